@@ -1,0 +1,51 @@
+//! A diagnostic whose places are still spans.
+
+use super::Severity;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub severity: Severity,
+    pub message: String,
+    /// The first label is the place at fault; the others explain it.
+    pub labels: Vec<(Span, String)>,
+    pub help: Option<String>,
+}
+
+impl Report {
+    pub fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        self.label(span, "")
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help = Some(text.into());
+        self
+    }
+
+    /// Adds "did you mean" if one of `known` is spelt nearly like `name`.
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let name = name.to_lowercase();
+        let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
+        match known.into_iter().map(|other| (distance(other), other)).min() {
+            Some((edits, other)) if edits <= name.len() / 3 => self.help(format!("did you mean `{other}`?")),
+            _ => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

@@ -1,0 +1,244 @@
+//! The plain records of an effect: parameters, samplers, shaders, techniques, passes and states.
+
+mod block;
+mod shader;
+mod state;
+pub mod values;
+
+use std::num::NonZeroU32;
+
+pub use block::StateBlock;
+pub use shader::{Profile, Shader, Stage, Varying};
+pub use state::{Affects, Slots, State, StateInfo, ValueKind};
+
+use crate::diagnostic::{Diagnostics, Report};
+use crate::ir::{Arena, Dimension, Expr, Global, Id, Module, Storage, Type, Value};
+use crate::source::{SourceMap, Span};
+
+/// An effect that passed every check: ready to reflect, translate or load onto a device.
+#[derive(Debug, Default)]
+pub struct CompiledEffect {
+    #[doc(hidden)]
+    pub module: Module,
+    /// Every global that is not `static`, in source order.
+    #[doc(hidden)]
+    pub parameters: Arena<Parameter>,
+    /// The numbers of all parameters as they start, laid out as [`Module::rows`] says.
+    #[doc(hidden)]
+    pub rows: Vec<Row>,
+    #[doc(hidden)]
+    pub objects: Vec<Resource>,
+    #[doc(hidden)]
+    pub techniques: Vec<Technique>,
+    #[doc(hidden)]
+    pub sources: SourceMap,
+    pub(crate) warnings: Vec<Report>,
+}
+
+/// One constant register's worth of a uniform. Integers and booleans are floats too.
+pub type Row = [f32; 4];
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: Type,
+    /// Has `Storage::Uniform`, which says where the value lies.
+    pub global: Id<Global>,
+    /// As written.
+    pub semantic: Option<String>,
+    /// The initialiser, if there is one.
+    pub default: Option<Value>,
+    pub annotations: Vec<Annotation>,
+    pub registers: Vec<Register>,
+    pub shared: bool,
+    /// How Direct3D 9 packed its matrices into constant registers. Our rows always hold matrix rows.
+    pub row_major: bool,
+    pub span: Span,
+}
+
+/// `register(ps, c4)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    /// Absent for both stages.
+    pub stage: Option<Stage>,
+    /// In lower case: `c`, `i`, `b`, `s` or `t`.
+    pub set: char,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub name: String,
+    pub ty: Type,
+    /// Numbers, or handles of strings.
+    pub value: Value,
+    pub span: Span,
+}
+
+/// Names one of an effect's [`Resource`]s. As a component of a value it is a number, and `NULL` is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Handle(NonZeroU32);
+
+/// What an object component refers to.
+#[derive(Clone, Debug)]
+pub enum Resource {
+    String(String),
+    /// A place that the host binds a texture to.
+    Texture(Texture),
+    Sampler(Sampler),
+    Shader(Shader),
+}
+
+#[derive(Clone, Debug)]
+pub struct Texture {
+    /// With the path to it, if it is part of a parameter: `Layers[1]`.
+    pub name: String,
+    pub parameter: Id<Parameter>,
+    pub dimension: Option<Dimension>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    /// With the path to it, if it is part of a parameter. Assembly's samplers are named `s0` and so on.
+    pub name: String,
+    /// Absent for assembly's samplers, which are nothing but a register.
+    pub parameter: Option<Id<Parameter>>,
+    /// The register that the source fixes, for each [`Stage`].
+    pub registers: [Option<u32>; 2],
+    /// Sampler states and `Texture`, all with index 0. They go to whichever register the sampler gets.
+    pub states: Vec<Assignment>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Technique {
+    pub name: String,
+    pub annotations: Vec<Annotation>,
+    pub passes: Vec<Pass>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pass {
+    pub name: String,
+    pub annotations: Vec<Annotation>,
+    /// In source order, shaders included; the last setting of a state wins.
+    pub states: Vec<Assignment>,
+    pub span: Span,
+}
+
+/// `State[index] = value;`
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub state: State,
+    /// Within the state's [`Slots`]; see [`Slots::position`].
+    pub index: u32,
+    pub value: StateValue,
+    pub span: Span,
+}
+
+/// Numbers in the form that [`StateBlock::store`] takes, or a handle.
+#[derive(Clone, Debug)]
+pub enum StateValue {
+    Constant(Value),
+    /// To evaluate again whenever one of `inputs` changes.
+    Formula {
+        expr: Id<Expr>,
+        inputs: Vec<Id<Parameter>>,
+    },
+}
+
+impl Handle {
+    pub fn from_component(component: f64) -> Option<Self> {
+        NonZeroU32::new(component as u32).map(Self)
+    }
+
+    pub fn component(self) -> f64 {
+        self.0.get().into()
+    }
+
+    /// The position in [`CompiledEffect::objects`].
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+
+    pub fn from_index(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+}
+
+impl CompiledEffect {
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> Diagnostics {
+        self.sources.resolve(self.warnings.clone())
+    }
+}
+
+#[doc(hidden)]
+impl CompiledEffect {
+    pub fn add_object(&mut self, resource: Resource) -> Handle {
+        self.objects.push(resource);
+        Handle::from_index(self.objects.len() - 1)
+    }
+
+    pub fn string(&self, handle: Handle) -> Option<&str> {
+        if let Resource::String(text) = self.objects.get(handle.index())? { Some(text) } else { None }
+    }
+
+    pub fn texture(&self, handle: Handle) -> Option<&Texture> {
+        if let Resource::Texture(texture) = self.objects.get(handle.index())? { Some(texture) } else { None }
+    }
+
+    pub fn sampler(&self, handle: Handle) -> Option<&Sampler> {
+        if let Resource::Sampler(sampler) = self.objects.get(handle.index())? { Some(sampler) } else { None }
+    }
+
+    pub fn shader(&self, handle: Handle) -> Option<&Shader> {
+        if let Resource::Shader(shader) = self.objects.get(handle.index())? { Some(shader) } else { None }
+    }
+
+    /// Adds a parameter and its global. `value` has every component; the caller fills in the rest of the record.
+    pub fn add_parameter(&mut self, name: &str, ty: Type, value: &[f64], span: Span) -> Id<Parameter> {
+        let parameter = Id::new(self.parameters.len());
+        let first_row = self.rows.len() as u32;
+        let (mut objects, mut rest) = (Value::new(), value.iter());
+        self.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+            Some((_, shape)) => self.rows.extend((0..shape.rows()).map(|_| {
+                let mut row = Row::default();
+                row[..shape.columns()].fill_with(|| rest.next().map_or(0.0, |&number| number as f32));
+                row
+            })),
+            None => objects.push(rest.next().copied().unwrap_or(0.0)),
+        });
+        let storage = Storage::Uniform { parameter, first_row, objects };
+        let global = self.module.globals.add(Global { name: name.into(), ty, storage, span });
+        self.parameters.add(Parameter {
+            name: name.into(),
+            ty,
+            global,
+            semantic: None,
+            default: None,
+            annotations: Vec::new(),
+            registers: Vec::new(),
+            shared: false,
+            row_major: false,
+            span,
+        })
+    }
+
+    /// A state's value: constant if `expr` reads no parameter's numbers.
+    pub fn state_value(&self, expr: Id<Expr>) -> Result<StateValue, Report> {
+        let mut inputs = Vec::new();
+        self.module.for_each_reachable(vec![expr], |expr| {
+            if let crate::ir::ExprKind::Global(global) = expr.kind
+                && let Storage::Uniform { parameter, .. } = self.module.globals[global].storage
+                && self.module.rows(expr.ty) > 0
+                && !inputs.contains(&parameter)
+            {
+                inputs.push(parameter);
+            }
+        });
+        let value = crate::eval::Evaluator::new(&self.module, &self.rows).evaluate(expr)?;
+        Ok(if inputs.is_empty() { StateValue::Constant(value) } else { StateValue::Formula { expr, inputs } })
+    }
+}

@@ -1,0 +1,31 @@
+//! Compiles Direct3D 9 effect files to WGSL and SPIR-V.
+//!
+//! ```no_run
+//! let effect = fxport_compiler::compile_file("bloom.fx", &fxport_compiler::Options::new())?;
+//! # Ok::<(), fxport_compiler::Diagnostics>(())
+//! ```
+
+mod bytecode;
+mod check;
+mod compile;
+mod diagnostic;
+mod options;
+mod preprocess;
+
+// The runtime is built on these modules. They are not part of the stable interface.
+#[doc(hidden)]
+pub mod effect;
+#[doc(hidden)]
+pub mod eval;
+#[doc(hidden)]
+pub mod ir;
+#[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
+pub mod source;
+
+pub use compile::{compile, compile_file};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use effect::{CompiledEffect, Stage, State};
+pub use options::Options;
+pub use source::FileSystem;

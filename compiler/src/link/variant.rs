@@ -1,0 +1,95 @@
+//! What device state adds to a pass's shaders. Equal variants of equal shaders give equal modules.
+
+use crate::effect::values::{Compare, Fog};
+use crate::ir::Semantic;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// Shifts geometry so that pixel centres lie on whole coordinates. Reads `State::Viewport`.
+    pub half_pixel: bool,
+    /// What the mesh supplies; any other input reads (0, 0, 0, 1). Absent: every input, as floats.
+    pub attributes: Option<Vec<Attribute>>,
+    /// A bit for each colour target that is bound. Absent: every output.
+    pub targets: Option<u8>,
+    /// Whether there is a depth buffer for a `DEPTH` output to go to.
+    pub depth_target: bool,
+    /// Compares alpha with `State::AlphaRef`, on a scale of 0 to 255.
+    pub alpha_test: Option<Compare>,
+    /// Blends `COLOR0` toward `State::FogColor`.
+    pub fog: Option<FogSource>,
+    /// A bit for each `State::ClipPlane` in force, tested against the clip-space position.
+    pub clip_planes: u8,
+    /// Colours come from each primitive's first vertex.
+    pub flat_shading: bool,
+    /// A bit for each colour target whose values the shader must encode as sRGB.
+    pub encode_srgb: u8,
+    /// Draws each vertex, given as an instance, as a four-vertex strip of its point size.
+    pub points: Option<Points>,
+    /// By position among `Slots::Samplers`.
+    pub samplers: [SamplerVariant; 20],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute {
+    pub semantic: Semantic,
+    pub kind: AttributeKind,
+}
+
+/// The type in which WebGPU hands an attribute to the shader. It reaches the effect as floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AttributeKind {
+    Float,
+    Uint,
+    Sint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FogSource {
+    /// The vertex shader's `FOG` output, or without one the alpha of its `COLOR1`.
+    Vertex,
+    /// This formula of `FogStart`, `FogEnd` and `FogDensity`, on the pixel's w or else its depth.
+    Table { mode: Fog, uses_w: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Points {
+    /// Every texture coordinate runs from 0 to 1 across the point.
+    pub sprite: bool,
+}
+
+/// What a WebGPU sampler cannot do, and the shader does in its place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SamplerVariant {
+    /// A bit for each axis that fades to `State::BorderColor`. The sampler clamps there.
+    pub border: u8,
+    /// Whether the border is blended in over one texel, as linear filtering does.
+    pub smooth_border: bool,
+    /// A bit for each axis that mirrors about zero. The sampler clamps there.
+    pub mirror_once: u8,
+    /// Adds `State::MipMapLodBias` to the level.
+    pub bias: bool,
+    /// Decodes sRGB after filtering, for a texture without an sRGB view.
+    pub decode_srgb: bool,
+    pub channels: Channels,
+}
+
+/// How a texture's WebGPU channels become those of its Direct3D 9 format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Channels {
+    #[default]
+    Rgba,
+    /// (r, 1, 1, 1).
+    Red,
+    /// (r, g, 1, 1).
+    RedGreen,
+    /// (r, g, b, 1).
+    Rgb,
+    /// (r, r, r, 1).
+    Luminance,
+    /// (r, r, r, g).
+    LuminanceAlpha,
+    /// (0, 0, 0, r).
+    Alpha,
+    /// A depth texture behind a comparison sampler; every channel is the result.
+    Shadow,
+}

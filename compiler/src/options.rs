@@ -1,0 +1,74 @@
+//! What a caller can choose about a compilation.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::source::{Disk, FileSystem};
+
+/// Macros, include folders and the other settings of a compilation.
+#[derive(Clone)]
+pub struct Options {
+    pub(crate) defines: Vec<(String, String)>,
+    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) entry: Option<Entry>,
+    pub(crate) row_major: bool,
+    pub(crate) files: Arc<dyn FileSystem>,
+}
+
+/// The function to compile in a file that is a bare shader.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub function: String,
+    pub profile: String,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            defines: Vec::new(),
+            include_folders: Vec::new(),
+            entry: None,
+            row_major: false,
+            files: Arc::new(Disk),
+        }
+    }
+}
+
+impl Options {
+    /// No macros, and files read from disk.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Defines a macro, like fxc's `/D`.
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.defines.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds a folder to search for includes, after those of the including files.
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include_folders.push(folder.into());
+        self
+    }
+
+    /// Compiles one function as a bare shader, like fxc's `/E` and `/T`.
+    ///
+    /// The result has one technique with one pass, in place of any that the file declares.
+    pub fn entry(mut self, function: impl Into<String>, profile: impl Into<String>) -> Self {
+        self.entry = Some(Entry { function: function.into(), profile: profile.into() });
+        self
+    }
+
+    /// Makes `row_major` the default packing, like fxc's `/Zpr`.
+    pub fn row_major(mut self, row_major: bool) -> Self {
+        self.row_major = row_major;
+        self
+    }
+
+    /// Reads the effect and its includes through `files` and not from disk.
+    pub fn file_system(mut self, files: Arc<dyn FileSystem>) -> Self {
+        self.files = files;
+        self
+    }
+}

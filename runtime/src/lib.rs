@@ -1,0 +1,1 @@
+//! Runs Direct3D 9 effects on wgpu.
