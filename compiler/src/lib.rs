@@ -9,6 +9,7 @@ mod bytecode;
 mod check;
 mod compile;
 mod diagnostic;
+mod limits;
 mod options;
 mod preprocess;
 
