@@ -11,6 +11,7 @@ mod compile;
 mod diagnostic;
 mod limits;
 mod options;
+mod output;
 mod preprocess;
 
 // The runtime is built on these modules. They are not part of the stable interface.
@@ -19,9 +20,13 @@ pub mod effect;
 #[doc(hidden)]
 pub mod eval;
 #[doc(hidden)]
+pub mod fixed;
+#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod link;
+#[doc(hidden)]
+pub mod pipeline;
 #[doc(hidden)]
 pub mod source;
 
@@ -29,4 +34,5 @@ pub use compile::{compile, compile_file};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use effect::{CompiledEffect, Stage, State};
 pub use options::Options;
+pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
 pub use source::FileSystem;

@@ -1,0 +1,143 @@
+//! Depth and stencil states.
+
+use serde::Serialize;
+
+use crate::effect::values::{Compare, StencilOp};
+use crate::effect::{State, StateBlock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthState {
+    pub compare: CompareFunction,
+    pub write: bool,
+    /// The bits of two floats.
+    bias: u32,
+    slope_scale: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StencilState {
+    pub front: StencilFace,
+    pub back: StencilFace,
+    pub read_mask: u8,
+    pub write_mask: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StencilFace {
+    pub compare: CompareFunction,
+    pub fail_op: StencilOperation,
+    pub depth_fail_op: StencilOperation,
+    pub pass_op: StencilOperation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CompareFunction {
+    Never,
+    Less,
+    Equal,
+    LessEqual,
+    Greater,
+    NotEqual,
+    GreaterEqual,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StencilOperation {
+    Keep,
+    Zero,
+    Replace,
+    Invert,
+    IncrementClamp,
+    DecrementClamp,
+    IncrementWrap,
+    DecrementWrap,
+}
+
+impl DepthState {
+    pub(super) fn new(states: &StateBlock) -> Self {
+        if !states.is_set(State::ZEnable, 0) {
+            return Self { compare: CompareFunction::Always, write: false, bias: 0, slope_scale: 0 };
+        }
+        let finite =
+            |state| Some(states.float(state, 0)).filter(|bias| bias.is_finite()).map_or(0, f32::to_bits);
+        Self {
+            compare: states.get::<Compare>(State::ZFunc, 0).into(),
+            write: states.is_set(State::ZWriteEnable, 0),
+            bias: finite(State::DepthBias),
+            slope_scale: finite(State::SlopeScaleDepthBias),
+        }
+    }
+
+    /// WebGPU counts the bias in steps of the depth buffer, which has this many bits: 16, or 24 also for floats.
+    pub fn bias(&self, depth_bits: u32) -> i32 {
+        (f32::from_bits(self.bias) * (1 << depth_bits) as f32).round() as i32
+    }
+
+    pub fn slope_scale(&self) -> f32 {
+        f32::from_bits(self.slope_scale)
+    }
+}
+
+impl StencilState {
+    pub(super) fn new(states: &StateBlock) -> Option<Self> {
+        let face = |compare, [fail, depth_fail, pass]: [State; 3]| StencilFace {
+            compare: states.get::<Compare>(compare, 0).into(),
+            fail_op: states.get::<StencilOp>(fail, 0).into(),
+            depth_fail_op: states.get::<StencilOp>(depth_fail, 0).into(),
+            pass_op: states.get::<StencilOp>(pass, 0).into(),
+        };
+        states.is_set(State::StencilEnable, 0).then(|| {
+            let front =
+                face(State::StencilFunc, [State::StencilFail, State::StencilZFail, State::StencilPass]);
+            let back = if states.is_set(State::TwoSidedStencilMode, 0) {
+                face(
+                    State::CcwStencilFunc,
+                    [State::CcwStencilFail, State::CcwStencilZFail, State::CcwStencilPass],
+                )
+            } else {
+                front
+            };
+            let mask = |state| states.number(state, 0) as u8;
+            Self {
+                front,
+                back,
+                read_mask: mask(State::StencilMask),
+                write_mask: mask(State::StencilWriteMask),
+            }
+        })
+    }
+}
+
+impl From<Compare> for CompareFunction {
+    fn from(compare: Compare) -> Self {
+        match compare {
+            Compare::Never => Self::Never,
+            Compare::Less => Self::Less,
+            Compare::Equal => Self::Equal,
+            Compare::LessEqual => Self::LessEqual,
+            Compare::Greater => Self::Greater,
+            Compare::NotEqual => Self::NotEqual,
+            Compare::GreaterEqual => Self::GreaterEqual,
+            Compare::Always => Self::Always,
+        }
+    }
+}
+
+impl From<StencilOp> for StencilOperation {
+    fn from(operation: StencilOp) -> Self {
+        match operation {
+            StencilOp::Keep => Self::Keep,
+            StencilOp::Zero => Self::Zero,
+            StencilOp::Replace => Self::Replace,
+            StencilOp::IncrSat => Self::IncrementClamp,
+            StencilOp::DecrSat => Self::DecrementClamp,
+            StencilOp::Invert => Self::Invert,
+            StencilOp::Incr => Self::IncrementWrap,
+            StencilOp::Decr => Self::DecrementWrap,
+        }
+    }
+}
