@@ -1,23 +1,22 @@
 //! The path from a file's bytes to a [`CompiledEffect`].
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
 
 use crate::diagnostic::{Diagnostics, Report};
 use crate::effect::CompiledEffect;
+use crate::limits::MAX_FILE_BYTES;
 use crate::options::Options;
+use crate::preprocess::Preprocessed;
 use crate::source::SourceMap;
-use crate::{bytecode, check, preprocess};
+use crate::{bytecode, check};
 
 /// Reads and compiles an effect: source text or a compiled binary.
 pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<CompiledEffect, Diagnostics> {
-    let path = path.as_ref();
-    match options.files.read(path) {
-        Ok(bytes) => compile(path, bytes, options),
-        Err(error) => Err(SourceMap::default()
-            .resolve(vec![Report::error(format!("cannot read {}: {error}", path.display()))])),
-    }
+    let (path, content) = read(path.as_ref(), options)?;
+    compile(path, content, options)
 }
 
 /// Compiles an effect held in memory. `path` names it in diagnostics, and includes are found from it.
@@ -27,12 +26,13 @@ pub fn compile(
     options: &Options,
 ) -> Result<CompiledEffect, Diagnostics> {
     let (path, content) = (path.as_ref(), content.as_ref());
-    let (mut sources, mut reports) = (SourceMap::default(), Vec::new());
+    let (mut sources, mut reports) = (start(path, content, options)?, Vec::new());
     let effect = if bytecode::is_binary(content) {
         bytecode::read(path, content, &mut sources, &mut reports)
     } else {
         let arena = Bump::new();
-        let tokens = preprocess::preprocess(&arena, path, content, options, &mut sources, &mut reports);
+        let tokens =
+            crate::preprocess::preprocess(&arena, path, content, options, &mut sources, &mut reports);
         if reports.iter().any(Report::is_error) {
             CompiledEffect::default()
         } else {
@@ -43,4 +43,57 @@ pub fn compile(
         return Err(sources.resolve(reports));
     }
     Ok(CompiledEffect { warnings: reports, sources, ..effect })
+}
+
+/// Reads a file and carries out its includes, macros and conditionals.
+pub fn preprocess_file(path: impl AsRef<Path>, options: &Options) -> Result<Preprocessed, Diagnostics> {
+    let (path, content) = read(path.as_ref(), options)?;
+    preprocess(path, content, options)
+}
+
+/// Carries out the includes, macros and conditionals of source text held in memory.
+///
+/// As with fxc, slips that leave the text clear, such as a missing `#endif`, are only warnings here.
+pub fn preprocess(
+    path: impl AsRef<Path>,
+    content: impl AsRef<[u8]>,
+    options: &Options,
+) -> Result<Preprocessed, Diagnostics> {
+    let (path, content) = (path.as_ref(), content.as_ref());
+    let sources = start(path, content, options)?;
+    if bytecode::is_binary(content) {
+        return Err(sources.resolve(vec![Report::error("a compiled effect has no text to preprocess")]));
+    }
+    Preprocessed::new(path, content, options, sources)
+}
+
+impl CompiledEffect {
+    /// The files that were read: the effect, then its includes.
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.sources.dependencies
+    }
+
+    /// Reads a file that the effect names, as in a `ResourceName` annotation, and says where it was.
+    ///
+    /// It is sought beside the effect, beside its includes and in the include folders, through the
+    /// [file system](Options::file_system) that the effect was compiled with.
+    pub fn read_resource(&self, name: &str) -> io::Result<(PathBuf, Vec<u8>)> {
+        self.sources.read_resource(name)
+    }
+}
+
+fn read(path: &Path, options: &Options) -> Result<(PathBuf, Vec<u8>), Diagnostics> {
+    options.search.files.open(path, MAX_FILE_BYTES).map_err(|error| {
+        let report = Report::error(format!("cannot read {}: {error}", path.display()));
+        SourceMap::new(path, &options.search).resolve(vec![report])
+    })
+}
+
+fn start(path: &Path, content: &[u8], options: &Options) -> Result<SourceMap, Diagnostics> {
+    let sources = SourceMap::new(path, &options.search);
+    if content.len() > MAX_FILE_BYTES {
+        let report = Report::error(format!("a file is limited to {} MiB", MAX_FILE_BYTES >> 20));
+        return Err(sources.resolve(vec![report]));
+    }
+    Ok(sources)
 }

@@ -9,7 +9,6 @@ mod bytecode;
 mod check;
 mod compile;
 mod diagnostic;
-mod limits;
 mod options;
 mod output;
 mod preprocess;
@@ -24,15 +23,18 @@ pub mod fixed;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
+pub mod limits;
+#[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
 pub mod pipeline;
 #[doc(hidden)]
 pub mod source;
 
-pub use compile::{compile, compile_file};
-pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use compile::{compile, compile_file, preprocess, preprocess_file};
+pub use diagnostic::{Diagnostic, DiagnosticFormat, Diagnostics, Location, Severity};
 pub use effect::{CompiledEffect, Stage, State};
 pub use options::Options;
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
-pub use source::FileSystem;
+pub use preprocess::Preprocessed;
+pub use source::{Disk, Encoding, FileSystem, UnknownEncoding};

@@ -20,3 +20,26 @@ pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 
 /// Rounds of a loop whose count is known beforehand.
 pub const MAX_COUNTED_ROUNDS: u32 = 65_536;
+
+/// Bytes in one source file or compiled effect.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+/// Bytes of text in one compilation; a file counts each time that it is included.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+/// Bytes in a file that an effect names, such as a texture.
+pub const MAX_RESOURCE_BYTES: usize = 256 << 20;
+/// Files open inside each other.
+pub const MAX_INCLUDE_DEPTH: usize = 64;
+/// `#include` lines carried out in one compilation.
+pub const MAX_INCLUDES: usize = 4096;
+/// Tokens in the preprocessor's output, and on one directive's line.
+pub const MAX_TOKENS: usize = 2_000_000;
+/// Tokens that macros store, take as arguments and give out; text made by `#` and `##` counts by the byte.
+pub const MAX_MACRO_TOKENS: usize = 4_000_000;
+/// Macro calls inside each other's arguments.
+pub const MAX_MACRO_DEPTH: usize = 256;
+/// Parameters of one macro.
+pub const MAX_MACRO_PARAMETERS: usize = 256;
+/// Nesting of the expression of an `#if`.
+pub const MAX_CONDITION_DEPTH: usize = 256;
+/// Errors and warnings shown for one compilation.
+pub const MAX_DIAGNOSTICS: usize = 100;

@@ -3,35 +3,23 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::source::{Disk, FileSystem};
+use crate::source::{Encoding, FileSystem, Search};
 
 /// Macros, include folders and the other settings of a compilation.
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) defines: Vec<(String, String)>,
-    pub(crate) include_folders: Vec<PathBuf>,
     pub(crate) entry: Option<Entry>,
     pub(crate) row_major: bool,
-    pub(crate) files: Arc<dyn FileSystem>,
+    pub(crate) encoding: Encoding,
+    pub(crate) search: Search,
 }
 
 /// The function to compile in a file that is a bare shader.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub function: String,
     pub profile: String,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            defines: Vec::new(),
-            include_folders: Vec::new(),
-            entry: None,
-            row_major: false,
-            files: Arc::new(Disk),
-        }
-    }
 }
 
 impl Options {
@@ -48,7 +36,7 @@ impl Options {
 
     /// Adds a folder to search for includes, after those of the including files.
     pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.include_folders.push(folder.into());
+        self.search.folders.push(folder.into());
         self
     }
 
@@ -66,9 +54,17 @@ impl Options {
         self
     }
 
-    /// Reads the effect and its includes through `files` and not from disk.
+    /// Sets the encoding of source files that have no byte-order mark.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = encoding;
+        self
+    }
+
+    /// Reads the effect, its includes and the textures that it names through `files`.
+    ///
+    /// For effects that are not trusted, pass [`Disk::confined`](crate::Disk::confined).
     pub fn file_system(mut self, files: Arc<dyn FileSystem>) -> Self {
-        self.files = files;
+        self.search.files = files;
         self
     }
 }

@@ -15,6 +15,13 @@ pub(crate) struct Token<'a> {
 }
 
 impl Token<'_> {
+    pub(super) const END: Self =
+        Self { kind: Kind::End, starts_line: false, follows_space: false, start: 0, text: "" };
+
+    pub(super) fn is_name(&self) -> bool {
+        matches!(self.kind, Kind::Identifier | Kind::Qualified)
+    }
+
     pub fn span(&self) -> Span {
         Span::new(self.start, self.start + self.text.len() as u32)
     }
@@ -29,7 +36,7 @@ pub(crate) enum Kind {
     #[regex("([0-9]+|0[xX][0-9a-fA-F]+)([uU][lL]?[lL]?|[lL][lL]?[uU]?)?")] Integer,
     #[regex(r"(([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+)[fFhHlL]?|[0-9]+[fFhH]|1\.#INF[fF]?")] Float,
     /// With its quotes and escapes.
-    #[regex(r#""([^"\\\n]|\\(.|\r?\n))*""#)] String,
+    String,
     #[regex(r"'([^'\\\n]|\\.)'")] Character,
     #[token("(")] OpenParen, #[token(")")] CloseParen,
     #[token("[")] OpenBracket, #[token("]")] CloseBracket,
@@ -53,4 +60,13 @@ pub(crate) enum Kind {
     PackRowMajor, PackColumnMajor,
     /// A character that starts no token. It is an error only if it reaches the parser.
     Stray,
+
+    // The rest never leave the preprocessor.
+    /// `a::b`, which fxc takes as one name when it looks for macros.
+    #[regex("([A-Za-z_][A-Za-z0-9_]*)?(::[A-Za-z_][A-Za-z0-9_]*)+")] Qualified,
+    /// A macro's name met inside its own expansion. It is never expanded again.
+    Frozen,
+    UnclosedString,
+    /// The end of a directive's line, or of all input.
+    End,
 }

@@ -1,9 +1,17 @@
-//! Files, and places in them.
+//! Files, their text, and places in them.
 
-use std::io;
-use std::path::Path;
+mod disk;
+mod files;
+mod map;
+mod text;
 
-use crate::diagnostic::{Diagnostics, Report};
+pub use disk::Disk;
+pub use files::FileSystem;
+pub(crate) use files::Search;
+pub use map::SourceMap;
+pub(crate) use map::{Expansion, Place};
+pub(crate) use text::SourceFile;
+pub use text::{Encoding, UnknownEncoding};
 
 /// A range in one address space that covers every file and macro expansion of a compilation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,28 +32,9 @@ impl Span {
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end }
     }
-}
 
-/// Turns spans back into files, lines and macro chains.
-#[derive(Debug, Default)]
-pub struct SourceMap {}
-
-impl SourceMap {
-    pub fn resolve(&self, reports: Vec<Report>) -> Diagnostics {
-        Diagnostics(reports)
-    }
-}
-
-/// Where effects and their includes come from: an archive, embedded files, a virtual file system.
-pub trait FileSystem: Send + Sync {
-    /// Reads a whole file.
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
-}
-
-pub(crate) struct Disk;
-
-impl FileSystem for Disk {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
+    /// The address of the last byte, or of the start if the span is empty.
+    fn last(self) -> u32 {
+        if self.end == self.start { self.start } else { self.end.saturating_sub(1) }
     }
 }

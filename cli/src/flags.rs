@@ -1,0 +1,113 @@
+//! The flags that every verb which reads an effect shares.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use fxport_compiler::limits::MAX_FILE_BYTES;
+use fxport_compiler::{CompiledEffect, Diagnostics, Disk, Encoding, Options};
+
+use crate::messages::{MessageFormat, Reported};
+
+/// The file name that stands for standard input.
+pub(crate) const STANDARD_STREAM: &str = "-";
+/// What diagnostics call standard input.
+pub(crate) const STANDARD_INPUT_NAME: &str = "<stdin>";
+
+/// How to read an effect. A verb takes these with `#[command(flatten)]`.
+#[derive(clap::Args, Clone)]
+#[command(about = None, long_about = None)]
+pub(crate) struct CompileFlags {
+    /// Define a macro; without a value it is 1
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, help_heading = SOURCE)]
+    defines: Vec<(String, String)>,
+    /// Also look for includes in this folder
+    #[arg(short = 'I', long = "include", value_name = "FOLDER", help_heading = SOURCE)]
+    pub include_folders: Vec<PathBuf>,
+    /// Compile this function as a bare shader [default with --profile: main]
+    #[arg(long, value_name = "FUNCTION", requires = "profile", help_heading = SOURCE)]
+    entry: Option<String>,
+    /// The bare shader's profile, such as ps_2_0 or vs_3_0
+    #[arg(long, help_heading = SOURCE)]
+    profile: Option<String>,
+    /// Pack matrices by row unless the source says otherwise
+    #[arg(long, help_heading = SOURCE)]
+    row_major: bool,
+    /// The encoding of files without a byte-order mark, such as shift_jis [default: utf-8]
+    #[arg(long, value_name = "LABEL", help_heading = SOURCE)]
+    encoding: Option<Encoding>,
+    /// Read effects, includes and named textures only from under this folder; may be repeated
+    #[arg(long, value_name = "FOLDER", help_heading = SOURCE)]
+    confine: Vec<PathBuf>,
+    /// How to write errors and warnings
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub message_format: MessageFormat,
+}
+
+const SOURCE: &str = "Reading effects";
+
+impl CompileFlags {
+    pub fn options(&self) -> Result<Options> {
+        let mut options =
+            Options::new().row_major(self.row_major).encoding(self.encoding.unwrap_or_default());
+        for (name, value) in &self.defines {
+            options = options.define(name, value);
+        }
+        for folder in &self.include_folders {
+            options = options.include_folder(folder);
+        }
+        // fxc's profile for a whole effect is `fx_2_0`, and it then takes no notice of an entry.
+        if let Some(profile) = self.profile.as_ref().filter(|profile| !profile.starts_with("fx_")) {
+            options = options.entry(self.entry.as_deref().unwrap_or("main"), profile);
+        }
+        if !self.confine.is_empty() {
+            let disk = Disk::confined(&self.confine).context("cannot use a folder given to --confine")?;
+            options = options.file_system(Arc::new(disk));
+        }
+        Ok(options)
+    }
+
+    /// Compiles one file, or standard input for `-`, and prints its errors and warnings.
+    pub fn compile(&self, path: &Path) -> Result<CompiledEffect> {
+        let effect = self.accept(compile(path, &self.options()?)?)?;
+        self.message_format.print(&effect.warnings());
+        Ok(effect)
+    }
+
+    /// Prints the diagnostics of a failure, and turns it into an error that `main` does not print again.
+    pub fn accept<T>(&self, outcome: Result<T, Diagnostics>) -> Result<T> {
+        outcome.map_err(|diagnostics| {
+            self.message_format.print(&diagnostics);
+            Reported.into()
+        })
+    }
+}
+
+/// Compiles one file, or standard input for `-`, and prints nothing.
+pub(crate) fn compile(path: &Path, options: &Options) -> Result<Result<CompiledEffect, Diagnostics>> {
+    Ok(if path == STANDARD_STREAM {
+        fxport_compiler::compile(STANDARD_INPUT_NAME, read_standard_input()?, options)
+    } else {
+        fxport_compiler::compile_file(path, options)
+    })
+}
+
+/// Stops just past the compiler's limit, which the compiler then reports.
+pub(crate) fn read_standard_input() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin()
+        .take(MAX_FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
+    Ok(bytes)
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    if name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+        Ok((name.into(), value.into()))
+    } else {
+        Err("a macro's name starts with a letter or an underscore")
+    }
+}

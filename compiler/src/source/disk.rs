@@ -1,0 +1,99 @@
+//! Files on disk, found as Windows finds them.
+//!
+//! Invariant: only regular files are opened, and with roots, only those whose real path lies in one.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use super::files::{FileSystem, too_large};
+
+/// The disk. Names match in any letter case, and devices and pipes are refused.
+#[derive(Clone, Debug, Default)]
+pub struct Disk {
+    /// Canonical paths.
+    roots: Option<Vec<PathBuf>>,
+}
+
+impl Disk {
+    /// The whole disk.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Only the files under `roots`: neither `..`, an absolute path nor a symbolic link leads out.
+    ///
+    /// This guards against what an effect names, and not against another process that swaps links
+    /// while a file is being opened. It fails if a root does not exist.
+    pub fn confined(roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+        Ok(Self { roots: Some(roots.into_iter().map(fs::canonicalize).collect::<io::Result<_>>()?) })
+    }
+
+    /// A missing file is judged by its nearest folder, so the answer does not tell what exists outside.
+    fn admit(&self, path: &Path) -> io::Result<()> {
+        let Some(roots) = &self.roots else { return Ok(()) };
+        let real = path.ancestors().find_map(|path| fs::canonicalize(or_current(path)).ok());
+        if real.is_some_and(|real| roots.iter().any(|root| real.starts_with(root))) {
+            Ok(())
+        } else {
+            Err(io::Error::new(ErrorKind::PermissionDenied, "it lies outside the allowed folders"))
+        }
+    }
+}
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.open(path, usize::MAX).map(|(_, bytes)| bytes)
+    }
+
+    fn open(&self, path: &Path, limit: usize) -> io::Result<(PathBuf, Vec<u8>)> {
+        // Opening a pipe waits for a writer, so the kind of file is asked first.
+        let (path, metadata) = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => match respell(path) {
+                Some(path) => (path.clone(), fs::metadata(path)),
+                None => (path.to_owned(), Err(error)),
+            },
+            metadata => (path.to_owned(), metadata),
+        };
+        self.admit(&path)?;
+        let metadata = metadata?;
+        if !metadata.is_file() {
+            let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
+            return Err(io::Error::new(ErrorKind::InvalidInput, format!("it is {kind}, not a file")));
+        }
+        let size = usize::try_from(metadata.len()).ok().filter(|&size| size <= limit);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size.ok_or_else(|| too_large(limit))?)?;
+        File::open(&path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+        Ok((path, bytes))
+    }
+}
+
+/// The spelling under which a missing path exists, if Windows would have found it.
+fn respell(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent()?;
+    let Component::Normal(name) = path.components().next_back()? else {
+        // Windows drops `missing/..` without looking at it.
+        return existing(folder).map(|folder| folder.join("..")).or_else(|| existing(folder.parent()?));
+    };
+    let folder = crate::ir::with_stack(|| existing(folder))?;
+    Some(folder.join(entry_like(&folder, name)?))
+}
+
+fn existing(path: &Path) -> Option<PathBuf> {
+    if or_current(path).exists() { Some(path.to_owned()) } else { crate::ir::with_stack(|| respell(path)) }
+}
+
+/// Among several matches the exact one wins, and then the least, whatever order the folder lists them in.
+fn entry_like(folder: &Path, name: &OsStr) -> Option<OsString> {
+    let wanted = name.to_str()?.to_lowercase();
+    let names = fs::read_dir(or_current(folder)).ok()?.flatten().map(|entry| entry.file_name());
+    names
+        .filter(|other| other.to_str().is_some_and(|other| other.to_lowercase() == wanted))
+        .min_by_key(|other| (other != name, other.clone()))
+}
+
+fn or_current(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
