@@ -3,6 +3,7 @@
 //! Invariant: the same effect and options give the same bytes under the same names.
 
 mod options;
+mod wgsl;
 
 pub use options::{Target, TranslateOptions, UnknownTarget};
 
