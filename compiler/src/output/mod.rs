@@ -2,18 +2,100 @@
 //!
 //! Invariant: the same effect and options give the same bytes under the same names.
 
+mod alternatives;
+mod device;
+mod files;
+mod json;
+mod manifest;
 mod options;
+mod programs;
 mod wgsl;
+mod writers;
+
+use std::ops::Range;
 
 pub use options::{Target, TranslateOptions, UnknownTarget};
 
+use self::device::{Device, Shaders};
+use self::programs::Programs;
 use crate::diagnostic::{Diagnostics, Report};
-use crate::effect::{CompiledEffect, Stage};
+use crate::effect::{CompiledEffect, Pass, Stage, Technique};
 
 /// Translates every pass of an effect.
+///
+/// ```
+/// use fxport_compiler::{Options, TranslateOptions, compile, translate};
+///
+/// let source = "float4 Red() : COLOR { return float4(1, 0, 0, 1); }
+///               technique Fill { pass Only { PixelShader = compile ps_2_0 Red(); } }";
+/// let translation = translate(&compile("fill.fx", source, &Options::new())?, &TranslateOptions::new())?;
+/// let names: Vec<_> = translation.files().iter().map(|file| file.name.as_str()).collect();
+/// assert_eq!(names, ["Fill-Only.wgsl", "manifest.json"]);
+/// # Ok::<(), fxport_compiler::Diagnostics>(())
+/// ```
 pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Diagnostics> {
-    let _ = (&options.targets, options.half_pixel, &options.states);
-    Err(effect.sources.resolve(vec![Report::error("translation is not built yet")]))
+    translate_all(effect, options).map_err(|report| effect.sources.resolve(vec![report]))
+}
+
+fn translate_all(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
+    let start = Device::new(options)?;
+    let mut translator =
+        Translator { shaders: Shaders::new(effect), programs: Programs::new(effect, options) };
+    let techniques = effect.techniques.iter().enumerate();
+    let techniques: Vec<_> = techniques
+        .map(|(index, technique)| translator.technique(technique, index, start.clone()))
+        .collect::<Result<_, _>>()?;
+    let Programs { mut files, list, .. } = translator.programs;
+    let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
+    let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
+    let content = json::write(&manifest::Manifest::new(effect, &list, &files, techniques));
+    files.push(OutputFile { name: "manifest.json".into(), target: None, stage: None, content });
+    Ok(Translation { files, passes })
+}
+
+struct Translator<'a> {
+    shaders: Shaders<'a>,
+    programs: Programs<'a>,
+}
+
+impl<'a> Translator<'a> {
+    /// States and shaders carry over from each pass to the next.
+    fn technique(
+        &mut self,
+        technique: &'a Technique,
+        index: usize,
+        mut device: Device<'a>,
+    ) -> Result<manifest::Technique<'a>, Report> {
+        let passes = technique.passes.iter().enumerate().map(|(position, pass)| {
+            let stem = files::stem((&technique.name, index), (&pass.name, position));
+            self.pass(pass, &stem, &mut device).map_err(|report| match report.labels.is_empty() {
+                true => report.label(pass.span, "in this pass"),
+                false => report,
+            })
+        });
+        Ok(manifest::Technique { name: &technique.name, passes: passes.collect::<Result<_, _>>()? })
+    }
+
+    fn pass(
+        &mut self,
+        pass: &'a Pass,
+        stem: &str,
+        device: &mut Device<'a>,
+    ) -> Result<manifest::Pass<'a>, Report> {
+        let effect = self.shaders.effect;
+        let choices = alternatives::find(effect, pass)?;
+        let before = (!choices.is_empty()).then(|| device.clone());
+        device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
+        let draw = self.programs.draw(device, &mut self.shaders, stem)?;
+        let mut alternatives = Vec::new();
+        for (choice, before) in choices.iter().zip(before.iter().cycle()) {
+            let mut device = before.clone();
+            device.apply(pass, &mut self.shaders, &choice.rows(effect), choice.shaders)?;
+            let draw = self.programs.draw(&device, &mut self.shaders, stem)?;
+            alternatives.push(manifest::Alternative::new(effect, choice, draw));
+        }
+        Ok(manifest::Pass { name: &pass.name, depends_on: device.inputs(effect), draw, alternatives })
+    }
 }
 
 /// The files that an effect translates to.
@@ -21,7 +103,7 @@ pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<
 pub struct Translation {
     files: Vec<OutputFile>,
     /// For each technique and pass, its files with the parameters at their defaults.
-    passes: Vec<Vec<std::ops::Range<usize>>>,
+    passes: Vec<Vec<Range<usize>>>,
 }
 
 /// One file of a [`Translation`].

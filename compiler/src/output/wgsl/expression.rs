@@ -123,11 +123,16 @@ impl<'a> Printer<'a> {
             Expression::GlobalVariable(global) => self.put(self.names.globals[global.index()]),
             Expression::LocalVariable(local) => self.put(self.names.locals[local.index()]),
             Expression::FunctionArgument(index) => {
-                self.put_all([if self.is_pointer(value) { "*" } else { "" }, self.names.arguments[index as usize]]);
+                self.put_all([
+                    if self.is_pointer(value) { "*" } else { "" },
+                    self.names.arguments[index as usize],
+                ]);
             }
             Expression::Load { pointer } => self.value(pointer),
             Expression::ZeroValue(ty) => match self.module.types[ty].inner.scalar().and_then(Literal::zero) {
-                Some(zero) if matches!(self.module.types[ty].inner, TypeInner::Scalar(_)) => self.literal(zero),
+                Some(zero) if matches!(self.module.types[ty].inner, TypeInner::Scalar(_)) => {
+                    self.literal(zero)
+                }
                 _ => {
                     self.type_name(ty);
                     self.put("()");
@@ -178,7 +183,9 @@ impl<'a> Printer<'a> {
                 self.type_name(ty);
                 self.call(">", &[expr]);
             }
-            Expression::CallResult(_) => self.statement_call(self.outline.steps[self.plan.call_of(value)].statement),
+            Expression::CallResult(_) => {
+                self.statement_call(self.outline.steps[self.plan.call_of(value)].statement)
+            }
             ref other => self.built_in(other),
         }
     }
@@ -188,24 +195,40 @@ impl<'a> Printer<'a> {
             self.call(name, &operands.iter().flatten().copied().collect::<SmallVec<[_; 8]>>());
         };
         match *expression {
-            Expression::Select { condition, accept, reject } => call("select", &[reject, accept, condition].map(Some)),
+            Expression::Select { condition, accept, reject } => {
+                call("select", &[reject, accept, condition].map(Some))
+            }
             Expression::Derivative { axis: DerivativeAxis::X, expr, .. } => call("dpdx", &[Some(expr)]),
             Expression::Derivative { axis: DerivativeAxis::Y, expr, .. } => call("dpdy", &[Some(expr)]),
             Expression::Derivative { axis: DerivativeAxis::Width, expr, .. } => call("fwidth", &[Some(expr)]),
-            Expression::Relational { fun: RelationalFunction::All, argument } => call("all", &[Some(argument)]),
-            Expression::Relational { fun: RelationalFunction::Any, argument } => call("any", &[Some(argument)]),
+            Expression::Relational { fun: RelationalFunction::All, argument } => {
+                call("all", &[Some(argument)])
+            }
+            Expression::Relational { fun: RelationalFunction::Any, argument } => {
+                call("any", &[Some(argument)])
+            }
             Expression::Math { fun, arg, arg1, arg2, arg3 } if let Some(name) = fun.try_to_wgsl() => {
                 call(name, &[Some(arg), arg1, arg2, arg3]);
             }
             Expression::ImageQuery { image, query: ImageQuery::Size { level } } => {
                 call("textureDimensions", &[Some(image), level]);
             }
-            Expression::ImageQuery { image, query: ImageQuery::NumLevels } => call("textureNumLevels", &[Some(image)]),
+            Expression::ImageQuery { image, query: ImageQuery::NumLevels } => {
+                call("textureNumLevels", &[Some(image)])
+            }
             Expression::ImageLoad { image, coordinate, array_index: None, sample: None, level } => {
                 call("textureLoad", &[Some(image), Some(coordinate), level]);
             }
             Expression::ImageSample {
-                image, sampler, gather: None, coordinate, array_index: None, offset, level, depth_ref, clamp_to_edge: false,
+                image,
+                sampler,
+                gather: None,
+                coordinate,
+                array_index: None,
+                offset,
+                level,
+                depth_ref,
+                clamp_to_edge: false,
             } => {
                 let name = match (level, depth_ref) {
                     (SampleLevel::Auto, None) => "textureSample",
@@ -259,9 +282,11 @@ impl<'a> Printer<'a> {
     fn opens_template(&self, value: Value) -> bool {
         match self.inlined(value) {
             Some(Expression::Binary { op: BinaryOperator::Less, .. }) => true,
-            Some(&Expression::Binary { op: BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr, right, .. }) => {
-                self.opens_template(right)
-            }
+            Some(&Expression::Binary {
+                op: BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr,
+                right,
+                ..
+            }) => self.opens_template(right),
             _ => false,
         }
     }
@@ -270,7 +295,9 @@ impl<'a> Printer<'a> {
         let (symbol, own, least) = operator(op);
         let chained = match own {
             Tightness::Sum | Tightness::Product => self.tightness(left) == own,
-            Tightness::Chain => matches!(self.inlined(left), Some(Expression::Binary { op: inner, .. }) if *inner == op),
+            Tightness::Chain => {
+                matches!(self.inlined(left), Some(Expression::Binary { op: inner, .. }) if *inner == op)
+            }
             _ => false,
         };
         self.operand(left, if chained { own } else { least });
@@ -296,10 +323,16 @@ impl<'a> Printer<'a> {
         use Expression::{Access, AccessIndex, As, Load};
         one == other
             || match self.inlined(one).zip(self.inlined(other)) {
-                Some((&AccessIndex { base: a, index: i }, &AccessIndex { base: b, index: j })) => i == j && self.is_same(a, b),
-                Some((&Access { base: a, index: i }, &Access { base: b, index: j })) => self.is_same(i, j) && self.is_same(a, b),
+                Some((&AccessIndex { base: a, index: i }, &AccessIndex { base: b, index: j })) => {
+                    i == j && self.is_same(a, b)
+                }
+                Some((&Access { base: a, index: i }, &Access { base: b, index: j })) => {
+                    self.is_same(i, j) && self.is_same(a, b)
+                }
                 Some((&Load { pointer: a }, &Load { pointer: b })) => self.is_same(a, b),
-                Some((&As { expr: a, target: s }, &As { expr: b, target: t })) => s == t && self.is_same(a, b),
+                Some((&As { expr: a, target: s }, &As { expr: b, target: t })) => {
+                    s == t && self.is_same(a, b)
+                }
                 Some((a, b)) => a.needs_pre_emit() && a == b,
                 None => false,
             }
@@ -312,7 +345,9 @@ impl<'a> Printer<'a> {
             ref inner => (self.resolution(base).handle(), inner),
         };
         match (inner, ty) {
-            (TypeInner::Vector { .. } | TypeInner::ValuePointer { .. }, _) => self.put_all([".", LANES[index as usize]]),
+            (TypeInner::Vector { .. } | TypeInner::ValuePointer { .. }, _) => {
+                self.put_all([".", LANES[index as usize]])
+            }
             (TypeInner::Struct { .. }, Some(ty)) => {
                 self.put_all([".", self.names.members[self.names.types[ty.index()].1 + index as usize]]);
             }

@@ -123,7 +123,13 @@ impl<'a> Printer<'a> {
         self.put_all(["fn ", name, "("]);
         let stacked = function.arguments.len() > 1 && function.arguments[0].binding.is_some();
         for (index, argument) in function.arguments.iter().enumerate() {
-            self.put(if stacked { "\n    " } else if index > 0 { ", " } else { "" });
+            self.put(if stacked {
+                "\n    "
+            } else if index > 0 {
+                ", "
+            } else {
+                ""
+            });
             self.binding(argument.binding.as_ref());
             self.put(self.names.arguments[index]);
             self.annotation(argument.ty);

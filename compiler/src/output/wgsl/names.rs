@@ -4,7 +4,6 @@
 
 use bumpalo::Bump;
 use naga::common::wgsl::TryToWgsl;
-use naga::keywords::wgsl::RESERVED_SET;
 use naga::{Expression, Function, Module, TypeInner};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,11 +45,13 @@ impl<'a> Names<'a> {
         names.name_members(module);
         names.reserve_built_ins(module);
         names.in_scope.extend(module.entry_points.iter().map(|entry| entry.name.as_str()));
-        let mut declare = |name: &'a Option<String>, fallback| names.declare(name.as_deref().unwrap_or(fallback));
+        let mut declare =
+            |name: &'a Option<String>, fallback| names.declare(name.as_deref().unwrap_or(fallback));
         let functions = module.functions.iter().map(|(_, it)| declare(&it.name, "helper")).collect();
         let globals = module.global_variables.iter().map(|(_, it)| declare(&it.name, "global")).collect();
         let constants = module.constants.iter().map(|(_, it)| declare(&it.name, "constant")).collect();
-        for (handle, ty) in module.types.iter().filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. })) {
+        for (handle, ty) in module.types.iter().filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. }))
+        {
             names.types[handle.index()].0 = names.declare(ty.name.as_deref().unwrap_or("Struct"));
         }
         Self { functions, globals, constants, ..names }
@@ -75,10 +76,12 @@ impl<'a> Names<'a> {
     fn reserve_built_ins(&mut self, module: &Module) {
         let entries = module.entry_points.iter().map(|entry| &entry.function);
         for function in module.functions.iter().map(|(_, function)| function).chain(entries) {
-            self.in_scope.extend(function.expressions.iter().filter_map(|(_, expression)| match expression {
-                Expression::Math { fun, .. } => fun.try_to_wgsl(),
-                _ => None,
-            }));
+            self.in_scope.extend(function.expressions.iter().filter_map(
+                |(_, expression)| match expression {
+                    Expression::Math { fun, .. } => fun.try_to_wgsl(),
+                    _ => None,
+                },
+            ));
         }
     }
 
@@ -116,7 +119,7 @@ impl<'a> Names<'a> {
     fn declare_unless(&mut self, wanted: &'a str, is_taken: fn(&str) -> bool) -> &'a str {
         let base = self.legal(wanted);
         let mut name = base;
-        if RESERVED_SET.contains(base) || is_taken(base) {
+        if is_reserved(base) || is_taken(base) {
             name = bumpalo::format!(in self.arena, "{}_", base).into_bump_str();
         }
         while !self.in_scope.insert(name) {
@@ -131,7 +134,8 @@ impl<'a> Names<'a> {
     /// Names from a binary can hold anything. Each run of other characters becomes an underscore.
     fn legal(&self, name: &'a str) -> &'a str {
         let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        let starts_well = |name: &str| !matches!(name.as_bytes(), [] | [b'_'] | [b'_', b'_', ..] | [b'0'..=b'9', ..]);
+        let starts_well =
+            |name: &str| !matches!(name.as_bytes(), [] | [b'_'] | [b'_', b'_', ..] | [b'0'..=b'9', ..]);
         if name.chars().all(is_word) && starts_well(name) {
             return name;
         }
@@ -152,10 +156,43 @@ fn is_predeclared(name: &str) -> bool {
         || matches!(name, "select" | "all" | "any" | "bitcast" | "dpdx" | "dpdy" | "fwidth")
         || matches!(name, "sampler" | "sampler_comparison")
         || name.strip_prefix("texture").is_some_and(|rest| {
-            matches!(rest, "_2d" | "_3d" | "_cube" | "_depth_2d" | "_depth_cube" | "Load" | "Dimensions" | "NumLevels")
-                || matches!(
-                    rest.strip_prefix("Sample"),
-                    Some("" | "Level" | "Bias" | "Grad" | "Compare" | "CompareLevel")
-                )
+            matches!(
+                rest,
+                "_2d" | "_3d" | "_cube" | "_depth_2d" | "_depth_cube" | "Load" | "Dimensions" | "NumLevels"
+            ) || matches!(
+                rest.strip_prefix("Sample"),
+                Some("" | "Level" | "Bias" | "Grad" | "Compare" | "CompareLevel")
+            )
         })
+}
+
+/// The keywords and reserved words of the WGSL specification.
+#[rustfmt::skip]
+pub(super) fn is_reserved(name: &str) -> bool {
+    matches!(
+        name,
+        "NULL" | "Self" | "abstract" | "active" | "alias" | "alignas" | "alignof" | "as" | "asm"
+        | "asm_fragment" | "async" | "attribute" | "auto" | "await" | "become" | "break" | "case"
+        | "cast" | "catch" | "class" | "co_await" | "co_return" | "co_yield" | "coherent"
+        | "column_major" | "common" | "compile" | "compile_fragment" | "concept" | "const"
+        | "const_assert" | "const_cast" | "consteval" | "constexpr" | "constinit" | "continue"
+        | "continuing" | "crate" | "debugger" | "decltype" | "default" | "delete" | "demote"
+        | "demote_to_helper" | "diagnostic" | "discard" | "do" | "dynamic_cast" | "else" | "enable"
+        | "enum" | "explicit" | "export" | "extends" | "extern" | "external" | "fallthrough"
+        | "false" | "filter" | "final" | "finally" | "fn" | "for" | "friend" | "from" | "fxgroup"
+        | "get" | "goto" | "groupshared" | "highp" | "if" | "impl" | "implements" | "import"
+        | "inline" | "instanceof" | "interface" | "layout" | "let" | "loop" | "lowp" | "macro"
+        | "macro_rules" | "match" | "mediump" | "meta" | "mod" | "module" | "move" | "mut"
+        | "mutable" | "namespace" | "new" | "nil" | "noexcept" | "noinline" | "nointerpolation"
+        | "non_coherent" | "noncoherent" | "noperspective" | "null" | "nullptr" | "of" | "operator"
+        | "override" | "package" | "packoffset" | "partition" | "pass" | "patch" | "pixelfragment"
+        | "precise" | "precision" | "premerge" | "priv" | "protected" | "pub" | "public"
+        | "readonly" | "ref" | "regardless" | "register" | "reinterpret_cast" | "require"
+        | "requires" | "resource" | "restrict" | "return" | "self" | "set" | "shared" | "sizeof"
+        | "smooth" | "snorm" | "static" | "static_assert" | "static_cast" | "std" | "struct"
+        | "subroutine" | "super" | "switch" | "target" | "template" | "this" | "thread_local"
+        | "throw" | "trait" | "true" | "try" | "type" | "typedef" | "typeid" | "typename" | "typeof"
+        | "union" | "unless" | "unorm" | "unsafe" | "unsized" | "use" | "using" | "var" | "varying"
+        | "virtual" | "volatile" | "wgsl" | "where" | "while" | "with" | "writeonly" | "yield"
+    )
 }

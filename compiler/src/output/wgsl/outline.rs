@@ -77,7 +77,8 @@ impl<'a> Outline<'a> {
 
     /// The function's steps, less a last `return;`.
     pub fn body(&self) -> Range<Time> {
-        let idle = |step: &Step| step.scope == 0 && matches!(step.statement, Statement::Return { value: None });
+        let idle =
+            |step: &Step| step.scope == 0 && matches!(step.statement, Statement::Return { value: None });
         0..self.steps.len() - usize::from(self.steps.last().is_some_and(idle))
     }
 

@@ -6,8 +6,8 @@
 
 use naga::valid::FunctionInfo;
 use naga::{
-    AddressSpace, BinaryOperator, Expression, Function, Handle, ImageQuery, LocalVariable, Module, SampleLevel,
-    Statement, TypeInner,
+    AddressSpace, BinaryOperator, Expression, Function, Handle, ImageQuery, LocalVariable, Module,
+    SampleLevel, Statement, TypeInner,
 };
 use smallvec::SmallVec;
 
@@ -93,7 +93,8 @@ impl Plan {
         for value in function.named_expressions.keys() {
             self.values[value.index()].named = !function.expressions[*value].needs_pre_emit();
         }
-        let mut planner = Planner { plan: self, module, function, info, outline, callees, effects: Effects::default() };
+        let mut planner =
+            Planner { plan: self, module, function, info, outline, callees, effects: Effects::default() };
         planner.find_writes();
         planner.use_exit_conditions();
         (0..outline.steps.len()).rev().for_each(|time| planner.step(time));
@@ -126,7 +127,10 @@ fn reset<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
 }
 
 pub(super) fn is_pointer(module: &Module, info: &FunctionInfo, value: Value) -> bool {
-    matches!(info[value].ty.inner_with(&module.types), TypeInner::Pointer { .. } | TypeInner::ValuePointer { .. })
+    matches!(
+        info[value].ty.inner_with(&module.types),
+        TypeInner::Pointer { .. } | TypeInner::ValuePointer { .. }
+    )
 }
 
 struct Planner<'a> {
@@ -225,8 +229,12 @@ impl Planner<'_> {
                 let values: SmallVec<[Value; 32]> = range.clone().collect();
                 values.into_iter().rev().for_each(|value| self.emit(value, time));
             }
-            Statement::Call { function, ref arguments, result } => self.call(function, arguments, result, time),
-            Statement::Store { pointer, value } => [pointer, value].into_iter().for_each(|it| self.add(it, here)),
+            Statement::Call { function, ref arguments, result } => {
+                self.call(function, arguments, result, time)
+            }
+            Statement::Store { pointer, value } => {
+                [pointer, value].into_iter().for_each(|it| self.add(it, here))
+            }
             Statement::If { condition: value, .. }
             | Statement::Switch { selector: value, .. }
             | Statement::Return { value: Some(value) } => self.add(value, here),
@@ -274,7 +282,11 @@ impl Planner<'_> {
             // These are as short as a name would be.
             Expression::Access { .. } | Expression::AccessIndex { .. } | Expression::Swizzle { .. } => true,
             Expression::Splat { ref value, .. } if is_literal(value) => true,
-            Expression::Compose { ref components, .. } if components.len() <= 4 && components.iter().all(is_literal) => true,
+            Expression::Compose { ref components, .. }
+                if components.len() <= 4 && components.iter().all(is_literal) =>
+            {
+                true
+            }
             Expression::Derivative { .. }
             | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. } => {
                 self.effects.differentiates = true;
@@ -289,7 +301,11 @@ impl Planner<'_> {
             self.decide(value, movable, time)
         };
         match *expression {
-            Expression::Binary { op: BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr, left, right } => {
+            Expression::Binary {
+                op: BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr,
+                left,
+                right,
+            } => {
                 self.add(left, passed);
                 self.add(right, Uses { conditional: true, ..passed });
             }
@@ -306,7 +322,8 @@ impl Planner<'_> {
         if let Some(result) = result.filter(|&result| self.plan.is_used(result)) {
             self.plan.values[result.index()].call = time;
             let uses = self.plan.values[result.index()];
-            let acts = effects.writes_globals || effects.discards || arguments.iter().any(|&it| self.is_pointer(it));
+            let acts =
+                effects.writes_globals || effects.discards || arguments.iter().any(|&it| self.is_pointer(it));
             let movable = self.has_one_near_use(uses, time, effects.differentiates)
                 && match acts {
                     true => uses.last == time + 1 && self.takes_whole(uses.last, result),
@@ -325,8 +342,12 @@ impl Planner<'_> {
     /// Whether a step evaluates nothing but `result`.
     fn takes_whole(&self, time: Time, result: Value) -> bool {
         match *self.outline.steps[time].statement {
-            Statement::Store { pointer, value } => value == result && self.function.expressions[pointer].needs_pre_emit(),
-            Statement::Return { value: Some(value) } | Statement::If { condition: value, .. } => value == result,
+            Statement::Store { pointer, value } => {
+                value == result && self.function.expressions[pointer].needs_pre_emit()
+            }
+            Statement::Return { value: Some(value) } | Statement::If { condition: value, .. } => {
+                value == result
+            }
             _ => false,
         }
     }

@@ -89,7 +89,8 @@ impl<'a> Printer<'a> {
 
     fn declare_local(&mut self, local: Handle<LocalVariable>) -> (&'a str, &'a LocalVariable) {
         let variable = &self.function.expect("statements lie in a function").0.local_variables[local];
-        self.names.locals[local.index()] = self.names.declare(variable.name.as_deref().unwrap_or("temporary"));
+        self.names.locals[local.index()] =
+            self.names.declare(variable.name.as_deref().unwrap_or("temporary"));
         (self.names.locals[local.index()], variable)
     }
 
@@ -233,10 +234,11 @@ impl<'a> Printer<'a> {
         let (body, continuing) = (self.outline.part(time, 0), self.outline.part(time, 1));
         let test = self.first_visible(body.clone()).filter(|&test| self.plan.declared_at(test).is_empty())?;
         let Statement::If { condition, accept, reject } = self.statement_at(test) else { return None };
-        let update = self.lone_statement(continuing.clone()).filter(|&update| match self.statement_at(update) {
-            Statement::Call { result, .. } => result.is_none_or(|result| !self.plan.is_used(result)),
-            other => matches!(other, Statement::Store { .. }),
-        });
+        let update =
+            self.lone_statement(continuing.clone()).filter(|&update| match self.statement_at(update) {
+                Statement::Call { result, .. } => result.is_none_or(|result| !self.plan.is_used(result)),
+                other => matches!(other, Statement::Store { .. }),
+            });
         let fits = accept.is_empty()
             && matches!(reject[..], [Statement::Break])
             && (update.is_some() || self.first_visible(continuing).is_none());

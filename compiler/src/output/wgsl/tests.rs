@@ -169,10 +169,13 @@ struct Uniforms {
 
 #[test]
 fn names_change_only_when_they_must() {
-    let mut module = parse("fn f(a: f32, b: f32, c: f32, d: f32, e: f32, g: f32) -> f32 { return min(a, b); }");
+    let mut module =
+        parse("fn f(a: f32, b: f32, c: f32, d: f32, e: f32, g: f32) -> f32 { return min(a, b); }");
     let (_, function) = module.functions.iter_mut().next().unwrap();
     function.named_expressions.clear();
-    for (argument, name) in function.arguments.iter_mut().zip(["min", "distance", "filter", "__x", "a */ b\n", "vec3f"]) {
+    for (argument, name) in
+        function.arguments.iter_mut().zip(["min", "distance", "filter", "__x", "a */ b\n", "vec3f"])
+    {
         argument.name = Some(name.into());
     }
     assert_snapshot!(print(&module), @r"
@@ -188,4 +191,9 @@ fn long_chain_is_split() {
     let printed = reprint(&format!("fn f(t_0: f32) -> f32 {{ {chain} return t_1999; }}"));
     assert!(printed.lines().all(|line| line.matches("sin(").count() <= 41));
     assert_eq!(printed.matches("sin(").count(), 1999);
+}
+
+#[test]
+fn every_word_that_naga_reserves_is_avoided() {
+    assert!(naga::keywords::wgsl::RESERVED.iter().all(|word| super::names::is_reserved(word)));
 }

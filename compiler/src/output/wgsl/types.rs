@@ -1,8 +1,8 @@
 //! Writes types, and the structs' declarations with the attributes that reproduce their layout.
 
 use naga::{
-    AddressSpace, ArraySize, Binding, BuiltIn, Handle, ImageClass, ImageDimension, Interpolation, Sampling, Scalar,
-    ScalarKind, StructMember, Type, TypeInner, VectorSize,
+    AddressSpace, ArraySize, Binding, BuiltIn, Handle, ImageClass, ImageDimension, Interpolation, Sampling,
+    Scalar, ScalarKind, StructMember, Type, TypeInner, VectorSize,
 };
 
 use super::Printer;
@@ -24,7 +24,9 @@ impl<'a> Printer<'a> {
         for (handle, ty) in self.module.types.iter() {
             layouts.push(match ty.inner {
                 TypeInner::Vector { size, .. } => Layout { align: vector(size), size: 4 * size as u32 },
-                TypeInner::Matrix { columns, rows, .. } => Layout { align: vector(rows), size: vector(rows) * columns as u32 },
+                TypeInner::Matrix { columns, rows, .. } => {
+                    Layout { align: vector(rows), size: vector(rows) * columns as u32 }
+                }
                 TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
                     let Layout { align, size } = layouts[base.index()];
                     if shared[handle.index()] && size.next_multiple_of(align) != stride {
@@ -45,7 +47,8 @@ impl<'a> Printer<'a> {
     fn shared_types(&self) -> Vec<bool> {
         let mut shared = vec![false; self.module.types.len()];
         let globals = self.module.global_variables.iter().map(|(_, global)| global);
-        let mut pending: Vec<_> = globals.filter(|it| it.space == AddressSpace::Uniform).map(|it| it.ty).collect();
+        let mut pending: Vec<_> =
+            globals.filter(|it| it.space == AddressSpace::Uniform).map(|it| it.ty).collect();
         while let Some(ty) = pending.pop() {
             match &self.module.types[ty].inner {
                 _ if std::mem::replace(&mut shared[ty.index()], true) => {}
@@ -58,7 +61,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Gives the struct's alignment. With `layouts`, attributes put each member at its offset.
-    fn declare_struct(&mut self, ty: Handle<Type>, members: &[StructMember], span: u32, layouts: Option<&[Layout]>) -> u32 {
+    fn declare_struct(
+        &mut self,
+        ty: Handle<Type>,
+        members: &[StructMember],
+        span: u32,
+        layouts: Option<&[Layout]>,
+    ) -> u32 {
         let (name, first) = self.names.types[ty.index()];
         self.put_all(["struct ", name, " {\n"]);
         let (mut end, mut widest) = (0u32, 4);
@@ -74,7 +83,9 @@ impl<'a> Printer<'a> {
                 widest = widest.max(align);
                 end = member.offset + size;
                 let (next, reached) = match members.get(index + 1) {
-                    Some(next) if span.is_multiple_of(ROW) && end.next_multiple_of(ROW) == next.offset => (next.offset, next.offset),
+                    Some(next) if span.is_multiple_of(ROW) && end.next_multiple_of(ROW) == next.offset => {
+                        (next.offset, next.offset)
+                    }
                     Some(next) => (next.offset, end.next_multiple_of(layouts[next.ty.index()].align)),
                     None => (span, end.next_multiple_of(widest)),
                 };
@@ -156,7 +167,9 @@ impl<'a> Printer<'a> {
                 self.type_name(base);
                 self.put(">");
             }
-            TypeInner::Sampler { comparison } => self.put(if comparison { "sampler_comparison" } else { "sampler" }),
+            TypeInner::Sampler { comparison } => {
+                self.put(if comparison { "sampler_comparison" } else { "sampler" })
+            }
             TypeInner::Image { dim, arrayed: false, class } => match (dim, class) {
                 (ImageDimension::D2, FLOATS) => self.put("texture_2d<f32>"),
                 (ImageDimension::D3, FLOATS) => self.put("texture_3d<f32>"),

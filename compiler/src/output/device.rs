@@ -1,0 +1,166 @@
+//! Plays passes on a model of the device, to learn the states with which each one draws.
+//!
+//! Assignments take effect in source order. Setting a shader also sets up its samplers, as D3DX does.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::TranslateOptions;
+use crate::diagnostic::Report;
+use crate::effect::{
+    Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, State, StateBlock, StateValue,
+    ValueKind,
+};
+use crate::eval::Evaluator;
+use crate::ir::{Expr, ExprKind, Function, Global, Id, Value};
+use crate::link::{self, SamplerUse, ShaderSource};
+
+/// The states that hold each stage's shader.
+pub(super) const SHADER_STATES: [State; 2] = [State::VertexShader, State::PixelShader];
+
+#[derive(Clone)]
+pub(super) struct Device<'a> {
+    pub states: StateBlock,
+    /// Each slot that was last set by a formula, with the formula's inputs.
+    formulas: Vec<((State, u32), &'a [Id<Parameter>])>,
+}
+
+impl<'a> Device<'a> {
+    pub fn new(options: &TranslateOptions) -> Result<Self, Report> {
+        let mut states = StateBlock::default();
+        // With no lights, Direct3D 9's default draws black, so every host turned it off.
+        states.store(State::Lighting, 0, &[0.0]);
+        for (state, index, value) in &options.states {
+            let info = state.info();
+            let position = info.slots.position(*index).filter(|_| info.kind != ValueKind::Object);
+            let refusal = || Report::error(format!("`{}[{index}]` cannot be a starting state", info.name));
+            states.store(*state, position.ok_or_else(refusal)?, value);
+        }
+        Ok(Self { states, formulas: Vec::new() })
+    }
+
+    /// `rows` holds the parameters' numbers. A shader in `chosen` replaces the one that the pass would pick.
+    pub fn apply(
+        &mut self,
+        pass: &'a Pass,
+        shaders: &mut Shaders<'a>,
+        rows: &[Row],
+        chosen: [Option<Handle>; 2],
+    ) -> Result<(), Report> {
+        let effect = shaders.effect;
+        for assignment in &pass.states {
+            let stage = SHADER_STATES.iter().position(|&state| state == assignment.state);
+            match stage.and_then(|stage| chosen[stage]) {
+                Some(shader) => _ = self.states.store(assignment.state, 0, &[shader.component()]),
+                None => self.assign(effect, assignment, assignment.index, rows)?,
+            }
+            if stage.is_some() {
+                let loaded = shaders.load(self.states.handle(assignment.state, 0))?;
+                for used in loaded.iter().flat_map(|loaded| loaded.samplers.iter()) {
+                    self.set_up_sampler(effect, used.sampler, used.slot, rows)?;
+                    if let Some(texture) = used.texture {
+                        self.states.store(State::Texture, used.slot, &[texture.component()]);
+                    }
+                }
+            } else if assignment.state == State::Sampler
+                && let Some(sampler) = self.states.handle(State::Sampler, assignment.index)
+            {
+                self.set_up_sampler(effect, sampler, assignment.index, rows)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn set_up_sampler(
+        &mut self,
+        effect: &'a CompiledEffect,
+        sampler: Handle,
+        slot: u32,
+        rows: &[Row],
+    ) -> Result<(), Report> {
+        let mut states = effect.sampler(sampler).into_iter().flat_map(|sampler| &sampler.states);
+        states.try_for_each(|assignment| self.assign(effect, assignment, slot, rows))
+    }
+
+    fn assign(
+        &mut self,
+        effect: &CompiledEffect,
+        assignment: &'a Assignment,
+        index: u32,
+        rows: &[Row],
+    ) -> Result<(), Report> {
+        let slot = (assignment.state, index);
+        self.formulas.retain(|&(other, _)| other != slot);
+        if let StateValue::Formula { inputs, .. } = &assignment.value {
+            self.formulas.push((slot, inputs));
+        }
+        self.states.store(assignment.state, index, &evaluate(effect, &assignment.value, rows)?);
+        Ok(())
+    }
+
+    /// The names of the parameters that the states depend on, in source order.
+    pub fn inputs(&self, effect: &'a CompiledEffect) -> Vec<&'a str> {
+        let mut inputs: Vec<_> = self.formulas.iter().flat_map(|&(_, inputs)| inputs).copied().collect();
+        inputs.sort_unstable_by_key(|input| input.index());
+        inputs.dedup();
+        inputs.into_iter().map(|input| effect.parameters[input].name.as_str()).collect()
+    }
+}
+
+pub(super) fn evaluate(effect: &CompiledEffect, value: &StateValue, rows: &[Row]) -> Result<Value, Report> {
+    match value {
+        StateValue::Constant(value) => Ok(value.clone()),
+        StateValue::Formula { expr, .. } => Evaluator::new(&effect.module, rows).evaluate(*expr),
+    }
+}
+
+/// An effect's shaders, each examined once however many `compile`s spell it.
+pub(super) struct Shaders<'a> {
+    pub effect: &'a CompiledEffect,
+    known: FxHashMap<(Id<Function>, Profile, Vec<Operand>), Loaded<'a>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Loaded<'a> {
+    /// The same for equal shaders.
+    pub identity: Handle,
+    pub shader: &'a Shader,
+    pub samplers: Rc<[SamplerUse]>,
+}
+
+/// A uniform argument, in a form that is equal if the text is.
+#[derive(PartialEq, Eq, Hash)]
+enum Operand {
+    Constant(Vec<u64>),
+    Global(Id<Global>),
+    Other(Id<Expr>),
+}
+
+impl<'a> Shaders<'a> {
+    pub fn new(effect: &'a CompiledEffect) -> Self {
+        Self { effect, known: FxHashMap::default() }
+    }
+
+    /// Absent for `NULL`.
+    pub fn load(&mut self, handle: Option<Handle>) -> Result<Option<Loaded<'a>>, Report> {
+        let effect = self.effect;
+        let Some((identity, shader)) = handle.and_then(|handle| Some((handle, effect.shader(handle)?)))
+        else {
+            return Ok(None);
+        };
+        let operand = |&argument: &Id<Expr>| match &effect.module.expressions[argument].kind {
+            ExprKind::Constant(value) => {
+                Operand::Constant(value.iter().map(|number| number.to_bits()).collect())
+            }
+            ExprKind::Global(global) => Operand::Global(*global),
+            _ => Operand::Other(argument),
+        };
+        let key = (shader.function, shader.profile, shader.arguments.iter().map(operand).collect());
+        if let Some(known) = self.known.get(&key) {
+            return Ok(Some(known.clone()));
+        }
+        let samplers = link::usage(ShaderSource { effect, shader })?.samplers.into();
+        Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))
+    }
+}

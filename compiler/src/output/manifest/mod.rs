@@ -1,0 +1,98 @@
+//! The records of `manifest.json`. `docs/manifest.schema.json` describes them, and must change with them.
+
+mod draw;
+mod parameter;
+mod program;
+
+use serde::{Serialize, Serializer};
+
+pub(super) use self::draw::Draw;
+use self::parameter::Parameter;
+use self::program::Interface;
+use super::OutputFile;
+use super::alternatives::Choice;
+use super::programs::Program;
+use crate::effect::{CompiledEffect, Row};
+
+/// Rises only when a reader of the previous version would go wrong. New keys do not count.
+const VERSION: u32 = 1;
+
+const ROW_BYTES: usize = size_of::<Row>();
+
+#[derive(Serialize)]
+pub(super) struct Manifest<'a> {
+    version: u32,
+    parameters: Vec<Parameter<'a>>,
+    programs: Vec<Interface<'a>>,
+    techniques: Vec<Technique<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Technique<'a> {
+    pub name: &'a str,
+    pub passes: Vec<Pass<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pass<'a> {
+    pub name: &'a str,
+    pub depends_on: Vec<&'a str>,
+    pub draw: Draw<'a>,
+    pub alternatives: Vec<Alternative<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Alternative<'a> {
+    when: Vec<Object<&'a str, u32>>,
+    draw: Draw<'a>,
+}
+
+/// A JSON object whose keys keep this order.
+struct Object<K, V>(Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// The first `columns` numbers of each row, as one list.
+struct Numbers<R> {
+    rows: R,
+    columns: usize,
+}
+
+impl<R: AsRef<[Row]>> Serialize for Numbers<R> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // JSON has neither infinities nor NaN.
+        let finite = |number: &f32| if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) };
+        serializer.collect_seq(self.rows.as_ref().iter().flat_map(|row| &row[..self.columns]).map(finite))
+    }
+}
+
+impl<'a> Manifest<'a> {
+    pub fn new(
+        effect: &'a CompiledEffect,
+        programs: &'a [Program],
+        files: &'a [OutputFile],
+        techniques: Vec<Technique<'a>>,
+    ) -> Self {
+        Self {
+            version: VERSION,
+            parameters: Parameter::read_by(effect, programs),
+            programs: programs.iter().map(|program| Interface::new(effect, program, files)).collect(),
+            techniques,
+        }
+    }
+}
+
+impl<'a> Alternative<'a> {
+    pub fn new(effect: &'a CompiledEffect, choice: &Choice, draw: Draw<'a>) -> Self {
+        let named = |&(parameter, value)| (effect.parameters[parameter].name.as_str(), value);
+        Self {
+            when: choice.settings.iter().map(|setting| Object(setting.iter().map(named).collect())).collect(),
+            draw,
+        }
+    }
+}

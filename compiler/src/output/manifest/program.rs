@@ -1,0 +1,119 @@
+//! The manifest's programs: each one's files, and everything that a pipeline layout needs.
+
+use serde::Serialize;
+
+use super::{Object, ROW_BYTES};
+use crate::effect::{CompiledEffect, Slots, Stage, State};
+use crate::ir::Dimension;
+use crate::link::{FRAGMENT_ENTRY, UniformSource, VERTEX_ENTRY};
+use crate::output::OutputFile;
+use crate::output::programs::Program;
+
+#[derive(Serialize)]
+pub(super) struct Interface<'a> {
+    vertex: Entry<'a>,
+    fragment: Entry<'a>,
+    attributes: Vec<Attribute>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    points: bool,
+    uniforms: Uniforms<'a>,
+    textures: Vec<TextureBinding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    entry_point: &'static str,
+    files: Object<&'static str, &'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Attribute {
+    semantic: String,
+    shader_location: usize,
+}
+
+#[derive(Serialize)]
+struct Uniforms<'a> {
+    group: u32,
+    binding: u32,
+    size: usize,
+    /// Each one's offset in bytes.
+    parameters: Object<&'a str, usize>,
+    states: Object<String, usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TextureBinding {
+    group: u32,
+    texture_binding: usize,
+    sampler_binding: usize,
+    view_dimension: &'static str,
+    stage: &'static str,
+}
+
+impl<'a> Interface<'a> {
+    pub fn new(effect: &'a CompiledEffect, program: &'a Program, files: &'a [OutputFile]) -> Self {
+        let entry = |entry_point, stage| {
+            let own = files[program.files.clone()]
+                .iter()
+                .filter(|file| file.stage.is_none_or(|only| only == stage));
+            Entry {
+                entry_point,
+                files: Object(own.filter_map(|file| Some((file.target?.name(), &*file.name))).collect()),
+            }
+        };
+        let attributes = program.attributes.iter().enumerate();
+        let textures = program.textures.iter().enumerate().map(|(index, (stage, used))| TextureBinding {
+            group: 1,
+            texture_binding: 2 * index,
+            sampler_binding: 2 * index + 1,
+            view_dimension: match used.dimension {
+                Dimension::D1 | Dimension::D2 | Dimension::Rect => "2d",
+                Dimension::D3 => "3d",
+                Dimension::Cube => "cube",
+            },
+            stage: if *stage == Stage::Vertex { "vertex" } else { "fragment" },
+        });
+        Self {
+            vertex: entry(VERTEX_ENTRY, Stage::Vertex),
+            fragment: entry(FRAGMENT_ENTRY, Stage::Pixel),
+            attributes: attributes
+                .map(|(shader_location, it)| Attribute { semantic: it.to_string(), shader_location })
+                .collect(),
+            points: program.points,
+            uniforms: Uniforms::new(effect, program),
+            textures: textures.collect(),
+        }
+    }
+}
+
+impl<'a> Uniforms<'a> {
+    fn new(effect: &'a CompiledEffect, program: &Program) -> Self {
+        let (mut size, mut parameters, mut states) = (0, Vec::new(), Vec::new());
+        for uniform in &program.uniforms {
+            match uniform.source {
+                UniformSource::Parameter(_, id) => {
+                    parameters.push((effect.parameters[id].name.as_str(), size))
+                }
+                UniformSource::State(state, index) => states.push((state_name(state, index), size)),
+            }
+            size += uniform.rows as usize * ROW_BYTES;
+        }
+        Self { group: 0, binding: 0, size, parameters: Object(parameters), states: Object(states) }
+    }
+}
+
+/// As an effect spells it: `FogColor` or `LightDiffuse[1]`.
+pub(super) fn state_name(state: State, position: u32) -> String {
+    let info = state.info();
+    match info.slots {
+        Slots::One => info.name.into(),
+        Slots::Samplers if position >= Slots::FIRST_VERTEX_SAMPLER => {
+            format!("{}[{}]", info.name, position - Slots::FIRST_VERTEX_SAMPLER + 257)
+        }
+        _ => format!("{}[{position}]", info.name),
+    }
+}

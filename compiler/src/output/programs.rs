@@ -1,0 +1,132 @@
+//! Links the shaders that a device holds and writes their files, once for each distinct pair and variant.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::device::{Device, SHADER_STATES, Shaders};
+use super::files::Stems;
+use super::manifest::Draw;
+use super::{OutputFile, TranslateOptions, writers};
+use crate::diagnostic::Report;
+use crate::effect::{CompiledEffect, Handle, Stage, State, StateBlock};
+use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
+use crate::ir::{Dimension, Semantic};
+use crate::link::{self, SamplerUse, ShaderSource, Uniform, Variant};
+use crate::pipeline;
+
+pub(super) struct Programs<'a> {
+    effect: &'a CompiledEffect,
+    options: &'a TranslateOptions,
+    known: FxHashMap<(Code, Code, Variant), usize>,
+    fixed: FxHashMap<Code, FixedShader>,
+    stems: Stems,
+    pub list: Vec<Program>,
+    pub files: Vec<OutputFile>,
+}
+
+/// What the manifest says of a linked pass.
+pub(super) struct Program {
+    /// Its part of [`Programs::files`].
+    pub files: Range<usize>,
+    pub attributes: Vec<Semantic>,
+    pub uniforms: Vec<Uniform>,
+    pub textures: Vec<(Stage, SamplerUse)>,
+    pub targets: u8,
+    pub points: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Code {
+    Shader(Handle),
+    FixedVertex(Box<FixedVertex>),
+    FixedPixel(Box<FixedPixel>),
+}
+
+impl<'a> Programs<'a> {
+    pub fn new(effect: &'a CompiledEffect, options: &'a TranslateOptions) -> Self {
+        let (known, fixed, stems, list, files) = Default::default();
+        Self { effect, options, known, fixed, stems, list, files }
+    }
+
+    /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
+    pub fn draw(
+        &mut self,
+        device: &Device,
+        shaders: &mut Shaders<'a>,
+        stem: &str,
+    ) -> Result<Draw<'a>, Report> {
+        let states = &device.states;
+        let [vertex, pixel] = SHADER_STATES.map(|state| shaders.load(states.handle(state, 0)));
+        let (vertex, pixel) = (vertex?, pixel?);
+        // Only the host knows its topology, but a pass that asks for sprites surely draws points.
+        let points = states.is_set(State::PointSpriteEnable, 0);
+        let mut variant = Variant {
+            half_pixel: self.options.half_pixel,
+            depth_target: true,
+            ..pipeline::variant(states, pixel.as_ref().map(|pixel| pixel.shader.profile), points)
+        };
+        let mut emulate = |slot: u32, dimension| {
+            variant.samplers[slot as usize] = pipeline::sampler_variant(states, slot, dimension);
+        };
+        for used in vertex.iter().chain(&pixel).flat_map(|loaded| loaded.samplers.iter()) {
+            emulate(used.slot, used.dimension);
+        }
+        let (pixel_code, inputs) = match &pixel {
+            Some(pixel) => (Code::Shader(pixel.identity), PixelInputs::of(pixel.shader)),
+            None => {
+                let textures = std::array::from_fn(|slot| self.texture_kind(states, slot as u32));
+                (0..)
+                    .zip(textures)
+                    .for_each(|(slot, kind)| kind.into_iter().for_each(|kind| emulate(slot, kind)));
+                let fixed = FixedPixel::new(states, textures);
+                (Code::FixedPixel(fixed.into()), fixed.inputs())
+            }
+        };
+        let vertex_code = match vertex {
+            Some(vertex) => Code::Shader(vertex.identity),
+            None => Code::FixedVertex(FixedVertex::new(states, &Mesh::UNKNOWN, inputs, &variant).into()),
+        };
+        let key = (vertex_code, pixel_code, variant);
+        let index = match self.known.get(&key) {
+            Some(&index) => index,
+            None => {
+                self.add(&key, stem)?;
+                *self.known.entry(key).or_insert(self.list.len() - 1)
+            }
+        };
+        Ok(Draw::new(self.effect, states, index, &self.list[index], pixel.is_none()))
+    }
+
+    /// A texture stage has a texture if the effect names one for it, and a plain `texture` is taken for 2D.
+    fn texture_kind(&self, states: &StateBlock, slot: u32) -> Option<Dimension> {
+        let texture = self.effect.texture(states.handle(State::Texture, slot)?)?;
+        Some(texture.dimension.filter(|&dimension| dimension != Dimension::D1).unwrap_or(Dimension::D2))
+    }
+
+    fn add(&mut self, (vertex, pixel, variant): &(Code, Code, Variant), stem: &str) -> Result<(), Report> {
+        for code in [vertex, pixel] {
+            match code {
+                Code::Shader(_) => {}
+                Code::FixedVertex(key) => _ = self.fixed.entry(code.clone()).or_insert_with(|| key.build()),
+                Code::FixedPixel(key) => _ = self.fixed.entry(code.clone()).or_insert_with(|| key.build()),
+            }
+        }
+        let source = |code: &Code| match *code {
+            Code::Shader(handle) => ShaderSource {
+                effect: self.effect,
+                shader: self.effect.shader(handle).expect("it was loaded"),
+            },
+            _ => self.fixed[code].source(),
+        };
+        let linked = link::link(source(vertex), source(pixel), variant)?;
+        let (stem, first) = (self.stems.unique(stem), self.files.len());
+        for &target in &self.options.targets {
+            writers::write(&linked, target, &stem, &mut self.files)?;
+        }
+        let link::LinkedPass { attributes, uniforms, textures, targets, .. } = linked;
+        let (files, points) = (first..self.files.len(), variant.points.is_some());
+        self.list.push(Program { files, attributes, uniforms, textures, targets, points });
+        Ok(())
+    }
+}
