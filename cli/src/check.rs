@@ -1,19 +1,29 @@
-//! `fxport check`: compiles effects and reports what is wrong with them.
-
-use std::path::PathBuf;
+//! `fxport check`: compiles and links effects, and reports what is wrong with them.
 
 use anyhow::Result;
+use fxport_compiler::{CompiledEffect, TranslateOptions, translate};
 
-use crate::flags::CompileFlags;
+use crate::batch::Batch;
+use crate::inputs::Input;
+use crate::watch;
 
 #[derive(clap::Args)]
 pub(crate) struct CheckArgs {
-    /// The effect, or `-` for standard input
-    file: PathBuf,
+    /// Keep running, and check each effect again when its files change
+    #[arg(short, long)]
+    watch: bool,
     #[command(flatten)]
-    flags: CompileFlags,
+    batch: Batch,
 }
 
-pub(crate) fn run(args: CheckArgs) -> Result<()> {
-    args.flags.compile(&args.file).map(drop)
+pub(crate) fn run(CheckArgs { watch, batch }: CheckArgs) -> Result<()> {
+    let options = TranslateOptions::new().targets([]);
+    let task =
+        |_: &Input, effect: &CompiledEffect, _: &mut String| Ok(translate(effect, &options).map(drop)?);
+    if watch {
+        return watch::run(&batch, "checked", &task, |_| Ok(()));
+    }
+    let inputs = batch.inputs()?;
+    let inputs: Vec<_> = inputs.iter().collect();
+    batch.summarize("checked", &inputs, &batch.run(&inputs, &task)?, false)
 }

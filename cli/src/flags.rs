@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use fxport_compiler::limits::MAX_FILE_BYTES;
 use fxport_compiler::{CompiledEffect, Diagnostics, Disk, Encoding, Options};
 
-use crate::messages::{MessageFormat, Reported};
+use crate::messages::{MessageFormat, print_message};
 
 /// The file name that stands for standard input.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -43,6 +43,9 @@ pub(crate) struct CompileFlags {
     /// How to write errors and warnings
     #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
     pub message_format: MessageFormat,
+    /// Print errors, but no warnings, progress or summary
+    #[arg(short, long)]
+    pub quiet: bool,
 }
 
 const SOURCE: &str = "Reading effects";
@@ -57,8 +60,7 @@ impl CompileFlags {
         for folder in &self.include_folders {
             options = options.include_folder(folder);
         }
-        // fxc's profile for a whole effect is `fx_2_0`, and it then takes no notice of an entry.
-        if let Some(profile) = self.profile.as_ref().filter(|profile| !profile.starts_with("fx_")) {
+        if let Some(profile) = self.profile.as_ref().filter(|_| self.is_bare_shader()) {
             options = options.entry(self.entry.as_deref().unwrap_or("main"), profile);
         }
         if !self.confine.is_empty() {
@@ -68,19 +70,21 @@ impl CompileFlags {
         Ok(options)
     }
 
-    /// Compiles one file, or standard input for `-`, and prints its errors and warnings.
+    /// fxc's profile for a whole effect is `fx_2_0`, and it then takes no notice of an entry.
+    pub fn is_bare_shader(&self) -> bool {
+        self.profile.as_ref().is_some_and(|profile| !profile.starts_with("fx_"))
+    }
+
+    /// Compiles one file, or standard input for `-`, and prints its warnings.
     pub fn compile(&self, path: &Path) -> Result<CompiledEffect> {
-        let effect = self.accept(compile(path, &self.options()?)?)?;
-        self.message_format.print(&effect.warnings());
+        let effect = compile(path, &self.options()?)??;
+        print_message(&self.warnings(|| effect.warnings()));
         Ok(effect)
     }
 
-    /// Prints the diagnostics of a failure, and turns it into an error that `main` does not print again.
-    pub fn accept<T>(&self, outcome: Result<T, Diagnostics>) -> Result<T> {
-        outcome.map_err(|diagnostics| {
-            self.message_format.print(&diagnostics);
-            Reported.into()
-        })
+    /// Warnings as text, unless they are not wanted.
+    pub fn warnings(&self, warnings: impl FnOnce() -> Diagnostics) -> String {
+        if self.quiet { String::new() } else { self.message_format.render(&warnings()) }
     }
 }
 

@@ -3,16 +3,26 @@
 //! Invariant: results go to standard output and diagnostics to standard error. The exit status is 0 for
 //! success, 1 for a rejected effect or a failed job, and 2 for bad usage.
 
+mod batch;
 mod check;
+mod convert;
+mod depfile;
+mod files;
 mod flags;
+mod fxc;
+mod inputs;
 mod messages;
 mod preprocess;
+mod reflect;
+mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
-use crate::messages::Reported;
+use crate::messages::{MessageFormat, Usage, print_message, print_result};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,24 +37,45 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL, with a manifest
+    #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Zpr /nologo. \
+        The output is never Direct3D bytecode.")]
+    Convert(convert::ConvertArgs),
     /// Report errors and warnings, and write nothing
     Check(check::CheckArgs),
     /// Print an effect with its includes, macros and conditionals carried out
     Preprocess(preprocess::PreprocessArgs),
+    /// Print an effect's parameters, techniques, passes and states as JSON
+    Reflect(reflect::ReflectArgs),
+    /// Print a script that completes fxport's verbs and flags in a shell
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().verb {
+    let (cli, format) = parse().unwrap_or_else(|error| error.exit());
+    let Err(error) = run(cli.verb) else { return ExitCode::SUCCESS };
+    print_message(&format.error(&error, None));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn parse() -> Result<(Cli, MessageFormat), clap::Error> {
+    let mut command = Cli::command();
+    let arguments = fxc::translate(std::env::args_os().collect(), &mut command)?;
+    let mut matches = command.try_get_matches_from(arguments)?;
+    let format = matches.subcommand().and_then(|(_, verb)| verb.try_get_one("message_format").ok()?.copied());
+    Ok((Cli::from_arg_matches_mut(&mut matches)?, format.unwrap_or_default()))
+}
+
+fn run(verb: Verb) -> Result<()> {
+    match verb {
+        Verb::Convert(args) => convert::run(args),
         Verb::Check(args) => check::run(args),
         Verb::Preprocess(args) => preprocess::run(args),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            if !error.is::<Reported>() {
-                messages::print_error(&error);
-            }
-            ExitCode::FAILURE
+        Verb::Reflect(args) => reflect::run(args),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fxport", &mut script);
+            print_result(script)
         }
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! Invariant: nothing here panics on a closed pipe, and colour goes only to a terminal that wants it.
 
-use std::fmt;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
-use fxport_compiler::{DiagnosticFormat, Diagnostics};
+use fxport_compiler::{DiagnosticFormat, Diagnostics, Severity};
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum MessageFormat {
@@ -21,8 +21,14 @@ pub(crate) enum MessageFormat {
 }
 
 /// A failure whose messages are printed already.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("see the messages above")]
 pub(crate) struct Reported;
+
+/// Flags that make no sense together. The exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Usage(pub &'static str);
 
 impl MessageFormat {
     pub fn render(self, diagnostics: &Diagnostics) -> String {
@@ -35,8 +41,17 @@ impl MessageFormat {
         })
     }
 
-    pub fn print(self, diagnostics: &Diagnostics) {
-        print_message(&self.render(diagnostics));
+    /// A message of fxport's own, perhaps about an effect.
+    pub fn message(self, severity: Severity, text: String, effect: Option<&Path>) -> String {
+        self.render(&Diagnostics::from_message(severity, text, effect))
+    }
+
+    pub fn error(self, error: &anyhow::Error, effect: Option<&Path>) -> String {
+        match error.downcast_ref() {
+            Some(diagnostics) => self.render(diagnostics),
+            None if error.is::<Reported>() => String::new(),
+            None => self.message(Severity::Error, format!("{error:#}"), effect),
+        }
     }
 }
 
@@ -45,10 +60,6 @@ pub(crate) fn print_message(text: &str) {
     if !text.is_empty() {
         let _ = AutoStream::always(io::stderr()).write_all(text.as_bytes());
     }
-}
-
-pub(crate) fn print_error(error: &anyhow::Error) {
-    print_message(&format!("error: {error:#}\n"));
 }
 
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no failure.
@@ -60,10 +71,7 @@ pub(crate) fn print_result(content: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-impl fmt::Display for Reported {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("see the messages above")
-    }
+/// "1 effect", "2 effects".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
-
-impl std::error::Error for Reported {}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::flags::{CompileFlags, STANDARD_INPUT_NAME, STANDARD_STREAM, read_standard_input};
-use crate::messages::print_result;
+use crate::messages::{print_message, print_result};
 
 #[derive(clap::Args)]
 pub(crate) struct PreprocessArgs {
@@ -17,11 +17,11 @@ pub(crate) struct PreprocessArgs {
 
 pub(crate) fn run(PreprocessArgs { file, flags }: PreprocessArgs) -> Result<()> {
     let options = flags.options()?;
-    let preprocessed = flags.accept(if file == *STANDARD_STREAM {
+    let preprocessed = if file == *STANDARD_STREAM {
         fxport_compiler::preprocess(STANDARD_INPUT_NAME, read_standard_input()?, &options)
     } else {
         fxport_compiler::preprocess_file(&file, &options)
-    })?;
-    flags.message_format.print(&preprocessed.warnings);
+    }?;
+    print_message(&flags.warnings(|| preprocessed.warnings));
     print_result(preprocessed.text)
 }

@@ -12,6 +12,8 @@ mod diagnostic;
 mod options;
 mod output;
 mod preprocess;
+pub mod reflection;
+mod snapshot;
 
 // The runtime is built on these modules. They are not part of the stable interface.
 #[doc(hidden)]
@@ -37,4 +39,6 @@ pub use effect::{CompiledEffect, Stage, State};
 pub use options::Options;
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
 pub use preprocess::Preprocessed;
+pub use reflection::Reflection;
+pub use snapshot::snapshot;
 pub use source::{Disk, Encoding, FileSystem, UnknownEncoding};

@@ -80,6 +80,17 @@ impl Diagnostics {
     }
 }
 
+impl Diagnostics {
+    /// A message of the command line's own, so that it comes out in the same formats.
+    #[doc(hidden)]
+    pub fn from_message(severity: Severity, message: String, effect: Option<&Path>) -> Self {
+        let effect = effect.map(Path::to_owned);
+        let diagnostic =
+            Diagnostic { severity, message, labels: Vec::new(), notes: Vec::new(), help: None, effect };
+        Self { list: vec![diagnostic], dependencies: Vec::new() }
+    }
+}
+
 impl Diagnostic {
     /// Whether this is an error or a warning.
     pub fn severity(&self) -> Severity {

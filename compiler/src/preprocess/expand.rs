@@ -72,14 +72,15 @@ impl<'a> Preprocessor<'a, '_> {
             }
         };
         let floor = self.pending.len();
-        self.push_text(&text, false, Expansion { name: Span::NONE, spelling: Span::NONE, call: name.span() });
+        self.push_text(&text, false, Expansion::unnamed(name.span()));
         self.pending[floor..].reverse();
         None
     }
 
     fn call(&mut self, id: MacroId, name: Token<'a>, parameters: usize, variadic: bool) -> Option<Token<'a>> {
         let next = self.next_raw();
-        if next.kind != Kind::OpenParen {
+        // Unlike C and Cg, fxc looks for the parenthesis only on the name's own line.
+        if next.kind != Kind::OpenParen || (next.starts_line && !self.is_cg) {
             self.pending.push(next);
             return Some(name);
         }
@@ -130,7 +131,7 @@ impl<'a> Preprocessor<'a, '_> {
                 Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            self.arguments.push(token);
+            self.push_argument(token, commas.last().map_or(first, |comma| comma + 1));
             self.spend(1, name.span());
         };
         let end = self.arguments.len();
@@ -152,6 +153,18 @@ impl<'a> Preprocessor<'a, '_> {
         let (given, plural) = (arguments.len(), if parameters == 1 { "" } else { "s" });
         let message = format!("the macro `{}` takes {parameters} argument{plural}, not {given}", name.text);
         Err(Report::error(message).at(call))
+    }
+
+    /// fxc also carries out a `##` that stands inside an argument. `first` is where this argument starts.
+    fn push_argument(&mut self, token: Token<'a>, first: usize) {
+        let Some(&[.., left, Token { kind: Kind::HashHash, .. }]) = self.arguments.get(first..) else {
+            return self.arguments.push(token);
+        };
+        let floor = self.pending.len();
+        self.pending.extend([left, token]);
+        self.paste(floor + 1, Expansion::unnamed(left.span().to(token.span())));
+        self.arguments.truncate(self.arguments.len() - 2);
+        self.arguments.extend(self.pending.drain(floor..));
     }
 
     fn substitute(&mut self, id: MacroId, call: Span, arguments: &[Range<usize>]) {

@@ -46,6 +46,7 @@ struct Preprocessor<'a, 'c> {
     slips: Severity,
     /// Set when a limit is passed; from then on every read gives `End`.
     stopped: bool,
+    is_cg: bool,
 
     file: OpenFile<'a>,
     /// The files that wait for `file` to end, outermost first.
@@ -78,6 +79,7 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
             reports,
             slips: Severity::Error,
             stopped: false,
+            is_cg: false,
             file: OpenFile::none(),
             includers: Vec::new(),
             includes: Includes::default(),
@@ -92,6 +94,7 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     }
 
     fn run(mut self, path: &Path, content: &[u8]) -> Vec<Token<'a>> {
+        self.is_cg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cg"));
         self.open_effect(path, content);
         let mut output = Vec::with_capacity((content.len() / 4).min(MAX_TOKENS));
         loop {

@@ -59,6 +59,13 @@ pub(crate) struct Place {
     pub included_at: Span,
 }
 
+impl Expansion {
+    /// Text that is spelt in no `#define`, such as that of `__LINE__`.
+    pub fn unnamed(call: Span) -> Self {
+        Self { name: Span::NONE, spelling: Span::NONE, call }
+    }
+}
+
 impl Place {
     pub fn path(&self) -> &Path {
         self.name.as_deref().map_or(&self.file.path, Path::new)

@@ -42,7 +42,7 @@ pub(crate) struct SourceFile {
     /// Whether text was left out because it follows a NUL.
     pub cut_short: bool,
     line_starts: OnceLock<Vec<u32>>,
-    quotable: OnceLock<String>,
+    quotable: OnceLock<Option<String>>,
 }
 
 impl SourceFile {
@@ -74,7 +74,14 @@ impl SourceFile {
 
     /// The text with `?` for each byte of a control character, so that every offset stays.
     pub fn quotable_text(&self) -> &str {
-        self.quotable.get_or_init(|| {
+        let quotable = self.quotable.get_or_init(|| {
+            // C2 leads the control characters from 80 to 9F. This loop has no branch, and most files end here.
+            let suspect = |byte: u8| {
+                (byte < b' ') & (byte != b'\t') & (byte != b'\r') & (byte != b'\n') | (byte == 0xC2)
+            };
+            if !self.text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+                return None;
+            }
             let mut text = String::with_capacity(self.text.len());
             for letter in self.text.chars() {
                 if letter.is_control() && !matches!(letter, '\t' | '\r' | '\n') {
@@ -83,8 +90,9 @@ impl SourceFile {
                     text.push(letter);
                 }
             }
-            text
-        })
+            Some(text)
+        });
+        quotable.as_deref().unwrap_or(&self.text)
     }
 
     pub fn line_starts(&self) -> &[u32] {

@@ -1,0 +1,159 @@
+//! `fxport convert`: writes each effect's shaders and manifest.
+//!
+//! Invariant: an effect writes only into its own folder under the output folder, the manifest last.
+
+mod single;
+mod state;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use fxport_compiler::{CompiledEffect, Severity, Target, TranslateOptions, Translation, translate};
+
+use self::single::Selection;
+use self::state::HostState;
+use crate::batch::{Batch, Outcome};
+use crate::flags::STANDARD_STREAM;
+use crate::inputs::Input;
+use crate::messages::{Usage, print_result};
+use crate::{depfile, files, watch};
+
+#[derive(clap::Args)]
+pub(crate) struct ConvertArgs {
+    /// Give each effect a folder under this one. Without it, one shader goes to standard output
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Write one shader to this file, in the language that its ending names
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    output_file: Option<PathBuf>,
+    /// The languages to write: wgsl, spirv, glsl, msl, hlsl [default: wgsl]
+    #[arg(short, long = "target", value_name = "LIST", value_delimiter = ',')]
+    targets: Vec<Target>,
+    #[command(flatten)]
+    selection: Selection,
+    /// A device state that the host sets, such as AlphaTestEnable=True or AddressU[0]=Border
+    #[arg(long = "state", value_name = "NAME=VALUE")]
+    states: Vec<HostState>,
+    /// Leave out the shift to Direct3D 9's pixel centres, for a host without a half-texel correction
+    #[arg(long)]
+    no_half_pixel: bool,
+    /// List the files that were read, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// Keep running, and convert each effect again when its files change
+    #[arg(short, long)]
+    watch: bool,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+enum Destination<'a> {
+    /// A folder for each effect under this one.
+    Tree(&'a Path),
+    /// The one effect's folder, in place of this file of Direct3D bytecode that a script asked fxc for.
+    InPlaceOf(&'a Path),
+    File(&'a Path),
+    StandardOutput,
+}
+
+pub(crate) fn run(args: ConvertArgs) -> Result<()> {
+    let (destination, batch) = (args.destination()?, &args.batch);
+    let options = args.translate_options();
+    let task = |input: &Input, effect: &CompiledEffect, messages: &mut String| {
+        args.write(&destination, input, effect, &translate(effect, &options)?, messages)
+    };
+    if args.watch {
+        return watch::run(batch, "converted", &task, |outcomes| args.write_depfile(outcomes));
+    }
+    let inputs = batch.inputs()?;
+    let inputs: Vec<_> = inputs.iter().collect();
+    let outcomes = batch.run(&inputs, &task)?;
+    let summary = batch.summarize("converted", &inputs, &outcomes, false);
+    args.write_depfile(&outcomes.iter().collect::<Vec<_>>()).and(summary)
+}
+
+impl ConvertArgs {
+    fn destination(&self) -> Result<Destination<'_>> {
+        let destination = match (&self.output, &self.output_file) {
+            (Some(folder), _) if folder != STANDARD_STREAM => Destination::Tree(folder),
+            (_, Some(file)) if file == STANDARD_STREAM => Destination::StandardOutput,
+            (_, Some(file)) if self.targets.is_empty() && single::names_bytecode(file) => {
+                Destination::InPlaceOf(file)
+            }
+            (_, Some(file)) => Destination::File(file),
+            _ => Destination::StandardOutput,
+        };
+        let (is_tree, is_stream) =
+            (matches!(destination, Destination::Tree(_)), matches!(destination, Destination::StandardOutput));
+        ensure!(is_tree || self.batch.is_single(), Usage("many effects need a folder: add `-o FOLDER`"));
+        ensure!(is_tree || self.targets.len() <= 1, Usage("many targets need a folder: add `-o FOLDER`"));
+        ensure!(
+            !is_stream || self.depfile.is_none(),
+            Usage("--depfile needs `-o FOLDER` or `--output-file FILE`")
+        );
+        ensure!(
+            self.selection.is_empty() || is_stream || matches!(destination, Destination::File(_)),
+            Usage("--technique, --pass and --stage choose one shader for a file; a folder gets them all")
+        );
+        Ok(destination)
+    }
+
+    fn translate_options(&self) -> TranslateOptions {
+        let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(Target::Wgsl);
+        let targets = if self.targets.is_empty() { &[implied] } else { &self.targets[..] };
+        let options =
+            TranslateOptions::new().targets(targets.iter().copied()).half_pixel(!self.no_half_pixel);
+        self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
+    }
+
+    /// Returns the file that a build system should take as the result.
+    fn write(
+        &self,
+        destination: &Destination,
+        input: &Input,
+        effect: &CompiledEffect,
+        translation: &Translation,
+        messages: &mut String,
+    ) -> Result<PathBuf> {
+        match *destination {
+            Destination::Tree(root) => write_folder(&root.join(&input.name), effect, translation),
+            Destination::InPlaceOf(file) => {
+                let folder = file.with_extension("");
+                let text = format!(
+                    "fxport makes no Direct3D bytecode, so there is no {}: WGSL and a manifest go to the folder {}",
+                    file.display(),
+                    folder.display()
+                );
+                *messages += &self.batch.flags.message_format.message(Severity::Warning, text, None);
+                write_folder(&folder, effect, translation)
+            }
+            Destination::File(file) => {
+                files::protect(file, effect.dependencies())?;
+                files::write_file(file, &self.selection.choose(effect, translation, Some(file))?.content)?;
+                Ok(file.into())
+            }
+            Destination::StandardOutput => {
+                print_result(&self.selection.choose(effect, translation, None)?.content)?;
+                Ok(STANDARD_STREAM.into())
+            }
+        }
+    }
+
+    /// After a failure the old list stays, since the old outputs do.
+    fn write_depfile(&self, outcomes: &[&Outcome<PathBuf>]) -> Result<()> {
+        let Some(path) = &self.depfile else { return Ok(()) };
+        let rules =
+            outcomes.iter().map(|outcome| Some((outcome.value.as_deref()?, &outcome.dependencies[..])));
+        rules.collect::<Option<Vec<_>>>().map_or(Ok(()), |rules| depfile::write(path, rules.into_iter()))
+    }
+}
+
+fn write_folder(folder: &Path, effect: &CompiledEffect, translation: &Translation) -> Result<PathBuf> {
+    let files = translation.files();
+    // Of all that is written, only HLSL can have the name of a source.
+    for file in files.iter().filter(|file| file.target == Some(Target::Hlsl)) {
+        files::protect(&folder.join(&file.name), effect.dependencies())?;
+    }
+    files::write_folder(folder, files.iter().map(|file| (Path::new(&file.name), &file.content[..])))?;
+    Ok(folder.join(&files.last().expect("there is always a manifest").name))
+}

@@ -1,0 +1,94 @@
+//! Chooses the one shader that goes to a file or to standard output.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use fxport_compiler::{CompiledEffect, OutputFile, Stage, Target, Translation};
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Selection {
+    /// The technique of the one shader to write, by name or index
+    #[arg(long, value_name = "NAME")]
+    technique: Option<String>,
+    /// The pass of the one shader to write, by name or index
+    #[arg(long, value_name = "NAME")]
+    pass: Option<String>,
+    /// The stage to write, for GLSL
+    #[arg(long, value_parser = ["vertex", "fragment"])]
+    stage: Option<String>,
+}
+
+impl Selection {
+    pub fn is_empty(&self) -> bool {
+        self.technique.is_none() && self.pass.is_none() && self.stage.is_none()
+    }
+
+    pub fn choose<'a>(
+        &self,
+        effect: &CompiledEffect,
+        translation: &'a Translation,
+        path: Option<&Path>,
+    ) -> Result<&'a OutputFile> {
+        let (mut chosen, mut choices) = (Vec::<&[OutputFile]>::new(), String::new());
+        for (technique_index, technique) in effect.techniques.iter().enumerate() {
+            for (pass_index, pass) in technique.passes.iter().enumerate() {
+                let (technique, pass) = ((&technique.name, technique_index), (&pass.name, pass_index));
+                choices += &format!("\n  --technique {} --pass {}", spelling(technique), spelling(pass));
+                if picks(self.technique.as_deref(), technique) && picks(self.pass.as_deref(), pass) {
+                    chosen.extend(translation.pass(technique_index, pass_index));
+                }
+            }
+        }
+        chosen.dedup_by_key(|files| files.as_ptr());
+        let stage = self.stage(path);
+        match chosen[..] {
+            _ if choices.is_empty() => {
+                bail!("the effect has no pass; for a bare shader, add --entry and --profile")
+            }
+            [] => bail!("the effect has no such pass; it has{choices}"),
+            [files] => match files.iter().find(|file| file.stage.is_none() || file.stage == stage) {
+                Some(file) => Ok(file),
+                None => bail!("GLSL has a file for each stage: add `--stage vertex` or `--stage fragment`"),
+            },
+            _ => bail!(
+                "the effect has several passes: write them all with `-o FOLDER`, or choose one of{choices}"
+            ),
+        }
+    }
+
+    fn stage(&self, path: Option<&Path>) -> Option<Stage> {
+        match self.stage.clone().or_else(|| extension(path?))?.as_str() {
+            "vertex" | "vert" => Some(Stage::Vertex),
+            "fragment" | "frag" => Some(Stage::Pixel),
+            _ => None,
+        }
+    }
+}
+
+fn picks(wanted: Option<&str>, (name, index): (&String, usize)) -> bool {
+    wanted.is_none_or(|wanted| wanted == name || wanted.parse() == Ok(index))
+}
+
+fn spelling((name, index): (&String, usize)) -> String {
+    if name.is_empty() { index.to_string() } else { name.clone() }
+}
+
+pub(super) fn target_of(path: &Path) -> Option<Target> {
+    match extension(path)?.as_str() {
+        "spv" => Some(Target::Spirv),
+        "vert" | "frag" => Some(Target::Glsl),
+        "metal" => Some(Target::Msl),
+        other => other.parse().ok(),
+    }
+}
+
+/// Whether the file is named as fxc's output is. A game that found WGSL in it would only fail to load it.
+pub(super) fn names_bytecode(path: &Path) -> bool {
+    let endings = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "xnb"];
+    extension(path).is_some_and(|found| endings.contains(&found.as_str()))
+}
+
+fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_ascii_lowercase())
+}
