@@ -9,6 +9,8 @@ mod expand;
 mod include;
 mod lexer;
 mod macros;
+#[cfg(test)]
+mod tests;
 mod text;
 mod token;
 

@@ -97,3 +97,79 @@ fn entry_like(folder: &Path, name: &OsStr) -> Option<OsString> {
 fn or_current(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(files: &[&str]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for name in files {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, name).unwrap();
+        }
+        root
+    }
+
+    #[test]
+    fn names_match_as_on_windows() {
+        let root = folder_with(&["Shaders/Éclair.fxh", "Other/a.fxh"]);
+        for spelling in ["shaders/éCLAIR.FXH", "other/../SHADERS/Éclair.fxh", "missing/../Shaders/Éclair.fxh"]
+        {
+            assert_eq!(
+                Disk::new().read(&root.path().join(spelling)).unwrap(),
+                "Shaders/Éclair.fxh".as_bytes()
+            );
+        }
+        assert_eq!(
+            Disk::new().read(&root.path().join("other/b.fxh")).unwrap_err().kind(),
+            ErrorKind::NotFound
+        );
+    }
+
+    #[test]
+    fn a_large_file_is_refused() {
+        let root = folder_with(&["large.fx"]);
+        assert_eq!(
+            Disk::new().open(&root.path().join("large.fx"), 7).unwrap_err().kind(),
+            ErrorKind::FileTooLarge
+        );
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_pipe_is_refused_without_waiting() {
+        let root = folder_with(&[]);
+        let pipe = root.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        assert_eq!(Disk::new().read(&pipe).unwrap_err().to_string(), "it is a device or a pipe, not a file");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn nothing_leads_out_of_the_roots() {
+        let root = folder_with(&["mod/sub/a.fxh", "mod-other/b.fxh", "private.txt"]);
+        let inside = root.path().join("mod");
+        std::os::unix::fs::symlink(root.path(), inside.join("up")).unwrap();
+        std::os::unix::fs::symlink("../private.txt", inside.join("link.fxh")).unwrap();
+        let disk = Disk::confined([&inside]).unwrap();
+        assert!(disk.read(&inside.join("sub/../SUB/a.fxh")).is_ok());
+        let absolute = root.path().join("private.txt");
+        let ways = [
+            "../private.txt",
+            "../absent.txt",
+            "../mod-other/b.fxh",
+            "up/private.txt",
+            "LINK.fxh",
+            "x/../../private.txt",
+        ];
+        for way in ways.into_iter().chain(absolute.to_str()) {
+            assert_eq!(
+                disk.read(&inside.join(way)).unwrap_err().kind(),
+                ErrorKind::PermissionDenied,
+                "{way}"
+            );
+        }
+    }
+}
