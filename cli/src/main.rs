@@ -14,6 +14,8 @@ mod inputs;
 mod messages;
 mod preprocess;
 mod reflect;
+#[cfg(feature = "render")]
+mod render;
 mod watch;
 
 use std::process::ExitCode;
@@ -47,6 +49,9 @@ enum Verb {
     Preprocess(preprocess::PreprocessArgs),
     /// Print an effect's parameters, techniques, passes and states as JSON
     Reflect(reflect::ReflectArgs),
+    /// Draw a technique without a window, to a PNG or DDS file
+    #[cfg(feature = "render")]
+    Render(render::RenderArgs),
     /// Print a script that completes fxport's verbs and flags in a shell
     Completions { shell: Shell },
 }
@@ -72,6 +77,8 @@ fn run(verb: Verb) -> Result<()> {
         Verb::Check(args) => check::run(args),
         Verb::Preprocess(args) => preprocess::run(args),
         Verb::Reflect(args) => reflect::run(args),
+        #[cfg(feature = "render")]
+        Verb::Render(args) => render::run(args),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fxport", &mut script);

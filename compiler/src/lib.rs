@@ -34,6 +34,8 @@ pub mod pipeline;
 pub mod source;
 
 pub use compile::{compile, compile_file, preprocess, preprocess_file};
+#[doc(hidden)]
+pub use diagnostic::Report;
 pub use diagnostic::{Diagnostic, DiagnosticFormat, Diagnostics, Location, Severity};
 pub use effect::{CompiledEffect, Stage, State};
 pub use options::Options;

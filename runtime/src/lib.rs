@@ -1,1 +1,64 @@
-//! Runs Direct3D 9 effects on wgpu.
+//! Runs Direct3D 9 effects on wgpu, inside the host's own render passes.
+//!
+//! An [`Effect`] holds parameter values, as `ID3DXEffect` does. A [`Context`] stands in for the Direct3D 9
+//! device: it holds the [`States`] that passes change, and the pipelines built from them. For the length of a
+//! render pass it lends out a [`Recorder`], on which you set, apply and draw as often as you like.
+//!
+//! ```no_run
+//! use fxport_runtime::{Context, Effect, Texture, VertexLayout};
+//! use wgpu::VertexFormat::{Float32x2, Float32x3};
+//!
+//! # fn frame(device: &wgpu::Device, descriptor: &wgpu::RenderPassDescriptor, vertices: &wgpu::Buffer)
+//! # -> fxport_runtime::Result<()> {
+//! let mut context = Context::new(device);
+//! let layout = VertexLayout::packed([("POSITION", Float32x3), ("TEXCOORD0", Float32x2)])?;
+//! let mut effect = Effect::load("tint.fx")?;
+//! effect.set_texture("Picture", &Texture::load(device, "picture.dds")?)?;
+//!
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! {
+//!     let mut pass = encoder.begin_render_pass(descriptor);
+//!     let mut recorder = context.record(&mut pass, descriptor);
+//!     recorder.set_vertex_layout(&layout);
+//!     recorder.set_vertex_buffer(0, vertices.slice(..))?;
+//!     effect.set("Tint", [1.0, 0.5, 0.0])?;
+//!     recorder.apply(&mut effect, 0)?;
+//!     recorder.draw(0..3, 0..1)?;
+//! }
+//! device.queue().submit([encoder.finish()]);
+//! # Ok(())
+//! # }
+//! ```
+
+mod draw;
+mod effect;
+mod error;
+#[cfg(feature = "headless")]
+pub mod headless;
+mod identity;
+mod states;
+mod texture;
+mod value;
+mod vertex;
+
+pub use draw::{CacheSizes, Context, Recorder, Targets};
+#[cfg(feature = "watch")]
+pub use effect::WatchedEffect;
+pub use effect::{Effect, Parameter, ParameterKey, Pool, Standard};
+pub use error::{Error, Result};
+#[doc(inline)]
+pub use fxport_compiler::link::Channels;
+pub use fxport_compiler::{self as compiler, Stage, State};
+pub use states::States;
+pub use texture::{Image, Precision, Texture, TextureKind};
+pub use value::Value;
+pub use vertex::{Stream, VertexLayout, fan_indices, vertex_format};
+
+/// The named values of states, for [`States::set`].
+pub mod values {
+    #[doc(inline)]
+    pub use fxport_compiler::effect::values::{
+        Address, Blend, BlendOp, Compare, Cull, DepthBuffer, Fill, Filter, Fog, Light, MaterialSource, Shade,
+        StencilOp, TextureOp,
+    };
+}

@@ -49,6 +49,10 @@ impl StateBlock {
         &self.rows
     }
 
+    pub fn rows_mut(&mut self) -> &mut [Row] {
+        &mut self.rows
+    }
+
     /// Sets a slot from numbers as an effect gives them, and says whether that changed it.
     pub fn store(&mut self, state: State, index: u32, value: &[f64]) -> bool {
         let first = value.first().copied().unwrap_or(0.0);

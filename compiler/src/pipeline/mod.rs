@@ -87,9 +87,11 @@ pub fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Var
 pub fn fog(states: &StateBlock) -> Option<FogSource> {
     states.is_set(State::FogEnable, 0).then(|| match states.get(State::FogTableMode, 0) {
         Fog::None => FogSource::Vertex,
-        mode => {
-            let rows = &states.rows()[StateBlock::row_of(State::ProjectionTransform, 0)..][..4];
-            FogSource::Table { mode, uses_w: rows.iter().map(|row| row[3]).ne([0.0, 0.0, 0.0, 1.0]) }
-        }
+        mode => FogSource::Table { mode, uses_w: has_perspective(states) },
     })
+}
+
+pub fn has_perspective(states: &StateBlock) -> bool {
+    let rows = &states.rows()[StateBlock::row_of(State::ProjectionTransform, 0)..][..4];
+    rows.iter().map(|row| row[3]).ne([0.0, 0.0, 0.0, 1.0])
 }

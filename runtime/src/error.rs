@@ -1,0 +1,160 @@
+//! Everything that can go wrong, in the words of the effect at fault.
+
+use std::path::PathBuf;
+
+use fxport_compiler::{Diagnostics, State};
+
+/// The result of a call into the runtime.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. A call that fails records nothing, so the render pass stays valid.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The effect does not compile, or a pass's shaders do not fit together.
+    #[error(transparent)]
+    Compile(#[from] Diagnostics),
+
+    /// No parameter has this name or path.
+    #[error("the effect has no parameter `{name}`{}", parenthesise(.suggestion))]
+    #[non_exhaustive]
+    UnknownParameter {
+        /// The name or path asked for.
+        name: String,
+        /// Advice that names a parameter spelt nearly alike.
+        suggestion: Option<String>,
+    },
+
+    /// No technique has this name or index.
+    #[error("the effect has no technique `{name}`; it has {}", list(.known))]
+    #[non_exhaustive]
+    UnknownTechnique {
+        /// The name or index asked for.
+        name: String,
+        /// The effect's techniques.
+        known: Vec<String>,
+    },
+
+    /// The current technique has no pass at this index.
+    #[error("technique `{technique}` has no pass {index}; it has {count}")]
+    #[non_exhaustive]
+    UnknownPass {
+        /// The current technique.
+        technique: String,
+        /// The index asked for.
+        index: usize,
+        /// How many passes the technique has.
+        count: usize,
+    },
+
+    /// A value does not fit the parameter or state that it was given to.
+    #[error("`{name}` is of type `{expected}` and cannot take {found}")]
+    #[non_exhaustive]
+    WrongType {
+        /// The parameter's path, or the state.
+        name: String,
+        /// Its type.
+        expected: String,
+        /// What it was given.
+        found: String,
+    },
+
+    /// A state was given an index beyond its lights, stages, samplers or registers.
+    #[error("state `{state:?}` has no index {index}")]
+    #[non_exhaustive]
+    StateIndex {
+        /// The state.
+        state: State,
+        /// The index asked for.
+        index: u32,
+    },
+
+    /// The draw needs a feature that the device was created without.
+    #[error("{what} needs a device created with the wgpu feature {feature}")]
+    #[non_exhaustive]
+    MissingFeature {
+        /// The state or sampler that needs it.
+        what: String,
+        /// The feature to request.
+        feature: wgpu::Features,
+    },
+
+    /// Something is larger than the device or the runtime allows.
+    #[error("{what} is {needed}, over the limit of {limit}")]
+    #[non_exhaustive]
+    Limit {
+        /// What was measured.
+        what: String,
+        /// How much it needs.
+        needed: u64,
+        /// How much is allowed.
+        limit: u64,
+    },
+
+    /// A sampler reads a texture that the render pass draws to.
+    #[error("sampler `{sampler}` reads a texture that is also a target of the render pass")]
+    #[non_exhaustive]
+    TextureIsTarget {
+        /// The sampler.
+        sampler: String,
+    },
+
+    /// A texture or its file cannot be used.
+    #[error("{0}")]
+    Texture(String),
+
+    /// The render targets cannot take this draw.
+    #[error("{0}")]
+    Target(String),
+
+    /// A vertex layout is malformed, or a draw reaches beyond its buffers.
+    #[error("{0}")]
+    Geometry(String),
+
+    /// A file cannot be read, decoded or watched.
+    #[error("cannot read {}: {reason}", .path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+
+    /// There is no device, or it refused or lost our work.
+    #[error("{0}")]
+    Device(String),
+}
+
+impl Error {
+    pub(crate) fn check_limit(what: impl FnOnce() -> String, needed: u64, limit: u64) -> Result<()> {
+        if needed <= limit { Ok(()) } else { Err(Self::Limit { what: what(), needed, limit }) }
+    }
+}
+
+fn parenthesise(text: &Option<String>) -> String {
+    text.as_ref().map_or_else(String::new, |text| format!(" ({text})"))
+}
+
+fn list(names: &[String]) -> String {
+    let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+    if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
+}
+
+/// Creates something on the device, turning what wgpu would raise into an error value.
+///
+/// A browser answers later, so there only our own checks apply.
+pub(crate) fn guarded<T>(device: &wgpu::Device, create: impl FnOnce() -> T) -> Result<T, String> {
+    use std::task::{Context, Poll, Waker};
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+    let scopes = [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));
+    let mut outcome = Ok(create());
+    for scope in scopes.into_iter().rev() {
+        let answer = std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+        if let Poll::Ready(Some(error)) = answer {
+            outcome = Err(error.to_string());
+        }
+    }
+    outcome
+}

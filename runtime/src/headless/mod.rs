@@ -1,0 +1,55 @@
+//! Drawing without a window: a device, targets that can be read back, and plain meshes.
+//!
+//! The command line, the tests and the examples draw through this. A host with its own device needs none of it.
+
+mod canvas;
+mod mesh;
+mod pixels;
+
+pub use canvas::Canvas;
+pub use mesh::Mesh;
+pub use pixels::Pixels;
+use wgpu::Features;
+
+use crate::error::{Error, Result};
+
+/// The optional features that some effects need. Request those that your adapter has.
+pub const USEFUL_FEATURES: Features = Features::FLOAT32_FILTERABLE
+    .union(Features::FLOAT32_BLENDABLE)
+    .union(Features::TEXTURE_COMPRESSION_BC)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
+    .union(Features::POLYGON_MODE_LINE)
+    .union(Features::POLYGON_MODE_POINT);
+
+const ADVICE: &str = "install a Vulkan driver. A software one will do: on Debian or Ubuntu, `apt install \
+    mesa-vulkan-drivers`; on Fedora, `dnf install mesa-vulkan-drivers`; on Arch, `pacman -S vulkan-swrast`";
+
+/// Finds the best adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
+pub fn adapter() -> Result<wgpu::Adapter> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Driver validation and the checks for indirect draws would double the start-up time.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let power_preference =
+        wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))
+        .map_err(|_| Error::Device(format!("found no GPU adapter to draw with; {ADVICE}")))
+}
+
+/// Opens the best adapter, with its full limits and as many of [`USEFUL_FEATURES`] as it has.
+pub fn device() -> Result<wgpu::Device> {
+    let adapter = adapter()?;
+    open(&adapter, adapter.features() & USEFUL_FEATURES, adapter.limits())
+}
+
+/// Opens an adapter with exactly these features and limits.
+pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -> Result<wgpu::Device> {
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: features,
+        required_limits: limits,
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    };
+    let opened = pollster::block_on(adapter.request_device(&descriptor));
+    Ok(opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?.0)
+}

@@ -1,0 +1,212 @@
+//! Textures that an HLSL function fills, as `D3DXFillTextureTX` and its cube and volume kin do.
+
+use fxport_compiler::effect::{Annotation, Handle, Parameter, Profile, Row, Shader};
+use fxport_compiler::eval::Evaluator;
+use fxport_compiler::ir::{Object, Type, Usage, Value};
+use fxport_compiler::{CompiledEffect, Report, Stage};
+
+use super::image::{Encoding, checked_size, full_level_count, level_size, positions};
+use super::{Image, Precision, TextureKind};
+use crate::effect::Effect;
+use crate::error::{Error, Result};
+
+/// The most texels that a function may fill, since the interpreter takes microseconds for each.
+const MAX_FILLED_TEXELS: u64 = 1 << 22;
+
+/// The side that the DirectX effect viewers gave a texture without `Dimensions`.
+const DEFAULT_SIDE: u32 = 64;
+
+impl Effect {
+    /// Fills and binds every texture parameter that has a `function` annotation.
+    ///
+    /// The annotations `Dimensions` (or `width`, `height` and `depth`), `ResourceType`, `Format` and
+    /// `MipLevels` describe each texture. The functions see the parameters' current values.
+    pub fn fill_textures(&mut self, device: &wgpu::Device) -> Result<()> {
+        let compiled = self.compiled().clone();
+        for (_, parameter) in compiled.parameters.iter() {
+            let annotations = Annotations(&compiled, &parameter.annotations);
+            if let (Type::Object(Object::Texture(_)), Some(function)) =
+                (parameter.ty, annotations.text(&["function"]))
+            {
+                let filler = Filler::new(&compiled, function)
+                    .map_err(|report| self.error(report.at(parameter.span)))?;
+                let image = filler.fill(self, annotations.describe(parameter))?;
+                self.set_texture(&parameter.name, &image.upload(device)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills an image, and each of its mip levels, by calling one of the effect's functions for every texel.
+    ///
+    /// The function takes the texel's centre as `POSITION` and its size as `PSIZE`, and returns `COLOR`.
+    pub fn fill_image(
+        &self,
+        function: &str,
+        kind: TextureKind,
+        size: [u32; 3],
+        precision: Precision,
+    ) -> Result<Image> {
+        let filler = Filler::new(self.compiled(), function).map_err(|report| self.error(report))?;
+        filler.fill(self, Description { kind, size, precision, levels: 0 })
+    }
+}
+
+struct Description {
+    kind: TextureKind,
+    size: [u32; 3],
+    precision: Precision,
+    /// 0 for all.
+    levels: u32,
+}
+
+struct Filler<'a> {
+    compiled: &'a CompiledEffect,
+    shader: Shader,
+}
+
+impl<'a> Filler<'a> {
+    fn new(compiled: &'a CompiledEffect, name: &str) -> Result<Self, Report> {
+        let functions = || compiled.module.functions.iter();
+        let Some((id, function)) = functions().rfind(|(_, function)| function.name == name) else {
+            let known = functions().map(|(_, function)| function.name.as_str());
+            return Err(Report::error(format!("there is no function `{name}` to fill a texture"))
+                .suggest(name, known));
+        };
+        let profile = Profile { stage: Stage::Pixel, major: 3, minor: 0 };
+        let shader = Shader::new(&compiled.module, profile, id, Vec::new(), function.span)?;
+        if !shader.outputs.iter().any(|output| output.semantic.usage == Usage::Color) {
+            return Err(Report::error(format!("`{name}` fills a texture, so it must return a `COLOR`"))
+                .at(function.span));
+        }
+        Ok(Self { compiled, shader })
+    }
+
+    fn fill(
+        &self,
+        effect: &Effect,
+        Description { kind, size, precision, levels }: Description,
+    ) -> Result<Image> {
+        let size = checked_size(kind, size)?;
+        let texels = size.into_iter().map(u64::from).product::<u64>() * kind.faces() as u64;
+        Error::check_limit(
+            || "the number of texels that a function fills".into(),
+            texels,
+            MAX_FILLED_TEXELS,
+        )?;
+        let levels = if levels == 0 { full_level_count(size) } else { levels.min(full_level_count(size)) };
+        let rows = effect.current_rows();
+        let level = |face, level| self.level(&rows, kind, face, level_size(size, level));
+        let level = |face, index| level(face, index).map(|texels| precision.encode(texels.into_iter()));
+        let faces = (0..kind.faces()).map(|face| (0..levels).map(|index| level(face, index)).collect());
+        let levels = faces.collect::<Result<_, Report>>().map_err(|report| effect.error(report))?;
+        Ok(Image { kind, size, encoding: Encoding::Plain(precision), levels })
+    }
+
+    fn level(
+        &self,
+        rows: &[Row],
+        kind: TextureKind,
+        face: usize,
+        size: [u32; 3],
+    ) -> Result<Vec<Row>, Report> {
+        let step = size.map(|side| 1.0 / f64::from(side));
+        let texel = |position: [u32; 3]| {
+            let [u, v, w] = [0, 1, 2].map(|axis| (f64::from(position[axis]) + 0.5) * step[axis]);
+            let (centre, texel_size) = match kind {
+                TextureKind::Flat => ([u, v, 0.0], [step[0], step[1], 0.0]),
+                TextureKind::Volume => ([u, v, w], step),
+                TextureKind::Cube => {
+                    let mut texel_size = [2.0 * step[0]; 3];
+                    texel_size[face / 2] = 0.0;
+                    (cube_direction(face, 2.0 * u - 1.0, 2.0 * v - 1.0), texel_size)
+                }
+            };
+            self.call(rows, centre, texel_size)
+        };
+        positions(size).map(texel).collect()
+    }
+
+    fn call(&self, rows: &[Row], centre: [f64; 3], texel_size: [f64; 3]) -> Result<Row, Report> {
+        let (module, shader) = (&self.compiled.module, &self.shader);
+        let signature = module.functions[shader.function].signature();
+        let mut arguments: Vec<_> =
+            signature.map(|(_, local)| Value::from_elem(0.0, module.components(local.ty))).collect();
+        for (input, argument) in shader.inputs.iter().filter_map(|input| Some((input, input.argument?))) {
+            let given = if input.semantic.usage == Usage::PointSize { texel_size } else { centre };
+            for (&component, number) in input.components.iter().zip(given) {
+                arguments[argument][component as usize] = number;
+            }
+        }
+        let result = Evaluator::new(module, rows).call(shader.function, &mut arguments)?;
+        let mut color = [0.0, 0.0, 0.0, 1.0];
+        for output in shader.outputs.iter().filter(|output| output.semantic.usage == Usage::Color).take(1) {
+            let value = output.argument.map_or(&result, |argument| &arguments[argument]);
+            for (channel, &component) in color.iter_mut().zip(&output.components) {
+                *channel = value[component as usize] as f32;
+            }
+        }
+        Ok(color)
+    }
+}
+
+/// The point of the cube at `s` across and `t` down a face, each from −1 to 1.
+fn cube_direction(face: usize, s: f64, t: f64) -> [f64; 3] {
+    [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]][face]
+}
+
+struct Annotations<'a>(&'a CompiledEffect, &'a [Annotation]);
+
+impl<'a> Annotations<'a> {
+    fn describe(&self, parameter: &Parameter) -> Description {
+        let dimensions = self.numbers(&["Dimensions"]);
+        let side = |axis: usize, name| {
+            dimensions.get(axis).or(self.numbers(&[name]).first()).map(|&side| side as u32)
+        };
+        let named_kind = self.text(&["ResourceType", "TextureType", "type"]).map(str::to_ascii_lowercase);
+        let kind = match (parameter.ty, named_kind.as_deref()) {
+            (Type::Object(Object::Texture(Some(dimension))), _) => TextureKind::read_by(dimension),
+            (_, Some("cube")) => TextureKind::Cube,
+            (_, Some("3d" | "volume")) => TextureKind::Volume,
+            (_, None) if side(2, "depth").is_some_and(|depth| depth > 1) => TextureKind::Volume,
+            _ => TextureKind::Flat,
+        };
+        let width = side(0, "width").unwrap_or(DEFAULT_SIDE);
+        let height =
+            if kind == TextureKind::Cube { width } else { side(1, "height").unwrap_or(DEFAULT_SIDE) };
+        Description {
+            kind,
+            size: [width, height, side(2, "depth").unwrap_or(DEFAULT_SIDE)],
+            precision: precision(&self.text(&["Format"]).unwrap_or_default().to_ascii_uppercase()),
+            levels: self.numbers(&["MipLevels", "Levels"]).first().map_or(0, |&levels| levels as u32),
+        }
+    }
+
+    fn find(&self, names: &[&str]) -> Option<&'a Annotation> {
+        self.1.iter().find(|annotation| names.iter().any(|name| annotation.name.eq_ignore_ascii_case(name)))
+    }
+
+    fn numbers(&self, names: &[&str]) -> &'a [f64] {
+        self.find(names)
+            .filter(|found| self.0.module.objects(found.ty) == 0)
+            .map_or(&[], |found| &found.value)
+    }
+
+    fn text(&self, names: &[&str]) -> Option<&'a str> {
+        let found = self.find(names).filter(|found| found.ty == Type::Object(Object::String))?;
+        self.0.string(Handle::from_component(*found.value.first()?)?)
+    }
+}
+
+/// The precision of a `D3DFORMAT`, from its name in upper case.
+fn precision(format: &str) -> Precision {
+    let wide = format.contains("16") || format.contains("10");
+    match (format.contains("U8") || format.contains("U16") || format.contains("U10"), wide) {
+        _ if format.contains("32F") => Precision::Float32,
+        _ if format.contains("16F") => Precision::Float16,
+        (true, true) => Precision::Snorm16,
+        (true, false) => Precision::Snorm8,
+        (false, true) => Precision::Unorm16,
+        (false, false) => Precision::Unorm8,
+    }
+}

@@ -1,0 +1,246 @@
+//! Textures as effects see them: a wgpu texture, its kind, and how its channels read in Direct3D 9.
+
+#[cfg(feature = "images")]
+mod dds;
+#[cfg(feature = "images")]
+mod file;
+mod fill;
+mod image;
+
+use std::sync::{Arc, OnceLock, Weak};
+
+use fxport_compiler::ir::Dimension;
+use fxport_compiler::link::Channels;
+use wgpu::{
+    TextureAspect, TextureDimension, TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension,
+};
+
+pub use self::image::{Image, Precision};
+use crate::error::{Error, Result};
+use crate::identity::Identity;
+
+/// A texture that effects can read. Clones are cheap, and equal each other.
+///
+/// Wrap each wgpu texture once and keep the result: bind groups are cached for as long as it lives.
+#[derive(Clone, Debug)]
+pub struct Texture(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    identity: Identity,
+    raw: wgpu::Texture,
+    kind: TextureKind,
+    channels: Channels,
+    has_srgb_view: bool,
+    /// Equal for textures that one pipeline can read alike, and never 0.
+    kind_bits: u32,
+    /// The plain view and the sRGB one.
+    views: [OnceLock<wgpu::TextureView>; 2],
+}
+
+/// Direct3D 9's three kinds of texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureKind {
+    /// A 2D texture. `tex1D` reads one too.
+    Flat,
+    /// A cube map, with faces in the order +x, −x, +y, −y, +z, −z.
+    Cube,
+    /// A volume texture.
+    Volume,
+}
+
+impl Texture {
+    /// Wraps one of the host's textures. Six square layers are a cube map; of other arrays, effects read
+    /// the first layer.
+    ///
+    /// Missing channels read as 1, as in `D3DFMT_R32F` and `D3DFMT_G16R16`. A depth texture is a hardware
+    /// shadow map. See [`with_channels`](Self::with_channels) for the alternatives.
+    pub fn new(texture: &wgpu::Texture) -> Result<Self> {
+        let format = texture.format();
+        let fault = match format.sample_type(Some(aspect(format)), None) {
+            _ if !texture.usage().contains(TextureUsages::TEXTURE_BINDING) => "it lacks `TEXTURE_BINDING`",
+            _ if texture.sample_count() > 1 => "it is multisampled; resolve it first",
+            _ if texture.dimension() == TextureDimension::D1 => "it is 1D; use a 2D texture one texel high",
+            Some(TextureSampleType::Float { .. } | TextureSampleType::Depth) => {
+                return Ok(Self::wrap(texture.clone(), usual_channels(format), false));
+            }
+            _ => "its texels are not read as floats",
+        };
+        Err(Error::Texture(format!("an effect cannot read this {format:?} texture: {fault}")))
+    }
+
+    /// The same texture, read as another Direct3D 9 format: [`Channels::Luminance`] for `D3DFMT_L8`, say, or
+    /// [`Channels::Red`] for the depths in a depth texture.
+    pub fn with_channels(&self, channels: Channels) -> Result<Self> {
+        if channels == Channels::Shadow && !self.raw().format().has_depth_aspect() {
+            return Err(Error::Texture(format!(
+                "a {:?} texture cannot be a shadow map",
+                self.raw().format()
+            )));
+        }
+        Ok(Self::wrap(self.raw().clone(), channels, self.0.has_srgb_view))
+    }
+
+    /// The wgpu texture.
+    pub fn raw(&self) -> &wgpu::Texture {
+        &self.0.raw
+    }
+
+    /// Whether it is flat, a cube map or a volume.
+    pub fn kind(&self) -> TextureKind {
+        self.0.kind
+    }
+
+    /// `has_srgb_view` says that the texture was made with its sRGB format among its view formats.
+    pub(crate) fn wrap(raw: wgpu::Texture, channels: Channels, has_srgb_view: bool) -> Self {
+        let kind = match raw.dimension() {
+            TextureDimension::D3 => TextureKind::Volume,
+            _ if raw.depth_or_array_layers() == 6 && raw.width() == raw.height() => TextureKind::Cube,
+            _ => TextureKind::Flat,
+        };
+        let format = raw.format();
+        let always_filters =
+            format.sample_type(None, None) == Some(TextureSampleType::Float { filterable: true });
+        let flags = [
+            true,
+            has_srgb_view,
+            format.add_srgb_suffix() != format,
+            format.has_depth_aspect(),
+            always_filters,
+        ];
+        let flags = flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag));
+        let kind_bits = flags << 16 | (channels as u32) << 8 | kind as u32;
+        let (identity, views) = (Identity::new(), Default::default());
+        Self(Arc::new(Shared { identity, raw, kind, channels, has_srgb_view, kind_bits, views }))
+    }
+
+    #[inline]
+    pub(crate) fn number(&self) -> u64 {
+        self.0.identity.number()
+    }
+
+    #[inline]
+    pub(crate) fn kind_bits(&self) -> u32 {
+        self.0.kind_bits
+    }
+
+    pub(crate) fn dimension(&self) -> Dimension {
+        match self.0.kind {
+            TextureKind::Flat => Dimension::D2,
+            TextureKind::Cube => Dimension::Cube,
+            TextureKind::Volume => Dimension::D3,
+        }
+    }
+
+    pub(crate) fn channels(&self) -> Channels {
+        self.0.channels
+    }
+
+    pub(crate) fn has_srgb_view(&self) -> bool {
+        self.0.has_srgb_view
+    }
+
+    /// Whether `SRGBTexture` is the shader's job. Direct3D 9 ignores that state for formats without sRGB.
+    pub(crate) fn needs_srgb_decoding(&self) -> bool {
+        !self.0.has_srgb_view && self.raw().format().add_srgb_suffix() != self.raw().format()
+    }
+
+    pub(crate) fn sample_type(&self, features: wgpu::Features) -> TextureSampleType {
+        match self.raw().format().sample_type(None, Some(features)) {
+            _ if self.0.channels == Channels::Shadow => TextureSampleType::Depth,
+            Some(float @ TextureSampleType::Float { .. }) => float,
+            _ => TextureSampleType::Float { filterable: false },
+        }
+    }
+
+    pub(crate) fn view(&self, srgb: bool) -> &wgpu::TextureView {
+        let Shared { raw, kind, views, .. } = &*self.0;
+        views[usize::from(srgb)].get_or_init(|| {
+            raw.create_view(&wgpu::TextureViewDescriptor {
+                format: srgb.then(|| raw.format().add_srgb_suffix()),
+                dimension: Some(kind.view_dimension()),
+                usage: Some(TextureUsages::TEXTURE_BINDING),
+                aspect: aspect(raw.format()),
+                array_layer_count: Some(kind.faces() as u32),
+                ..Default::default()
+            })
+        })
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakTexture {
+        WeakTexture(Arc::downgrade(&self.0))
+    }
+}
+
+impl PartialEq for Texture {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Texture {}
+
+pub(crate) struct WeakTexture(Weak<Shared>);
+
+impl WeakTexture {
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+impl TextureKind {
+    pub(crate) fn read_by(dimension: Dimension) -> Self {
+        match dimension {
+            Dimension::D1 | Dimension::D2 | Dimension::Rect => Self::Flat,
+            Dimension::Cube => Self::Cube,
+            Dimension::D3 => Self::Volume,
+        }
+    }
+
+    pub(crate) fn faces(self) -> usize {
+        if self == Self::Cube { 6 } else { 1 }
+    }
+
+    pub(crate) fn view_dimension(self) -> TextureViewDimension {
+        match self {
+            Self::Flat => TextureViewDimension::D2,
+            Self::Cube => TextureViewDimension::Cube,
+            Self::Volume => TextureViewDimension::D3,
+        }
+    }
+
+    /// A texture to fill from memory and to sample. `size` is that of one face.
+    pub(crate) fn descriptor(
+        self,
+        size: [u32; 3],
+        levels: u32,
+        format: TextureFormat,
+    ) -> wgpu::TextureDescriptor<'static> {
+        let [width, height, depth] = size;
+        wgpu::TextureDescriptor {
+            label: Some("fxport texture"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: depth * self.faces() as u32 },
+            mip_level_count: levels,
+            sample_count: 1,
+            dimension: if self == Self::Volume { TextureDimension::D3 } else { TextureDimension::D2 },
+            format,
+            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
+            view_formats: &[],
+            texture_binding_view_dimension: Some(self.view_dimension()),
+        }
+    }
+}
+
+fn aspect(format: TextureFormat) -> TextureAspect {
+    if format.has_depth_aspect() { TextureAspect::DepthOnly } else { TextureAspect::All }
+}
+
+fn usual_channels(format: TextureFormat) -> Channels {
+    match format.components() {
+        _ if format.has_depth_aspect() => Channels::Shadow,
+        1 => Channels::Red,
+        2 => Channels::RedGreen,
+        _ => Channels::Rgba,
+    }
+}
