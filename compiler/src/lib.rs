@@ -9,6 +9,7 @@ mod bytecode;
 mod check;
 mod compile;
 mod diagnostic;
+mod lower;
 mod options;
 mod output;
 mod preprocess;

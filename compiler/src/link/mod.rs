@@ -1,12 +1,20 @@
 //! Joins a vertex shader, a pixel shader and a variant into one validated naga module.
 
+mod interface;
+mod pixel;
+mod registers;
 mod variant;
+mod varyings;
+mod vertex;
 
+use bumpalo::Bump;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 pub use variant::{Attribute, AttributeKind, Channels, FogSource, Points, SamplerVariant, Variant};
 
 use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Shader, Stage, State};
 use crate::ir::{Dimension, Id, Semantic};
+use crate::lower::{Body, Lowered, Output, SamplerPlan, Unit};
 
 pub const VERTEX_ENTRY: &str = "vs_main";
 pub const FRAGMENT_ENTRY: &str = "fs_main";
@@ -64,10 +72,94 @@ pub enum UniformSource {
     State(State, u32),
 }
 
-pub fn usage(_source: ShaderSource) -> Result<ShaderUsage, Report> {
-    Err(Report::error("linking is not built yet"))
+/// Enough scratch memory for most passes.
+const ARENA_BYTES: usize = 16 << 10;
+
+/// Lowers one shader alone, to learn what it uses.
+pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {
+    let arena = Bump::with_capacity(ARENA_BYTES);
+    let output = Output::new(&arena);
+    let stage = source.shader.profile.stage;
+    let unit = Unit::new(&output, source.effect, stage);
+    Body::new(&unit, stage, None).run_alone(source.shader);
+    let lowered = output.finish()?;
+    let parameters = lowered.uniforms.iter().filter_map(|uniform| match uniform.source {
+        UniformSource::Parameter(_, parameter) => Some(parameter),
+        UniformSource::State(..) => None,
+    });
+    let mut parameters: Vec<_> = parameters.collect();
+    let samplers = registers::assign(source, &lowered.lookups)?;
+    for used in &samplers {
+        parameters.extend(source.effect.sampler(used.sampler).and_then(|sampler| sampler.parameter));
+        parameters.extend(used.texture.and_then(|texture| Some(source.effect.texture(texture)?.parameter)));
+    }
+    parameters.sort_by_key(|parameter| parameter.index());
+    parameters.dedup();
+    Ok(ShaderUsage { samplers, parameters })
 }
 
-pub fn link(_vertex: ShaderSource, _pixel: ShaderSource, _variant: &Variant) -> Result<LinkedPass, Report> {
-    Err(Report::error("linking is not built yet"))
+/// Builds and validates the module of one pass.
+pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Result<LinkedPass, Report> {
+    let sources = [vertex, pixel];
+    // Slots follow from the lowered code, and emulating a sampler needs its slot. Most passes emulate
+    // nothing and have no dead samples to drop, so one lowering does for them.
+    let is_plain = variant.samplers.iter().all(|sampler| *sampler == SamplerVariant::default());
+    let first = if is_plain { Some(lower(sources, variant, [None; 2])?) } else { None };
+    let samplers = |source| match &first {
+        Some(first) => registers::assign(source, &first.lowered.lookups),
+        None => Ok(usage(source)?.samplers),
+    };
+    let live = [samplers(vertex)?, samplers(pixel)?];
+    let Stages { lowered: Lowered { module, uniforms, lookups }, attributes, targets } = match first {
+        Some(first) if first.lowered.lookups.iter().all(|lookup| lookup.is_live) => first,
+        _ => lower(sources, variant, live.each_ref().map(|live| Some((&live[..], &variant.samplers))))?,
+    };
+    let textures = lookups.iter().filter_map(|lookup| {
+        let mut live = live[lookup.stage as usize].iter();
+        Some((lookup.stage, *live.find(|used| used.reads_like(lookup.used))?))
+    });
+    let info = validate(&module, pixel.shader)?;
+    Ok(LinkedPass { module, info, attributes, uniforms, textures: textures.collect(), targets })
+}
+
+impl SamplerUse {
+    /// Whether the two differ in their slots at most.
+    pub(crate) fn reads_like(self, other: Self) -> bool {
+        Self { slot: other.slot, ..self } == other
+    }
+}
+
+struct Stages {
+    lowered: Lowered,
+    attributes: Vec<Semantic>,
+    targets: u8,
+}
+
+fn lower(
+    [vertex, pixel]: [ShaderSource; 2],
+    variant: &Variant,
+    plans: [SamplerPlan; 2],
+) -> Result<Stages, Report> {
+    let arena = Bump::with_capacity(ARENA_BYTES);
+    let output = Output::new(&arena);
+    let vertex_unit = Unit::new(&output, vertex.effect, Stage::Vertex);
+    let other_unit = Unit::new(&output, pixel.effect, Stage::Pixel);
+    let pixel_unit = if std::ptr::eq(vertex.effect, pixel.effect) { &vertex_unit } else { &other_unit };
+    // What the pixel shader reads decides what the vertex stage hands on.
+    let body = Body::new(pixel_unit, Stage::Pixel, plans[Stage::Pixel as usize]);
+    let (varyings, targets) = pixel::write(&body, pixel.shader, vertex.shader, variant);
+    let body = Body::new(&vertex_unit, Stage::Vertex, plans[Stage::Vertex as usize]);
+    let attributes = vertex::write(&body, vertex.shader, variant, &varyings);
+    Ok(Stages { lowered: output.finish()?, attributes, targets })
+}
+
+fn validate(module: &naga::Module, shader: &Shader) -> Result<naga::valid::ModuleInfo, Report> {
+    Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(|error| {
+        let causes =
+            std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        let causes: Vec<_> = causes.map(ToString::to_string).collect();
+        Report::error(format!("fxport made an invalid module of this pass: {}", causes.join(": ")))
+            .at(shader.span)
+            .help("this is a bug in fxport, not in the effect; please report it")
+    })
 }

@@ -1,0 +1,115 @@
+//! Finds what expressions write, so that lowering knows what it may leave out or treat as constant.
+
+use super::Unit;
+use crate::ir::{Block, Direction, Expr, ExprKind, Function, Global, Id, Local, Math, Statement, with_stack};
+
+impl Unit<'_> {
+    /// Whether evaluating an expression can change a variable or discard the pixel.
+    pub(super) fn has_effects(&self, expr: Id<Expr>) -> bool {
+        self.any_within(expr, &|expr| self.acts(expr, &|_| true))
+    }
+
+    /// Whether any expression of the effect writes a static.
+    pub(super) fn is_written(&self, global: Id<Global>) -> bool {
+        let written = self.written_statics.get_or_init(|| {
+            let mut written = rustc_hash::FxHashSet::default();
+            for (_, expr) in self.effect.module.expressions.iter() {
+                self.for_each_written(expr, |root| {
+                    if let ExprKind::Global(global) = root {
+                        written.insert(*global);
+                    }
+                });
+            }
+            written
+        });
+        written.contains(&global)
+    }
+
+    pub(super) fn block_writes(&self, block: &Block, local: Id<Local>) -> bool {
+        self.any_in_block(block, &|expr| {
+            let mut found = false;
+            self.for_each_written(expr, |root| {
+                found |= matches!(root, ExprKind::Local(other) if *other == local)
+            });
+            found
+        })
+    }
+
+    /// Whether this one operation discards, calls a function with effects, or writes a variable that `counts`.
+    fn acts(&self, expr: &Expr, counts: &impl Fn(&ExprKind) -> bool) -> bool {
+        let mut writes = false;
+        self.for_each_written(expr, |root| writes |= counts(root));
+        match expr.kind {
+            ExprKind::Math(Math::Clip, _) => true,
+            ExprKind::Call(function, _) => writes || self.function_has_effects(function),
+            _ => writes,
+        }
+    }
+
+    fn function_has_effects(&self, id: Id<Function>) -> bool {
+        if let Some(&known) = self.function_effects.borrow().get(&id) {
+            return known;
+        }
+        let body = &self.effect.module.functions[id].body;
+        let is_global = |root: &ExprKind| matches!(root, ExprKind::Global(_));
+        let found = discards(body) || self.any_in_block(body, &|expr| self.acts(expr, &is_global));
+        self.function_effects.borrow_mut().insert(id, found);
+        found
+    }
+
+    /// Visits the variables that this one operation writes.
+    fn for_each_written(&self, expr: &Expr, mut visit: impl FnMut(&ExprKind)) {
+        match expr.kind {
+            ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _) => visit(self.root(place)),
+            ExprKind::Call(function, ref operands) => {
+                for (argument, &operand) in
+                    self.effect.module.functions[function].arguments.iter().zip(operands)
+                {
+                    if argument.direction != Direction::In {
+                        visit(self.root(operand));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The variable that a place is part of.
+    pub(super) fn root(&self, mut place: Id<Expr>) -> &ExprKind {
+        loop {
+            match &self.effect.module.expressions[place].kind {
+                ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
+                    place = *base
+                }
+                root => return root,
+            }
+        }
+    }
+
+    fn any_in_block(&self, block: &Block, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        for statement in block {
+            statement.for_each_expression(&mut |expr| found = found || self.any_within(expr, test));
+        }
+        found
+    }
+
+    fn any_within(&self, id: Id<Expr>, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let expr = &self.effect.module.expressions[id];
+        let mut found = !self.output.spend(expr.span) || test(expr);
+        with_stack(|| expr.kind.for_each_operand(|operand| found = found || self.any_within(operand, test)));
+        found
+    }
+}
+
+fn discards(block: &Block) -> bool {
+    with_stack(|| {
+        block.iter().any(|statement| match statement {
+            Statement::Discard(_) => true,
+            Statement::If { accept, reject, .. } => discards(accept) || discards(reject),
+            Statement::Loop(inner) => discards(&inner.body),
+            Statement::Switch { cases, .. } => cases.iter().any(|case| discards(&case.body)),
+            _ => false,
+        })
+    })
+}

@@ -1,0 +1,157 @@
+//! Lowers loops, and ends each after Direct3D 9's number of rounds as cheaply as its form allows.
+
+use naga::Block;
+
+use super::Body;
+use super::place::Place;
+use super::term::Term;
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Statement, Type};
+use crate::source::Span;
+
+/// A counted loop with more rounds than this keeps its limit even if its bound is constant.
+const MAX_COUNTED_ROUNDS: f64 = 65536.0;
+
+/// `for (counter = start; counter < bound; counter += step)`, or the like, whose body leaves the counter alone.
+struct Counted {
+    start: f64,
+    step: f64,
+    comparison: BinaryOp,
+    counter: Id<Expr>,
+    bound: Id<Expr>,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn repeat(&self, source: &'a Loop, previous: Option<&Statement>) {
+        let counted = source.limit.and_then(|_| self.counted(source, previous?));
+        let rounds = source.limit.filter(|_| counted.is_none()).map(|limit| {
+            let rounds = self.temporary("rounds", Type::FLOAT);
+            self.store(rounds, self.float(0.0), Span::NONE);
+            (rounds, limit)
+        });
+        let test = || match (&counted, source.limit) {
+            (Some(counted), Some(limit)) => self.counted_test(counted, limit),
+            _ => self.test(source.condition, rounds),
+        };
+        let (body, runs) = self.nested(|| {
+            if source.test_first {
+                let goes_on = test();
+                if goes_on.is_all(|flag| flag == 0.0) {
+                    return false;
+                }
+                if goes_on.known().is_none() {
+                    let reject = Block::from_vec(vec![naga::Statement::Break]);
+                    self.push(naga::Statement::If {
+                        condition: self.handle(goes_on),
+                        accept: Block::new(),
+                        reject,
+                    });
+                }
+            }
+            self.statements(&source.body);
+            true
+        });
+        if !runs {
+            return self.splice(body);
+        }
+        let (continuing, break_if) = self.nested(|| {
+            if let Some(step) = source.step {
+                self.expression(step);
+            }
+            if let Some((rounds, _)) = rounds {
+                self.store(rounds, self.add(self.load(rounds), self.float(1.0)), Span::NONE);
+            }
+            (!source.test_first).then(|| self.handle(self.not(test())))
+        });
+        self.push(naga::Statement::Loop { body, continuing, break_if });
+    }
+
+    fn test(&self, condition: Option<Id<Expr>>, rounds: Option<(Place<'a>, u32)>) -> Term<'a> {
+        let holds =
+            condition.map_or_else(|| self.filled(Type::BOOL, 1.0), |condition| self.expression(condition));
+        let Some((rounds, limit)) = rounds else { return holds };
+        let within = self.operator(BinaryOp::Less, self.load(rounds), self.float(limit.into()));
+        self.short_circuit(BinaryOp::And, holds, within)
+    }
+
+    /// The counter itself tells how many rounds have run.
+    fn counted_test(&self, counted: &Counted, limit: u32) -> Term<'a> {
+        let (counter, bound) = (self.expression(counted.counter), self.expression(counted.bound));
+        let holds = self.operator(counted.comparison, counter, bound);
+        if let Some(&[end]) = bound.known() {
+            let rounds = (end - counted.start) / counted.step;
+            let is_inclusive = matches!(counted.comparison, BinaryOp::LessEqual | BinaryOp::GreaterEqual);
+            if rounds < 0.0 || rounds == 0.0 && !is_inclusive {
+                return self.filled(Type::BOOL, 0.0);
+            }
+            if rounds <= MAX_COUNTED_ROUNDS {
+                return holds;
+            }
+        }
+        let comparison = if counted.step > 0.0 { BinaryOp::Less } else { BinaryOp::Greater };
+        let end = self.float(counted.start + counted.step * f64::from(limit));
+        self.short_circuit(
+            BinaryOp::And,
+            holds,
+            self.operator(comparison, self.expression(counted.counter), end),
+        )
+    }
+
+    fn counted(&self, source: &Loop, previous: &Statement) -> Option<Counted> {
+        let kind = |expr: Id<Expr>| &self.module.expressions[expr].kind;
+        let ExprKind::Binary(comparison, counter, bound) = *kind(source.condition?) else { return None };
+        let local = match *kind(counter) {
+            ExprKind::Convert(inner) if self.module.expressions[counter].ty == Type::FLOAT => {
+                self.local_of(inner)
+            }
+            _ => self.local_of(counter),
+        }?;
+        let is_counter = |expr| self.local_of(expr) == Some(local);
+        let start = match *previous {
+            Statement::Declare(declared, value) if declared == local => value,
+            Statement::Evaluate(expr) => match *kind(expr) {
+                ExprKind::Assign { place, value } if is_counter(place) => value,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let step = match *kind(source.step?) {
+            ExprKind::PostStep(place, step) if is_counter(place) => step.into(),
+            ExprKind::Assign { place, value } if is_counter(place) => match *kind(value) {
+                ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), old, step)
+                    if matches!(kind(old), ExprKind::Target) || is_counter(old) =>
+                {
+                    self.whole_constant(step)? * if op == BinaryOp::Add { 1.0 } else { -1.0 }
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let nears_bound = match comparison {
+            BinaryOp::Less | BinaryOp::LessEqual => step > 0.0,
+            BinaryOp::Greater | BinaryOp::GreaterEqual => step < 0.0,
+            _ => false,
+        };
+        let start = self.whole_constant(start)?;
+        let is_regular = source.test_first && nears_bound && !self.unit.has_effects(bound);
+        (is_regular && !self.unit.block_writes(&source.body, local)).then_some(Counted {
+            start,
+            step,
+            comparison,
+            counter,
+            bound,
+        })
+    }
+
+    fn local_of(&self, expr: Id<Expr>) -> Option<Id<Local>> {
+        if let ExprKind::Local(local) = self.module.expressions[expr].kind { Some(local) } else { None }
+    }
+
+    /// The value of an expression that folds to a whole number small enough for floats to count from exactly.
+    fn whole_constant(&self, expr: Id<Expr>) -> Option<f64> {
+        if self.unit.has_effects(expr) {
+            return None;
+        }
+        let &[number] = self.block(|| self.expression(expr)).1.known()? else { return None };
+        (number.fract() == 0.0 && number.abs() <= MAX_COUNTED_ROUNDS / 4.0).then_some(number)
+    }
+}

@@ -1,0 +1,368 @@
+//! Texture lookups, with whatever a WebGPU sampler cannot do written out in a helper for that sampler.
+
+use naga::{AddressSpace, Expression, ImageClass, ImageDimension, MathFunction, SampleLevel, TypeInner};
+use smallvec::{SmallVec, smallvec};
+
+use super::global::GlobalHandle;
+use super::term::{Sign, Term, vector};
+use super::{Body, Handle, Output};
+use crate::diagnostic::Report;
+use crate::effect::{self, Stage, State, StateValue};
+use crate::ir::{BinaryOp, Dimension, Level, Sample, Scalar, Type};
+use crate::link::{Channels, SamplerUse, SamplerVariant};
+use crate::source::Span;
+
+/// A stage's live samplers with their slots, and each slot's variant. Without it every sampler is live and plain.
+pub(crate) type SamplerPlan<'a> = Option<(&'a [SamplerUse], &'a [SamplerVariant; 20])>;
+
+/// One pair of a texture and a sampler that a stage reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookup {
+    pub stage: Stage,
+    /// Its slot is set only under a plan.
+    pub used: SamplerUse,
+    /// Whether anything that the stage puts out depends on it.
+    pub is_live: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Texture<'a> {
+    lookup: Lookup,
+    index: u32,
+    name: &'a str,
+    variant: SamplerVariant,
+    image: GlobalHandle,
+    sampler: GlobalHandle,
+}
+
+/// How the level of detail is chosen.
+#[derive(Clone, Copy)]
+enum Detail<'a> {
+    Auto,
+    Bias(Term<'a>),
+    Exact(Term<'a>),
+    Gradient(Term<'a>, Term<'a>),
+}
+
+impl Output<'_> {
+    pub(super) fn lookups(&self, module: &naga::Module) -> Vec<Lookup> {
+        let textures = self.textures.borrow();
+        let live = if textures.is_empty() { Vec::new() } else { super::liveness::live_globals(module) };
+        textures
+            .iter()
+            .map(|texture| Lookup { is_live: live[texture.image.index()], ..texture.lookup })
+            .collect()
+    }
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn sample(&self, sample: &Sample, span: Span) -> Term<'a> {
+        self.summary.borrow_mut().depends_on_stage = true;
+        let texture = sample.texture.map(|texture| self.expression(texture));
+        let sampler = self.expression(sample.sampler);
+        let coordinates = self.expression(sample.coordinates);
+        let detail = match sample.level {
+            Level::Auto => Detail::Auto,
+            Level::Bias(bias) => Detail::Bias(self.expression(bias)),
+            Level::BiasInW => Detail::Bias(self.pick(coordinates, [3])),
+            Level::Exact(level) => Detail::Exact(self.expression(level)),
+            Level::ExactInW => Detail::Exact(self.pick(coordinates, [3])),
+            Level::Gradient(x, y) => Detail::Gradient(self.expression(x), self.expression(y)),
+        };
+        let detail = match (self.stage, detail) {
+            (Stage::Vertex, Detail::Auto | Detail::Bias(_)) => Detail::Exact(self.float(0.0)),
+            _ => detail,
+        };
+        let objects = texture
+            .map_or(sampler.objects, |texture| sampler.objects.join(self.output.arena, texture.objects));
+        self.choose(objects, Type::FLOAT4, &mut |handles| {
+            let handle = |index: usize| handles.get(index).copied().and_then(effect::Handle::from_component);
+            let Some(sampler) = handle(0) else {
+                self.output.fail(Report::error("this reads from a sampler that was never set").at(span));
+                return self.filled(Type::FLOAT4, 0.0);
+            };
+            match self.texture(
+                SamplerUse { sampler, texture: handle(1), dimension: sample.dimension, slot: 0 },
+                span,
+            ) {
+                Some(texture) => self.look_up(texture, sample, coordinates, detail),
+                None => self.filled(Type::FLOAT4, 0.0),
+            }
+        })
+    }
+
+    /// Finds or adds the bindings of a lookup. Gives nothing for one that the plan knows to be dead.
+    fn texture(&self, mut used: SamplerUse, span: Span) -> Option<Texture<'a>> {
+        let mut variant = SamplerVariant::default();
+        if let Some((live, variants)) = self.samplers {
+            used = *live.iter().find(|other| other.reads_like(used))?;
+            variant = variants[used.slot as usize];
+        }
+        let mut textures = self.output.textures.borrow_mut();
+        if let Some(known) =
+            textures.iter().find(|known| (known.lookup.stage, known.lookup.used) == (self.stage, used))
+        {
+            return Some(*known);
+        }
+        let dim = match used.dimension {
+            Dimension::D1 | Dimension::D2 | Dimension::Rect => ImageDimension::D2,
+            Dimension::D3 => ImageDimension::D3,
+            Dimension::Cube => ImageDimension::Cube,
+        };
+        match dim {
+            // A cube has no edges, and a volume cannot hold depths.
+            ImageDimension::Cube => (variant.border, variant.mirror_once) = (0, 0),
+            ImageDimension::D3 if variant.channels == Channels::Shadow => variant.channels = Channels::Rgba,
+            _ => {}
+        }
+        let comparison = variant.channels == Channels::Shadow;
+        let class = match comparison {
+            true => ImageClass::Depth { multi: false },
+            false => ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false },
+        };
+        let index = textures.len() as u32;
+        let bind = |name: String, binding, inner| {
+            let binding = naga::ResourceBinding { group: 1, binding };
+            self.add_global(
+                name,
+                AddressSpace::Handle,
+                Some(binding),
+                self.output.add_type(None, inner),
+                None,
+            )
+        };
+        let name = self.unit.effect.sampler(used.sampler).map_or("sampler", |sampler| &sampler.name);
+        let image_name = self.texture_name(used).map_or_else(|| format!("{name}_texture"), String::from);
+        let image = bind(image_name, 2 * index, TypeInner::Image { dim, arrayed: false, class });
+        let sampler = bind(name.into(), 2 * index + 1, TypeInner::Sampler { comparison });
+        let lookup = Lookup { stage: self.stage, used, is_live: true, span };
+        textures.push(Texture { lookup, index, name, variant, image, sampler });
+        textures.last().copied()
+    }
+
+    /// The author's name for the texture that a lookup reads, if the source fixes which one it is.
+    fn texture_name(&self, used: SamplerUse) -> Option<&'a str> {
+        let effect = self.unit.effect;
+        let handle = used.texture.or_else(|| {
+            let mut states = effect.sampler(used.sampler)?.states.iter();
+            match &states.rfind(|assignment| assignment.state == State::Texture)?.value {
+                StateValue::Constant(value) => effect::Handle::from_component(*value.first()?),
+                StateValue::Formula { .. } => None,
+            }
+        })?;
+        Some(&effect.texture(handle)?.name)
+    }
+
+    fn look_up(
+        &self,
+        texture: Texture<'a>,
+        sample: &Sample,
+        coordinates: Term<'a>,
+        detail: Detail<'a>,
+    ) -> Term<'a> {
+        let project =
+            |term| if sample.projective { self.divide(term, self.pick(coordinates, [3])) } else { term };
+        // Direct3D 9 reads a 1D lookup from a 2D texture, along its diagonal.
+        let widen = |term| self.spread(term, 2);
+        let position = widen(project(self.pick(coordinates, 0..sample.dimension.coordinates().into())));
+        let mut arguments: SmallVec<[_; 4]> = smallvec![("position", position)];
+        let kind = match detail {
+            Detail::Auto => 0,
+            Detail::Bias(bias) => {
+                arguments.push(("bias", bias));
+                1
+            }
+            Detail::Exact(level) => {
+                arguments.push(("level", level));
+                2
+            }
+            Detail::Gradient(x, y) => {
+                arguments.extend([("along_x", widen(x)), ("along_y", widen(y))]);
+                3
+            }
+        };
+        let is_shadow = texture.variant.channels == Channels::Shadow;
+        if is_shadow {
+            let lane = position.width();
+            let depth = if coordinates.width() > lane {
+                project(self.pick(coordinates, [lane]))
+            } else {
+                self.float(0.0)
+            };
+            arguments.push(("depth", depth));
+        }
+        let read = |body: &Self, terms: &[Term<'a>]| {
+            let detail = match detail {
+                Detail::Auto => Detail::Auto,
+                Detail::Bias(_) => Detail::Bias(terms[1]),
+                Detail::Exact(_) => Detail::Exact(terms[1]),
+                Detail::Gradient(..) => Detail::Gradient(terms[1], terms[2]),
+            };
+            body.emulate(texture, terms[0], detail, is_shadow.then(|| terms[terms.len() - 1]), sample.offset)
+        };
+        let is_plain = texture.variant == SamplerVariant::default() && sample.dimension != Dimension::Rect;
+        if is_plain || sample.offset != [0; 3] {
+            return read(self, &arguments.iter().map(|&(_, term)| term).collect::<SmallVec<[_; 4]>>());
+        }
+        let spell = || format!("sample_{}{}", texture.name, ["", "_bias", "_level", "_grad"][kind as usize]);
+        self.keyed_helper(("sample", texture.index * 4 + kind), spell, &arguments, Type::FLOAT4, read)
+    }
+
+    fn emulate(
+        &self,
+        texture: Texture<'a>,
+        mut position: Term<'a>,
+        mut detail: Detail<'a>,
+        depth: Option<Term<'a>>,
+        offset: [i8; 3],
+    ) -> Term<'a> {
+        let (variant, used) = (texture.variant, texture.lookup.used);
+        if used.dimension == Dimension::Rect {
+            let size = self.texture_size(texture, position.ty);
+            position = self.divide(position, size);
+            if let Detail::Gradient(x, y) = detail {
+                detail = Detail::Gradient(self.divide(x, size), self.divide(y, size));
+            }
+        }
+        if variant.mirror_once != 0 {
+            let mirrored = self.abs(position);
+            let lane =
+                |axis: usize| (if variant.mirror_once >> axis & 1 != 0 { mirrored } else { position }, axis);
+            position = self.assemble(position.ty, &(0..position.width()).map(lane).collect::<Vec<_>>());
+        }
+        if variant.bias {
+            detail = self.biased(detail, self.state(State::MipMapLodBias, used.slot, Type::FLOAT));
+        }
+        let mut color = self.fetch(texture, position, detail, depth, offset);
+        if variant.decode_srgb {
+            color = self.decode_srgb(color);
+        }
+        let (zero, one) = ((self.float(0.0), 0), (self.float(1.0), 0));
+        let [red, green, blue] = [0, 1, 2].map(|lane| (color, lane));
+        color = match variant.channels {
+            Channels::Rgba => color,
+            Channels::Red => self.assemble(Type::FLOAT4, &[red, one, one, one]),
+            Channels::RedGreen => self.assemble(Type::FLOAT4, &[red, green, one, one]),
+            Channels::Rgb => self.assemble(Type::FLOAT4, &[red, green, blue, one]),
+            Channels::Luminance => self.assemble(Type::FLOAT4, &[red, red, red, one]),
+            Channels::LuminanceAlpha => self.assemble(Type::FLOAT4, &[red, red, red, green]),
+            Channels::Alpha => self.assemble(Type::FLOAT4, &[zero, zero, zero, red]),
+            Channels::Shadow => self.spread(color, 4),
+        };
+        self.with_border(texture, position, color)
+    }
+
+    fn biased(&self, detail: Detail<'a>, bias: Term<'a>) -> Detail<'a> {
+        match detail {
+            Detail::Auto => Detail::Bias(bias),
+            Detail::Bias(own) => Detail::Bias(self.add(own, bias)),
+            Detail::Exact(level) => Detail::Exact(self.add(level, bias)),
+            Detail::Gradient(x, y) => {
+                let scale = self.builtin(MathFunction::Exp2, Type::FLOAT, &[bias]);
+                Detail::Gradient(self.multiply(x, scale), self.multiply(y, scale))
+            }
+        }
+    }
+
+    fn fetch(
+        &self,
+        texture: Texture,
+        position: Term<'a>,
+        detail: Detail<'a>,
+        depth: Option<Term<'a>>,
+        offset: [i8; 3],
+    ) -> Term<'a> {
+        self.unskippable.set(self.unskippable.get() + 1);
+        let level = match (detail, depth) {
+            (Detail::Auto, _) => SampleLevel::Auto,
+            // A comparison cannot name its level.
+            (_, Some(_)) => SampleLevel::Zero,
+            (Detail::Bias(bias), _) => SampleLevel::Bias(self.handle(bias)),
+            (Detail::Exact(level), _) => SampleLevel::Exact(self.handle(level)),
+            (Detail::Gradient(x, y), _) => SampleLevel::Gradient { x: self.handle(x), y: self.handle(y) },
+        };
+        let has_offset = offset != [0; 3] && texture.lookup.used.dimension != Dimension::Cube;
+        let sample = Expression::ImageSample {
+            image: self.emit(Expression::GlobalVariable(texture.image)),
+            sampler: self.emit(Expression::GlobalVariable(texture.sampler)),
+            gather: None,
+            coordinate: self.handle(position),
+            array_index: None,
+            offset: has_offset.then(|| self.texel_offset(&offset[..position.width()])),
+            level,
+            depth_ref: depth.map(|depth| self.handle(depth)),
+            clamp_to_edge: false,
+        };
+        self.compute(if depth.is_some() { Type::FLOAT } else { Type::FLOAT4 }, sample)
+    }
+
+    fn texel_offset(&self, offset: &[i8]) -> Handle {
+        let numbers = self.output.arena.alloc_slice_fill_iter(offset.iter().map(|&texels| f64::from(texels)));
+        self.bits(Term::from_numbers(vector(Scalar::Int, offset.len()), numbers))
+    }
+
+    fn texture_size(&self, texture: Texture, ty: Type) -> Term<'a> {
+        let image = self.emit(Expression::GlobalVariable(texture.image));
+        let size = self.emit(Expression::ImageQuery { image, query: naga::ImageQuery::Size { level: None } });
+        self.named("size", Term::computed(ty, self.cast(size, naga::Scalar::F32)).signed(Sign::Positive))
+    }
+
+    fn with_border(&self, texture: Texture, position: Term<'a>, color: Term<'a>) -> Term<'a> {
+        let axes = (0..position.width()).filter(|axis| texture.variant.border >> axis & 1 != 0);
+        if axes.clone().next().is_none() {
+            return color;
+        }
+        let (along, half) = (self.pick(position, axes.clone()), self.float(0.5));
+        let inside = if texture.variant.smooth_border {
+            let margin = self.subtract(half, self.abs(self.subtract(along, half)));
+            let size = self.pick(self.texture_size(texture, position.ty), axes);
+            self.saturate(self.add(self.multiply(margin, size), half))
+        } else {
+            let tile = self.builtin(MathFunction::Floor, along.ty, &[along]);
+            self.convert(self.operator(BinaryOp::Equal, tile, self.float(0.0)), Scalar::Float)
+        };
+        let inside = self.named("inside", inside);
+        let weights = (0..inside.width()).map(|axis| self.part(inside, axis));
+        let weight = weights.reduce(|product, weight| self.multiply(product, weight)).unwrap_or(inside);
+        self.mix(self.state(State::BorderColor, texture.lookup.used.slot, Type::FLOAT4), color, weight)
+    }
+
+    fn decode_srgb(&self, color: Term<'a>) -> Term<'a> {
+        self.keyed_helper(
+            ("decode_srgb", 0),
+            || "decode_srgb".into(),
+            &[("color", color)],
+            color.ty,
+            |body, terms| {
+                let rgb = body.named("rgb", body.pick(terms[0], 0..3));
+                let base = body.divide(body.add(rgb, body.float(0.055)), body.float(1.055));
+                let curve = body.builtin(MathFunction::Pow, rgb.ty, &[base, body.filled(rgb.ty, 2.4)]);
+                let is_dark = body.operator(BinaryOp::LessEqual, rgb, body.float(0.04045));
+                body.vector(&[
+                    body.select(is_dark, body.divide(rgb, body.float(12.92)), curve),
+                    body.pick(terms[0], [3]),
+                ])
+            },
+        )
+    }
+
+    pub fn encode_srgb(&self, color: Term<'a>) -> Term<'a> {
+        self.keyed_helper(
+            ("encode_srgb", 0),
+            || "encode_srgb".into(),
+            &[("color", color)],
+            color.ty,
+            |body, terms| {
+                let rgb = body.named("rgb", body.saturate(body.pick(terms[0], 0..3)));
+                let root = body.builtin(MathFunction::Pow, rgb.ty, &[rgb, body.filled(rgb.ty, 1.0 / 2.4)]);
+                let curve = body.subtract(body.multiply(root, body.float(1.055)), body.float(0.055));
+                let is_dark = body.operator(BinaryOp::LessEqual, rgb, body.float(0.0031308));
+                body.vector(&[
+                    body.select(is_dark, body.multiply(rgb, body.float(12.92)), curve),
+                    body.pick(terms[0], [3]),
+                ])
+            },
+        )
+    }
+}
