@@ -81,11 +81,10 @@ impl Cascade<'_, '_> {
         let Some(((sampler, mut coordinates), dimension)) = lookup.zip(stage.texture) else { return };
         let bump = earlier.filter(|_| previous.is_some_and(|previous| previous.color.is_bump()));
         let bump_state = |state| code.state_at(state, self.index - 1);
-        let mut projective = stage.projected && dimension != Dimension::Cube;
+        if let Some(lane) = stage.divisor.filter(|_| dimension != Dimension::Cube) {
+            coordinates = code.divide(coordinates, code.pick(coordinates, [lane][..].into()));
+        }
         if let Some(bump) = bump {
-            if std::mem::take(&mut projective) {
-                coordinates = code.divide(coordinates, code.swizzle(coordinates, "w"));
-            }
             let along = |lane, u, v| {
                 code.multiply(code.swizzle(bump, lane), code.vector(&[bump_state(u), bump_state(v)]))
             };
@@ -102,7 +101,7 @@ impl Cascade<'_, '_> {
             texture: None,
             dimension,
             coordinates,
-            projective,
+            projective: false,
             level: Level::Auto,
             offset: [0; 3],
         };
@@ -157,7 +156,7 @@ impl Cascade<'_, '_> {
         let known = match source {
             Source::Diffuse => Some(self.diffuse),
             Source::Current => Some(self.current),
-            Source::Texture => self.texel,
+            Source::Texture => Some(self.texel.unwrap_or_else(|| code.floats(&[0.0, 0.0, 0.0, 1.0]))),
             Source::Factor => Some(code.state(State::TextureFactor)),
             Source::Specular => self.specular,
             Source::Temporary => self.temporary,

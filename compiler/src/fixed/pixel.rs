@@ -5,6 +5,9 @@ use crate::effect::values::TextureOp;
 use crate::effect::{State, StateBlock};
 use crate::ir::Dimension;
 
+/// `D3DTTFF_PROJECTED`.
+const PROJECTED: u32 = 256;
+
 /// Everything that shapes the code of the fixed-function pixel stage. Stage `n` samples slot `n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FixedPixel {
@@ -20,7 +23,8 @@ pub(super) struct TextureStage {
     pub to_temporary: bool,
     /// Absent if the stage has no texture, or nothing reads it.
     pub texture: Option<Dimension>,
-    pub projected: bool,
+    /// The component that projected coordinates are divided by.
+    pub divisor: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +77,10 @@ impl FixedPixel {
                 to_temporary: Argument::new(states.number(State::ResultArg, index)).source
                     == Source::Temporary,
                 texture,
-                projected: texture.is_some() && states.number(State::TextureTransformFlags, index) & 256 != 0,
+                divisor: match states.number(State::TextureTransformFlags, index) {
+                    flags if flags & PROJECTED == 0 || texture.is_none() => None,
+                    flags => Some(if let count @ 2..=3 = flags as u8 { count - 1 } else { 3 }),
+                },
             });
         }
         Self { stages, add_specular: states.is_set(State::SpecularEnable, 0) }
@@ -117,7 +124,7 @@ impl Operation {
             op => Self { op, arguments: [None, first, second] },
         };
         // So the default states draw the diffuse colour when no texture is bound.
-        if !has_texture && operation.reads(Source::Texture) { Self::KEEP } else { operation }
+        if !has_texture && operation.names(Source::Texture) { Self::KEEP } else { operation }
     }
 
     pub fn is_bump(&self) -> bool {
@@ -127,8 +134,11 @@ impl Operation {
     fn reads(&self, source: Source) -> bool {
         let implied = self.is_bump()
             || matches!(self.op, TextureOp::BlendTextureAlpha | TextureOp::BlendTextureAlphaPm);
-        (implied && source == Source::Texture)
-            || self.arguments.iter().flatten().any(|argument| argument.source == source)
+        (implied && source == Source::Texture) || self.names(source)
+    }
+
+    fn names(&self, source: Source) -> bool {
+        self.arguments.iter().flatten().any(|argument| argument.source == source)
     }
 }
 

@@ -27,9 +27,7 @@ pub struct FixedVertex {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Coordinates {
     source: Source,
-    /// How many components come out of `TextureTransform`; 0 if it is off.
-    count: u8,
-    projected: bool,
+    transformed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,7 +140,7 @@ impl FixedVertex {
         }
         for (slot, own) in self.coordinates.iter().enumerate() {
             let (index, reads) = (slot as u32, |set: &Coordinates| set.source.mesh_index() == Some(slot));
-            let passes = own.is_some_and(|set| reads(&set) && set.count == 0);
+            let passes = own.is_some_and(|set| reads(&set) && !set.transformed);
             if self.coordinates.iter().flatten().any(reads) {
                 let name = format!("texcoord{index}");
                 arguments.coordinates[slot] =
@@ -198,7 +196,8 @@ impl Coordinates {
             let number = |state| states.number(state, stage as u32);
             (number(State::TexCoordIndex), number(State::TextureTransformFlags))
         };
-        let count = if mesh.transformed || flags & 0xFF > 4 { 0 } else { flags as u8 };
+        // Direct3D 9 has no 1D coordinates, and takes `Count1` for `Disable`.
+        let transformed = !mesh.transformed && flags > 1;
         let source = match if mesh.transformed { 0 } else { choice >> 16 } {
             1 => Source::Normal,
             2 => Source::Position,
@@ -208,30 +207,19 @@ impl Coordinates {
                 let index = choice as usize % STAGES;
                 let components = Some(mesh.coordinates[index]).filter(|&components| components > 0)?;
                 // The size matters only to a transform.
-                Source::Mesh { index: index as u8, components: if count == 0 { 4 } else { components } }
+                Source::Mesh { index: index as u8, components: if transformed { components } else { 4 } }
             }
         };
-        Some(Self { source, count, projected: count > 0 && flags & 256 != 0 })
+        Some(Self { source, transformed })
     }
 
+    /// A pixel shader sees all four components, whatever count the flags give.
     fn transform(self, code: &Code, source: Term, stage: u32) -> Term {
-        if self.count == 0 {
-            return source;
-        }
-        let moved = code.transform(source, code.state_at(State::TextureTransform, stage));
-        if self.count == 4 {
-            return moved;
-        }
-        let moved = code.define("moved", moved);
-        let mut parts = vec![code.pick(moved, (0..self.count).collect())];
-        parts.extend((self.count..3).map(|_| code.float(0.0)));
-        // The pixel stage always divides by w.
-        parts.push(if self.projected {
-            code.pick(moved, [self.count - 1][..].into())
+        if self.transformed {
+            code.transform(source, code.state_at(State::TextureTransform, stage))
         } else {
-            code.float(1.0)
-        });
-        code.vector(&parts)
+            source
+        }
     }
 }
 
@@ -277,7 +265,7 @@ impl Source {
 impl VertexFog {
     fn factor(self, code: &Code, eye: Option<Eye>, specular: Option<Term>) -> Term {
         let Some(Eye { position, .. }) = eye.filter(|_| self.mode != Fog::None) else {
-            return specular.map_or_else(|| code.float(1.0), |color| code.swizzle(color, "w"));
+            return specular.map_or_else(|| code.float(0.0), |color| code.swizzle(color, "w"));
         };
         let distance = if self.range {
             code.math(Math::Length, &[position])

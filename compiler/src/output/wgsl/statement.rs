@@ -3,12 +3,16 @@
 use std::ops::Range;
 
 use naga::{Expression, Handle, LocalVariable, Statement, SwitchCase, SwitchValue};
+use smallvec::SmallVec;
 
 use super::Printer;
 use super::outline::Time;
 use crate::ir::with_stack;
 
 type Value = Handle<Expression>;
+
+/// Tint counts each `else if` toward its limit of 127 nested statements.
+const MAX_ARMS: usize = 48;
 
 /// A loop that tests a condition first, and has at most one statement to run between rounds.
 struct Header {
@@ -173,28 +177,57 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn branches(&mut self, mut time: Time) {
+    /// The `if` that is the whole `else` of the one at `time`.
+    fn next_arm(&self, time: Time) -> Option<Time> {
+        let next = self.lone_statement(self.outline.part(time, 1))?;
+        matches!(self.statement_at(next), Statement::If { .. }).then_some(next)
+    }
+
+    /// A chain that is too long for Tint is cut into pieces, with a flag that says to try the next one.
+    fn branches(&mut self, time: Time) {
+        let arms: SmallVec<[Time; 8]> =
+            std::iter::successors(Some(time), |&arm| self.next_arm(arm)).collect();
+        if arms.len() <= MAX_ARMS {
+            return self.chain(&arms, None);
+        }
+        let pending = self.names.declare("pending");
+        self.line_of(["var ", pending, " = true;\n"]);
+        for piece in arms.chunks(MAX_ARMS) {
+            self.line_of(["if ", pending, ""]);
+            let mark = self.open();
+            self.line_of(["", pending, " = false;\n"]);
+            self.chain(piece, (piece.last() != arms.last()).then_some(pending));
+            self.close(mark);
+            self.put("\n");
+        }
+    }
+
+    fn line_of(&mut self, texts: [&str; 3]) {
         self.line("");
-        while let Statement::If { condition, .. } = *self.statement_at(time) {
-            let (accept, reject) = (self.outline.part(time, 0), self.outline.part(time, 1));
-            self.put("if ");
-            if accept.is_empty() && !reject.is_empty() {
+        self.put_all(texts);
+    }
+
+    /// The last `else` sets `pending`, if that is given.
+    fn chain(&mut self, arms: &[Time], pending: Option<&str>) {
+        self.line("");
+        for (index, &arm) in arms.iter().enumerate() {
+            let Statement::If { condition, .. } = *self.statement_at(arm) else { continue };
+            let (accept, reject) = (self.outline.part(arm, 0), self.outline.part(arm, 1));
+            let has_own_else = index + 1 == arms.len() && pending.is_none() && !reject.is_empty();
+            self.put(if index == 0 { "if " } else { " else if " });
+            if has_own_else && accept.is_empty() {
                 self.negation(condition);
+            } else {
+                self.value(condition);
+                self.braces(accept);
+                self.put(if has_own_else { " else" } else { "" });
+            }
+            if has_own_else {
                 self.braces(reject);
-                break;
             }
-            self.value(condition);
-            self.braces(accept);
-            match self.lone_statement(reject.clone()) {
-                Some(next) if matches!(self.statement_at(next), Statement::If { .. }) => time = next,
-                _ if reject.is_empty() => break,
-                _ => {
-                    self.put(" else");
-                    self.braces(reject);
-                    break;
-                }
-            }
-            self.put(" else ");
+        }
+        if let Some(pending) = pending {
+            self.put_all([" else { ", pending, " = true; }"]);
         }
         self.put("\n");
     }

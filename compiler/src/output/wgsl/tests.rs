@@ -197,3 +197,12 @@ fn long_chain_is_split() {
 fn every_word_that_naga_reserves_is_avoided() {
     assert!(naga::keywords::wgsl::RESERVED.iter().all(|word| super::names::is_reserved(word)));
 }
+
+#[test]
+fn long_else_if_chain_is_cut_into_pieces() {
+    let arms: String = (0..100).map(|index| format!("if x == {index} {{ *p = {index}; }} else ")).collect();
+    let printed = reprint(&format!("fn f(x: i32, p: ptr<function, i32>) {{ {arms} {{ *p = -1; }} }}"));
+    assert_eq!(printed.matches("if pending {\n        pending = false;").count(), 3);
+    assert_eq!(printed.matches("else { pending = true; }").count(), 2);
+    assert_eq!(printed.matches("*p = ").count(), 101);
+}
