@@ -7,6 +7,7 @@ mod batch;
 mod check;
 mod convert;
 mod depfile;
+mod disassemble;
 mod files;
 mod flags;
 mod fxc;
@@ -52,6 +53,8 @@ enum Verb {
     /// Draw a technique without a window, to a PNG or DDS file
     #[cfg(feature = "render")]
     Render(render::RenderArgs),
+    /// Print the parameters, techniques and shader assembly of a compiled effect or shader
+    Disassemble(disassemble::DisassembleArgs),
     /// Print a script that completes fxport's verbs and flags in a shell
     Completions { shell: Shell },
 }
@@ -79,6 +82,7 @@ fn run(verb: Verb) -> Result<()> {
         Verb::Reflect(args) => reflect::run(args),
         #[cfg(feature = "render")]
         Verb::Render(args) => render::run(args),
+        Verb::Disassemble(args) => disassemble::run(args),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fxport", &mut script);

@@ -27,7 +27,7 @@ pub fn compile(
 ) -> Result<CompiledEffect, Diagnostics> {
     let (path, content) = (path.as_ref(), content.as_ref());
     let (mut sources, mut reports) = (start(path, content, options)?, Vec::new());
-    let effect = if bytecode::is_binary(content) {
+    let mut effect = if bytecode::is_binary(content) {
         bytecode::read(path, content, &mut sources, &mut reports)
     } else {
         let arena = Bump::new();
@@ -35,6 +35,8 @@ pub fn compile(
             crate::preprocess::preprocess(&arena, path, content, options, &mut sources, &mut reports);
         if reports.iter().any(Report::is_error) {
             CompiledEffect::default()
+        } else if bytecode::is_assembly(&tokens) {
+            bytecode::assemble_file(&tokens, &mut reports)
         } else {
             check::check(&arena, tokens, path, options, &mut reports)
         }
@@ -42,6 +44,7 @@ pub fn compile(
     if reports.iter().any(Report::is_error) {
         return Err(sources.resolve(reports));
     }
+    bytecode::settle_samplers(&mut effect);
     Ok(CompiledEffect { warnings: reports, sources, ..effect })
 }
 
@@ -65,6 +68,21 @@ pub fn preprocess(
         return Err(sources.resolve(vec![Report::error("a compiled effect has no text to preprocess")]));
     }
     Preprocessed::new(path, content, options, sources)
+}
+
+/// Reads a compiled effect or shader, and lists it as [`disassemble`] does.
+pub fn disassemble_file(path: impl AsRef<Path>, options: &Options) -> Result<String, Diagnostics> {
+    let (path, content) = read(path.as_ref(), options)?;
+    disassemble(path, content)
+}
+
+/// Lists the parameters, techniques and shader assembly of a compiled effect or shader held in memory.
+///
+/// The text is for people to read: its layout may change. `path` names the binary in diagnostics.
+pub fn disassemble(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<String, Diagnostics> {
+    let (path, content) = (path.as_ref(), content.as_ref());
+    let sources = start(path, content, &Options::new())?;
+    bytecode::disassemble(path, content).map_err(|report| sources.resolve(vec![report]))
 }
 
 impl CompiledEffect {

@@ -34,7 +34,7 @@ pub mod pipeline;
 #[doc(hidden)]
 pub mod source;
 
-pub use compile::{compile, compile_file, preprocess, preprocess_file};
+pub use compile::{compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file};
 #[doc(hidden)]
 pub use diagnostic::Report;
 pub use diagnostic::{Diagnostic, DiagnosticFormat, Diagnostics, Location, Severity};

@@ -43,3 +43,10 @@ pub const MAX_MACRO_PARAMETERS: usize = 256;
 pub const MAX_CONDITION_DEPTH: usize = 256;
 /// Errors and warnings shown for one compilation.
 pub const MAX_DIAGNOSTICS: usize = 100;
+
+/// Bytes that a compressed `.xnb` file unpacks to.
+pub const MAX_DECOMPRESSED_BYTES: usize = MAX_FILE_BYTES;
+/// Entries in the constant table of one compiled shader.
+pub const MAX_TABLE_CONSTANTS: usize = 1024;
+/// How many times longer a shader's assembly becomes once its subroutines are written out at each call.
+pub const MAX_SUBROUTINE_GROWTH: usize = 64;

@@ -118,6 +118,31 @@ impl<'a> Builder<'a> {
         )
     }
 
+    pub fn int(&self, number: i32) -> Id<Expr> {
+        self.add_expression(ExprKind::Constant([number.into()][..].into()), Type::INT)
+    }
+
+    /// An array's element, a matrix's row or a vector's component.
+    pub fn index(&self, base: Id<Expr>, index: Id<Expr>) -> Id<Expr> {
+        let ty = match self.type_of(base) {
+            Type::Array(id) => self.module().arrays[id].element,
+            Type::Numeric(scalar, Shape::Matrix(_, columns)) => Type::Numeric(scalar, Shape::Vector(columns)),
+            _ => Type::scalar(self.numeric(base).0),
+        };
+        self.add_expression(ExprKind::Index(base, index), ty)
+    }
+
+    pub fn member(&self, base: Id<Expr>, member: usize) -> Id<Expr> {
+        let Type::Struct(id) = self.type_of(base) else { unreachable!("only a struct has members") };
+        let ty = self.module().structs[id].members[member].ty;
+        self.add_expression(ExprKind::Member(base, member as u32), ty)
+    }
+
+    pub fn call(&self, function: Id<Function>, operands: &[Id<Expr>]) -> Id<Expr> {
+        let ty = self.module().functions[function].result;
+        self.add_expression(ExprKind::Call(function, operands.into()), ty)
+    }
+
     /// Joins floats and float vectors into one vector.
     pub fn vector(&self, parts: &[Id<Expr>]) -> Id<Expr> {
         let size: usize = parts.iter().map(|&part| self.numeric(part).1.components()).sum();

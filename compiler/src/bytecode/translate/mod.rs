@@ -1,0 +1,102 @@
+//! Turns a [`Program`] into an entry function, and a preshader into arithmetic on parameters.
+//!
+//! Registers become variables, and each operation is computed only for the components that it writes.
+//!
+//! Invariant: no expression has a side effect, so any of them may be used twice.
+
+mod arithmetic;
+mod constants;
+mod flow;
+mod interface;
+mod operands;
+mod preshader;
+mod samplers;
+mod texture;
+mod uniforms;
+
+pub(super) use preshader::{Outputs, formula};
+use rustc_hash::FxHashMap;
+pub(crate) use samplers::settle_samplers;
+use smallvec::SmallVec;
+pub(super) use uniforms::{Names, registers_of};
+
+use self::constants::Constants;
+use self::interface::Interface;
+use self::samplers::Samplers;
+use self::uniforms::Uniforms;
+use super::fault::Result;
+use super::program::{Program, Register};
+use crate::effect::{CompiledEffect, Shader, Stage};
+use crate::eval;
+use crate::ir::{Builder, Expr, ExprKind, Id, Module, Type};
+
+type Node = Id<Expr>;
+
+pub(super) fn shader(effect: &mut CompiledEffect, names: &Names, program: &Program) -> Result<Shader> {
+    let samplers = Samplers::bind(effect, names, program)?;
+    let uniforms = Uniforms::bind(effect, names, &program.constants)?;
+    let preshader_inputs = program.preshader.as_ref().map(|it| Uniforms::bind(effect, names, &it.constants));
+
+    let (span, first_node) = (program.place.span(), effect.module.expressions.len());
+    let name = if program.profile.stage == Stage::Vertex { "vertex_shader" } else { "pixel_shader" };
+    let code = Builder::new(&mut effect.module, name, Type::Void, span);
+    let mut interface = Interface::declare(&code, program)?;
+    let computed = match program.preshader.as_ref().zip(preshader_inputs) {
+        Some((preshader, inputs)) => preshader::run(&code, preshader, inputs?)?,
+        None => Vec::new(),
+    };
+    let mut translator = Translator {
+        code: &code,
+        program,
+        constants: Constants::new(&code, program, uniforms, computed),
+        variables: FxHashMap::default(),
+        interface: &mut interface,
+        samplers: &samplers,
+        counter: None,
+        products: Vec::new(),
+    };
+    flow::main(&mut translator)?;
+    interface.finish(&code);
+
+    let function = code.finish();
+    interface.set_interpolation(&mut effect.module.functions[function]);
+    fold_constants(&mut effect.module, first_node);
+    let shader = Shader::new(&effect.module, program.profile, function, Vec::new(), span);
+    Ok(Shader { sampler_registers: samplers.registers(), ..shader.map_err(|it| program.place.report(it))? })
+}
+
+struct Translator<'a, 'm> {
+    code: &'a Builder<'m>,
+    program: &'a Program,
+    constants: Constants<'a>,
+    /// Temporaries, `a0`, `p0` and the colours in the `t#` of ps_1_1.
+    variables: FxHashMap<Register, Node>,
+    interface: &'a mut Interface,
+    samplers: &'a Samplers,
+    /// `aL` of the innermost `loop`.
+    counter: Option<Node>,
+    /// The stage and the result of each `texm3x2pad` or `texm3x3pad` whose matrix is not complete yet.
+    products: Vec<(u32, Node)>,
+}
+
+/// Computes what needs only `def` values, as the checker does: in WGSL, a constant overflow is an error.
+fn fold_constants(module: &mut Module, first_node: usize) {
+    for id in (first_node..module.expressions.len()).map(Id::new) {
+        let (mut operands, mut varies) = (SmallVec::<[&[f64]; 4]>::new(), false);
+        module.expressions[id].kind.for_each_operand(|operand| match &module.expressions[operand].kind {
+            ExprKind::Constant(value) => operands.push(value),
+            _ => varies = true,
+        });
+        let is_foldable = !varies && !operands.is_empty();
+        let value = is_foldable.then(|| eval::operate(module, &module.expressions[id], &operands)).flatten();
+        drop(operands);
+        if let Some(value) = value {
+            module.expressions[id].kind = ExprKind::Constant(value.into_iter().map(finite).collect());
+        }
+    }
+}
+
+/// WGSL has no way to write an infinity or a NaN.
+fn finite(number: f64) -> f64 {
+    if number.is_nan() { 0.0 } else { number.clamp(f32::MIN.into(), f32::MAX.into()) }
+}
