@@ -7,6 +7,7 @@ use super::varyings::{Carried, Item, Location};
 use super::{AttributeKind, VERTEX_ENTRY, Variant};
 use crate::diagnostic::Report;
 use crate::effect::{Shader, State, Varying};
+use crate::fixed::CLIP_POSITION;
 use crate::ir::{BinaryOp, Semantic, Type, Usage};
 use crate::lower::{Body, Term};
 
@@ -53,7 +54,9 @@ pub(super) fn write<'a>(
             Carried::Corner => resize(body, corner, 2, UNIT_W),
             Carried::Fog => fog(body, &outputs),
             Carried::ClipDistance(plane) => {
-                body.dot(position, body.state(State::ClipPlane, *plane, Type::FLOAT4))
+                // Under fixed function the planes lie in world space.
+                let world = outputs.get(body, &Semantic::new(Usage::Other(CLIP_POSITION.into()), 0));
+                body.dot(world.unwrap_or(position), body.state(State::ClipPlane, *plane, Type::FLOAT4))
             }
         };
         results.push((
