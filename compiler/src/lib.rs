@@ -15,6 +15,7 @@ mod output;
 mod preprocess;
 pub mod reflection;
 mod snapshot;
+mod syntax;
 
 // The runtime is built on these modules. They are not part of the stable interface.
 #[doc(hidden)]

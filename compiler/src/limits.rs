@@ -6,8 +6,14 @@ pub const MAX_EVALUATION_STEPS: usize = 10_000_000;
 /// Calls under way at once.
 pub const MAX_CALL_DEPTH: usize = 128;
 
-/// Expressions, statements and types inside one another.
+/// Statements, initialiser lists and declarations inside one another; each `else if` is a level.
 pub const MAX_NESTING: usize = 256;
+
+/// Expressions inside one another; each operator of a chain such as `a + b + c` is a level.
+pub const MAX_EXPRESSION_DEPTH: usize = 4096;
+
+/// Arrays and structs inside one another. WGSL promises no more.
+pub const MAX_TYPE_DEPTH: usize = 14;
 
 /// Numbers and objects in one variable.
 pub const MAX_COMPONENTS: usize = 65_536;

@@ -208,3 +208,11 @@ fn split_name<'a>(mut token: Token<'a>, output: &mut Vec<Token<'a>>) {
         token = Token { start: token.start + length as u32, text: rest, ..Token::END };
     }
 }
+
+/// The tokens of text that the compiler holds itself. It has no directives, and no place in any file.
+pub(crate) fn built_in_tokens<'a>(arena: &'a Bump, text: &str) -> &'a [Token<'a>] {
+    let mut lexer = lexer::Lexer::new(arena.alloc_str(text), 0);
+    let tokens = std::iter::repeat_with(|| Token { start: 0, ..lexer.next() });
+    bumpalo::collections::Vec::from_iter_in(tokens.take_while(|token| token.kind != Kind::End), arena)
+        .into_bump_slice()
+}

@@ -1,0 +1,45 @@
+//! Annotations: named constants on parameters, techniques and passes.
+
+use rustc_hash::FxHashMap;
+
+use super::scope::redefinition;
+use super::{Checked, Checker};
+use crate::effect::Annotation;
+use crate::ir::{Object, Type};
+use crate::syntax::tree::Annotations;
+
+impl<'a> Checker<'a> {
+    pub(super) fn annotations(&mut self, declarations: Annotations<'a>) -> Checked<Vec<Annotation>> {
+        let (mut annotations, mut names) = (Vec::new(), FxHashMap::default());
+        for declaration in declarations {
+            self.refuse_modifiers(
+                declaration.specifier,
+                &["static", "uniform", "extern", "shared"],
+                "an annotation",
+            )?;
+            let element = self.specifier(declaration.specifier)?.ty;
+            if !matches!(element, Type::Numeric(..) | Type::Object(Object::String)) {
+                return self.error(
+                    declaration.specifier.span,
+                    "an annotation is a string, a number, a vector or a matrix",
+                );
+            }
+            for declarator in declaration.declarators {
+                let name = declarator.name;
+                if let Some(first) = names.insert(name.text, name.span) {
+                    return self.fail(redefinition(name, first));
+                }
+                let (ty, Some(value)) = self.declared_value(element, declarator)? else {
+                    return self.error(name.span, format!("the annotation `{}` has no value", name.text));
+                };
+                annotations.push(Annotation {
+                    name: name.text.into(),
+                    ty,
+                    value: self.default_value(value)?,
+                    span: name.span,
+                });
+            }
+        }
+        Ok(annotations)
+    }
+}

@@ -1,0 +1,205 @@
+//! Checks an expression by its kind, and folds what is constant as the IR is built.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::scope::{Space, Symbol};
+use super::{Checked, Checker, Reported, advice};
+use crate::eval::operate;
+use crate::ir::{Expr, ExprKind, Id, Object, Operands, Shape, Storage, Type, with_stack};
+use crate::limits::MAX_EXPRESSION_DEPTH;
+use crate::source::Span;
+use crate::syntax::tree::{self, ExprKind as Syntax, Name};
+
+impl<'a> Checker<'a> {
+    pub(super) fn expression(&mut self, expr: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+        self.deeper(expr.span, |checker| checker.expression_by_kind(expr))
+    }
+
+    pub(super) fn deeper<T>(
+        &mut self,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        if self.expression_depth == MAX_EXPRESSION_DEPTH {
+            return self.error(span, format!("an expression is limited to {MAX_EXPRESSION_DEPTH} levels"));
+        }
+        self.expression_depth += 1;
+        let result = with_stack(|| check(self));
+        self.expression_depth -= 1;
+        result
+    }
+
+    /// Checks all of `exprs`, so that each one's mistakes are reported.
+    pub(super) fn expressions(&mut self, exprs: &[&'a tree::Expr<'a>]) -> Checked<Operands> {
+        let checked: Operands = exprs.iter().filter_map(|expr| self.expression(expr).ok()).collect();
+        if checked.len() == exprs.len() { Ok(checked) } else { Err(Reported) }
+    }
+
+    fn expression_by_kind(&mut self, expr: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+        let span = expr.span;
+        match expr.kind {
+            Syntax::Literal(token) => self.literal(token),
+            Syntax::Strings(tokens) => Ok(self.strings(tokens, span)),
+            Syntax::Name(text) => self.variable(Name { text, span }),
+            Syntax::Parenthesized(inner) => self.expression(inner),
+            Syntax::Member(base, name) => {
+                let base = self.expression(base)?;
+                self.member(base, name, span)
+            }
+            Syntax::Index(base, index) => {
+                let operands = self.expressions(&[base, index])?;
+                self.index(operands[0], operands[1], span)
+            }
+            Syntax::Call(callee, arguments) => self.call(callee, arguments, span),
+            Syntax::Construct(specifier, arguments) => {
+                let ty = self.specifier(specifier)?.ty;
+                self.constructor(ty, arguments, span)
+            }
+            Syntax::Cast { specifier, lengths, value } => {
+                let element = self.specifier(specifier)?.ty;
+                let ty = self.array_type(element, lengths, specifier.span)?;
+                let value = self.expression(value)?;
+                self.cast(value, ty, span)
+            }
+            Syntax::Plus(operand) => {
+                let operand = self.expression(operand)?;
+                self.numeric(operand).map(|_| operand)
+            }
+            Syntax::Unary(op, operand) => {
+                let operand = self.expression(operand)?;
+                self.unary(op, operand, span)
+            }
+            Syntax::Step { place, step, postfix } => self.step(place, step, postfix, span),
+            Syntax::Binary(op, left, right) => {
+                let (left, right) = (self.expression(left), self.expression(right));
+                self.binary(op, left?, right?, span)
+            }
+            Syntax::Conditional(condition, accept, reject) => {
+                let operands = self.expressions(&[condition, accept, reject])?;
+                self.conditional(operands[0], operands[1], operands[2], span)
+            }
+            Syntax::Assign(op, place, value) => self.assignment(op, place, value, span),
+            Syntax::Sequence(first, second) => {
+                let operands = self.expressions(&[first, second])?;
+                Ok(self.add(ExprKind::Sequence(operands[0], operands[1]), self.type_of(operands[1]), span))
+            }
+            Syntax::SamplerState(lines) => self.sampler_state(lines, span),
+            Syntax::Compile { profile, function, arguments } => {
+                self.compile(*profile, *function, arguments, span)
+            }
+            Syntax::Assembly(tokens) => self.assembly(tokens, span),
+            Syntax::List(_) | Syntax::StateBlock(_) | Syntax::BareStates(_) => {
+                self.error(span, "expected an expression")
+            }
+        }
+    }
+
+    fn variable(&mut self, name: Name<'a>) -> Checked<Id<Expr>> {
+        let span = name.span;
+        let (kind, ty) = match self.scope.find(Space::Values, name.text).map(|declared| &declared.symbol) {
+            Some(&Symbol::Local(local)) => (ExprKind::Local(local), self.body.function.locals[local].ty),
+            Some(&Symbol::Global(global)) => (ExprKind::Global(global), self.module().globals[global].ty),
+            Some(&Symbol::Member(member)) => {
+                let this = self.local(Id::new(0), span);
+                return Ok(self.member_at(this, member, span));
+            }
+            Some(Symbol::Broken) => return Err(Reported),
+            Some(Symbol::Functions(_) | Symbol::Generic(..)) => {
+                return self.error(
+                    span,
+                    format!("`{}` is a function, and needs parentheses to be called", name.text),
+                );
+            }
+            Some(_) => return self.error(span, format!("`{}` is not a value", name.text)),
+            None if name.text.eq_ignore_ascii_case("null") => {
+                return Ok(self.number(0.0, Type::Object(Object::Null), span));
+            }
+            None => return self.fail(advice::unknown("name", name, self.scope.names(Space::Values))),
+        };
+        Ok(self.add_unfolded(kind, ty, span))
+    }
+
+    pub(super) fn local(&mut self, local: Id<crate::ir::Local>, span: Span) -> Id<Expr> {
+        self.add_unfolded(ExprKind::Local(local), self.body.function.locals[local].ty, span)
+    }
+
+    /// `float3(a, b)`.
+    pub(super) fn constructor(
+        &mut self,
+        ty: Type,
+        arguments: &[&'a tree::Expr<'a>],
+        span: Span,
+    ) -> Checked<Id<Expr>> {
+        let parts = self.expressions(arguments)?;
+        match parts[..] {
+            [only] if self.dialect == super::Dialect::Cg => self.cast(only, ty, span),
+            _ if ty.numeric().is_some() || self.dialect == super::Dialect::Cg => {
+                self.construct(ty, parts, span)
+            }
+            _ => self
+                .error(span, format!("`{}` has no constructor; only numeric types do", self.type_name(ty))),
+        }
+    }
+
+    /// Adds an operation, or its value if all its operands are constant.
+    pub(super) fn add(&mut self, kind: ExprKind, ty: Type, span: Span) -> Id<Expr> {
+        let mut expr = Expr { kind, ty, span };
+        let mut operands = Some(SmallVec::<[&[f64]; 4]>::new());
+        expr.kind.for_each_operand(|operand| match (&mut operands, self.constant(operand)) {
+            (Some(values), Some(value)) => values.push(value),
+            _ => operands = None,
+        });
+        if let Some(value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) {
+            self.components += value.len().saturating_sub(16);
+            expr.kind = ExprKind::Constant(value);
+        }
+        self.effect.module.expressions.add(expr)
+    }
+
+    pub(super) fn add_unfolded(&mut self, kind: ExprKind, ty: Type, span: Span) -> Id<Expr> {
+        self.effect.module.expressions.add(Expr { kind, ty, span })
+    }
+
+    /// A constant with `number` in every component of a numeric or object type.
+    pub(super) fn number(&mut self, number: f64, ty: Type, span: Span) -> Id<Expr> {
+        let components = ty.numeric().map_or(1, |(_, shape)| shape.components());
+        self.add_unfolded(ExprKind::Constant(smallvec![number; components]), ty, span)
+    }
+
+    pub(super) fn constant(&self, expr: Id<Expr>) -> Option<&[f64]> {
+        match &self.expr(expr).kind {
+            ExprKind::Constant(value) => Some(value),
+            ExprKind::Local(local) => self.constant(self.body.locals[local.index()].value?),
+            ExprKind::Global(global) => match &self.module().globals[*global].storage {
+                Storage::Constant(value) => Some(value),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// An array's length, a state's index or a `case`.
+    pub(super) fn constant_integer(&mut self, expr: &'a tree::Expr<'a>) -> Checked<i64> {
+        let checked = self.expression(expr)?;
+        let is_scalar = self.type_of(checked).numeric().is_some_and(|(_, shape)| shape.components() == 1);
+        match (self.constant(checked), self.cg_constant(checked)) {
+            (Some(&[number]), _) | (_, Some(number)) if is_scalar => Ok(number as i64),
+            _ => self.fail(
+                crate::diagnostic::Report::error("expected a constant number")
+                    .at(expr.span)
+                    .help("a global that is not `static const` is a parameter, which the host can change"),
+            ),
+        }
+    }
+
+    pub(super) fn numeric(&mut self, expr: Id<Expr>) -> Checked<(crate::ir::Scalar, Shape)> {
+        let Expr { ty, span, .. } = *self.expr(expr);
+        match ty.numeric() {
+            Some(numeric) => Ok(numeric),
+            None => self.error(
+                span,
+                format!("expected a number, a vector or a matrix, found `{}`", self.type_name(ty)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Finds the loops that count from one constant to another.
+//!
+//! Direct3D 9 ended every other loop after 255 rounds. These need no such limit, and may run longer,
+//! since fxc unrolled them.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::eval::operate;
+use crate::ir::{
+    Direction, Expr, ExprKind, Function, Id, Local, Loop, Module, Statement, Storage, Value, with_stack,
+};
+use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS};
+
+/// The most that fxc unrolls.
+pub(super) const MAX_UNROLLED_ROUNDS: u32 = 1024;
+
+pub(super) fn lift_needless_limits(module: &mut Module, functions: impl Iterator<Item = Id<Function>>) {
+    for id in functions {
+        let mut body = std::mem::take(&mut module.functions[id].body);
+        Counter { module, function: &module.functions[id], known: FxHashMap::default() }.block(&mut body);
+        module.functions[id].body = body;
+    }
+}
+
+struct Counter<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    /// The locals that never change, and the counter while a loop is tried out.
+    known: FxHashMap<Id<Local>, Value>,
+}
+
+impl Counter<'_> {
+    fn block(&mut self, block: &mut [Statement]) {
+        for index in 0..block.len() {
+            let (before, rest) = block.split_at_mut(index);
+            with_stack(|| match &mut rest[0] {
+                Statement::Declare(local, value) if !self.function.locals[*local].written => {
+                    self.known.extend(self.value(*value).map(|value| (*local, value)));
+                }
+                Statement::If { accept, reject, .. } => {
+                    [accept, reject].into_iter().for_each(|branch| self.block(branch))
+                }
+                Statement::Switch { cases, .. } => {
+                    cases.iter_mut().for_each(|case| self.block(&mut case.body))
+                }
+                Statement::Loop(inner) => {
+                    self.block(&mut inner.body);
+                    match (self.rounds(before, inner), inner.limit) {
+                        (Some(rounds), Some(limit)) if rounds <= limit.min(MAX_UNROLLED_ROUNDS) => {
+                            inner.limit = None
+                        }
+                        (Some(..=MAX_UNROLLED_ROUNDS), Some(MAX_DYNAMIC_ROUNDS)) => inner.limit = None,
+                        (Some(_), Some(MAX_DYNAMIC_ROUNDS | MAX_UNROLLED_ROUNDS)) => {
+                            inner.limit = Some(MAX_COUNTED_ROUNDS)
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            });
+        }
+    }
+
+    /// How often a loop runs, found by trying its condition and step, but no further than fxc would unroll.
+    fn rounds(&mut self, before: &[Statement], inner: &Loop) -> Option<u32> {
+        let condition = inner.condition.filter(|_| inner.test_first)?;
+        let (step, body) = match (inner.step, &inner.body[..]) {
+            (Some(step), body) => (step, body),
+            (None, [body @ .., Statement::Evaluate(step)]) if !continues(body) => (*step, body),
+            _ => return None,
+        };
+        let step = self.counting_part(step);
+        let counter = self.assigned(step)?;
+        if body.iter().any(|statement| self.writes(statement, counter)) {
+            return None;
+        }
+        let start = self.start(before, counter)?;
+        self.known.insert(counter, start);
+        let rounds = self.try_out(condition, step, counter);
+        self.known.remove(&counter);
+        rounds
+    }
+
+    fn try_out(&mut self, condition: Id<Expr>, step: Id<Expr>, counter: Id<Local>) -> Option<u32> {
+        for round in 0..=MAX_UNROLLED_ROUNDS {
+            if self.value(condition)?[0] == 0.0 {
+                return Some(round);
+            }
+            let next: Value = match self.module.expressions[step].kind {
+                ExprKind::PostStep(_, step) => {
+                    self.known[&counter].iter().map(|old| old + f64::from(step)).collect()
+                }
+                ExprKind::Assign { value, .. } => self.value_within(value, Some(counter), 0)?,
+                _ => return None,
+            };
+            // The GPU counts in single precision.
+            self.known.insert(counter, next.iter().map(|&number| f64::from(number as f32)).collect());
+        }
+        Some(MAX_UNROLLED_ROUNDS + 1)
+    }
+
+    /// The first of `i++, x += dx`, if the rest leaves its variable alone.
+    fn counting_part(&self, step: Id<Expr>) -> Id<Expr> {
+        match self.module.expressions[step].kind {
+            ExprKind::Sequence(first, rest)
+                if self
+                    .assigned(first)
+                    .is_some_and(|counter| !self.writes(&Statement::Evaluate(rest), counter)) =>
+            {
+                first
+            }
+            _ => step,
+        }
+    }
+
+    fn assigned(&self, expr: Id<Expr>) -> Option<Id<Local>> {
+        let (ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _)) =
+            self.module.expressions[expr].kind
+        else {
+            return None;
+        };
+        if let ExprKind::Local(local) = self.module.expressions[place].kind { Some(local) } else { None }
+    }
+
+    fn start(&self, before: &[Statement], counter: Id<Local>) -> Option<Value> {
+        const NEARBY: usize = 16;
+        let sets = |statement: &&Statement| {
+            matches!(statement, Statement::Declare(local, _) if *local == counter)
+                || self.writes(statement, counter)
+        };
+        match *before.iter().rev().take(NEARBY).find(sets)? {
+            Statement::Declare(local, value) if local == counter => self.value(value),
+            Statement::Evaluate(expr) if self.assigned(expr) == Some(counter) => {
+                match self.module.expressions[expr].kind {
+                    ExprKind::Assign { value, .. } => self.value(value),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn writes(&self, statement: &Statement, local: Id<Local>) -> bool {
+        let is_part_of_local = |mut place: Id<Expr>| loop {
+            match self.module.expressions[place].kind {
+                ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
+                    place = base
+                }
+                ref root => return matches!(*root, ExprKind::Local(root) if root == local),
+            }
+        };
+        let mut pending = Vec::new();
+        statement.for_each_expression(&mut |expr| pending.push(expr));
+        while let Some(id) = pending.pop() {
+            let kind = &self.module.expressions[id].kind;
+            let writes = match kind {
+                ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _) => is_part_of_local(*place),
+                ExprKind::Call(function, operands) => std::iter::zip(
+                    &self.module.functions[*function].arguments,
+                    operands,
+                )
+                .any(|(argument, &operand)| argument.direction != Direction::In && is_part_of_local(operand)),
+                _ => false,
+            };
+            if writes {
+                return true;
+            }
+            kind.for_each_operand(|operand| pending.push(operand));
+        }
+        false
+    }
+
+    fn value(&self, expr: Id<Expr>) -> Option<Value> {
+        self.value_within(expr, None, 0)
+    }
+
+    /// Only small expressions of a few numbers are followed: this runs once a round.
+    fn value_within(&self, id: Id<Expr>, target: Option<Id<Local>>, depth: usize) -> Option<Value> {
+        const DEEPEST: usize = 6;
+        let expr = &self.module.expressions[id];
+        match &expr.kind {
+            _ if depth > DEEPEST || expr.ty.numeric().is_none() => None,
+            ExprKind::Local(local) => self.known.get(local).cloned(),
+            ExprKind::Target => self.known.get(&target?).cloned(),
+            ExprKind::Global(global) => match &self.module.globals[*global].storage {
+                Storage::Constant(value) => Some(value.clone()),
+                _ => None,
+            },
+            kind => {
+                let mut values = Some(SmallVec::<[Value; 3]>::new());
+                kind.for_each_operand(|operand| {
+                    values = values.take().and_then(|mut values| {
+                        values.push(self.value_within(operand, target, depth + 1)?);
+                        Some(values)
+                    });
+                });
+                operate(self.module, expr, &values?.iter().map(Value::as_slice).collect::<SmallVec<[_; 3]>>())
+            }
+        }
+    }
+}
+
+fn continues(block: &[Statement]) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Continue => true,
+        Statement::If { accept, reject, .. } => with_stack(|| continues(accept) || continues(reject)),
+        Statement::Switch { cases, .. } => with_stack(|| cases.iter().any(|case| continues(&case.body))),
+        _ => false,
+    })
+}

@@ -1,0 +1,264 @@
+//! The states of a pass, and the values of all states.
+
+use super::scope::{Space, Symbol};
+use super::{Checked, Checker, Dialect, advice};
+use crate::diagnostic::Report;
+use crate::effect::values::{BOOL, Names};
+use crate::effect::{Affects, Assignment, Slots, State, StateValue, ValueKind};
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Type};
+use crate::source::Span;
+use crate::syntax::tree::{self, ExprKind as Syntax, Name, StateLine};
+
+/// The calls that set states in Direct3D 10 and 11.
+const STATE_CALLS: [&str; 11] = [
+    "SetVertexShader",
+    "SetPixelShader",
+    "SetGeometryShader",
+    "SetHullShader",
+    "SetDomainShader",
+    "SetComputeShader",
+    "SetBlendState",
+    "SetDepthStencilState",
+    "SetRasterizerState",
+    "SetRenderTargets",
+    "OMSetRenderTargets",
+];
+
+/// The state that an effect means by `text`, with its index if the name holds one.
+pub(super) fn named(text: &str) -> Option<(State, Option<u32>)> {
+    // Direct3D puts underscores in some names, as in `CCW_StencilFunc`.
+    let letters = || text.bytes().filter(|&letter| letter != b'_').map(|letter| letter.to_ascii_lowercase());
+    let length = letters().count();
+    let is = |name: &str| {
+        name.len() == length && letters().eq(name.bytes().map(|letter| letter.to_ascii_lowercase()))
+    };
+    if let Some(state) =
+        State::all().find(|state| is(state.info().name) && !matches!(state, State::Viewport | State::Wrap))
+    {
+        return Some((state, None));
+    }
+    let stem = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    match (stem.to_ascii_lowercase().as_str(), &text[stem.len()..]) {
+        ("wrap", digits) => Some((State::Wrap, Some(digits.parse().ok()?))),
+        ("vertexshaderconstant", "" | "1" | "2" | "3" | "4") => Some((State::VertexShaderConstantF, None)),
+        ("pixelshaderconstant", "" | "1" | "2" | "3" | "4") => Some((State::PixelShaderConstantF, None)),
+        _ => None,
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn pass_states(&mut self, lines: &'a [&'a StateLine<'a>], states: &mut Vec<Assignment>) {
+        for line in lines {
+            let _ = match **line {
+                StateLine::Assign { name, index, value } => self.pass_state(name, index, value, states),
+                StateLine::Call { name, arguments } => {
+                    self.state_call(name).and_then(|()| match (named(&name.text[3..]), arguments) {
+                        (Some((state @ (State::VertexShader | State::PixelShader), _)), [shader]) => self
+                            .state_assignment(state, 0, shader, name.span)
+                            .map(|assignment| states.push(assignment)),
+                        (_, [only]) if only.name().is_some_and(|name| name.text == "NULL") => Ok(()),
+                        _ => {
+                            self.warn(
+                                name.span,
+                                format!("`{}` sets Direct3D 10 states, and is ignored", name.text),
+                            );
+                            Ok(())
+                        }
+                    })
+                }
+            };
+        }
+    }
+
+    pub(super) fn state_call(&mut self, name: Name) -> Checked<()> {
+        if STATE_CALLS.contains(&name.text) {
+            Ok(())
+        } else {
+            self.fail(advice::unknown("state function", name, STATE_CALLS))
+        }
+    }
+
+    fn pass_state(
+        &mut self,
+        name: Name<'a>,
+        index: Option<&'a tree::Expr<'a>>,
+        value: &'a tree::Expr<'a>,
+        states: &mut Vec<Assignment>,
+    ) -> Checked<()> {
+        if name.text.eq_ignore_ascii_case("StateBlock") {
+            return self.state_block(value, states);
+        }
+        if self.dialect == Dialect::Cg && self.opengl_pass_state(name, value, states)? {
+            return Ok(());
+        }
+        let Some((state, spelt_index)) = named(name.text) else {
+            return self.fail(advice::unknown("state", name, State::all().map(|state| state.info().name)));
+        };
+        let slots = state.info().slots;
+        let index = match (index, spelt_index) {
+            (None, Some(index)) => index.into(),
+            (None, None) if slots == Slots::One => 0,
+            (None, None) => {
+                return self.error(name.span, format!("`{0}` needs an index, as in `{0}[0]`", name.text));
+            }
+            (Some(index), None) if slots != Slots::One => self.constant_integer(index)?,
+            (Some(index), _) => return self.error(index.span, format!("`{}` takes no index", name.text)),
+        };
+        match u32::try_from(index).ok().and_then(|index| slots.position(index)) {
+            Some(position) => states.push(self.state_assignment(state, position, value, name.span)?),
+            None => self.warn(name.span, format!("`{}[{index}]` is out of range, and is ignored", name.text)),
+        }
+        Ok(())
+    }
+
+    fn state_block(&mut self, value: &'a tree::Expr<'a>, states: &mut Vec<Assignment>) -> Checked<()> {
+        let value = value.without_parentheses();
+        let symbol = value
+            .name()
+            .and_then(|name| self.scope.find(Space::Values, name.text))
+            .map(|declared| &declared.symbol);
+        let ((Syntax::StateBlock(lines), _) | (_, Some(&Symbol::StateBlock(lines)))) = (value.kind, symbol)
+        else {
+            return self.error(value.span, "expected a `stateblock`");
+        };
+        if lines.iter().any(|line| matches!(line, StateLine::Assign { name, .. } if name.text.eq_ignore_ascii_case("StateBlock"))) {
+            return self.error(value.span, "a state block cannot set another");
+        }
+        self.spend_components(lines.len() * 16, value.span)?;
+        self.pass_states(lines, states);
+        Ok(())
+    }
+
+    pub(super) fn state_assignment(
+        &mut self,
+        state: State,
+        index: u32,
+        value: &'a tree::Expr<'a>,
+        span: Span,
+    ) -> Checked<Assignment> {
+        let info = state.info();
+        let expr = match info.kind {
+            ValueKind::Object => self.object_value(state, value)?,
+            _ if state == State::Fvf => {
+                self.warn(span, "`FVF` is ignored: the host describes its vertices");
+                self.number(0.0, Type::INT, span)
+            }
+            ValueKind::Enum(names) | ValueKind::Flags(names) => self.named_value(info.name, names, value)?,
+            _ => self.named_value(info.name, &[], value)?,
+        };
+        let expr = self.in_stored_form(info.kind, expr)?;
+        let value = match self.constant(expr) {
+            Some(constant) => StateValue::Constant(constant.into()),
+            None => {
+                self.evaluate(expr)?;
+                self.effect.state_value(expr).map_err(|report| self.report(report))?
+            }
+        };
+        let is_default = matches!(&value, StateValue::Constant(value) if value[0] as f32 == info.default.first().copied().unwrap_or(0.0));
+        if info.affects == Affects::Unsupported && !is_default {
+            self.warn(span, format!("`{}` has no counterpart in WebGPU, and is ignored", info.name));
+        }
+        Ok(Assignment { state, index, value, span })
+    }
+
+    fn object_value(&mut self, state: State, value: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+        let object = match state {
+            State::VertexShader => Object::VertexShader,
+            State::PixelShader => Object::PixelShader,
+            State::Sampler => Object::Sampler(None),
+            _ => Object::Texture(None),
+        };
+        let expr = self.expression(value)?;
+        if self.constant(expr) == Some(&[0.0]) {
+            Ok(self.number(0.0, Type::Object(object), value.span))
+        } else {
+            self.convert(expr, Type::Object(object))
+        }
+    }
+
+    /// A value in which the state's own names, joined with `|`, come before the effect's variables.
+    fn named_value(&mut self, state: &str, names: Names, value: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+        let known = || names.iter().chain(BOOL).chain(&[("NULL", 0)]);
+        match value.kind {
+            Syntax::Name(text) => match known().find(|(name, _)| same_value(name, text)) {
+                Some(&(_, number)) => Ok(self.number(number.into(), Type::INT, value.span)),
+                None if self.scope.find(Space::Values, text).is_some() => self.expression(value),
+                None => {
+                    let report =
+                        Report::error(format!("`{text}` is not a value of `{state}`")).at(value.span);
+                    let list: Vec<_> = names.iter().map(|(name, _)| *name).collect();
+                    let report = if list.is_empty() {
+                        report
+                    } else {
+                        report.help(format!("its values are {}", list.join(", ")))
+                    };
+                    self.fail(report.suggest(text, list.into_iter().chain(self.scope.names(Space::Values))))
+                }
+            },
+            Syntax::Parenthesized(inner)
+                if inner.name().is_none_or(|name| self.scope.find(Space::Values, name.text).is_none()) =>
+            {
+                self.deeper(value.span, |checker| checker.named_value(state, names, inner))
+            }
+            Syntax::Binary(BinaryOp::BitOr, left, right) => self.deeper(value.span, |checker| {
+                let (left, right) =
+                    (checker.named_value(state, names, left)?, checker.named_value(state, names, right)?);
+                checker.binary(BinaryOp::BitOr, left, right, value.span)
+            }),
+            Syntax::List(_) => {
+                let parts = self.flatten(value)?;
+                let count: usize =
+                    parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+                let ty = match count {
+                    1..=4 => Type::vector(Scalar::Float, count as u8),
+                    _ => self.array_of(Type::FLOAT, count as i64, value.span)?,
+                };
+                self.construct(ty, parts, value.span)
+            }
+            _ => self.expression(value),
+        }
+    }
+
+    /// Converts a value to the numbers that `StateBlock::store` takes for this kind of state.
+    fn in_stored_form(&mut self, kind: ValueKind, value: Id<Expr>) -> Checked<Id<Expr>> {
+        let Expr { ty, span, .. } = *self.expr(value);
+        match (kind, ty) {
+            (ValueKind::Object, _) => Ok(value),
+            _ if self.module().objects(ty) > 0 || self.module().components(ty) == 0 => {
+                self.fail(self.mismatch(ty, Type::FLOAT, span))
+            }
+            (ValueKind::Enum(names), _) if names == BOOL => self.cast(value, Type::BOOL, span),
+            (ValueKind::Enum(_) | ValueKind::Flags(_) | ValueKind::Float, _) => {
+                self.cast(value, Type::FLOAT, span)
+            }
+            (ValueKind::Matrix, Type::Numeric(_, shape @ Shape::Matrix(..))) if shape.components() < 16 => {
+                self.padded_matrix(value, shape)
+            }
+            (ValueKind::Matrix, _) => {
+                self.cast(value, Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)), span)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// A smaller matrix as the top left corner of the identity.
+    fn padded_matrix(&mut self, value: Id<Expr>, shape: Shape) -> Checked<Id<Expr>> {
+        let span = self.expr(value).span;
+        let entry = |index: usize| match (index / 4, index % 4) {
+            (row, column) if row < shape.rows() && column < shape.columns() => {
+                self.swizzle(value, [(row * shape.columns() + column) as u8][..].into(), Shape::Scalar, span)
+            }
+            (row, column) => self.number((row == column).into(), Type::FLOAT, span),
+        };
+        let entries: Operands = (0..16).map(entry).collect();
+        Ok(self.add(ExprKind::Construct(entries), Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)), span))
+    }
+}
+
+/// Value names match in any letter case and with or without underscores.
+pub(super) fn same_value(known: &str, text: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|&letter| letter != b'_').map(|letter| letter.to_ascii_lowercase())
+    }
+    letters(known).eq(letters(text))
+}

@@ -1,0 +1,212 @@
+//! Statements. Blocks only scope names: their statements join the block around them.
+
+use super::{Checked, Checker, Dialect};
+use crate::diagnostic::Report;
+use crate::ir::{Block, Case, Expr, Id, Loop, Statement, Type};
+use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS};
+use crate::source::Span;
+use crate::syntax::tree::{self, Attribute, StatementKind};
+
+/// Attributes that exclude each other.
+const RIVALS: [[&str; 2]; 3] = [["loop", "unroll"], ["fastopt", "unroll"], ["branch", "flatten"]];
+
+/// These choose how fxc lays out its code, and change no result.
+const HINTS: [&str; 8] =
+    ["loop", "fastopt", "allow_uav_condition", "branch", "flatten", "forcecase", "call", "isolate"];
+
+impl<'a> Checker<'a> {
+    pub(super) fn statements(&mut self, statements: &[tree::Statement<'a>]) {
+        for &statement in statements {
+            let _ = self.statement(statement, &mut Vec::new());
+        }
+    }
+
+    fn push(&mut self, statement: Statement) -> Checked<()> {
+        self.body.function.body.push(statement);
+        Ok(())
+    }
+
+    /// Checks statements that run only sometimes, as a block of their own.
+    fn branch(&mut self, statements: &[tree::Statement<'a>]) -> Block {
+        let outer = std::mem::take(&mut self.body.function.body);
+        self.body.branches += 1;
+        self.statements(statements);
+        self.body.branches -= 1;
+        std::mem::replace(&mut self.body.function.body, outer)
+    }
+
+    fn statement(
+        &mut self,
+        statement: tree::Statement<'a>,
+        attributes: &mut Vec<Attribute<'a>>,
+    ) -> Checked<()> {
+        let span = statement.span;
+        match *statement.kind {
+            StatementKind::Empty => Ok(()),
+            StatementKind::Variables(declaration) => self.local_variables(declaration, false),
+            StatementKind::Typedef(declaration) => self.typedef(declaration),
+            StatementKind::Expression(expr) => {
+                let expr = self.expression(expr)?;
+                if self.constant(expr).is_some() { Ok(()) } else { self.push(Statement::Evaluate(expr)) }
+            }
+            StatementKind::Break if self.body.loops + self.body.switches > 0 => self.push(Statement::Break),
+            StatementKind::Continue if self.body.loops > 0 => self.push(Statement::Continue),
+            StatementKind::Break => self.error(span, "`break` is outside any loop"),
+            StatementKind::Continue => self.error(span, "`continue` is outside any loop"),
+            StatementKind::Label(_) => self.error(span, "this label is not directly inside a `switch`"),
+            StatementKind::Discard => self.push(Statement::Discard(span)),
+            StatementKind::Return(value) => {
+                // A failed `return` still ends its path, or the function would seem to lack one as well.
+                let value = self.returned(value, span);
+                self.push(Statement::Return(value.unwrap_or(None)))
+            }
+            _ => self.nested(span, |checker| checker.compound(statement, attributes)),
+        }
+    }
+
+    fn compound(
+        &mut self,
+        statement: tree::Statement<'a>,
+        attributes: &mut Vec<Attribute<'a>>,
+    ) -> Checked<()> {
+        match *statement.kind {
+            StatementKind::Block(statements) => {
+                self.scoped(|checker| checker.statements(statements));
+                Ok(())
+            }
+            StatementKind::Attributed(attribute, inner) => {
+                self.attribute(attribute, attributes)?;
+                attributes.push(attribute);
+                self.statement(inner, attributes)
+            }
+            StatementKind::If { condition, accept, reject } => {
+                let condition = self.expression(condition).and_then(|value| self.condition(value));
+                let accept = self.scoped(|checker| checker.branch(&[accept]));
+                let reject = self.scoped(|checker| checker.branch(reject.as_slice()));
+                match self.constant(condition?) {
+                    Some(value) => {
+                        let taken = if value[0] != 0.0 { accept } else { reject };
+                        self.body.function.body.extend(taken);
+                        Ok(())
+                    }
+                    None => self.push(Statement::If { condition: condition?, accept, reject }),
+                }
+            }
+            // In HLSL, as in old C++, a `for` loop's variable lives on after the loop.
+            StatementKind::Loop(syntax) if self.dialect == Dialect::Hlsl => self.repeat(syntax, attributes),
+            StatementKind::Loop(syntax) => self.scoped(|checker| checker.repeat(syntax, attributes)),
+            StatementKind::Switch { selector, body } => self.scoped(|checker| checker.switch(selector, body)),
+            _ => Ok(()),
+        }
+    }
+
+    fn attribute(&mut self, attribute: Attribute<'a>, earlier: &[Attribute]) -> Checked<()> {
+        let name = attribute.name;
+        let is = |attribute: &Attribute, word: &str| attribute.name.text.eq_ignore_ascii_case(word);
+        let rivals = |other: &&Attribute| {
+            RIVALS.iter().any(|[a, b]| is(&attribute, a) && is(other, b) || is(&attribute, b) && is(other, a))
+        };
+        if let Some(rival) = earlier.iter().find(rivals) {
+            return self.error(name.span, format!("`[{}]` contradicts `[{}]`", name.text, rival.name.text));
+        }
+        if !is(&attribute, "unroll") && !HINTS.iter().any(|hint| is(&attribute, hint)) {
+            self.report(
+                Report::warning(format!("unknown attribute `{}`", name.text))
+                    .at(name.span)
+                    .suggest(name.text, HINTS),
+            );
+        }
+        Ok(())
+    }
+
+    fn returned(&mut self, value: Option<&'a tree::Expr<'a>>, span: Span) -> Checked<Option<Id<Expr>>> {
+        let result = self.body.function.result;
+        let Some(value) = value else {
+            return if result == Type::Void {
+                Ok(None)
+            } else {
+                self.error(span, format!("this must return `{}`", self.type_name(result)))
+            };
+        };
+        let checked = self.expression(value)?;
+        match (result, self.type_of(checked)) {
+            (Type::Void, Type::Void) => self.push(Statement::Evaluate(checked)).map(|()| None),
+            (Type::Void, _) => self.error(value.span, "a `void` function cannot return a value"),
+            _ => self.convert(checked, result).map(Some),
+        }
+    }
+
+    fn repeat(&mut self, syntax: &'a tree::Loop<'a>, attributes: &[Attribute<'a>]) -> Checked<()> {
+        let _ = match syntax.start.map(|start| (start, start.kind)) {
+            Some((_, StatementKind::Variables(declaration))) => self.local_variables(declaration, true),
+            Some((start, _)) => self.statement(start, &mut Vec::new()),
+            None => Ok(()),
+        };
+        let condition = syntax
+            .condition
+            .map(|expr| self.expression(expr).and_then(|value| self.condition(value)))
+            .transpose();
+        let step = syntax.step.map(|step| self.expression(step)).transpose();
+        self.body.loops += 1;
+        let body = self.scoped(|checker| checker.branch(&[syntax.body]));
+        self.body.loops -= 1;
+        let limit = Some(self.loop_limit(attributes)?);
+        self.push(Statement::Loop(Box::new(Loop {
+            condition: condition?,
+            test_first: syntax.test_first,
+            body,
+            step: step?,
+            limit,
+        })))
+    }
+
+    /// `[unroll(n)]` ends a loop after `n` rounds. `loops` later lifts the limit of a loop that counts.
+    fn loop_limit(&mut self, attributes: &[Attribute<'a>]) -> Checked<u32> {
+        let unroll = attributes.iter().find(|attribute| attribute.name.text.eq_ignore_ascii_case("unroll"));
+        Ok(match unroll.map(|unroll| unroll.arguments) {
+            Some([rounds, ..]) => match self.constant_integer(rounds)? {
+                ..=0 => super::loops::MAX_UNROLLED_ROUNDS,
+                rounds => rounds.min(MAX_COUNTED_ROUNDS.into()) as u32,
+            },
+            Some([]) => super::loops::MAX_UNROLLED_ROUNDS,
+            None if self.dialect == Dialect::Cg => MAX_COUNTED_ROUNDS,
+            None => MAX_DYNAMIC_ROUNDS,
+        })
+    }
+
+    fn switch(&mut self, selector: &'a tree::Expr<'a>, mut rest: &[tree::Statement<'a>]) -> Checked<()> {
+        let selector = self.expression(selector).and_then(|value| self.convert(value, Type::INT));
+        let is_label = |statement: &tree::Statement| matches!(statement.kind, StatementKind::Label(_));
+        let (mut cases, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        while let Some(first) = rest.first() {
+            let (heads, tail) =
+                rest.split_at(rest.iter().take_while(|statement| is_label(statement)).count());
+            let statements;
+            (statements, rest) =
+                tail.split_at(tail.iter().take_while(|statement| !is_label(statement)).count());
+            let mut labels = Vec::new();
+            for head in heads {
+                let StatementKind::Label(value) = *head.kind else { continue };
+                labels.push(
+                    value
+                        .map(|value| self.constant_integer(value).map(|number| number as i32))
+                        .transpose()?,
+                );
+                if !seen.insert(labels[labels.len() - 1]) {
+                    return self.error(head.span, "this `switch` has the same label twice");
+                }
+            }
+            self.body.switches += 1;
+            let body = self.branch(statements);
+            self.body.switches -= 1;
+            if heads.is_empty() || statements.is_empty() {
+                return self.error(first.span, "each part of a `switch` needs a label and statements");
+            }
+            if !rest.is_empty() && super::flow::can_finish(&body) {
+                return self.error(first.span, "this case must end in `break` or `return`");
+            }
+            cases.push(Case { labels, body });
+        }
+        self.push(Statement::Switch { selector: selector?, cases })
+    }
+}

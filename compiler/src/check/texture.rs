@@ -1,0 +1,151 @@
+//! Texture lookups: the `tex2D` family, and Direct3D 10's methods on textures.
+
+use super::{Checked, Checker, Dialect, call};
+use crate::ir::{Dimension, Expr, ExprKind, Id, Level, Object, Sample, Scalar, Shape, Type};
+use crate::source::Span;
+use crate::syntax::tree::Name;
+
+const DIMENSIONS: [Dimension; 5] =
+    [Dimension::D1, Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::Rect];
+
+impl Checker<'_> {
+    /// Absent if `name` is no lookup.
+    pub(super) fn texture_call(
+        &mut self,
+        name: Name,
+        operands: &[Id<Expr>],
+        span: Span,
+    ) -> Option<Checked<Id<Expr>>> {
+        let (result, rest) = match name.text.strip_prefix("tex") {
+            Some(rest) => (Type::FLOAT4, rest),
+            None if self.dialect == Dialect::Cg => super::cg::sized_lookup(name.text)?,
+            None => return None,
+        };
+        let (dimension, form) = DIMENSIONS
+            .iter()
+            .find_map(|&dimension| Some((dimension, rest.strip_prefix(dimension.suffix())?)))?;
+        if dimension == Dimension::Rect && self.dialect == Dialect::Hlsl
+            || !matches!(form, "" | "proj" | "lod" | "bias" | "grad")
+        {
+            return None;
+        }
+        Some(self.lookup(name, dimension, form, operands, span).map(|texel| self.coerce(texel, result, span)))
+    }
+
+    fn lookup(
+        &mut self,
+        name: Name,
+        dimension: Dimension,
+        form: &str,
+        operands: &[Id<Expr>],
+        span: Span,
+    ) -> Checked<Id<Expr>> {
+        let (sampler, coordinates, level) = match (form, operands) {
+            ("" | "proj", &[sampler, coordinates]) => (sampler, coordinates, Level::Auto),
+            ("lod", &[sampler, coordinates]) => (sampler, coordinates, Level::ExactInW),
+            ("bias", &[sampler, coordinates]) => (sampler, coordinates, Level::BiasInW),
+            ("" | "grad", &[sampler, coordinates, x, y]) => {
+                (sampler, coordinates, self.gradient(x, y, dimension)?)
+            }
+            _ => {
+                return self.fail(call::wrong_count(name, if form == "grad" { 4 } else { 2 }, operands.len()));
+            }
+        };
+        let sampler = self.sampler_for(sampler, Some(dimension))?;
+        let coordinates = match form {
+            "" | "grad" => self.coordinates(coordinates, dimension)?,
+            "proj" if self.dialect == Dialect::Cg => self.cg_projective_coordinates(coordinates)?,
+            _ => self.convert(coordinates, Type::FLOAT4)?,
+        };
+        let sample = Sample {
+            sampler,
+            texture: None,
+            dimension,
+            coordinates,
+            projective: form == "proj",
+            level,
+            offset: [0; 3],
+        };
+        Ok(self.add_unfolded(ExprKind::Sample(Box::new(sample)), Type::FLOAT4, span))
+    }
+
+    fn sampler_for(&mut self, sampler: Id<Expr>, dimension: Option<Dimension>) -> Checked<Id<Expr>> {
+        self.convert(sampler, Type::Object(Object::Sampler(dimension))).map(|_| sampler)
+    }
+
+    /// Keeps a z beyond a 2D lookup's needs, which a shadow map compares with.
+    fn coordinates(&mut self, coordinates: Id<Expr>, dimension: Dimension) -> Checked<Id<Expr>> {
+        match self.numeric(coordinates)? {
+            (_, Shape::Vector(3..)) if self.dialect == Dialect::Cg && dimension.coordinates() == 2 => {
+                Ok(self.coerce(coordinates, Type::FLOAT3, self.expr(coordinates).span))
+            }
+            _ => self.convert(coordinates, Type::vector(Scalar::Float, dimension.coordinates())),
+        }
+    }
+
+    fn gradient(&mut self, x: Id<Expr>, y: Id<Expr>, dimension: Dimension) -> Checked<Level> {
+        let ty = Type::vector(Scalar::Float, dimension.coordinates());
+        Ok(Level::Gradient(self.convert(x, ty)?, self.convert(y, ty)?))
+    }
+
+    pub(super) fn texture_method(
+        &mut self,
+        texture: Id<Expr>,
+        dimension: Option<Dimension>,
+        name: Name,
+        operands: &[Id<Expr>],
+        span: Span,
+    ) -> Checked<Id<Expr>> {
+        let dimension = dimension.unwrap_or(Dimension::D2);
+        let (level, offset) = match (name.text, operands) {
+            ("Sample", [_, _, offset @ ..]) => (Level::Auto, offset),
+            ("SampleLevel", [_, _, level, offset @ ..]) => {
+                (Level::Exact(self.convert(*level, Type::FLOAT)?), offset)
+            }
+            ("SampleBias", [_, _, bias, offset @ ..]) => {
+                (Level::Bias(self.convert(*bias, Type::FLOAT)?), offset)
+            }
+            ("SampleGrad", [_, _, x, y, offset @ ..]) => (self.gradient(*x, *y, dimension)?, offset),
+            ("Sample" | "SampleLevel" | "SampleBias" | "SampleGrad", _) => {
+                return self
+                    .error(span, format!("`{}` does not take ({})", name.text, self.type_list(operands)));
+            }
+            ("SampleCmp" | "SampleCmpLevelZero" | "CalculateLevelOfDetail", _) => {
+                return self.unavailable(&format!("`{}`", name.text), Type::FLOAT, span);
+            }
+            (other, _) if other.starts_with("Gather") || matches!(other, "Load" | "GetDimensions") => {
+                return self.unavailable(&format!("`{other}`"), Type::FLOAT4, span);
+            }
+            _ => return self.error(name.span, format!("a texture has no method `{}`", name.text)),
+        };
+        self.samples_textures = true;
+        let sample = Sample {
+            sampler: self.sampler_for(operands[0], None)?,
+            texture: Some(texture),
+            dimension,
+            coordinates: self.coordinates(operands[1], dimension)?,
+            projective: false,
+            level,
+            offset: self.texel_offset(offset, dimension, span)?,
+        };
+        Ok(self.add_unfolded(ExprKind::Sample(Box::new(sample)), Type::FLOAT4, span))
+    }
+
+    fn texel_offset(&mut self, operands: &[Id<Expr>], dimension: Dimension, span: Span) -> Checked<[i8; 3]> {
+        let mut offset = [0; 3];
+        let Some(&given) = operands.first() else { return Ok(offset) };
+        let given = self.convert(given, Type::vector(Scalar::Int, dimension.coordinates()))?;
+        match self.constant(given) {
+            Some(lanes)
+                if operands.len() == 1
+                    && dimension != Dimension::Cube
+                    && lanes.iter().all(|lane| (-8.0..=7.0).contains(lane)) =>
+            {
+                offset.iter_mut().zip(lanes).for_each(|(texels, &lane)| *texels = lane as i8);
+                Ok(offset)
+            }
+            _ => self
+                .error(span, "a lookup's last argument is an offset, which must be a constant from -8 to 7"),
+        }
+    }
+}

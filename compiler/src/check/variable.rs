@@ -1,0 +1,179 @@
+//! Initialisers, and local variables.
+
+use super::function::LocalFacts;
+use super::scope::Symbol;
+use super::specifier::Resolved;
+use super::{Checked, Checker, Dialect, Reported};
+use crate::ir::{Expr, ExprKind, Id, Local, Object, Operands, Statement, Type};
+use crate::source::Span;
+use crate::syntax::tree::{self, Declaration, Declarator, ExprKind as Syntax, Suffix};
+
+impl<'a> Checker<'a> {
+    /// A declarator's type and initial value. `name[]` takes its length from the value.
+    pub(super) fn declared_value(
+        &mut self,
+        element: Type,
+        declarator: &'a Declarator<'a>,
+    ) -> Checked<(Type, Option<Id<Expr>>)> {
+        if let ([None, inner @ ..], Some(initializer)) = (declarator.lengths, declarator.initializer) {
+            self.variable_name(element, declarator.name)?;
+            let element = self.array_type(element, inner, declarator.name.span)?;
+            let parts = self.flatten(initializer)?;
+            let found: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+            let length = found.div_ceil(self.module().components(element).max(1));
+            let ty = self.array_of(element, length as i64, initializer.span)?;
+            return Ok((ty, Some(self.construct(ty, parts, initializer.span)?)));
+        }
+        let ty = self.variable_type(element, declarator)?;
+        Ok((ty, self.initializer(ty, declarator)?))
+    }
+
+    fn initializer(&mut self, ty: Type, declarator: &'a Declarator<'a>) -> Checked<Option<Id<Expr>>> {
+        let Some(initializer) = declarator.initializer else { return Ok(None) };
+        match initializer.kind {
+            // Only a sampler's states mean anything to Direct3D 9.
+            _ if is_bare_states(initializer)
+                && !matches!(self.innermost(ty), Type::Object(Object::Sampler(_))) =>
+            {
+                Ok(None)
+            }
+            _ => self.initial_value(ty, initializer).map(Some),
+        }
+    }
+
+    pub(super) fn initial_value(&mut self, ty: Type, initializer: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+        let parts = self.flatten(initializer)?;
+        match (initializer.kind, &parts[..]) {
+            (Syntax::List(_), &[only]) if self.dialect == Dialect::Cg => {
+                self.cast(only, ty, initializer.span)
+            }
+            (Syntax::List(_), _) => self.construct(ty, parts, initializer.span),
+            _ => self.convert(parts[0], ty),
+        }
+    }
+
+    pub(super) fn innermost(&self, mut ty: Type) -> Type {
+        while let Type::Array(id) = ty {
+            ty = self.module().arrays[id].element;
+        }
+        ty
+    }
+
+    /// The expressions of an initialiser in order; its braces mean nothing.
+    pub(super) fn flatten(&mut self, initializer: &'a tree::Expr<'a>) -> Checked<Operands> {
+        let mut parts = Operands::new();
+        self.flatten_into(initializer, &mut parts).map(|()| parts)
+    }
+
+    fn flatten_into(&mut self, initializer: &'a tree::Expr<'a>, parts: &mut Operands) -> Checked<()> {
+        let part = match initializer.kind {
+            Syntax::List(items) => {
+                return self.nested(initializer.span, |checker| {
+                    items.iter().try_for_each(|item| checker.flatten_into(item, parts))
+                });
+            }
+            Syntax::BareStates(lines) => self.sampler_state(lines, initializer.span)?,
+            _ => self.expression(initializer)?,
+        };
+        parts.push(part);
+        Ok(())
+    }
+
+    /// With `in_loop`, these are a `for` loop's variables, which may repeat a name of the block around the loop.
+    pub(super) fn local_variables(&mut self, declaration: &'a Declaration<'a>, in_loop: bool) -> Checked<()> {
+        let specifier = declaration.specifier;
+        let refused: &[&str] =
+            if self.dialect == Dialect::Cg { &[] } else { &["extern", "shared", "groupshared", "uniform"] };
+        let resolved = self
+            .refuse_modifiers(specifier, refused, "a local variable")
+            .and_then(|()| self.specifier(specifier));
+        let mut outcome = Ok(());
+        for declarator in declaration.declarators {
+            let declared = resolved.and_then(|resolved| {
+                self.local_variable(resolved, specifier.has("static"), declarator, in_loop)
+            });
+            if declared.is_err() {
+                self.redeclare(declarator.name, Symbol::Broken);
+                outcome = Err(Reported);
+            }
+        }
+        outcome
+    }
+
+    fn local_variable(
+        &mut self,
+        resolved: Resolved,
+        is_static: bool,
+        declarator: &'a Declarator<'a>,
+        in_loop: bool,
+    ) -> Checked<()> {
+        let name = declarator.name;
+        match declarator.suffixes.first() {
+            Some(_) if self.dialect == Dialect::Cg => {}
+            Some(Suffix::Colon(expr)) => {
+                return self.error(expr.span, "a local variable cannot have a semantic or a register");
+            }
+            Some(Suffix::Annotations(_)) => {
+                return self.error(name.span, "a local variable cannot have annotations");
+            }
+            None => {}
+        }
+        // As in C, a variable is in scope in its own initialiser, unless that gives it its type or is a static's.
+        let early = !is_static
+            && declarator.lengths.first().is_none_or(Option::is_some)
+            && self.dialect == Dialect::Hlsl;
+        let (ty, mut value) = if early {
+            (self.variable_type(resolved.ty, declarator)?, None)
+        } else {
+            self.declared_value(resolved.ty, declarator)?
+        };
+        if is_static && value.is_none_or(|value| !self.reads_locals(value)) {
+            let global = self.add_static(name, ty, value, resolved.constant)?;
+            return self.declare(name, Symbol::Global(global));
+        }
+        if is_static && !resolved.constant {
+            return self
+                .error(name.span, "a `static` variable's initial value cannot depend on local variables");
+        }
+        self.spend_components(self.module().components(ty), name.span)?;
+        let local = self.add_local(name.text, ty, name.span);
+        if let Some(first) = self.redeclare(name, Symbol::Local(local)).filter(|_| !in_loop) {
+            return self.fail(super::scope::redefinition(name, first));
+        }
+        if early {
+            let first = self.module().expressions.len();
+            value = self.initializer(ty, declarator)?;
+            let reads_itself =
+                |index| matches!(self.expr(Id::new(index)).kind, ExprKind::Local(read) if read == local);
+            self.body.function.locals[local].written |=
+                (first..self.module().expressions.len()).any(reads_itself);
+        }
+        let known = value.filter(|&value| resolved.constant && self.constant(value).is_some());
+        self.body.locals[local.index()] = LocalFacts { constant: resolved.constant, value: known };
+        self.body.function.body.extend(value.map(|value| Statement::Declare(local, value)));
+        Ok(())
+    }
+
+    fn reads_locals(&self, value: Id<Expr>) -> bool {
+        let mut pending = vec![value];
+        while let Some(id) = pending.pop() {
+            match &self.expr(id).kind {
+                ExprKind::Local(_) => return self.constant(value).is_none(),
+                kind => kind.for_each_operand(|operand| pending.push(operand)),
+            }
+        }
+        false
+    }
+
+    pub(super) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> Id<Local> {
+        self.body.locals.push(LocalFacts::default());
+        self.body.function.locals.add(Local { name: name.into(), ty, written: false, span })
+    }
+}
+
+pub(super) fn is_bare_states(mut initializer: &tree::Expr) -> bool {
+    while let Syntax::List([first, ..]) = initializer.kind {
+        initializer = first;
+    }
+    matches!(initializer.kind, Syntax::BareStates(_))
+}

@@ -1,0 +1,108 @@
+//! Words a syntax error in terms of what the author most likely left out.
+
+use super::SyntaxError;
+use crate::diagnostic::Report;
+use crate::preprocess::{Kind, Token};
+
+pub(super) fn explain(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
+    match error {
+        SyntaxError::UnrecognizedToken { token: (index, ..), expected } => {
+            Some(unexpected(tokens, *index, expected))
+        }
+        SyntaxError::UnrecognizedEof { .. } => Some(unfinished(tokens)),
+        _ => None,
+    }
+}
+
+fn unexpected(tokens: &[Token], index: usize, expected: &[String]) -> Report {
+    let found = &tokens[index];
+    if found.kind == Kind::Stray {
+        return stray(found);
+    }
+    if let Some(brace) = struct_without_semicolon(tokens, index) {
+        return Report::error("expected `;` after a struct's definition")
+            .label(brace.span(), "add `;` after this brace")
+            .label(found.span(), "without it, this is read as part of the same declaration");
+    }
+    let wanted = describe(expected);
+    let report = Report::error(format!("expected {wanted}, found `{}`", found.text));
+    match index.checked_sub(1).map(|previous| &tokens[previous]) {
+        Some(previous) if wanted == "`;`" && found.starts_line => {
+            report.at(found.span()).label(previous.span(), "add `;` after this")
+        }
+        _ if wanted == "a name" && found.kind == Kind::Identifier => {
+            report.label(found.span(), "this word is reserved")
+        }
+        _ => report.at(found.span()),
+    }
+}
+
+fn stray(token: &Token) -> Report {
+    if token.text.starts_with('"') {
+        return Report::error("this string is not closed on its line").at(token.span());
+    }
+    let report =
+        Report::error(format!("unexpected character `{}`", token.text.escape_debug())).at(token.span());
+    if token.text.is_ascii() {
+        report
+    } else {
+        report.help("outside comments and strings, only ASCII is allowed")
+    }
+}
+
+/// `struct S { … } float4 f()` fails a word or two after the brace.
+fn struct_without_semicolon<'t>(tokens: &'t [Token<'t>], index: usize) -> Option<&'t Token<'t>> {
+    let close = (index.saturating_sub(3)..index).rfind(|&at| tokens[at].kind != Kind::Identifier)?;
+    let open = matching_open(&tokens[..=close]).filter(|_| tokens[close].kind == Kind::CloseBrace)?;
+    let is_struct = tokens[open.saturating_sub(2)..open].iter().any(|token| token.text == "struct");
+    (is_struct && tokens[index].kind == Kind::Identifier).then(|| &tokens[close])
+}
+
+/// The opening brace that the last token closes or, failing that, lies within.
+fn matching_open(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens[..tokens.len().saturating_sub(1)].iter().rposition(|token| {
+        depth += i32::from(token.kind == Kind::CloseBrace) - i32::from(token.kind == Kind::OpenBrace);
+        depth < 0
+    })
+}
+
+fn unfinished(tokens: &[Token]) -> Report {
+    let report = Report::error("the file ends in the middle of a declaration");
+    let mut open = Vec::new();
+    for token in tokens {
+        match token.kind {
+            Kind::OpenBrace => open.push(token),
+            Kind::CloseBrace => drop(open.pop()),
+            _ => {}
+        }
+    }
+    let report = tokens.last().into_iter().fold(report, |report, last| report.at(last.span()));
+    open.last()
+        .into_iter()
+        .fold(report, |report, brace| report.label(brace.span(), "this brace is never closed"))
+}
+
+/// Names the likeliest of the terminals that could have come next.
+fn describe(expected: &[String]) -> String {
+    const LIKELIEST_FIRST: [(&str, &str); 13] = [
+        ("return", "a statement"),
+        ("typedef", "a declaration"),
+        ("literal", "an expression"),
+        ("pass", "`pass` or `}`"),
+        (")", "`)`"),
+        ("]", "`]`"),
+        (";", "`;`"),
+        ("struct", "a type"),
+        ("name", "a name"),
+        ("}", "`}`"),
+        ("closing >", "`>`"),
+        (":", "`:`"),
+        ("=", "`=`"),
+    ];
+    let names = || expected.iter().map(|terminal| terminal.trim_matches('"'));
+    match LIKELIEST_FIRST.iter().find(|(terminal, _)| names().any(|name| name == *terminal)) {
+        Some((_, description)) => (*description).into(),
+        None => names().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or "),
+    }
+}
