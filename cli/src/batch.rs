@@ -7,7 +7,7 @@ use std::io::{IsTerminal, stderr};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
 use fxport_compiler::{CompiledEffect, Options};
@@ -46,9 +46,9 @@ pub(crate) struct Outcome<T> {
 }
 
 /// Work on one compiled effect. What it adds to the string is printed after the effect's warnings.
-pub(crate) trait Task<T>: Fn(&Input, &CompiledEffect, &mut String) -> Result<T> + Sync {}
+pub(crate) trait Task<T>: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync {}
 
-impl<T, F: Fn(&Input, &CompiledEffect, &mut String) -> Result<T> + Sync> Task<T> for F {}
+impl<T, F: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync> Task<T> for F {}
 
 impl Batch {
     pub fn inputs(&self) -> Result<Vec<Input>> {
@@ -123,7 +123,7 @@ impl Batch {
                 Ok(effect) => effect.dependencies().into(),
                 Err(diagnostics) => diagnostics.dependencies().into(),
             };
-            let effect = compiled?;
+            let effect = Arc::new(compiled?);
             *messages += &self.flags.warnings(|| effect.warnings());
             task(input, &effect, messages)
         });

@@ -1,5 +1,7 @@
 //! `fxport check`: compiles and links effects, and reports what is wrong with them.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use fxport_compiler::{CompiledEffect, TranslateOptions, translate};
 
@@ -19,7 +21,7 @@ pub(crate) struct CheckArgs {
 pub(crate) fn run(CheckArgs { watch, batch }: CheckArgs) -> Result<()> {
     let options = TranslateOptions::new().targets([]);
     let task =
-        |_: &Input, effect: &CompiledEffect, _: &mut String| Ok(translate(effect, &options).map(drop)?);
+        |_: &Input, effect: &Arc<CompiledEffect>, _: &mut String| Ok(translate(effect, &options).map(drop)?);
     if watch {
         return watch::run(&batch, "checked", &task, |_| Ok(()));
     }

@@ -17,6 +17,7 @@ mod preprocess;
 mod reflect;
 #[cfg(feature = "render")]
 mod render;
+mod snapshot;
 mod watch;
 
 use std::process::ExitCode;
@@ -55,6 +56,8 @@ enum Verb {
     Render(render::RenderArgs),
     /// Print the parameters, techniques and shader assembly of a compiled effect or shader
     Disassemble(disassemble::DisassembleArgs),
+    /// Record effects' WGSL, reflection and pictures, or check them against the record
+    Snapshot(snapshot::SnapshotArgs),
     /// Print a script that completes fxport's verbs and flags in a shell
     Completions { shell: Shell },
 }
@@ -83,6 +86,7 @@ fn run(verb: Verb) -> Result<()> {
         #[cfg(feature = "render")]
         Verb::Render(args) => render::run(args),
         Verb::Disassemble(args) => disassemble::run(args),
+        Verb::Snapshot(args) => snapshot::run(args),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fxport", &mut script);

@@ -6,6 +6,7 @@ mod single;
 mod state;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use fxport_compiler::{CompiledEffect, Severity, Target, TranslateOptions, Translation, translate};
@@ -59,7 +60,7 @@ enum Destination<'a> {
 pub(crate) fn run(args: ConvertArgs) -> Result<()> {
     let (destination, batch) = (args.destination()?, &args.batch);
     let options = args.translate_options();
-    let task = |input: &Input, effect: &CompiledEffect, messages: &mut String| {
+    let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
         args.write(&destination, input, effect, &translate(effect, &options)?, messages)
     };
     if args.watch {

@@ -5,10 +5,13 @@ mod mesh;
 mod picture;
 mod scene;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use fxport_compiler::CompiledEffect;
 use fxport_runtime::{Effect, Error, headless};
+use image::RgbaImage;
 
 use self::picture::PictureFile;
 use self::scene::Scene;
@@ -40,6 +43,21 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     let (mut effect, scene) = inputs?;
     let pixels = draw::draw(&device??, &mut effect, &scene).map_err(show_source)?;
     files::write_file(&args.output.path, &args.output.encode(&pixels, scene.format)?)
+}
+
+/// One technique on a scene file, or on the default scene.
+pub(crate) fn technique_picture(
+    device: &wgpu::Device,
+    compiled: &Arc<CompiledEffect>,
+    technique: usize,
+    scene: Option<&Path>,
+) -> Result<RgbaImage> {
+    let mut effect = Effect::new(compiled.clone());
+    effect.set_technique_index(technique)?;
+    let scene = scene.map(Scene::read).transpose()?.unwrap_or_default();
+    let pixels = draw::draw(device, &mut effect, &scene).map_err(show_source)?;
+    let [width, height] = pixels.size();
+    Ok(RgbaImage::from_raw(width, height, pixels.to_rgba8()).expect("there are four bytes a pixel"))
 }
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {

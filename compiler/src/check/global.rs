@@ -191,7 +191,8 @@ impl<'a> Checker<'a> {
                 return value[0] = self.effect.add_object(Resource::Texture(texture)).component();
             }
             Type::Object(Object::Sampler(_)) => {
-                return value[0] = self.own_sampler(owner, path, Handle::from_component(value[0])).component();
+                return value[0] =
+                    self.own_sampler(owner, path, Handle::from_component(value[0])).component();
             }
             _ => return,
         };

@@ -48,7 +48,11 @@ impl Checker<'_> {
                 (sampler, coordinates, self.gradient(x, y, dimension)?)
             }
             _ => {
-                return self.fail(call::wrong_count(name, if form == "grad" { 4 } else { 2 }, operands.len()));
+                return self.fail(call::wrong_count(
+                    name,
+                    if form == "grad" { 4 } else { 2 },
+                    operands.len(),
+                ));
             }
         };
         let sampler = self.sampler_for(sampler, Some(dimension))?;

@@ -187,3 +187,15 @@ impl Formatter for InlineLists {
         self.0.end_object(writer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_that_json_lacks_are_strings() {
+        let numbers = [f64::INFINITY, -1e39, f64::NAN, 1.0 / 3.0, 1e20, -0.0].map(shortest);
+        let json = serde_json::to_string(&Value::Numbers(numbers.into())).unwrap();
+        assert_eq!(json, r#"["Infinity","-Infinity","NaN",0.33333334,1e+20,0]"#);
+    }
+}

@@ -1,5 +1,3 @@
-//! A `build.rs` that converts an effect whenever it or one of its includes changes.
-
 use std::{env, error::Error, fs, path::Path};
 
 use fxport_compiler::{Options, TranslateOptions, compile_file, translate};

@@ -1,0 +1,105 @@
+//! Depfiles, watching, fxc's spellings and the build script.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crate::{FXPORT, Project, effect_with};
+
+#[test]
+#[cfg(unix)]
+fn a_depfile_escapes_its_names() {
+    let project = Project::new();
+    project.write("a.fx", format!("#include \"MY $5 #1.h\"\n{}", effect_with(1)));
+    project.write("my $5 #1.h", "");
+    project.succeed("convert a.fx -o out --depfile a.d");
+    assert_eq!(
+        project.read("a.d"),
+        "out/a/manifest.json: \\\n  a.fx \\\n  my\\ $$5\\ \\#1.h\nmy\\ $$5\\ \\#1.h:\n"
+    );
+}
+
+#[test]
+fn fxc_spellings_mean_what_ours_do() {
+    let project = Project::new();
+    let ours = project
+        .succeed("convert effects/tint.fx --profile ps_2_0 --entry Paint -DSTRENGTH=7 --row-major")
+        .stdout;
+    project.write("tint.hlsl", crate::TINT);
+    project.succeed("/nologo /T ps_2_0 /E Paint /D STRENGTH=7 /I effects /Zpr /O3 /Fo a.wgsl tint.hlsl");
+    project.succeed("convert tint.hlsl -Tps_2_0 /EPaint /DSTRENGTH=7 /Ieffects -Zpr /Fob.wgsl");
+    assert_eq!([project.read("a.wgsl"), project.read("b.wgsl")], [ours.as_str(); 2]);
+    project.fxport("/Fh a.h tint.hlsl").expect(2).says("`/Fh` has no counterpart");
+}
+
+#[test]
+fn an_absolute_path_is_no_fxc_flag() {
+    let project = Project::new();
+    project.fxport("check /Data/missing.fx").expect(1).says("cannot read /Data/missing.fx");
+    project.succeed("check -I /Engine effects/tint.fx");
+}
+
+#[test]
+fn a_bytecode_name_never_gets_wgsl() {
+    let project = Project::new();
+    project.succeed("/T fx_2_0 /Fo out/tint.fxb effects/tint.fx").says("no Direct3D bytecode");
+    assert_eq!(project.list("out"), ["tint/Main-Paint.wgsl", "tint/manifest.json"]);
+}
+
+struct Watching(Child);
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn watching_follows_includes_failures_and_new_files() {
+    let project = Project::new();
+    project.write("shared/strength.fxh", "#define STRENGTH 1");
+    project.write("effects/common.fxh", "#include \"../shared/strength.fxh\"");
+    let mut command = project.command(FXPORT);
+    let mut child = Watching(
+        command.args(["convert", "effects", "-o", "out", "-w"]).stderr(Stdio::piped()).spawn().unwrap(),
+    );
+    let (stderr, (sender, lines)) = (BufReader::new(child.0.stderr.take().unwrap()), mpsc::channel());
+    std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let wait_until = |done: &dyn Fn(&str) -> bool| {
+        while !done(&lines.recv_timeout(Duration::from_secs(60)).expect("the watcher says nothing")) {}
+    };
+    let holds =
+        |file, text| std::fs::read_to_string(project.path(file)).is_ok_and(|content| content.contains(text));
+
+    wait_until(&|line| line == "converted 1 effect");
+    project.write("shared/strength.fxh", "#include \"later.fxh\"");
+    wait_until(&|line| line.contains("cannot find the include"));
+    project.write("shared/later.fxh", "#define STRENGTH 77");
+    wait_until(&|_| holds("out/tint/Main-Paint.wgsl", "77"));
+    project.write("effects/new.fx", effect_with(88));
+    wait_until(&|_| holds("out/new/T-P.wgsl", "88"));
+}
+
+mod recipe {
+    include!("build_script.rs");
+
+    /// The recipe reads its surroundings, so the test starts itself again inside a project.
+    #[test]
+    fn the_build_script_converts_and_names_its_inputs() {
+        if env::var_os("IS_BUILD_SCRIPT").is_some() {
+            return main().unwrap();
+        }
+        let project = crate::Project::new();
+        let mut command = project.command(env::current_exe().unwrap().to_str().unwrap());
+        command
+            .args(["the_build_script_converts", "--nocapture"])
+            .env("IS_BUILD_SCRIPT", "1")
+            .env("OUT_DIR", ".");
+        let printed = crate::Run::from(command.output().unwrap()).expect(0).stdout.replace('\\', "/");
+        assert!(printed.contains("cargo::rerun-if-changed=effects/common.fxh"), "{printed}");
+        assert!(project.read("Main-Paint.wgsl").contains("@fragment"));
+        assert_eq!(crate::documentation::blocks("builds.md", "rust"), [include_str!("build_script.rs")]);
+    }
+}

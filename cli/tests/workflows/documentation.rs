@@ -1,0 +1,35 @@
+//! The commands in the manual work as they are printed.
+
+use std::path::Path;
+
+use crate::Project;
+
+/// The fenced blocks of a page whose opening line names this language.
+pub(crate) fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(page)).unwrap();
+    let fenced = text.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())).collect()
+}
+
+#[test]
+fn every_shell_example_runs() {
+    for page in ["command-line.md", "builds.md", "snapshots.md", "reflection.md"] {
+        let mut examples = blocks(page, "sh");
+        if cfg!(feature = "render") {
+            examples.extend(blocks(page, "sh render"));
+        }
+        assert!(!examples.is_empty(), "{page}");
+        Project::new().shell(&examples.concat()).expect(0);
+    }
+}
+
+#[test]
+fn the_makefile_rebuilds_only_when_an_include_changes() {
+    let project = Project::new();
+    project.write("Makefile", &blocks("builds.md", "make")[0]);
+    project
+        .shell("touch -t 200001010000 effects/*; make out/tint/manifest.json; make -q out/tint/manifest.json")
+        .expect(0);
+    project.shell("touch -t 209901010000 effects/common.fxh; make -q out/tint/manifest.json").expect(1);
+}

@@ -1,0 +1,3 @@
+#ifndef STRENGTH
+#define STRENGTH 1
+#endif

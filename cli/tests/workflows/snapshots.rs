@@ -1,0 +1,52 @@
+//! Recording, checking and updating snapshots.
+
+use crate::Project;
+
+#[test]
+fn a_change_fails_until_it_is_accepted() {
+    let project = Project::new();
+    project.fxport("snapshot effects --check").expect(1).says("tint.fx.txt is missing");
+    assert!(project.list("effects/snapshots").is_empty());
+    project.succeed("snapshot effects").says("recorded");
+    let recorded = project.read("effects/snapshots/tint.fx.txt");
+
+    project.write("effects/tint.fx", crate::TINT.replace("0.5", "0.75"));
+    for line in ["snapshot effects --check", "snapshot effects/tint.fx"] {
+        let diff = project.fxport(line).expect(1).says("--update").stdout;
+        assert!(diff.contains("-    \"default\": [1, 0.5, 0],\n+    \"default\": [1, 0.75, 0],"), "{diff}");
+    }
+    assert_eq!(project.read("effects/snapshots/tint.fx.txt"), recorded);
+    project.succeed("snapshot effects --update").says("updated");
+    project.succeed("snapshot effects --check");
+}
+
+#[test]
+fn the_library_gives_the_same_text_and_line_ends_do_not_count() {
+    let project = Project::new();
+    let effect =
+        fxport_compiler::compile_file(project.path("effects/tint.fx"), &fxport_compiler::Options::new());
+    project
+        .write("kept/tint.txt", fxport_compiler::snapshot(&effect.unwrap()).unwrap().replace('\n', "\r\n"));
+    project.succeed("snapshot effects -o kept --check");
+}
+
+#[test]
+#[cfg(feature = "render")]
+fn a_changed_picture_gets_a_difference_image() {
+    let project = Project::new();
+    let scene = |green: f32| format!(r#"{{"size": [4, 4], "parameters": {{"Tint": [1, {green}, 0]}}}}"#);
+    project.write("effects/tint.scene.json", scene(0.0));
+    project.succeed("snapshot effects --pictures");
+    project.write("effects/tint.scene.json", scene(0.01));
+    project.succeed("snapshot effects --pictures --check");
+
+    project.write("effects/tint.scene.json", scene(1.0));
+    project.fxport("snapshot effects --pictures --check").expect(1).says("differs in 16 pixels");
+    let shown = image::open(project.path("effects/snapshots/tint.fx.Main-diff.png")).unwrap().into_rgba8();
+    assert_eq!(
+        [1, 5, 9].map(|x| shown[(x, 1)].0),
+        [[255, 0, 0, 255], [255, 255, 0, 255], [255, 0, 255, 255]]
+    );
+    project.succeed("snapshot effects --pictures --update");
+    assert_eq!(project.list("effects/snapshots"), ["tint.fx.Main.png", "tint.fx.txt"]);
+}
