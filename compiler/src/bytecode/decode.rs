@@ -31,6 +31,8 @@ pub(super) fn shader(mut tokens: Reader) -> Result<Program> {
         Program { profile, instructions: Vec::new(), constants: Vec::new(), preshader: None, place };
     loop {
         match comment(&mut tokens)? {
+            // Older compilers leave an empty preshader in place.
+            Some((_, content)) if content.rest().is_empty() => {}
             Some((tag, content)) if tag == *b"CTAB" => program.constants = table::read(content)?,
             Some((tag, content)) if tag == *b"PRES" => program.preshader = Some(preshader::read(content)?),
             Some(_) => {}

@@ -83,6 +83,11 @@ impl Shader {
         }
         Ok(Self { profile, function, arguments, inputs, outputs, sampler_registers: Vec::new(), span })
     }
+
+    /// Whether the bound texture decides how each sampler is read, as in ps_1_x bytecode, which declares none.
+    pub fn follows_textures(&self) -> bool {
+        (self.profile.stage, self.profile.major) == (Stage::Pixel, 1) && !self.sampler_registers.is_empty()
+    }
 }
 
 struct Flattener<'a> {

@@ -116,7 +116,9 @@ pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Res
     };
     let textures = lookups.iter().filter_map(|lookup| {
         let mut live = live[lookup.stage as usize].iter();
-        Some((lookup.stage, *live.find(|used| used.reads_like(lookup.used))?))
+        let used = *live.find(|used| used.reads_like(lookup.used))?;
+        let dimension = variant.samplers[used.slot as usize].dimension.unwrap_or(used.dimension);
+        Some((lookup.stage, SamplerUse { dimension, ..used }))
     });
     let info = validate(&module, pixel.shader)?;
     Ok(LinkedPass { module, info, attributes, uniforms, textures: textures.collect(), targets })

@@ -1,7 +1,7 @@
 //! What device state adds to a pass's shaders. Equal variants of equal shaders give equal modules.
 
 use crate::effect::values::{Compare, Fog};
-use crate::ir::Semantic;
+use crate::ir::{Dimension, Semantic};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
@@ -71,6 +71,8 @@ pub struct SamplerVariant {
     /// Decodes sRGB after filtering, for a texture without an sRGB view.
     pub decode_srgb: bool,
     pub channels: Channels,
+    /// Replaces the shader's own, if it [follows its textures](crate::effect::Shader::follows_textures).
+    pub dimension: Option<Dimension>,
 }
 
 /// How a texture's WebGPU channels become those of its Direct3D 9 format.

@@ -105,7 +105,7 @@ impl<'a> Body<'a> {
         {
             return Some(*known);
         }
-        let dim = match used.dimension {
+        let dim = match variant.dimension.unwrap_or(used.dimension) {
             Dimension::D1 | Dimension::D2 | Dimension::Rect => ImageDimension::D2,
             Dimension::D3 => ImageDimension::D3,
             Dimension::Cube => ImageDimension::Cube,
@@ -165,7 +165,8 @@ impl<'a> Body<'a> {
             |term| if sample.projective { self.divide(term, self.pick(coordinates, [3])) } else { term };
         // Direct3D 9 reads a 1D lookup from a 2D texture, along its diagonal.
         let widen = |term| self.spread(term, 2);
-        let position = widen(project(self.pick(coordinates, 0..sample.dimension.coordinates().into())));
+        let size = texture.variant.dimension.unwrap_or(sample.dimension).coordinates();
+        let position = widen(project(self.pick(coordinates, 0..size.into())));
         let mut arguments: SmallVec<[_; 4]> = smallvec![("position", position)];
         let kind = match detail {
             Detail::Auto => 0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fxport_compiler::fixed::{FixedPixel, FixedVertex, Mesh, PixelInputs, STAGES};
 use fxport_compiler::ir::{Dimension, Usage};
-use fxport_compiler::link::{Attribute, Variant};
+use fxport_compiler::link::{Attribute, SamplerVariant, Variant};
 use fxport_compiler::pipeline::{self, BlendFactor, PipelineState};
 use fxport_compiler::{Stage, State};
 use wgpu::{IndexFormat, PrimitiveTopology, TextureSampleType, VertexStepMode};
@@ -140,8 +140,13 @@ fn program_key(request: &Request) -> ProgramKey {
             (StageKey::Fixed(fixed), fixed.inputs())
         }
     };
-    for (slot, dimension) in reads {
-        variant.samplers[slot as usize] = bindings::variant(states, slot, dimension);
+    let pixel_shader = states.stages[Stage::Pixel as usize].shader.as_ref();
+    let follows_textures = pixel_shader.is_some_and(|shader| shader.source().shader.follows_textures());
+    for (slot, assumed) in reads {
+        let bound = textures.get(slot as usize).copied().flatten();
+        let dimension = bound.filter(|&bound| follows_textures && bound != assumed);
+        let emulation = bindings::variant(states, slot, dimension.unwrap_or(assumed));
+        variant.samplers[slot as usize] = SamplerVariant { dimension, ..emulation };
     }
     let mesh = Mesh::new(layout.elements().map(|element| (&element.semantic, element.components())));
     let mut attributes = layout.attributes();

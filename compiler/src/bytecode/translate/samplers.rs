@@ -33,8 +33,7 @@ impl Samplers {
         let mut samplers = BTreeMap::new();
         for instruction in &program.instructions {
             let Some(index) = sampler_register(instruction)? else { continue };
-            if let Some(known) = samplers.get(&index) {
-                check_dimension(instruction, known)?;
+            if samplers.contains_key(&index) {
                 continue;
             }
             let register = RegisterKind::Sampler.at(index);
@@ -99,30 +98,15 @@ fn usual_dimension(opcode: Opcode) -> Option<Dimension> {
     }
 }
 
-/// Whether a ps_1_x instruction gives just two coordinates, and so can read only a 2D texture.
-fn is_planar(opcode: Opcode) -> bool {
-    usual_dimension(opcode) == Some(Dimension::D2) && !matches!(opcode, Opcode::Tex | Opcode::TexLd14)
-}
-
-fn check_dimension(instruction: &Instruction, sampler: &BoundSampler) -> Result<()> {
-    if is_planar(instruction.info.opcode) && sampler.dimension != Dimension::D2 {
-        return Err(instruction.place.fault("a stage is read as two kinds of texture"));
-    }
-    Ok(())
-}
-
 fn dimension(
     program: &Program,
     reader: &Instruction,
     index: u32,
     ty: Option<&Declared>,
 ) -> Result<Dimension> {
-    let opcode = reader.info.opcode;
-    if let Some(usual) = usual_dimension(opcode) {
+    if let Some(usual) = usual_dimension(reader.info.opcode) {
         return Ok(match ty.map(|ty| &ty.form) {
-            Some(&Form::Object(Object::Sampler(Some(named)))) if !is_planar(opcode) => {
-                texture_dimension(named)
-            }
+            Some(&Form::Object(Object::Sampler(Some(named)))) => texture_dimension(named),
             _ => usual,
         });
     }
@@ -181,6 +165,7 @@ fn register_sampler(effect: &mut CompiledEffect, program: &Program, index: u32) 
 
 /// ps_1_x assembly declares no samplers: the bound texture decided how it was read, and
 /// `TextureTransformFlags` whether it was projected. This takes both from the passes that use the shader.
+/// A runtime knows the bound texture, and has the last word through `SamplerVariant::dimension`.
 pub(crate) fn settle_samplers(effect: &mut CompiledEffect) {
     let mut settled = FxHashMap::default();
     for pass in effect.techniques.iter().flat_map(|technique| &technique.passes) {
@@ -210,7 +195,7 @@ pub(crate) fn settle_samplers(effect: &mut CompiledEffect) {
         };
         let coordinates = expressions[sample.coordinates].ty;
         if let ExprKind::Sample(sample) = &mut expressions[id].kind {
-            sample.dimension = dimension.filter(|_| coordinates != Type::FLOAT2).unwrap_or(sample.dimension);
+            sample.dimension = dimension.unwrap_or(sample.dimension);
             sample.projective = projected && coordinates == Type::FLOAT4;
         }
     }

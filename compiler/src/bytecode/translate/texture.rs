@@ -32,7 +32,7 @@ impl Translator<'_, '_> {
                 let [base, offset] = self.vectors(instruction, 2)?;
                 return Ok(pick(code, self.perturbed(instruction, base, offset)?, lanes));
             }
-            // These take z and w along, since the pass may turn out to bind a cube or to project.
+            // With w, since the pass may project it.
             Opcode::Tex => self.coordinates(instruction, "xyzw")?,
             Opcode::TexLd14 => self.vectors::<1>(instruction, 3)?[0],
             Opcode::TexBem | Opcode::TexBemL => {
@@ -48,6 +48,9 @@ impl Translator<'_, '_> {
             Opcode::TexM3x3Spec | Opcode::TexM3x3VSpec => self.reflection(instruction)?,
             _ => unreachable!("`flow` and `arithmetic` handle every other instruction"),
         };
+        // Any stage may turn out to hold a cube or a volume.
+        let is_flat = code.type_of(coordinates) == Type::FLOAT2;
+        let coordinates = if is_flat { code.vector(&[coordinates, code.float(0.0)]) } else { coordinates };
         let color = pick(code, self.sample(stage(instruction), coordinates, false, Level::Auto), lanes);
         if instruction.info.opcode != Opcode::TexBemL {
             return Ok(color);
