@@ -20,8 +20,8 @@ pub const SIZE: u32 = 8;
 /// The device that all tests share. Without an adapter, the test fails with advice on what to install.
 #[track_caller]
 pub fn device() -> &'static wgpu::Device {
-    static DEVICE: OnceLock<fxport_runtime::Result<wgpu::Device>> = OnceLock::new();
-    succeed(DEVICE.get_or_init(headless::device).as_ref())
+    static DEVICE: OnceLock<fxport_runtime::Result<headless::Gpu>> = OnceLock::new();
+    &succeed(DEVICE.get_or_init(headless::device).as_ref()).device
 }
 
 /// Unwraps a result, showing an error as a user would read it.

@@ -41,7 +41,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     let inputs = read_inputs(&args);
     let device = opening.join().map_err(|_| anyhow!("the GPU driver failed as it started"));
     let (mut effect, scene) = inputs?;
-    let pixels = draw::draw(&device??, &mut effect, &scene).map_err(show_source)?;
+    let pixels = draw::draw(&device??.device, &mut effect, &scene).map_err(show_source)?;
     files::write_file(&args.output.path, &args.output.encode(&pixels, scene.format)?)
 }
 

@@ -29,7 +29,7 @@ pub(super) struct Pictures {
 }
 
 pub(super) struct Camera<'a> {
-    device: wgpu::Device,
+    device: fxport_runtime::headless::Gpu,
     flags: &'a Pictures,
 }
 

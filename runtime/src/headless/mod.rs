@@ -24,6 +24,23 @@ pub const USEFUL_FEATURES: Features = Features::FLOAT32_FILTERABLE
 const ADVICE: &str = "install a Vulkan driver. A software one will do: on Debian or Ubuntu, `apt install \
     mesa-vulkan-drivers`; on Fedora, `dnf install mesa-vulkan-drivers`; on Arch, `pacman -S vulkan-swrast`";
 
+/// A device with its queue, which wgpu needs kept alive. It dereferences to the device.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl std::ops::Deref for Gpu {
+    type Target = wgpu::Device;
+
+    fn deref(&self) -> &wgpu::Device {
+        &self.device
+    }
+}
+
 /// Finds the best adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
 pub fn adapter() -> Result<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -37,13 +54,13 @@ pub fn adapter() -> Result<wgpu::Adapter> {
 }
 
 /// Opens the best adapter, with its full limits and as many of [`USEFUL_FEATURES`] as it has.
-pub fn device() -> Result<wgpu::Device> {
+pub fn device() -> Result<Gpu> {
     let adapter = adapter()?;
     open(&adapter, adapter.features() & USEFUL_FEATURES, adapter.limits())
 }
 
 /// Opens an adapter with exactly these features and limits.
-pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -> Result<wgpu::Device> {
+pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -> Result<Gpu> {
     let descriptor = wgpu::DeviceDescriptor {
         required_features: features,
         required_limits: limits,
@@ -51,5 +68,7 @@ pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -
         ..Default::default()
     };
     let opened = pollster::block_on(adapter.request_device(&descriptor));
-    Ok(opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?.0)
+    let (device, queue) =
+        opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+    Ok(Gpu { device, queue })
 }
