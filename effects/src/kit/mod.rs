@@ -1,0 +1,13 @@
+//! What several hosts share: pictures and noise made on the CPU, meshes, and full-screen drawing.
+
+mod bitmap;
+mod landscape;
+mod noise;
+mod screen;
+mod shapes;
+
+pub use bitmap::{Bitmap, luma, smoothstep};
+pub use landscape::landscape;
+pub use noise::{Random, fractal_noise, value_noise};
+pub use screen::{Screen, sprite};
+pub use shapes::{Vertex, sphere, surface};

@@ -1,0 +1,41 @@
+//! The gallery: classic Direct3D 9 techniques, and the host code that drives each through the runtime.
+//!
+//! Each module is the `host.rs` of one folder of `effects/`. Every mesh and texture is computed from fixed
+//! seeds, so a picture depends on nothing but the code and the GPU.
+
+pub mod kit;
+
+use std::path::{Path, PathBuf};
+
+use fxport_runtime::headless::Pixels;
+use fxport_runtime::{Effect, Result};
+
+#[path = "../twinkle/host.rs"]
+pub mod twinkle;
+
+/// The width and height of every `picture.png`.
+pub const SIZE: [u32; 2] = [384, 256];
+
+/// Draws an effect's `picture.png`.
+pub type Painter = fn(&wgpu::Device) -> Result<Pixels>;
+
+/// Every effect's folder, with the function that draws its picture.
+pub const GALLERY: &[(&str, Painter)] = &[
+    // In alphabetical order.
+    ("twinkle", twinkle::picture),
+];
+
+/// The folder that holds the effects' folders.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The path of `effects/NAME/NAME.fx`.
+pub fn source(name: &str) -> PathBuf {
+    root().join(name).join(format!("{name}.fx"))
+}
+
+/// Compiles one of the gallery's effects.
+pub fn load(name: &str) -> Result<Effect> {
+    Effect::load(source(name))
+}

@@ -1,0 +1,87 @@
+//! What holds for every effect's folder. The folders are found on disk, so that none can be left out.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use fxport_compiler::{Options, OutputFile, Target, TranslateOptions, Translation};
+use fxport_gallery::{GALLERY, SIZE, root, source};
+use fxport_tests::{device, succeed};
+
+#[test]
+fn every_folder_has_a_host_and_checks() {
+    let hosts: Vec<_> = GALLERY.iter().map(|&(name, _)| name).collect();
+    assert_eq!(hosts, names());
+    for name in hosts {
+        assert!(
+            include_str!("main.rs").contains(&format!("/{name}/checks.rs")),
+            "{name}'s checks do not run"
+        );
+    }
+}
+
+#[test]
+fn every_host_draws_a_picture() {
+    for (name, paint) in GALLERY {
+        let pixels = succeed(paint(device()).map_err(|error| format!("{name}: {error}")));
+        assert_eq!(pixels.size(), SIZE, "{name}");
+        let unlike = pixels.values().iter().filter(|&&pixel| pixel != pixels.at(0, 0)).count();
+        assert!(unlike > pixels.values().len() / 20, "{name}'s picture is nearly blank");
+    }
+}
+
+#[test]
+fn wgsl_matches_the_snapshots() {
+    for path in effect_files() {
+        let section = |file: &OutputFile| Some(format!("// {}\n{}", file.name, file.text()?));
+        let translation = translate(&path, Target::Wgsl);
+        let wgsl = shaders(&translation).filter_map(section).collect::<Vec<_>>().join("\n");
+        let name = format!("{}.wgsl", path.file_stem().unwrap().display());
+        insta::with_settings!({
+            snapshot_path => path.parent().unwrap(),
+            prepend_module_to_snapshot => false,
+            omit_expression => true,
+        }, { insta::assert_snapshot!(name, wgsl) });
+    }
+}
+
+#[test]
+fn spirv_is_valid() {
+    let scratch = succeed(tempfile::tempdir());
+    for path in effect_files() {
+        for file in shaders(&translate(&path, Target::Spirv)) {
+            let module = scratch.path().join(&file.name);
+            succeed(std::fs::write(&module, &file.content));
+            let verdict = Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(module).output();
+            let verdict = verdict.expect("cannot run spirv-val; install the package spirv-tools");
+            let complaint = String::from_utf8_lossy(&verdict.stderr);
+            assert!(verdict.status.success(), "{} of {}: {complaint}", file.name, path.display());
+        }
+    }
+}
+
+/// The effects are models, so they must not even draw a warning.
+fn translate(path: &Path, target: Target) -> Translation {
+    let effect = succeed(fxport_compiler::compile_file(path, &Options::new()));
+    assert!(effect.warnings().is_empty(), "{}", effect.warnings());
+    succeed(fxport_compiler::translate(&effect, &TranslateOptions::new().targets([target])))
+}
+
+fn shaders(translation: &Translation) -> impl Iterator<Item = &OutputFile> {
+    translation.files().iter().filter(|file| file.target.is_some())
+}
+
+fn names() -> Vec<String> {
+    let names = entries(root()).into_iter().map(|path| path.file_name().unwrap().display().to_string());
+    names.filter(|name| source(name).exists()).collect()
+}
+
+fn effect_files() -> impl Iterator<Item = PathBuf> {
+    let files = names().into_iter().flat_map(|name| entries(&root().join(name)));
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "fx"))
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = succeed(folder.read_dir()).map(|entry| succeed(entry).path()).collect();
+    paths.sort();
+    paths
+}
