@@ -27,6 +27,12 @@ pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 /// Rounds of a loop whose count is known beforehand.
 pub const MAX_COUNTED_ROUNDS: u32 = 65_536;
 
+/// Expressions lowered for one pass. Shared operands and specialisation can both multiply them.
+pub const MAX_PASS_OPERATIONS: u32 = 4_000_000;
+
+/// Functions that one effect brings to a pass, counting each specialisation.
+pub const MAX_PASS_FUNCTIONS: usize = 4096;
+
 /// Bytes in one source file or compiled effect.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// Bytes of text in one compilation; a file counts each time that it is included.

@@ -1,8 +1,11 @@
 //! Joins a vertex shader, a pixel shader and a variant into one validated naga module.
 
 mod interface;
+mod padding;
 mod pixel;
 mod registers;
+#[cfg(test)]
+mod tests;
 mod variant;
 mod varyings;
 mod vertex;
@@ -15,6 +18,7 @@ use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Shader, Stage, State};
 use crate::ir::{Dimension, Id, Semantic};
 use crate::lower::{Body, Lowered, Output, SamplerPlan, Unit};
+use crate::source::Span;
 
 pub const VERTEX_ENTRY: &str = "vs_main";
 pub const FRAGMENT_ENTRY: &str = "fs_main";
@@ -120,7 +124,7 @@ pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Res
         let dimension = variant.samplers[used.slot as usize].dimension.unwrap_or(used.dimension);
         Some((lookup.stage, SamplerUse { dimension, ..used }))
     });
-    let info = validate(&module, pixel.shader)?;
+    let info = validate(&module, pixel.shader.span)?;
     Ok(LinkedPass { module, info, attributes, uniforms, textures: textures.collect(), targets })
 }
 
@@ -155,13 +159,13 @@ fn lower(
     Ok(Stages { lowered: output.finish()?, attributes, targets })
 }
 
-fn validate(module: &naga::Module, shader: &Shader) -> Result<naga::valid::ModuleInfo, Report> {
+fn validate(module: &naga::Module, span: Span) -> Result<naga::valid::ModuleInfo, Report> {
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(|error| {
         let causes =
             std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
         let causes: Vec<_> = causes.map(ToString::to_string).collect();
         Report::error(format!("fxport made an invalid module of this pass: {}", causes.join(": ")))
-            .at(shader.span)
+            .at(span)
             .help("this is a bug in fxport, not in the effect; please report it")
     })
 }

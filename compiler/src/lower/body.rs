@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 
 use naga::{Block, Expression, Literal, Statement};
 
-use super::call::Summary;
+use super::function::Summary;
 use super::place::{Place, Slot};
 use super::sample::SamplerPlan;
 use super::term::{Form, Known, Term, has_rows};

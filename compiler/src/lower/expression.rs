@@ -6,17 +6,17 @@ use super::term::Term;
 use super::{Body, Output};
 use crate::diagnostic::Report;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Math, Type, with_stack};
+use crate::limits::MAX_PASS_OPERATIONS;
 use crate::source::Span;
-
-/// The most expressions that one pass may visit. Shared operands and specialisation can both multiply them.
-const MAX_WORK: u32 = 4_000_000;
 
 impl Output<'_> {
     /// Counts one expression, and says whether it is within the limit.
     pub(super) fn spend(&self, span: Span) -> bool {
-        let spent = self.work.get() >= MAX_WORK;
+        let spent = self.work.get() >= MAX_PASS_OPERATIONS;
         if spent {
-            self.fail(Report::error(format!("a pass is limited to {MAX_WORK} operations")).at(span));
+            self.fail(
+                Report::error(format!("a pass is limited to {MAX_PASS_OPERATIONS} operations")).at(span),
+            );
         } else {
             self.work.set(self.work.get() + 1);
         }

@@ -6,10 +6,11 @@ use super::Body;
 use super::place::Place;
 use super::term::Term;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Statement, Type};
+use crate::limits::MAX_COUNTED_ROUNDS;
 use crate::source::Span;
 
-/// A counted loop with more rounds than this keeps its limit even if its bound is constant.
-const MAX_COUNTED_ROUNDS: f64 = 65536.0;
+/// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
+const MAX_COUNTER_START: f64 = 65536.0;
 
 /// `for (counter = start; counter < bound; counter += step)`, or the like, whose body leaves the counter alone.
 struct Counted {
@@ -83,7 +84,7 @@ impl<'a> Body<'a> {
             if rounds < 0.0 || rounds == 0.0 && !is_inclusive {
                 return self.filled(Type::BOOL, 0.0);
             }
-            if rounds <= MAX_COUNTED_ROUNDS {
+            if rounds <= MAX_COUNTED_ROUNDS.into() {
                 return holds;
             }
         }
@@ -152,6 +153,6 @@ impl<'a> Body<'a> {
             return None;
         }
         let &[number] = self.block(|| self.expression(expr)).1.known()? else { return None };
-        (number.fract() == 0.0 && number.abs() <= MAX_COUNTED_ROUNDS / 4.0).then_some(number)
+        (number.fract() == 0.0 && number.abs() <= MAX_COUNTER_START).then_some(number)
     }
 }

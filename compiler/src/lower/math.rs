@@ -194,6 +194,17 @@ impl<'a> Body<'a> {
     }
 
     fn power(&self, base: Term<'a>, exponent: Term<'a>) -> Term<'a> {
+        // fxc multiplies out a small exponent, which keeps the base's sign. The checker does so for
+        // literals; this is for those that specialisation reveals.
+        if exponent.is_all(|number| number == 1.0) {
+            return base;
+        }
+        if exponent.is_all(|number| number == 2.0) {
+            return self.multiply(base, base);
+        }
+        if exponent.is_all(|number| number == 3.0) {
+            return self.multiply(self.multiply(base, base), base);
+        }
         let has_no_zeros = base.sign() == Sign::Positive || base.is_all(|number| number != 0.0);
         let power = if has_no_zeros || exponent.sign() == Sign::Positive {
             self.builtin(MathFunction::Pow, base.ty, &[self.abs(base), exponent])

@@ -10,7 +10,10 @@ mod arithmetic;
 mod body;
 mod call;
 mod effects;
+mod emulate;
+mod entry;
 mod expression;
+mod function;
 mod global;
 mod liveness;
 mod loops;
@@ -26,7 +29,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 pub(crate) use body::Body;
 use bumpalo::Bump;
-pub(crate) use call::Entry;
+pub(crate) use entry::Entry;
 use naga::diagnostic_filter::{
     DiagnosticFilter, DiagnosticFilterNode, FilterableTriggeringRule, Severity,
     StandardFilterableTriggeringRule,
@@ -72,7 +75,7 @@ pub(crate) struct Unit<'a> {
     types: RefCell<FxHashMap<(Type, types::Layout), TypeHandle>>,
     statics: RefCell<FxHashMap<Id<Global>, global::Static<'a>>>,
     written_statics: OnceCell<FxHashSet<Id<Global>>>,
-    instances: RefCell<FxHashMap<call::Key<'a>, call::Instance<'a>>>,
+    instances: RefCell<FxHashMap<function::Key<'a>, function::Instance<'a>>>,
     function_effects: RefCell<FxHashMap<Id<Function>, bool>>,
 }
 

@@ -72,16 +72,10 @@ fn glsl(pass: &LinkedPass, shader_stage: ShaderStage, entry: &str) -> Written {
         ..Default::default()
     };
     let pipeline = glsl::PipelineOptions { shader_stage, entry_point: entry.into(), multiview: None };
+    let (module, info) = pass.padded().map_err(|report| report.message)?;
     let mut text = String::new();
-    glsl::Writer::new(
-        &mut text,
-        &pass.module,
-        &pass.info,
-        &options,
-        &pipeline,
-        BoundsCheckPolicies::default(),
-    )?
-    .write()?;
+    glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, BoundsCheckPolicies::default())?
+        .write()?;
     Ok(text.into())
 }
 
