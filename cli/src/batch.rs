@@ -1,9 +1,10 @@
 //! Runs one task on many effects, on many threads.
 //!
-//! Invariant: a failure stops nothing else, and messages come out in the order of the inputs.
+//! Invariant: a failure stops nothing else. Messages come out in the order of the inputs, failures last.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{IsTerminal, stderr};
+use std::mem::take;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -38,17 +39,38 @@ pub(crate) struct Batch {
     pub flags: CompileFlags,
 }
 
-/// What became of one effect.
+/// What became of one file.
 pub(crate) struct Outcome<T> {
-    /// Absent if it failed.
-    pub value: Option<T>,
+    pub status: Status<T>,
+    /// The file, and then its includes.
     pub dependencies: Vec<PathBuf>,
+}
+
+pub(crate) enum Status<T> {
+    Done(T),
+    /// It did not compile, and these are its messages.
+    Rejected(String),
+    /// It compiled, but the task failed with these messages.
+    Failed(String),
+    /// It was found in a folder and does not compile alone, but an effect includes it.
+    Fragment,
+}
+
+impl<T> Status<T> {
+    pub fn failure(&self) -> Option<&str> {
+        if let Self::Rejected(messages) | Self::Failed(messages) = self { Some(messages) } else { None }
+    }
 }
 
 /// Work on one compiled effect. What it adds to the string is printed after the effect's warnings.
 pub(crate) trait Task<T>: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync {}
 
 impl<T, F: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync> Task<T> for F {}
+
+/// Work on the outcomes of a whole batch.
+pub(crate) trait Finish<T>: Fn(&[&Outcome<T>]) -> Result<()> {}
+
+impl<T, F: Fn(&[&Outcome<T>]) -> Result<()>> Finish<T> for F {}
 
 impl Batch {
     pub fn inputs(&self) -> Result<Vec<Input>> {
@@ -63,7 +85,22 @@ impl Batch {
         matches!(&self.paths[..], [path] if !path.is_dir())
     }
 
-    pub fn run<T: Send>(&self, inputs: &[&Input], task: &impl Task<T>) -> Result<Vec<Outcome<T>>> {
+    /// Runs the task on every effect, and reports. `finish` sees the outcomes, in order, before the summary.
+    pub fn run<T: Send>(&self, verb: &str, task: &impl Task<T>, finish: impl Finish<T>) -> Result<()> {
+        let inputs = self.inputs()?;
+        let inputs: Vec<_> = inputs.iter().collect();
+        let outcomes = self.process_all(&inputs, task, &[])?;
+        let summary = self.summarize(verb, &outcomes, !self.is_single());
+        finish(&outcomes.iter().collect::<Vec<_>>()).and(summary)
+    }
+
+    /// `earlier` are the outcomes of the effects that need no new run.
+    pub fn process_all<T: Send>(
+        &self,
+        inputs: &[&Input],
+        task: &impl Task<T>,
+        earlier: &[&Outcome<T>],
+    ) -> Result<Vec<Outcome<T>>> {
         let options = self.flags.options()?;
         let printer = Mutex::new(Printer::new(inputs.len(), self.shows_progress()));
         let work = |(index, input): (usize, &&Input)| {
@@ -72,31 +109,38 @@ impl Batch {
             printer.lock().unwrap_or_else(PoisonError::into_inner).finish(index, messages);
             outcome
         };
-        if inputs.len() <= 1 || self.jobs == Some(NonZeroUsize::MIN) {
-            return Ok(inputs.iter().enumerate().map(work).collect());
-        }
-        let threads = self.jobs.map_or(0, |jobs| jobs.get().min(inputs.len()));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
-        let pool = pool.context("cannot start threads; try --jobs 1")?;
-        Ok(pool.install(|| inputs.par_iter().enumerate().with_max_len(1).map(work).collect()))
+        let mut outcomes: Vec<_> = if inputs.len() <= 1 || self.jobs == Some(NonZeroUsize::MIN) {
+            inputs.iter().enumerate().map(work).collect()
+        } else {
+            let threads = self.jobs.map_or(0, |jobs| jobs.get().min(inputs.len()));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
+            let pool = pool.context("cannot start threads; try --jobs 1")?;
+            pool.install(|| inputs.par_iter().enumerate().with_max_len(1).map(work).collect())
+        };
+        excuse_fragments(inputs, &mut outcomes, earlier);
+        Ok(outcomes)
     }
 
-    /// Prints a last line such as "checked 3 effects; 1 failed: a.fx", and fails if any effect did.
-    pub fn summarize<T>(
-        &self,
-        verb: &str,
-        inputs: &[&Input],
-        outcomes: &[Outcome<T>],
-        always: bool,
-    ) -> Result<()> {
-        let failed = inputs.iter().zip(outcomes).filter(|(_, outcome)| outcome.value.is_none());
-        let failed: Vec<_> = failed.map(|(input, _)| format!("\n  {}", input.path.display())).collect();
-        if (always || !self.is_single()) && self.is_talkative() {
-            let done = counted(outcomes.len() - failed.len(), "effect");
-            print_message(&match failed.len() {
-                0 => format!("{verb} {done}\n"),
-                count => format!("{verb} {done}; {count} failed:{}\n", failed.concat()),
-            });
+    /// Prints the failures and perhaps a line such as "checked 3 effects; 1 failed", and fails if any did.
+    pub fn summarize<T>(&self, verb: &str, outcomes: &[Outcome<T>], with_totals: bool) -> Result<()> {
+        let (mut done, mut fragments, mut failed) = (0, 0, Vec::new());
+        for outcome in outcomes {
+            match &outcome.status {
+                Status::Done(_) => done += 1,
+                Status::Fragment => fragments += 1,
+                Status::Rejected(messages) | Status::Failed(messages) => {
+                    print_message(messages);
+                    failed.push(format!("\n  {}", outcome.dependencies[0].display()));
+                }
+            }
+        }
+        if with_totals && self.is_talkative() {
+            let parts = [
+                Some(format!("{verb} {}", counted(done, "effect"))),
+                (fragments > 0).then(|| format!("passed over {}", counted(fragments, "include"))),
+                (!failed.is_empty()).then(|| format!("{} failed:{}", failed.len(), failed.concat())),
+            ];
+            print_message(&(parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + "\n"));
         }
         if failed.is_empty() { Ok(()) } else { Err(Reported.into()) }
     }
@@ -116,7 +160,7 @@ impl Batch {
         task: &impl Task<T>,
         messages: &mut String,
     ) -> Outcome<T> {
-        let mut dependencies = vec![input.path.clone()];
+        let (mut dependencies, mut failure) = (vec![input.path.clone()], Status::Rejected as fn(_) -> _);
         let attempt = AssertUnwindSafe(|| {
             let compiled = flags::compile(&input.path, options)?;
             dependencies = match &compiled {
@@ -124,14 +168,41 @@ impl Batch {
                 Err(diagnostics) => diagnostics.dependencies().into(),
             };
             let effect = Arc::new(compiled?);
+            failure = Status::Failed;
             *messages += &self.flags.warnings(|| effect.warnings());
             task(input, &effect, messages)
         });
         let crashed = |_| Err(anyhow!("fxport crashed, which is its own bug and not the effect's"));
-        let value = catch_unwind(attempt).unwrap_or_else(crashed);
-        let value =
-            value.map_err(|error| *messages += &self.flags.message_format.error(&error, Some(&input.path)));
-        Outcome { value: value.ok(), dependencies }
+        let status = match catch_unwind(attempt).unwrap_or_else(crashed) {
+            Ok(value) => Status::Done(value),
+            Err(error) => {
+                failure(take(messages) + &self.flags.message_format.error(&error, Some(&input.path)))
+            }
+        };
+        Outcome { status, dependencies }
+    }
+}
+
+/// Many projects end their includes in `.fx` too. A real fault in one is reported with the effects that use it.
+fn excuse_fragments<T>(inputs: &[&Input], outcomes: &mut [Outcome<T>], earlier: &[&Outcome<T>]) {
+    let is_suspect =
+        |input: &Input, outcome: &Outcome<T>| input.is_found && matches!(outcome.status, Status::Rejected(_));
+    if !inputs.iter().zip(&*outcomes).any(|(input, outcome)| is_suspect(input, outcome)) {
+        return;
+    }
+    // Only files that nothing includes can vouch for others, or two that include each other would both vanish.
+    let all = || outcomes.iter().chain(earlier.iter().copied());
+    let real = |path: &PathBuf| path.canonicalize().ok();
+    let included: HashSet<_> =
+        all().flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
+    let is_root =
+        |outcome: &&Outcome<T>| real(&outcome.dependencies[0]).is_none_or(|path| !included.contains(&path));
+    let vouched: HashSet<_> =
+        all().filter(is_root).flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
+    for (input, outcome) in inputs.iter().zip(outcomes) {
+        if is_suspect(input, outcome) && real(&input.path).is_some_and(|path| vouched.contains(&path)) {
+            outcome.status = Status::Fragment;
+        }
     }
 }
 

@@ -23,9 +23,8 @@ pub(crate) fn run(CheckArgs { watch, batch }: CheckArgs) -> Result<()> {
     let task =
         |_: &Input, effect: &Arc<CompiledEffect>, _: &mut String| Ok(translate(effect, &options).map(drop)?);
     if watch {
-        return watch::run(&batch, "checked", &task, |_| Ok(()));
+        watch::run(&batch, "checked", &task, |_| Ok(()))
+    } else {
+        batch.run("checked", &task, |_| Ok(()))
     }
-    let inputs = batch.inputs()?;
-    let inputs: Vec<_> = inputs.iter().collect();
-    batch.summarize("checked", &inputs, &batch.run(&inputs, &task)?, false)
 }

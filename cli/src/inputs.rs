@@ -15,6 +15,8 @@ pub(crate) struct Input {
     pub path: PathBuf,
     /// Its place under the folder that all inputs share, without the extension.
     pub name: PathBuf,
+    /// Whether it was found in a folder, and not named by the user.
+    pub is_found: bool,
 }
 
 /// Files keep their order, and a folder's are sorted. A file that is named twice is listed once.
@@ -43,11 +45,16 @@ pub(crate) fn collect(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<Inpu
     let base = base.unwrap_or_default();
     let names =
         unique_names(files.iter().map(|(full, _)| full.strip_prefix(&base).unwrap_or(full)).collect());
-    Ok(files.into_iter().zip(names).map(|((_, path), name)| Input { path, name }).collect())
+    let named: HashSet<_> = paths.iter().collect();
+    Ok(files
+        .into_iter()
+        .zip(names)
+        .map(|((_, path), name)| Input { is_found: !named.contains(&path), path, name })
+        .collect())
 }
 
 /// The path without `.` and `..`, by its spelling alone.
-pub(crate) fn normalized(path: &Path) -> PathBuf {
+fn normalized(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         match part {

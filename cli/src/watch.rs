@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use notify::event::{EventKind, ModifyKind};
 use notify::{Event, RecursiveMode, Watcher};
 
-use crate::batch::{Batch, Outcome, Task};
+use crate::batch::{Batch, Finish, Outcome, Task};
 use crate::files::TEMPORARY_PREFIX;
 use crate::flags::STANDARD_STREAM;
 use crate::messages::{Usage, print_message};
@@ -42,9 +42,9 @@ pub(crate) fn run<T: Send>(
     batch: &Batch,
     verb: &str,
     task: &impl Task<T>,
-    finish: impl Fn(&[&Outcome<T>]) -> Result<()>,
+    finish: impl Finish<T>,
 ) -> Result<()> {
-    anyhow::ensure!(
+    ensure!(
         !batch.paths.iter().any(|path| path == STANDARD_STREAM),
         Usage("--watch cannot watch standard input")
     );
@@ -86,7 +86,7 @@ fn round<T: Send>(
     batch: &Batch,
     verb: &str,
     task: &impl Task<T>,
-    finish: &impl Fn(&[&Outcome<T>]) -> Result<()>,
+    finish: &impl Finish<T>,
     known: &mut Known<T>,
     changes: &Changes,
 ) -> Result<()> {
@@ -99,8 +99,9 @@ fn round<T: Send>(
     if stale.is_empty() {
         return Ok(());
     }
-    let outcomes = batch.run(&stale, task)?;
-    let summary = batch.summarize(verb, &stale, &outcomes, true);
+    let outcomes =
+        batch.process_all(&stale, task, &known.values().map(|built| &built.outcome).collect::<Vec<_>>())?;
+    let summary = batch.summarize(verb, &outcomes, true);
     for (key, outcome) in stale_keys.into_iter().zip(outcomes) {
         let watched = outcome.dependencies.iter().flat_map(|path| event_paths(path)).collect();
         known.insert(key.clone(), Built { outcome, watched });
@@ -145,7 +146,7 @@ impl Changes {
 
     fn affect<T>(&self, built: &Built<T>) -> bool {
         self.everything
-            || (self.new_file && built.outcome.value.is_none())
+            || (self.new_file && built.outcome.status.failure().is_some())
             || built.watched.iter().any(|path| self.paths.contains(path))
     }
 }

@@ -13,7 +13,7 @@ use fxport_compiler::{CompiledEffect, Severity, Target, TranslateOptions, Transl
 
 use self::single::Selection;
 use self::state::HostState;
-use crate::batch::{Batch, Outcome};
+use crate::batch::{Batch, Outcome, Status};
 use crate::flags::STANDARD_STREAM;
 use crate::inputs::Input;
 use crate::messages::{Usage, print_result};
@@ -63,14 +63,12 @@ pub(crate) fn run(args: ConvertArgs) -> Result<()> {
     let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
         args.write(&destination, input, effect, &translate(effect, &options)?, messages)
     };
+    let finish = |outcomes: &[&Outcome<PathBuf>]| args.write_depfile(outcomes);
     if args.watch {
-        return watch::run(batch, "converted", &task, |outcomes| args.write_depfile(outcomes));
+        watch::run(batch, "converted", &task, finish)
+    } else {
+        batch.run("converted", &task, finish)
     }
-    let inputs = batch.inputs()?;
-    let inputs: Vec<_> = inputs.iter().collect();
-    let outcomes = batch.run(&inputs, &task)?;
-    let summary = batch.summarize("converted", &inputs, &outcomes, false);
-    args.write_depfile(&outcomes.iter().collect::<Vec<_>>()).and(summary)
 }
 
 impl ConvertArgs {
@@ -142,10 +140,13 @@ impl ConvertArgs {
 
     /// After a failure the old list stays, since the old outputs do.
     fn write_depfile(&self, outcomes: &[&Outcome<PathBuf>]) -> Result<()> {
-        let Some(path) = &self.depfile else { return Ok(()) };
-        let rules =
-            outcomes.iter().map(|outcome| Some((outcome.value.as_deref()?, &outcome.dependencies[..])));
-        rules.collect::<Option<Vec<_>>>().map_or(Ok(()), |rules| depfile::write(path, rules.into_iter()))
+        let succeeded = outcomes.iter().all(|outcome| outcome.status.failure().is_none());
+        let Some(path) = self.depfile.as_ref().filter(|_| succeeded) else { return Ok(()) };
+        let rules = outcomes.iter().filter_map(|outcome| match &outcome.status {
+            Status::Done(target) => Some((target.as_path(), &outcome.dependencies[..])),
+            _ => None,
+        });
+        depfile::write(path, rules)
     }
 }
 

@@ -51,8 +51,6 @@ trait Record {
 pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
     let batch = &args.batch;
     ensure!(!batch.paths.iter().any(|path| path == STANDARD_STREAM), Usage("a snapshot needs a file"));
-    let inputs = batch.inputs()?;
-    let inputs: Vec<_> = inputs.iter().collect();
     #[cfg(feature = "render")]
     let camera = args.pictures.camera()?;
     let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
@@ -71,7 +69,7 @@ pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
         ensure!(faults.is_empty(), "{}; accept this with --update", faults.join("; "));
         Ok(())
     };
-    batch.summarize("snapshots match for", &inputs, &batch.run(&inputs, &task)?, true)
+    batch.run("snapshots match for", &task, |_| Ok(()))
 }
 
 impl SnapshotArgs {

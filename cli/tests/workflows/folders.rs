@@ -111,3 +111,15 @@ fn includes_are_found_as_on_windows_and_can_be_confined() {
     project.fxport("check mod/a.fx --confine mod").expect(1).says("outside the allowed folders");
     project.succeed("check mod/a.fx --confine mod --confine effects");
 }
+
+#[test]
+fn an_include_that_ends_in_fx_is_no_failure() {
+    let project = Project::new();
+    project.write("game/main.fx", format!("float Gain;\n#include \"PART.fx\"\n{}", effect_with(1)));
+    project.write("game/part.fx", "float Twice() { return 2 * Gain; }");
+    assert_eq!(project.succeed("check game").stderr, "checked 1 effect; passed over 1 include\n");
+    project.fxport("check game game/part.fx").expect(1).says("1 failed");
+    project.write("ring/a.fx", "#pragma once\n#include \"b.fx\"\n#error a");
+    project.write("ring/b.fx", "#pragma once\n#include \"a.fx\"");
+    project.fxport("check ring").expect(1).says("2 failed");
+}
