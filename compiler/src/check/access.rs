@@ -18,7 +18,7 @@ impl Checker<'_> {
                     }
                 }
             }
-            ty @ Type::Numeric(scalar, shape) => match swizzle_components(name.text, shape) {
+            ty @ Type::Numeric(scalar, shape) => match swizzle_components(name.text, shape, self.dialect) {
                 Ok(picks) => {
                     let shape =
                         Type::vector(scalar, picks.len() as u8).numeric().map_or(shape, |(_, shape)| shape);
@@ -137,22 +137,25 @@ impl Checker<'_> {
     }
 }
 
-fn swizzle_components(text: &str, shape: Shape) -> Result<Components, String> {
+fn swizzle_components(text: &str, shape: Shape, dialect: Dialect) -> Result<Components, String> {
     let picks = if matches!(shape, Shape::Matrix(..)) {
         matrix_swizzle(text, shape)?
     } else {
-        vector_swizzle(text, shape)?
+        vector_swizzle(text, shape, dialect)?
     };
     if picks.len() > 4 { Err("a swizzle picks at most 4 components".into()) } else { Ok(picks) }
 }
 
-fn vector_swizzle(text: &str, shape: Shape) -> Result<Components, String> {
+fn vector_swizzle(text: &str, shape: Shape, dialect: Dialect) -> Result<Components, String> {
     let in_set = |set: &[u8]| -> Option<Components> {
         text.bytes()
             .map(|letter| set.iter().position(|&known| known == letter).map(|index| index as u8))
             .collect()
     };
-    match in_set(b"xyzw").or_else(|| in_set(b"rgba")) {
+    match in_set(b"xyzw")
+        .or_else(|| in_set(b"rgba"))
+        .or_else(|| in_set(b"stpq").filter(|_| dialect == Dialect::Cg))
+    {
         Some(picks) if picks.iter().all(|&pick| usize::from(pick) < shape.columns()) => Ok(picks),
         Some(_) => Err(format!("it has only `{}`", &"xyzw"[..shape.columns()])),
         None => Err("use the letters `xyzw` or the letters `rgba`, without mixing them".into()),

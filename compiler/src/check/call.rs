@@ -20,6 +20,14 @@ impl<'a> Checker<'a> {
         if let Syntax::Member(receiver, name) = callee.kind {
             return self.method_call(receiver, name, arguments, span);
         }
+        if let (Syntax::Unsized(element) | Syntax::Index(element, _), super::Dialect::Cg) =
+            (callee.kind, self.dialect)
+            && let Some(element) = element.name().and_then(|name| self.find_type(name.text))
+        {
+            let ty = self.array_of(element.ty, arguments.len() as i64, span)?;
+            let parts = self.expressions(arguments)?;
+            return self.construct(ty, parts, span);
+        }
         let Some(name) = callee.name() else { return self.error(callee.span, "this cannot be called") };
         // A variable does not hide a function: `float length = length(v);`
         let symbol = self

@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
                 self.compile(*profile, *function, arguments, span)
             }
             Syntax::Assembly(tokens) => self.assembly(tokens, span),
-            Syntax::List(_) | Syntax::StateBlock(_) | Syntax::BareStates(_) => {
+            Syntax::List(_) | Syntax::Unsized(_) | Syntax::StateBlock(_) | Syntax::BareStates(_) => {
                 self.error(span, "expected an expression")
             }
         }
@@ -182,8 +182,8 @@ impl<'a> Checker<'a> {
     pub(super) fn constant_integer(&mut self, expr: &'a tree::Expr<'a>) -> Checked<i64> {
         let checked = self.expression(expr)?;
         let is_scalar = self.type_of(checked).numeric().is_some_and(|(_, shape)| shape.components() == 1);
-        match (self.constant(checked), self.cg_constant(checked)) {
-            (Some(&[number]), _) | (_, Some(number)) if is_scalar => Ok(number as i64),
+        match self.constant(checked) {
+            Some(&[number]) if is_scalar => Ok(number as i64),
             _ => self.fail(
                 crate::diagnostic::Report::error("expected a constant number")
                     .at(expr.span)

@@ -132,6 +132,10 @@ impl<'a> Checker<'a> {
         for attribute in syntax.attributes {
             self.expressions(attribute.arguments)?;
         }
+        let foreign = |word: &&Name| self.dialect == Dialect::Hlsl && super::cg::is_own_profile(word.text);
+        if let Some(profile) = syntax.result.modifiers.iter().find(foreign) {
+            return self.error(profile.span, format!("`{}` is a Cg profile", profile.text));
+        }
         let result = self.specifier(syntax.result)?;
         self.body.function = Function::new(name, result.ty, syntax.name.span);
         self.body.function.result_binding = self.binding(syntax.result, result, syntax.suffixes)?;

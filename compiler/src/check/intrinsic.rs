@@ -56,6 +56,7 @@ impl<'a> Checker<'a> {
             Body::Operation(math) => Ok(self.math(math, operands, result_type(math, scalar, shape), span)),
             Body::Source(source) => self.source_call(intrinsic.name, source, ty, operands, span),
             Body::Pow => self.pow(operands, ty, span),
+            Body::Inverse => self.cg_inverse(operands[0], ty, span),
             Body::Identity | Body::Mul => Ok(operands[0]),
         }
     }
@@ -81,9 +82,7 @@ impl<'a> Checker<'a> {
             };
             match role {
                 Operand::Shared | Operand::Weight => {
-                    shape = shape
-                        .filter(|&so_far| !mixes_kinds(so_far))
-                        .and_then(|so_far| common_shape(so_far, own))
+                    shape = shape.filter(|&so_far| !mixes_kinds(so_far)).and_then(|so_far| meet(so_far, own))
                 }
                 Operand::Scalar if matches!(own, Shape::Matrix(..)) => shape = None,
                 Operand::Scalar => {}
@@ -255,4 +254,11 @@ fn power_source(power: u32) -> (String, String) {
     let name = format!("pow{power}");
     let source = format!("T {name}(T x) {{ {squares}return {0} * {0}{rest}; }}", square(last - 1));
     (name, source)
+}
+
+/// Unlike an operator, an intrinsic cuts two matrices down to their overlap even if neither holds the other.
+fn meet(first: Shape, second: Shape) -> Option<Shape> {
+    let overlap =
+        Shape::Matrix(first.rows().min(second.rows()) as u8, first.columns().min(second.columns()) as u8);
+    common_shape(first, second).or(Some(overlap))
 }

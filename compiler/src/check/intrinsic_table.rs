@@ -59,6 +59,7 @@ pub(super) enum Body {
     Source(&'static str),
     /// `T` as it is.
     Identity,
+    Inverse,
     Mul,
     Pow,
 }
@@ -165,8 +166,11 @@ const HLSL: &[Intrinsic] = &[
 /// What Cg's standard library adds or defines differently, in order of name.
 #[rustfmt::skip]
 const CG: &[Intrinsic] = &[
+    each("fract", Math::Frac),
     row("frexp", &[Shared, Out], Float, Any, Source(
         "T frexp(T x, out T exponent) { exponent = x == 0 ? 0 : floor(log2(x)) + 1; return x * exp2(-exponent); }")),
+    row("inverse", ONE, Float, Square, Body::Inverse),
+    row("mix", &[Shared, Shared, Weight], Float, Any, Operation(Math::Lerp)),
 ];
 
 pub(super) fn find(name: &str, dialect: Dialect) -> Option<&'static Intrinsic> {

@@ -125,6 +125,9 @@ pub(crate) fn check<'a>(
         nesting: 0,
         components: 0,
     };
+    if dialect == Dialect::Cg {
+        checker.cg_built_ins(&tokens);
+    }
     checker.items(items);
     checker.finish(path);
     *reports = checker.reports;

@@ -99,6 +99,12 @@ impl<'a> Checker<'a> {
         value: &'a tree::Expr<'a>,
         span: Span,
     ) -> Checked<Id<Expr>> {
+        if let tree::ExprKind::Call(callee, parts) = place.kind
+            && let Some(ty) =
+                callee.name().and_then(|name| self.find_type(name.text)).filter(|_| op.is_none())
+        {
+            return self.scatter(ty.ty, parts, value, span);
+        }
         let place = self.expression(place);
         let before = self.body.side_effects;
         let (value, place) = (self.expression(value)?, place?);
@@ -113,6 +119,32 @@ impl<'a> Checker<'a> {
             self.assign(op, place, temporary, span)?,
         );
         Ok(self.add_unfolded(kind, self.type_of(place), span))
+    }
+
+    /// `float4(normal, occlusion) = texel` hands each part its share of the value.
+    fn scatter(
+        &mut self,
+        ty: Type,
+        parts: &[&'a tree::Expr<'a>],
+        value: &'a tree::Expr<'a>,
+        span: Span,
+    ) -> Checked<Id<Expr>> {
+        let (parts, value) = (self.expressions(parts)?, self.expression(value)?);
+        let whole = self.construct(ty, parts.clone(), span)?;
+        self.numeric(whole)?;
+        let temporary = self.add_local("parts", ty, span);
+        let temporary = self.local(temporary, span);
+        let mut steps = self.assign(None, temporary, value, span)?;
+        let mut next = 0;
+        for part in parts {
+            let (_, shape) = self.numeric(part)?;
+            let picks = (next..next + shape.components() as u8).collect();
+            next += shape.components() as u8;
+            let share = self.swizzle(temporary, picks, shape, span);
+            let store = self.assign(None, part, share, span)?;
+            steps = self.add_unfolded(ExprKind::Sequence(steps, store), self.type_of(store), span);
+        }
+        Ok(self.add_unfolded(ExprKind::Sequence(steps, temporary), ty, span))
     }
 
     pub(super) fn assign(

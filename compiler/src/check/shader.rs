@@ -243,7 +243,11 @@ impl<'a> Checker<'a> {
         Ok(self.number(handle.component(), local.ty, local.span))
     }
 
-    fn argument_as_parameter(&mut self, function: Id<Function>, index: usize) -> Checked<Id<Expr>> {
+    pub(super) fn argument_as_parameter(
+        &mut self,
+        function: Id<Function>,
+        index: usize,
+    ) -> Checked<Id<Expr>> {
         let local = self.module().functions[function].locals[Id::new(index)].clone();
         let namesake = |name: &str| {
             self.effect
@@ -298,10 +302,11 @@ impl<'a> Checker<'a> {
         {
             return Ok(twin);
         }
-        self.entries.push((function, span));
+        let entry = if self.dialect == Dialect::Cg { self.with_uniform_members(function)? } else { function };
+        self.entries.push((entry, span));
         let shader = match self.dialect {
             Dialect::Hlsl => Shader::new(self.module(), profile, function, uniforms, span),
-            Dialect::Cg => cg::shader(self.module(), profile, function, uniforms, span),
+            Dialect::Cg => cg::shader(self.module(), profile, entry, uniforms, span),
         };
         let shader = shader.map_err(|report| self.report(report))?;
         self.check_interface(&shader)?;

@@ -202,7 +202,10 @@ impl<'a> Checker<'a> {
                     return self.error(initializer.span, "a member cannot have an initial value");
                 }
                 let ty = self.variable_type(resolved.ty, declarator)?;
-                let binding = self.binding(declaration.specifier, resolved, declarator.suffixes)?;
+                let mut binding = self.binding(declaration.specifier, resolved, declarator.suffixes)?;
+                if self.dialect == Dialect::Cg && declaration.specifier.has("uniform") {
+                    binding.semantic = Some(super::cg::uniform_member());
+                }
                 members.push(Member { name: name.text.into(), ty, binding, span: name.span });
             }
         }

@@ -50,7 +50,11 @@ impl<'a> Checker<'a> {
     pub(super) fn pass_states(&mut self, lines: &'a [&'a StateLine<'a>], states: &mut Vec<Assignment>) {
         for line in lines {
             let _ = match **line {
-                StateLine::Assign { name, index, value } => self.pass_state(name, index, value, states),
+                StateLine::Assign { name, index, value } => {
+                    let for_opengl = self.dialect == Dialect::Cg
+                        && self.opengl_pass_state(name, value, lines, states).unwrap_or(true);
+                    if for_opengl { Ok(()) } else { self.pass_state(name, index, value, states) }
+                }
                 StateLine::Call { name, arguments } => {
                     self.state_call(name).and_then(|()| match (named(&name.text[3..]), arguments) {
                         (Some((state @ (State::VertexShader | State::PixelShader), _)), [shader]) => self
@@ -88,9 +92,7 @@ impl<'a> Checker<'a> {
         if name.text.eq_ignore_ascii_case("StateBlock") {
             return self.state_block(value, states);
         }
-        if self.dialect == Dialect::Cg && self.opengl_pass_state(name, value, states)? {
-            return Ok(());
-        }
+
         let Some((state, spelt_index)) = named(name.text) else {
             return self.fail(advice::unknown("state", name, State::all().map(|state| state.info().name)));
         };

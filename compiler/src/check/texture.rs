@@ -24,10 +24,13 @@ impl Checker<'_> {
         let (dimension, form) = DIMENSIONS
             .iter()
             .find_map(|&dimension| Some((dimension, rest.strip_prefix(dimension.suffix())?)))?;
-        if dimension == Dimension::Rect && self.dialect == Dialect::Hlsl
-            || !matches!(form, "" | "proj" | "lod" | "bias" | "grad")
-        {
-            return None;
+        match (self.dialect, form) {
+            (Dialect::Hlsl, _) if dimension == Dimension::Rect => return None,
+            (_, "" | "proj" | "lod" | "bias" | "grad") => {}
+            (Dialect::Cg, "fetch" | "size" | "cmpbias" | "cmplod") => {
+                return Some(self.unavailable(&format!("`{}`", name.text), Type::FLOAT4, span));
+            }
+            _ => return None,
         }
         Some(self.lookup(name, dimension, form, operands, span).map(|texel| self.coerce(texel, result, span)))
     }
@@ -40,6 +43,14 @@ impl Checker<'_> {
         operands: &[Id<Expr>],
         span: Span,
     ) -> Checked<Id<Expr>> {
+        // Cg's lookups may end in an offset.
+        let (operands, offset) = operands.split_at(
+            operands.len() - usize::from(self.dialect == Dialect::Cg && matches!(operands.len(), 3 | 5)),
+        );
+        if offset.iter().any(|&offset| self.constant(offset).is_none()) {
+            return self.unavailable("a texel offset that varies", Type::FLOAT4, span);
+        }
+        let offset = self.texel_offset(offset, dimension, span)?;
         let (sampler, coordinates, level) = match (form, operands) {
             ("" | "proj", &[sampler, coordinates]) => (sampler, coordinates, Level::Auto),
             ("lod", &[sampler, coordinates]) => (sampler, coordinates, Level::ExactInW),
@@ -68,7 +79,7 @@ impl Checker<'_> {
             coordinates,
             projective: form == "proj",
             level,
-            offset: [0; 3],
+            offset,
         };
         Ok(self.add_unfolded(ExprKind::Sample(Box::new(sample)), Type::FLOAT4, span))
     }

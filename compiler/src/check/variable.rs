@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
             (Syntax::List(_), &[only]) if self.dialect == Dialect::Cg => {
                 self.cast(only, ty, initializer.span)
             }
-            (Syntax::List(_), _) => self.construct(ty, parts, initializer.span),
+            (Syntax::List(_) | Syntax::BareStates(_), _) => self.construct(ty, parts, initializer.span),
             _ => self.convert(parts[0], ty),
         }
     }

@@ -63,9 +63,22 @@ impl Shader {
         arguments: Vec<Id<Expr>>,
         span: Span,
     ) -> Result<Self, Report> {
+        Self::with_fallback(module, profile, function, arguments, None, span)
+    }
+
+    /// Gives `fallback` to each input and output that has no semantic.
+    pub(crate) fn with_fallback(
+        module: &Module,
+        profile: Profile,
+        function: Id<Function>,
+        arguments: Vec<Id<Expr>>,
+        fallback: Option<Semantic>,
+        span: Span,
+    ) -> Result<Self, Report> {
         let entry = &module.functions[function];
         let flatten = |argument, name: &str, ty, binding, span| {
-            let mut flattener = Flattener { module, into: Vec::new(), argument, offset: 0 };
+            let mut flattener =
+                Flattener { module, into: Vec::new(), fallback: &fallback, argument, offset: 0 };
             flattener.value(name, ty, binding, &mut None, span).map(|()| flattener.into)
         };
         let mut inputs = Vec::new();
@@ -93,6 +106,7 @@ impl Shader {
 struct Flattener<'a> {
     module: &'a Module,
     into: Vec<Varying>,
+    fallback: &'a Option<Semantic>,
     argument: Option<usize>,
     offset: u32,
 }
@@ -123,7 +137,8 @@ impl Flattener<'_> {
                 }
             }
             Type::Numeric(_, shape) => {
-                let Some(semantic) = next else {
+                let mut fallback = self.fallback.clone();
+                let Some(semantic) = next.as_mut().or(fallback.as_mut()) else {
                     return Err(Report::error(format!("`{name}` has no semantic"))
                         .label(span, "a shader's inputs and outputs each need one")
                         .help("name what it carries, as in `: TEXCOORD0` or `: COLOR`"));

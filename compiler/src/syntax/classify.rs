@@ -131,8 +131,13 @@ impl<'a> Classifier<'a> {
 
     fn end_of_raw_block(&self, open: usize) -> Option<usize> {
         let block = self.tokens.get(open..).filter(|_| self.kind_at(open) == Kind::OpenBrace)?;
-        let length =
-            block[1..].iter().position(|token| matches!(token.kind, Kind::CloseBrace | Kind::OpenBrace))?;
+        // Assembly's comments start with `;`, and may hold braces.
+        let mut in_comment = false;
+        let is_assembly = self.tokens[open - 1].text.len() == "asm".len();
+        let length = block[1..].iter().position(|token| {
+            in_comment = is_assembly && (token.kind == Kind::Semicolon || in_comment && !token.starts_line);
+            !in_comment && matches!(token.kind, Kind::CloseBrace | Kind::OpenBrace)
+        })?;
         (block[length + 1].kind == Kind::CloseBrace).then_some(open + length + 2)
     }
 
@@ -251,6 +256,9 @@ impl<'a> Classifier<'a> {
         {
             return Terminal::Pass;
         }
+        if self.restricts_function(text) {
+            return Terminal::Modifier;
+        }
         if text.eq_ignore_ascii_case("asm")
             && let Some(end) = self.end_of_raw_block(self.next)
         {
@@ -258,6 +266,15 @@ impl<'a> Classifier<'a> {
             return Terminal::Assembly;
         }
         self.name(text)
+    }
+
+    /// `fp40 float4 main(…)`: a function for one profile.
+    fn restricts_function(&self, text: &str) -> bool {
+        [Kind::Identifier, Kind::Identifier, Kind::OpenParen]
+            .into_iter()
+            .zip(self.next..)
+            .all(|(kind, at)| self.kind_at(at) == kind)
+            && ["vs", "ps", "vp", "fp", "arb", "gp", "glsl"].iter().any(|start| text.starts_with(start))
     }
 
     fn start_technique(&mut self) -> Terminal {

@@ -6,7 +6,7 @@ mod nodes;
 pub(crate) mod tree;
 
 lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all, unused_qualifications, reason = "generated")]
+    #[allow(clippy::all, unused_imports, reason = "generated")]
     grammar,
     "/syntax/grammar.rs"
 );

@@ -184,6 +184,8 @@ pub enum ExprKind<'a> {
     List(&'a [&'a Expr<'a>]),
     Member(&'a Expr<'a>, Name<'a>),
     Index(&'a Expr<'a>, &'a Expr<'a>),
+    /// The `float[]` of Cg's `float[](1, 2)`.
+    Unsized(&'a Expr<'a>),
     /// Calls a function, an intrinsic, a method or the constructor of a named type.
     Call(&'a Expr<'a>, &'a [&'a Expr<'a>]),
     /// `vector<float, 2>(x, y)`.
