@@ -9,6 +9,10 @@ impl Unit<'_> {
         self.any_within(expr, &|expr| self.acts(expr, &|_| true))
     }
 
+    pub(super) fn calls(&self, expr: Id<Expr>) -> bool {
+        self.any_within(expr, &|expr| matches!(expr.kind, ExprKind::Call(..)))
+    }
+
     /// Whether any expression of the effect writes a static.
     pub(super) fn is_written(&self, global: Id<Global>) -> bool {
         let written = self.written_statics.get_or_init(|| {

@@ -149,7 +149,8 @@ impl<'a> Body<'a> {
 
     /// The value of an expression that folds to a whole number small enough for floats to count from exactly.
     fn whole_constant(&self, expr: Id<Expr>) -> Option<f64> {
-        if self.unit.has_effects(expr) {
+        // The trial's block is thrown away, which naga allows unless it holds a call.
+        if self.unit.has_effects(expr) || self.unit.calls(expr) {
             return None;
         }
         let &[number] = self.block(|| self.expression(expr)).1.known()? else { return None };
