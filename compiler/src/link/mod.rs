@@ -16,7 +16,7 @@ pub use variant::{Attribute, AttributeKind, Channels, FogSource, Points, Sampler
 
 use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Shader, Stage, State};
-use crate::ir::{Dimension, Id, Semantic};
+use crate::ir::{Dimension, ExprKind, Id, Semantic};
 use crate::lower::{Body, Lowered, Output, SamplerPlan, Unit};
 use crate::source::Span;
 
@@ -102,6 +102,17 @@ pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {
     Ok(ShaderUsage { samplers, parameters })
 }
 
+/// [`ShaderUsage::samplers`] alone, which is quick to find for the many shaders that sample nothing.
+pub fn samplers(source: ShaderSource) -> Result<Vec<SamplerUse>, Report> {
+    let module = &source.effect.module;
+    let (mut roots, mut samples) = (source.shader.arguments.clone(), false);
+    for statement in &module.functions[source.shader.function].body {
+        statement.for_each_expression(&mut |expr| roots.push(expr));
+    }
+    module.for_each_reachable(roots, |expr| samples |= matches!(expr.kind, ExprKind::Sample(_)));
+    if samples { Ok(usage(source)?.samplers) } else { Ok(Vec::new()) }
+}
+
 /// Builds and validates the module of one pass.
 pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Result<LinkedPass, Report> {
     let sources = [vertex, pixel];
@@ -109,11 +120,11 @@ pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Res
     // nothing and have no dead samples to drop, so one lowering does for them.
     let is_plain = variant.samplers.iter().all(|sampler| *sampler == SamplerVariant::default());
     let first = if is_plain { Some(lower(sources, variant, [None; 2])?) } else { None };
-    let samplers = |source| match &first {
+    let live = |source| match &first {
         Some(first) => registers::assign(source, &first.lowered.lookups),
-        None => Ok(usage(source)?.samplers),
+        None => samplers(source),
     };
-    let live = [samplers(vertex)?, samplers(pixel)?];
+    let live = [live(vertex)?, live(pixel)?];
     let Stages { lowered: Lowered { module, uniforms, lookups }, attributes, targets } = match first {
         Some(first) if first.lowered.lookups.iter().all(|lookup| lookup.is_live) => first,
         _ => lower(sources, variant, live.each_ref().map(|live| Some((&live[..], &variant.samplers))))?,

@@ -91,6 +91,18 @@ fn constant_entry_arguments_drop_samplers_in_callees() {
 }
 
 #[test]
+fn a_counted_loop_uses_only_the_elements_that_it_reaches() {
+    let source = "sampler Many[20], After;
+        float4 pixel(float2 p : TEXCOORD, uniform int count) : COLOR {
+            float4 sum = tex2D(After, p);
+            for (int i = 0; i < count; i++) sum += tex2D(Many[i], p);
+            return sum;
+        }";
+    assert_eq!(registers(source, "2"), "Many[0]=0 Many[1]=1 After=2");
+    assert_eq!(registers(source, "0"), "After=0");
+}
+
+#[test]
 fn a_seventeenth_sampler_is_an_error() {
     let source = "sampler Many[17];
         float4 pixel(float2 p : TEXCOORD) : COLOR {

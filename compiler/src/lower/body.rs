@@ -9,7 +9,7 @@ use naga::{Block, Expression, Literal, Statement};
 use super::function::Summary;
 use super::place::{Place, Slot};
 use super::sample::SamplerPlan;
-use super::term::{Form, Known, Term, has_rows};
+use super::term::{Form, Known, Objects, Term, has_rows};
 use super::types::vector_size;
 use super::{FunctionHandle, Handle, NO_SPAN, Output, TypeHandle, Unit};
 use crate::effect::Stage;
@@ -30,6 +30,8 @@ pub(crate) struct Body<'a> {
     pub(super) locals: RefCell<Vec<Slot<'a>>>,
     /// The unwritten locals that are in scope, innermost last.
     pub(super) scope: RefCell<Vec<Id<ir::Local>>>,
+    /// The counters of the enclosing loops whose ranges are known, each with its highest value.
+    pub(super) counters: RefCell<Vec<(Id<ir::Local>, usize)>>,
     /// The place of the innermost assignment.
     pub(super) target: Cell<Option<Place<'a>>>,
     /// How many branches and loops enclose the code being written.
@@ -55,6 +57,7 @@ impl<'a> Body<'a> {
             pending: Cell::new(0),
             locals: RefCell::default(),
             scope: RefCell::default(),
+            counters: RefCell::default(),
             target: Cell::new(None),
             nesting: Cell::new(0),
             unskippable: Cell::new(0),
@@ -257,7 +260,7 @@ impl<'a> Body<'a> {
             }
             position += self.module.components(leaf);
         });
-        term.holding(super::term::Objects::Fixed(self.output.arena.alloc_slice_copy(&objects)))
+        term.holding(Objects::Fixed(self.output.arena.alloc_slice_copy(&objects)))
     }
 
     /// A constant with `number` in every component.

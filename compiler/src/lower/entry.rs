@@ -5,7 +5,7 @@ use super::call::{Actual, pointer_of};
 use super::function::Instance;
 use super::term::{Objects, Term};
 use crate::diagnostic::Report;
-use crate::effect::Shader;
+use crate::effect::{Shader, Stage};
 use crate::ir::{Direction, Id, Type};
 
 /// A shader's function, ready to be called by an entry point.
@@ -95,7 +95,9 @@ impl<'a> Body<'a> {
                 Some(holder)
             });
         let holders: Vec<_> = holders.collect();
-        let result = self.named("result", self.invoke(entry.shader.function, entry.instance, &actuals));
+        let result = self.invoke(entry.shader.function, entry.instance, &actuals);
+        let is_used_once = self.stage == Stage::Pixel && matches!(result.ty, Type::Numeric(..));
+        let result = if is_used_once { result } else { self.named("result", result) };
         (
             holders.into_iter().map(|holder| holder.map_or(Term::VOID, |holder| self.load(holder))).collect(),
             result,

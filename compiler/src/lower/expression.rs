@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::term::Term;
+use super::term::{Term, scalar_of};
 use super::{Body, Output};
 use crate::diagnostic::Report;
-use crate::ir::{BinaryOp, Expr, ExprKind, Id, Math, Type, with_stack};
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Math, Scalar, Type, with_stack};
 use crate::limits::MAX_PASS_OPERATIONS;
 use crate::source::Span;
 
@@ -41,9 +41,9 @@ impl<'a> Body<'a> {
 
     fn operation(&self, expr: &'a Expr) -> Term<'a> {
         match expr.kind {
-            ExprKind::Convert(operand) => self
-                .convert(self.expression(operand), Term::from_numbers(expr.ty, &[]).scalar())
-                .retyped(expr.ty),
+            ExprKind::Convert(operand) => {
+                self.convert(self.expression(operand), scalar_of(expr.ty)).retyped(expr.ty)
+            }
             ExprKind::Construct(ref parts) => self.construct(expr.ty, &self.operands(parts)),
             ExprKind::Unary(op, operand) => {
                 let operand = self.expression(operand);
@@ -72,7 +72,7 @@ impl<'a> Body<'a> {
             ExprKind::PostStep(place, step) => {
                 let place = self.place(place);
                 let old = self.load(place);
-                let number = self.convert(old, old.scalar().max(crate::ir::Scalar::Int));
+                let number = self.convert(old, old.scalar().max(Scalar::Int));
                 let op = if step > 0 { BinaryOp::Add } else { BinaryOp::Subtract };
                 let new = self.binary(op, number.ty, number, self.float(1.0));
                 self.store(place, self.convert(new, old.scalar()), expr.span);

@@ -14,6 +14,7 @@ const MAX_COUNTER_START: f64 = 65536.0;
 
 /// `for (counter = start; counter < bound; counter += step)`, or the like, whose body leaves the counter alone.
 struct Counted {
+    local: Id<Local>,
     start: f64,
     step: f64,
     comparison: BinaryOp,
@@ -23,7 +24,7 @@ struct Counted {
 
 impl<'a> Body<'a> {
     pub(super) fn repeat(&self, source: &'a Loop, previous: Option<&Statement>) {
-        let counted = source.limit.and_then(|_| self.counted(source, previous?));
+        let counted = previous.and_then(|previous| self.counted(source, previous));
         let rounds = source.limit.filter(|_| counted.is_none()).map(|limit| {
             let rounds = self.temporary("rounds", Type::FLOAT);
             self.store(rounds, self.float(0.0), Span::NONE);
@@ -48,7 +49,11 @@ impl<'a> Body<'a> {
                     });
                 }
             }
+            let outer = self.counters.borrow().len();
+            let highest = counted.as_ref().and_then(|counted| Some((counted.local, self.highest(counted)?)));
+            self.counters.borrow_mut().extend(highest);
             self.statements(&source.body);
+            self.counters.borrow_mut().truncate(outer);
             true
         });
         if !runs {
@@ -97,6 +102,27 @@ impl<'a> Body<'a> {
         )
     }
 
+    /// The counter's highest value in the body, if it is known and the counter is never negative there.
+    fn highest(&self, counted: &Counted) -> Option<usize> {
+        let end = self.whole_constant(counted.bound)?;
+        let (low, high) = match counted.comparison {
+            BinaryOp::Less => (counted.start, end - 1.0),
+            BinaryOp::LessEqual => (counted.start, end),
+            BinaryOp::Greater => (end + 1.0, counted.start),
+            _ => (end, counted.start),
+        };
+        (low >= 0.0).then_some(high as usize)
+    }
+
+    /// The highest value of an index that is the counter of an enclosing loop.
+    pub(super) fn highest_index(&self, index: Id<Expr>) -> Option<usize> {
+        let local = match self.module.expressions[index].kind {
+            ExprKind::Convert(inner) => self.local_of(inner),
+            _ => self.local_of(index),
+        }?;
+        self.counters.borrow().iter().find(|(counter, _)| *counter == local).map(|&(_, highest)| highest)
+    }
+
     fn counted(&self, source: &Loop, previous: &Statement) -> Option<Counted> {
         let kind = |expr: Id<Expr>| &self.module.expressions[expr].kind;
         let ExprKind::Binary(comparison, counter, bound) = *kind(source.condition?) else { return None };
@@ -135,6 +161,7 @@ impl<'a> Body<'a> {
         let start = self.whole_constant(start)?;
         let is_regular = source.test_first && nears_bound && !self.unit.has_effects(bound);
         (is_regular && !self.unit.block_writes(&source.body, local)).then_some(Counted {
+            local,
             start,
             step,
             comparison,

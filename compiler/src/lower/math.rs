@@ -4,7 +4,7 @@ use naga::{BinaryOperator, DerivativeAxis, Expression, MathFunction, RelationalF
 use smallvec::SmallVec;
 
 use super::Body;
-use super::term::{Sign, Term, has_rows, vector};
+use super::term::{Sign, Term, has_rows, shape_of, vector};
 use crate::diagnostic::Report;
 use crate::effect::Stage;
 use crate::ir::{BinaryOp, Math, Scalar, Shape, Type};
@@ -259,7 +259,7 @@ impl<'a> Body<'a> {
     /// `mul`. Rows are naga's columns, so the sides change places.
     fn product(&self, ty: Type, left: Term<'a>, right: Term<'a>) -> Term<'a> {
         let inner = left.shape().columns();
-        if inner == 1 && has_rows(super::term::shape_of(ty)) {
+        if inner == 1 && has_rows(shape_of(ty)) {
             let row = |index| self.multiply(self.pick(left, [index]), right);
             return self.compose(ty, &(0..left.width()).map(row).collect::<SmallVec<[_; 4]>>());
         }

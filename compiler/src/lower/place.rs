@@ -6,7 +6,7 @@ use naga::{Expression, MathFunction, Statement};
 use smallvec::SmallVec;
 
 use super::reshape::{Lane, is_own_part};
-use super::term::{Objects, Term, has_rows, shape_of};
+use super::term::{Objects, Term, has_rows, scalar_of, shape_of, vector};
 use super::types::Layout;
 use super::{Body, Handle};
 use crate::diagnostic::Report;
@@ -94,9 +94,7 @@ impl<'a> Body<'a> {
                 };
                 self.place_part(whole, member as usize)
             }
-            ExprKind::Index(base, index) => {
-                with_stack(|| self.place_index(self.place(base), self.expression(index)))
-            }
+            ExprKind::Index(base, index) => with_stack(|| self.place_index(self.place(base), index)),
             ExprKind::Swizzle(base, ref picks) => {
                 self.place_swizzle(with_stack(|| self.place(base)), expr.ty, picks)
             }
@@ -177,26 +175,31 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn place_index(&self, whole: Place<'a>, index: Term<'a>) -> Place<'a> {
+    fn place_index(&self, whole: Place<'a>, index: Id<Expr>) -> Place<'a> {
+        let (highest, index) = (self.highest_index(index), self.expression(index));
         let last = self.unit.parts(whole.ty).saturating_sub(1);
         if last == 0 || index.known().is_some() {
             return self
                 .place_part(whole, index.known().map_or(0, |numbers| (numbers[0] as usize).min(last)));
         }
         // The conversion takes negative numbers to 0.
-        let (arg, arg1) =
-            (self.cast(self.handle(index), naga::Scalar::U32), Some(self.unsigned(last as u32)));
+        let arg = self.cast(self.handle(index), naga::Scalar::U32);
+        if let Some(highest) = highest.filter(|&highest| highest <= last) {
+            return self.place_element(whole, arg, highest + 1);
+        }
+        let arg1 = Some(self.unsigned(last as u32));
         let index = self.emit(Expression::Math { fun: MathFunction::Min, arg, arg1, arg2: None, arg3: None });
-        self.place_element(whole, index)
+        self.place_element(whole, index, last + 1)
     }
 
-    fn place_element(&self, whole: Place<'a>, index: Handle) -> Place<'a> {
+    /// `index` is below `count`.
+    fn place_element(&self, whole: Place<'a>, index: Handle, count: usize) -> Place<'a> {
         let route = match whole.route {
-            Route::Value(&term) => return self.fixed(self.element(term.retyped(whole.ty), index)),
+            Route::Value(&term) => return self.fixed(self.element(term.retyped(whole.ty), index, count)),
             Route::Memory(memory) => Route::Memory(Memory {
                 pointer: memory.pointer.map(|base| self.emit(Expression::Access { base, index })),
                 layout: self.part_layout(whole.ty, memory.layout),
-                objects: self.element_objects(whole.ty, memory.objects, index),
+                objects: self.element_objects(whole.ty, memory.objects, index, count),
                 home: None,
             }),
             Route::Swizzle(..) | Route::Element(..) => Route::Element(self.output.arena.alloc(whole), index),
@@ -221,7 +224,7 @@ impl<'a> Body<'a> {
                 self.place_swizzle(self.place_part(whole, row), ty, within(picks))
             }
             (Route::Memory(_), &[pick]) => {
-                let row = Place { ty: super::term::vector(whole_scalar(whole), columns), ..whole };
+                let row = Place { ty: vector(scalar_of(whole.ty), columns), ..whole };
                 Place { ty, ..self.place_part(row, pick.into()) }
             }
             _ => Place { ty, route: Route::Swizzle(arena.alloc(whole), picks) },
@@ -268,9 +271,9 @@ impl<'a> Body<'a> {
                 let picks: SmallVec<[Lane; 4]> = picks.iter().map(|&pick| (base, pick.into())).collect();
                 self.assemble(place.ty, &picks).pinned(base.is_pinned())
             }
-            Route::Element(base, index) => {
-                self.element(with_stack(|| self.load(*base)), index).retyped(place.ty)
-            }
+            Route::Element(base, index) => self
+                .element(with_stack(|| self.load(*base)), index, self.unit.parts(base.ty))
+                .retyped(place.ty),
         }
     }
 
@@ -285,6 +288,18 @@ impl<'a> Body<'a> {
                     self.store_objects(memory, value.objects, span);
                 }
             }
+            Route::Swizzle(base @ Place { route: Route::Memory(_), .. }, picks)
+                if has_rows(shape_of(base.ty)) =>
+            {
+                for (lane, pick) in picks.iter().enumerate() {
+                    let ty = Type::scalar(value.scalar());
+                    self.store(
+                        self.place_swizzle(*base, ty, std::slice::from_ref(pick)),
+                        self.pick(value, [lane]),
+                        span,
+                    );
+                }
+            }
             Route::Swizzle(base, picks) => {
                 let width = shape_of(base.ty).components();
                 // WGSL cannot store through a swizzle, so the whole is rebuilt.
@@ -296,7 +311,7 @@ impl<'a> Body<'a> {
             Route::Element(base, index) => {
                 let copy = self.temporary("swizzled", base.ty);
                 self.store(copy, self.load(*base), span);
-                self.store(self.place_element(copy, index), value, span);
+                self.store(self.place_element(copy, index, self.unit.parts(base.ty)), value, span);
                 with_stack(|| self.store(*base, self.load(copy), span));
             }
         }
@@ -336,8 +351,4 @@ impl<'a> Body<'a> {
             Home::Static(global) => self.change_static_objects(global, replace),
         }
     }
-}
-
-fn whole_scalar(place: Place) -> Scalar {
-    place.ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar)
 }

@@ -38,22 +38,28 @@ impl<'a> Body<'a> {
         objects.slice(self.output.arena, start, count)
     }
 
-    /// The element, row or component at an index that varies.
-    pub(super) fn element(&self, whole: Term<'a>, index: Handle) -> Term<'a> {
+    /// The element, row or component at an index that varies, and is below `count`.
+    pub(super) fn element(&self, whole: Term<'a>, index: Handle, count: usize) -> Term<'a> {
         let ty = self.unit.part(whole.ty, 0).ty;
         let term = if self.unit.has_numbers(ty) {
             self.compute(ty, Expression::Access { base: self.handle(whole), index }).signed(whole.sign())
         } else {
             Term::from_numbers(ty, &[])
         };
-        term.holding(self.element_objects(whole.ty, whole.objects, index))
+        term.holding(self.element_objects(whole.ty, whole.objects, index, count))
     }
 
-    pub(super) fn element_objects(&self, ty: Type, objects: Objects<'a>, index: Handle) -> Objects<'a> {
+    pub(super) fn element_objects(
+        &self,
+        ty: Type,
+        objects: Objects<'a>,
+        index: Handle,
+        count: usize,
+    ) -> Objects<'a> {
         if objects.is_empty() {
             return objects;
         }
-        let options = (0..self.unit.parts(ty)).map(|element| self.part_objects(ty, objects, element));
+        let options = (0..count).map(|element| self.part_objects(ty, objects, element));
         Objects::Choice(index, self.output.arena.alloc_slice_fill_iter(options))
     }
 

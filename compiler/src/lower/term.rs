@@ -110,7 +110,7 @@ impl<'a> Term<'a> {
     }
 
     pub fn scalar(self) -> Scalar {
-        self.ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar)
+        scalar_of(self.ty)
     }
 
     pub fn shape(self) -> Shape {
@@ -156,6 +156,10 @@ impl<'a> Objects<'a> {
             other.map(arena, &|second| Self::Fixed(arena.alloc_slice_copy(&[first, second].concat())))
         })
     }
+}
+
+pub(super) fn scalar_of(ty: Type) -> Scalar {
+    ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar)
 }
 
 pub(super) fn shape_of(ty: Type) -> Shape {

@@ -160,7 +160,7 @@ impl<'a> Shaders<'a> {
         if let Some(known) = self.known.get(&key) {
             return Ok(Some(known.clone()));
         }
-        let samplers = link::usage(ShaderSource { effect, shader })?.samplers.into();
+        let samplers = link::samplers(ShaderSource { effect, shader })?.into();
         Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))
     }
 }
