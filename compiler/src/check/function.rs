@@ -168,7 +168,9 @@ impl<'a> Checker<'a> {
 
     fn parameter(&mut self, parameter: &'a Parameter<'a>, actual: Option<Type>) -> Checked<()> {
         let specifier = parameter.specifier;
-        self.refuse_modifiers(specifier, &["static", "extern", "shared"], "a function's parameter")?;
+        if self.dialect == Dialect::Hlsl {
+            self.refuse_modifiers(specifier, &["static", "extern", "shared"], "a function's parameter")?;
+        }
         let resolved = self.specifier(specifier)?;
         let Some(declarator) = parameter.declarator.or((self.dialect == Dialect::Cg).then_some(&UNNAMED))
         else {

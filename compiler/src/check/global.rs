@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
             && matches!(self.innermost(ty), Type::Struct(_))
             && self.module().objects(ty) > 0
         {
-            self.warn(name.span, "fxc allows only numbers in a struct that is a parameter");
+            return self.error(name.span, "a parameter that is a struct can hold only numbers");
         }
         let default = value.map(|value| self.default_value(value)).transpose()?;
         let parameter = self.add_parameter(name, ty, default, declarator.suffixes, in_buffer)?;

@@ -38,6 +38,12 @@ impl<'a> Checker<'a> {
             return self
                 .error(span, format!("`{}` does not take ({})", intrinsic.name, self.type_list(&operands)));
         };
+        if matches!(
+            (intrinsic.body, self.numeric(operands[0])?.0),
+            (Body::Identity, Scalar::Bool | Scalar::Double)
+        ) {
+            return self.error(span, format!("`{}` takes 32-bit numbers", intrinsic.name));
+        }
         let ty = Type::Numeric(scalar, shape);
         for (operand, role) in operands.iter_mut().zip(intrinsic.operands) {
             let single = self.module().components(self.type_of(*operand)) == 1;

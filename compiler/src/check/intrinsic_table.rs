@@ -163,7 +163,7 @@ const HLSL: &[Intrinsic] = &[
     each("trunc", Math::Trunc),
 ];
 
-/// What Cg's standard library adds or defines differently, in order of name.
+/// What Cg's standard library adds or defines differently, and the GLSL names that Cg programs use, in order of name.
 #[rustfmt::skip]
 const CG: &[Intrinsic] = &[
     each("fract", Math::Frac),
@@ -171,6 +171,7 @@ const CG: &[Intrinsic] = &[
         "T frexp(T x, out T exponent) { exponent = x == 0 ? 0 : floor(log2(x)) + 1; return x * exp2(-exponent); }")),
     row("inverse", ONE, Float, Square, Body::Inverse),
     row("mix", &[Shared, Shared, Weight], Float, Any, Operation(Math::Lerp)),
+    row("mod", TWO, Float, Any, Source("T mod(T x, T y) { return x - y * floor(x / y); }")),
 ];
 
 pub(super) fn find(name: &str, dialect: Dialect) -> Option<&'static Intrinsic> {

@@ -324,6 +324,15 @@ impl<'a> Checker<'a> {
 
     fn check_interface(&mut self, shader: &Shader) -> Checked<()> {
         let function = &self.module().functions[shader.function];
+        for (argument, local) in function.signature().filter(|_| self.dialect == Dialect::Hlsl) {
+            let is_output = argument.direction != crate::ir::Direction::In;
+            if matches!(local.ty, Type::Object(Object::Foreign(_)))
+                || is_output && self.module().objects(local.ty) > 0
+            {
+                return self
+                    .error(local.span, format!("`{}` cannot pass between stages", self.type_name(local.ty)));
+            }
+        }
         for (index, output) in shader.outputs.iter().enumerate() {
             if let Some(first) =
                 shader.outputs[..index].iter().find(|other| other.semantic == output.semantic)

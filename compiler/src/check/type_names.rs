@@ -18,8 +18,13 @@ const SCALARS: &[(&str, Scalar)] = &[
     ("min16uint", Scalar::Uint),
 ];
 
-const CG_SCALARS: &[(&str, Scalar)] =
-    &[("fixed", Scalar::Half), ("char", Scalar::Int), ("short", Scalar::Int), ("long", Scalar::Int)];
+const CG_SCALARS: &[(&str, Scalar)] = &[
+    ("fixed", Scalar::Half),
+    ("vec", Scalar::Float),
+    ("char", Scalar::Int),
+    ("short", Scalar::Int),
+    ("long", Scalar::Int),
+];
 
 /// Direct3D 10 and 11 objects, which an effect may declare for techniques that we leave out.
 const FOREIGN: &[&str] = &[
@@ -128,6 +133,7 @@ fn cg_type(name: &str) -> Option<Type> {
     match name {
         "samplerRECT" => Some(Type::Object(Object::Sampler(Some(Dimension::Rect)))),
         "textureRECT" => Some(Type::Object(Object::Texture(Some(Dimension::Rect)))),
+        "vec" => None,
         _ => numeric(name, CG_SCALARS),
     }
 }

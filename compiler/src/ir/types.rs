@@ -139,8 +139,9 @@ impl Scalar {
     pub fn convert(self, number: f64) -> f64 {
         match self {
             Self::Bool => f64::from(number != 0.0),
-            // Adding zero turns -0 into 0.
-            Self::Int | Self::Uint => number.trunc() + 0.0,
+            Self::Int | Self::Uint if number.fract() == 0.0 => number + 0.0,
+            // Constants fold in double precision, but `(int)(0.29 * 100)` is 29. Adding zero turns -0 into 0.
+            Self::Int | Self::Uint => f64::from(number as f32).trunc() + 0.0,
             _ => number,
         }
     }
