@@ -227,7 +227,7 @@ impl<'a> Checker<'a> {
     fn pin_static_sampler(&mut self, value: Option<Id<Expr>>, suffixes: &'a [Suffix<'a>]) -> Checked<()> {
         let registers = self.registers_among(suffixes)?;
         if let Some(&[handle]) = value
-            .filter(|&value| self.type_of(value).numeric().is_none())
+            .filter(|&value| matches!(self.type_of(value), Type::Object(Object::Sampler(_))))
             .and_then(|value| self.constant(value))
             && let Some(Resource::Sampler(sampler)) =
                 Handle::from_component(handle).map(|handle| &mut self.effect.objects[handle.index()])

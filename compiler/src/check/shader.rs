@@ -309,7 +309,7 @@ impl<'a> Checker<'a> {
             Dialect::Cg => cg::shader(self.module(), profile, entry, uniforms, span),
         };
         let shader = shader.map_err(|report| self.report(report))?;
-        self.check_interface(&shader)?;
+        self.check_interface(&shader).map_err(|report| self.report(report))?;
         let handle = self.effect.add_object(Resource::Shader(shader));
         self.shaders.entry((function, profile)).or_default().push(handle);
         Ok(handle)
@@ -322,15 +322,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_interface(&mut self, shader: &Shader) -> Checked<()> {
+    fn check_interface(&self, shader: &Shader) -> Result<(), Report> {
         let function = &self.module().functions[shader.function];
-        for (argument, local) in function.signature().filter(|_| self.dialect == Dialect::Hlsl) {
+        for (argument, local) in function.signature() {
             let is_output = argument.direction != crate::ir::Direction::In;
-            if matches!(local.ty, Type::Object(Object::Foreign(_)))
-                || is_output && self.module().objects(local.ty) > 0
+            if self.dialect == Dialect::Hlsl
+                && (matches!(local.ty, Type::Object(Object::Foreign(_)))
+                    || is_output && self.module().objects(local.ty) > 0)
             {
-                return self
-                    .error(local.span, format!("`{}` cannot pass between stages", self.type_name(local.ty)));
+                return Err(Report::error(format!(
+                    "`{}` cannot pass between stages",
+                    self.type_name(local.ty)
+                ))
+                .at(local.span));
             }
         }
         for (index, output) in shader.outputs.iter().enumerate() {
@@ -339,7 +343,7 @@ impl<'a> Checker<'a> {
             {
                 let report = Report::error(format!("two outputs have the semantic `{}`", output.semantic))
                     .at(output.span);
-                return self.fail(report.label(first.span, "this is the first"));
+                return Err(report.label(first.span, "this is the first"));
             }
             if shader.profile.stage == Stage::Pixel
                 && !matches!(
@@ -349,7 +353,7 @@ impl<'a> Checker<'a> {
             {
                 let report = Report::error(format!("a pixel shader cannot output `{}`", output.semantic))
                     .at(output.span);
-                return self.fail(report.help("its outputs are `COLOR0` to `COLOR3`, and `DEPTH`"));
+                return Err(report.help("its outputs are `COLOR0` to `COLOR3`, and `DEPTH`"));
             }
         }
         let is_position = |output: &crate::effect::Varying| {
@@ -359,7 +363,7 @@ impl<'a> Checker<'a> {
             let report =
                 Report::error(format!("the vertex shader `{}` has no `POSITION` output", function.name))
                     .at(function.span);
-            return self.fail(report.label(shader.span, "compiled here"));
+            return Err(report.label(shader.span, "compiled here"));
         }
         Ok(())
     }

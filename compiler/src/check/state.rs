@@ -148,7 +148,17 @@ impl<'a> Checker<'a> {
             ValueKind::Enum(names) | ValueKind::Flags(names) => self.named_value(info.name, names, value)?,
             _ => self.named_value(info.name, &[], value)?,
         };
-        let expr = self.in_stored_form(info.kind, expr)?;
+        let expr = match (info.kind, value.kind) {
+            (ValueKind::Registers, _)
+                if matches!(state, State::VertexShaderConstantB | State::PixelShaderConstantB) =>
+            {
+                self.in_registers(expr, true)?
+            }
+            // A list of loose numbers fills registers without gaps.
+            (ValueKind::Registers, Syntax::List(_)) => self.in_stored_form(info.kind, expr)?,
+            (ValueKind::Registers, _) => self.in_registers(expr, false)?,
+            (kind, _) => self.in_stored_form(kind, expr)?,
+        };
         let value = match self.constant(expr) {
             Some(constant) => StateValue::Constant(constant.into()),
             None => {
@@ -241,6 +251,45 @@ impl<'a> Checker<'a> {
             }
             _ => Ok(value),
         }
+    }
+
+    /// Lays a value out as constant registers: one for each element, and for each column of a matrix
+    /// unless it is `row_major`. Boolean registers hold one component each.
+    fn in_registers(&mut self, value: Id<Expr>, one_each: bool) -> Checked<Id<Expr>> {
+        let Expr { ty, span, ref kind } = *self.expr(value);
+        let is_row_major = |global| {
+            self.effect
+                .parameters
+                .iter()
+                .any(|(_, parameter)| parameter.global == global && parameter.row_major)
+        };
+        let by_row = matches!(*kind, ExprKind::Global(global) if is_row_major(global));
+        let mut pieces = vec![value];
+        if let Type::Array(id) = ty {
+            let length =
+                self.module().arrays[id].length.min(State::VertexShaderConstantF.info().slots.count());
+            let indices: Vec<_> =
+                (0..length).map(|index| self.number(index.into(), Type::INT, span)).collect();
+            pieces =
+                indices.into_iter().map(|index| self.index(value, index, span)).collect::<Checked<_>>()?;
+        }
+        let mut parts = Operands::new();
+        for piece in pieces {
+            let shape = self.numeric(piece)?.1;
+            let (count, width, outer, inner) = match shape {
+                _ if one_each => (shape.components(), 1, 1, 0),
+                Shape::Matrix(..) if !by_row => (shape.columns(), shape.rows(), 1, shape.columns()),
+                _ => (shape.rows(), shape.columns(), shape.columns(), 1),
+            };
+            for register in 0..count {
+                let picks = (0..width).map(|lane| (register * outer + lane * inner) as u8).collect();
+                parts.push(self.swizzle(piece, picks, Shape::Vector(width as u8), span));
+                parts.extend((width..4).map(|_| self.number(0.0, Type::FLOAT, span)));
+            }
+        }
+        let numbers: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+        let ty = self.array_of(Type::FLOAT4, numbers as i64 / 4, span)?;
+        self.construct(ty, parts, span)
     }
 
     /// A smaller matrix as the top left corner of the identity.

@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
             self.report(
                 Report::warning(format!("unknown attribute `{}`", name.text))
                     .at(name.span)
-                    .suggest(name.text, HINTS),
+                    .suggest(name.text, HINTS.into_iter().chain(["unroll"])),
             );
         }
         Ok(())

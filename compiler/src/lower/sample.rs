@@ -78,8 +78,9 @@ impl<'a> Body<'a> {
             .map_or(sampler.objects, |texture| sampler.objects.join(self.output.arena, texture.objects));
         self.choose(objects, Type::FLOAT4, &mut |handles| {
             let handle = |index: usize| handles.get(index).copied().and_then(effect::Handle::from_component);
-            let Some(sampler) = handle(0) else {
-                self.output.fail(Report::error("this reads from a sampler that was never set").at(span));
+            let Some(sampler) = handle(0).filter(|_| sample.texture.is_none() || handle(1).is_some()) else {
+                self.output
+                    .fail(Report::error("this reads from a sampler or texture that was never set").at(span));
                 return self.filled(Type::FLOAT4, 0.0);
             };
             match self.texture(

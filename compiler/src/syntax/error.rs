@@ -103,6 +103,7 @@ fn describe(expected: &[String]) -> String {
     let names = || expected.iter().map(|terminal| terminal.trim_matches('"'));
     match LIKELIEST_FIRST.iter().find(|(terminal, _)| names().any(|name| name == *terminal)) {
         Some((_, description)) => (*description).into(),
+        None if expected.is_empty() => "a declaration".into(),
         None => names().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or "),
     }
 }

@@ -4,7 +4,10 @@ use std::cell::RefCell;
 
 use bumpalo::Bump;
 
+use lalrpop_util::ErrorRecovery;
+
 use super::SyntaxError;
+use super::classify::Terminal;
 use super::tree::{Expr, ExprKind, Name, Specifier, Statement, StatementKind, TypeName};
 use crate::ir::BinaryOp;
 use crate::preprocess::{Kind, Token};
@@ -41,11 +44,16 @@ impl<'a> Nodes<'a> {
         self.arena.alloc_slice_copy(nodes)
     }
 
-    /// Notes an error that the parser got past, and fails once there are enough of them.
-    pub fn recover(&self, error: SyntaxError) -> Result<(), ()> {
+    /// Notes an error that the parser got past. Fails once there are enough, or if the way past it
+    /// skipped a brace, since all that follows would then be read at the wrong depth.
+    pub fn recover(&self, recovery: ErrorRecovery<usize, Terminal, ()>) -> Result<(), ()> {
+        let is_brace = |(_, terminal, _): &_| {
+            matches!(terminal, Terminal::Punctuation(Kind::OpenBrace | Kind::CloseBrace))
+        };
+        let keeps_depth = !recovery.dropped_tokens.iter().any(is_brace);
         let mut errors = self.errors.borrow_mut();
-        errors.push(error);
-        if errors.len() < MAX_SYNTAX_ERRORS { Ok(()) } else { Err(()) }
+        errors.push(recovery.error);
+        if keeps_depth && errors.len() < MAX_SYNTAX_ERRORS { Ok(()) } else { Err(()) }
     }
 
     fn span(&self, start: usize, end: usize) -> Span {

@@ -1,0 +1,1 @@
+float4 Shade() : COLOR { return 1; }
