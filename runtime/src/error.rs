@@ -21,7 +21,7 @@ pub enum Error {
     UnknownParameter {
         /// The name or path asked for.
         name: String,
-        /// Advice that names a parameter spelt nearly alike.
+        /// Advice: a parameter spelt nearly alike, or the type that the path does not suit.
         suggestion: Option<String>,
     },
 

@@ -71,7 +71,8 @@ pub struct SamplerVariant {
     /// Decodes sRGB after filtering, for a texture without an sRGB view.
     pub decode_srgb: bool,
     pub channels: Channels,
-    /// Replaces the shader's own, if it [follows its textures](crate::effect::Shader::follows_textures).
+    /// Replaces the shader's own: if it [follows its textures](crate::effect::Shader::follows_textures), or
+    /// if a 2D texture and a volume stand in for each other.
     pub dimension: Option<Dimension>,
 }
 

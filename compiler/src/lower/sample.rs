@@ -167,7 +167,13 @@ impl<'a> Body<'a> {
         // Direct3D 9 reads a 1D lookup from a 2D texture, along its diagonal.
         let widen = |term| self.spread(term, 2);
         let size = texture.variant.dimension.unwrap_or(sample.dimension).coordinates();
-        let position = widen(project(self.pick(coordinates, 0..size.into())));
+        // A volume that stands in for a 2D texture is read at depth 0.
+        let fit = |term: Term<'a>| match (widen(term), usize::from(size.max(2))) {
+            (term, wanted) if term.width() < wanted => self.compose(Type::FLOAT3, &[term, self.float(0.0)]),
+            (term, wanted) if term.width() > wanted => self.pick(term, 0..wanted),
+            (term, _) => term,
+        };
+        let position = fit(project(self.pick(coordinates, 0..coordinates.width().min(size.into()))));
         let mut arguments: SmallVec<[_; 4]> = smallvec![("position", position)];
         let kind = match detail {
             Detail::Auto => 0,
@@ -180,7 +186,7 @@ impl<'a> Body<'a> {
                 2
             }
             Detail::Gradient(x, y) => {
-                arguments.extend([("along_x", widen(x)), ("along_y", widen(y))]);
+                arguments.extend([("along_x", fit(x)), ("along_y", fit(y))]);
                 3
             }
         };

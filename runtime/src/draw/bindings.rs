@@ -37,13 +37,26 @@ struct Binding {
     state: SamplerState,
 }
 
-/// What the shader must do for the sampler in this slot.
-pub(super) fn variant(states: &States, slot: u32, dimension: Dimension) -> SamplerVariant {
+/// What the shader must do for the sampler in this slot, which it `assumed` to be of one dimension.
+///
+/// In Direct3D 9, 2D and volume textures stand in for each other. A shader that `follows_texture` takes any kind.
+pub(super) fn variant(
+    states: &States,
+    slot: u32,
+    assumed: Dimension,
+    follows_texture: bool,
+) -> SamplerVariant {
+    let stand_in = states.textures[slot as usize].as_ref().filter(|texture| {
+        let kinds = [texture.kind(), TextureKind::read_by(assumed)];
+        kinds[0] != kinds[1] && (follows_texture || !kinds.contains(&TextureKind::Cube))
+    });
+    let dimension = stand_in.map_or(assumed, Texture::dimension);
     let variant = pipeline::sampler_variant(&states.block, slot, dimension);
     let texture = readable(states, slot, dimension);
     SamplerVariant {
         channels: texture.map_or(Channels::Rgba, Texture::channels),
         decode_srgb: variant.decode_srgb && texture.is_some_and(Texture::needs_srgb_decoding),
+        dimension: stand_in.map(Texture::dimension),
         ..variant
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use fxport_compiler::effect::Slots;
 use fxport_compiler::fixed::{FixedPixel, FixedVertex, Mesh, PixelInputs, STAGES};
 use fxport_compiler::ir::{Dimension, Usage};
-use fxport_compiler::link::{Attribute, SamplerVariant, Variant};
+use fxport_compiler::link::{Attribute, Variant};
 use fxport_compiler::pipeline::{self, BlendFactor, PipelineState};
 use fxport_compiler::{Stage, State};
 use wgpu::{IndexFormat, PrimitiveTopology, TextureSampleType, VertexStepMode};
@@ -143,10 +144,8 @@ fn program_key(request: &Request) -> ProgramKey {
     let pixel_shader = states.stages[Stage::Pixel as usize].shader.as_ref();
     let follows_textures = pixel_shader.is_some_and(|shader| shader.source().shader.follows_textures());
     for (slot, assumed) in reads {
-        let bound = textures.get(slot as usize).copied().flatten();
-        let dimension = bound.filter(|&bound| follows_textures && bound != assumed);
-        let emulation = bindings::variant(states, slot, dimension.unwrap_or(assumed));
-        variant.samplers[slot as usize] = SamplerVariant { dimension, ..emulation };
+        let follows_texture = follows_textures && slot < Slots::FIRST_VERTEX_SAMPLER;
+        variant.samplers[slot as usize] = bindings::variant(states, slot, assumed, follows_texture);
     }
     let mesh = Mesh::new(layout.elements().map(|element| (&element.semantic, element.components())));
     let mut attributes = layout.attributes();

@@ -100,9 +100,9 @@ impl Place {
         // A compiled binary can hold names that are not identifiers.
         let whole = || definition.names.get(path).and_then(|&id| Self::within(definition, id, ""));
         let found = definition.names.get(name).and_then(|&id| Self::within(definition, id, steps));
-        found.or_else(whole).ok_or_else(|| {
-            let known = definition.names.keys().map(String::as_str);
-            Error::UnknownParameter { name: path.into(), suggestion: suggest(path, known) }
+        found.or_else(whole).ok_or_else(|| Error::UnknownParameter {
+            name: path.into(),
+            suggestion: advice(definition, name),
         })
     }
 
@@ -241,6 +241,15 @@ fn leaf(module: &Module, mut ty: Type) -> Type {
     ty
 }
 
-fn suggest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    fxport_compiler::Report::error("").suggest(name, known).help
+/// What to say of a path that starts with `name` and leads nowhere.
+fn advice(definition: &Definition, name: &str) -> Option<String> {
+    let compiled = &definition.compiled;
+    match definition.names.get(name) {
+        Some(&id) => {
+            Some(format!("`{name}` is of type `{}`", compiled.module.type_name(compiled.parameters[id].ty)))
+        }
+        None => {
+            fxport_compiler::Report::error("").suggest(name, definition.names.keys().map(String::as_str)).help
+        }
+    }
 }

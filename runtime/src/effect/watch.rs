@@ -57,13 +57,6 @@ impl WatchedEffect {
         match compile_file(&self.path, &self.options) {
             Ok(compiled) => {
                 self.watch(compiled.dependencies(), true)?;
-                // Editors empty a file before they write it.
-                if compiled.techniques.is_empty() && self.effect.techniques().len() > 0 {
-                    return Err(Error::File {
-                        path: self.path.clone(),
-                        reason: "it has no techniques now".into(),
-                    });
-                }
                 self.effect.reload(&Effect::new(compiled));
                 Ok(true)
             }
