@@ -39,6 +39,8 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// Bytes in a file that an effect names, such as a texture.
 pub const MAX_RESOURCE_BYTES: usize = 256 << 20;
+/// Bytes in the name of an include or of a texture's file.
+pub const MAX_FILE_NAME_BYTES: usize = 1024;
 /// Files open inside each other.
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 /// `#include` lines carried out in one compilation.

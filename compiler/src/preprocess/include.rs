@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::Lexer;
 use super::{Kind, Preprocessor};
 use crate::diagnostic::Report;
-use crate::limits::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES};
+use crate::limits::{MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES};
 use crate::source::{Search, SourceFile, Span};
 
 pub(super) struct OpenFile<'a> {
@@ -73,6 +73,11 @@ impl<'a> Preprocessor<'a, '_> {
             return self
                 .stop(Report::error(format!("an effect is limited to {MAX_INCLUDES} includes")).at(span));
         }
+        if name.len() > MAX_FILE_NAME_BYTES {
+            return self.stop(
+                Report::error(format!("a file's name is limited to {MAX_FILE_NAME_BYTES} bytes")).at(span),
+            );
+        }
         if self.includers.len() >= MAX_INCLUDE_DEPTH {
             return self.stop(
                 Report::error(format!("includes are limited to a depth of {MAX_INCLUDE_DEPTH}"))
@@ -90,7 +95,8 @@ impl<'a> Preprocessor<'a, '_> {
                     self.enter(index, span);
                 }
             }
-            Err(error) => self.report(unreadable(name, span, &candidates, &error)),
+            // What follows would mostly fail for want of this file's macros.
+            Err(error) => self.stop(unreadable(name, span, &candidates, &error)),
         }
     }
 

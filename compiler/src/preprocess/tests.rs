@@ -243,7 +243,7 @@ fn text_points_back_into_its_sources() {
 #[test]
 fn mistakes_are_reported_together() {
     assert_snapshot!(errors(
-        "#inclde \"a.h\"\n#include \"a.h\"\n#define F(a, b) a\nF(1)\n#if 1 +\n#else\n#else\n#endif\n#endif\n\
+        "#inclde \"a.h\"\n#include a\n#define F(a, b) a\nF(1)\n#if 1 +\n#else\n#else\n#endif\n#endif\n\
          #if 1 / 0\n#endif\n#define G(1)\n#error stop here\n#pragma def(ps, c0, 1, 1, 1, 1)\n\"open\n#ifdef F\n/* open"
     ));
 }
@@ -300,6 +300,7 @@ fn each_limit_is_an_error_that_names_it_even_on_a_small_stack() {
         ("#include \"self.h\"".into(), "depth of 64"),
         ("#include \"empty.h\"\n".repeat(5000), "4096 includes"),
         ("#include \"large.h\"\n".repeat(100), "64 MiB"),
+        (format!("#include <{}>", "a/".repeat(600)), "1024 bytes"),
         (";".repeat(2_000_001), "2000000 tokens"),
         (" ".repeat((16 << 20) + 1), "16 MiB"),
         ("#x\n".repeat(10_000), "the limit is 100 messages"),
@@ -313,4 +314,82 @@ fn each_limit_is_an_error_that_names_it_even_on_a_small_stack() {
         }
     };
     std::thread::Builder::new().stack_size(1 << 20).spawn(check).unwrap().join().unwrap();
+}
+
+/// Text without structure: every span must resolve and render, and nothing may panic.
+#[test]
+fn token_soup_is_survived() {
+    const WORDS: [&str; 48] = [
+        "\n#define ",
+        "\n#define A ",
+        "\n#define F(a) ",
+        "\n#define G(a,b) ",
+        "\n#define V(...) ",
+        "\n#undef ",
+        "\n#if ",
+        "\n#ifndef ",
+        "\n#elif ",
+        "\n#else",
+        "\n#endif",
+        "\n#line ",
+        "\n#include ",
+        "\n#pragma ",
+        "\n",
+        "\n",
+        " ",
+        "A",
+        "F",
+        "G",
+        "F(",
+        "G(",
+        "V(",
+        "a",
+        "b",
+        "(",
+        ")",
+        ")",
+        ",",
+        "#",
+        "##",
+        "@",
+        "1",
+        "\"",
+        "\"i\"",
+        "'",
+        "\\",
+        "/*",
+        "*/",
+        "/",
+        "é",
+        "::",
+        "defined",
+        "__LINE__",
+        "__FILE__",
+        "__VA_ARGS__",
+        "\r",
+        "pack_matrix(row_major)",
+    ];
+    let (options, mut seed) = (with_files(&[("i", "F(A\n#if 1")]), 1_u64);
+    let mut word = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        WORDS[(seed >> 33) as usize % WORDS.len()]
+    };
+    for _ in 0..std::env::var("SOUP").map_or(2000, |n| n.parse().unwrap()) {
+        let source: String = (0..40).map(|_| word()).collect();
+        let (arena, mut sources, mut reports) = (Bump::new(), SourceMap::default(), Vec::new());
+        let tokens = super::preprocess(
+            &arena,
+            Path::new("a"),
+            source.as_bytes(),
+            &options,
+            &mut sources,
+            &mut reports,
+        );
+        let spans =
+            tokens.iter().zip(tokens.iter().rev()).take(5).map(|(one, other)| one.span().to(other.span()));
+        let blamed = sources.resolve(spans.map(|span| Report::error("here").at(span)).collect());
+        assert!(blamed.iter().all(|diagnostic| diagnostic.location().is_some()), "{source:?}");
+        let _ =
+            (blamed.to_string(), sources.resolve(reports).to_string(), preprocess("a", &source, &options));
+    }
 }

@@ -72,26 +72,27 @@ impl FileSystem for Disk {
 
 /// The spelling under which a missing path exists, if Windows would have found it.
 fn respell(path: &Path) -> Option<PathBuf> {
-    let folder = path.parent()?;
-    let Component::Normal(name) = path.components().next_back()? else {
-        // Windows drops `missing/..` without looking at it.
-        return existing(folder).map(|folder| folder.join("..")).or_else(|| existing(folder.parent()?));
-    };
-    let folder = crate::ir::with_stack(|| existing(folder))?;
-    Some(folder.join(entry_like(&folder, name)?))
+    // Windows drops `missing/..` without looking at it, so missing folders are counted.
+    let (mut found, mut missing) = (PathBuf::new(), 0_usize);
+    for part in path.components() {
+        match part {
+            Component::ParentDir if missing > 0 => missing -= 1,
+            Component::Normal(_) if missing > 0 => missing += 1,
+            Component::Normal(name) if !found.join(name).exists() => match entry_like(&found, name) {
+                Some(name) => found.push(name),
+                None => missing = 1,
+            },
+            _ => found.push(part),
+        }
+    }
+    (missing == 0).then_some(found)
 }
 
-fn existing(path: &Path) -> Option<PathBuf> {
-    if or_current(path).exists() { Some(path.to_owned()) } else { crate::ir::with_stack(|| respell(path)) }
-}
-
-/// Among several matches the exact one wins, and then the least, whatever order the folder lists them in.
+/// Among several matches the least wins, whatever order the folder lists them in.
 fn entry_like(folder: &Path, name: &OsStr) -> Option<OsString> {
     let wanted = name.to_str()?.to_lowercase();
     let names = fs::read_dir(or_current(folder)).ok()?.flatten().map(|entry| entry.file_name());
-    names
-        .filter(|other| other.to_str().is_some_and(|other| other.to_lowercase() == wanted))
-        .min_by_key(|other| (other != name, other.clone()))
+    names.filter(|other| other.to_str().is_some_and(|other| other.to_lowercase() == wanted)).min()
 }
 
 fn or_current(path: &Path) -> &Path {
@@ -115,7 +116,8 @@ mod tests {
     #[test]
     fn names_match_as_on_windows() {
         let root = folder_with(&["Shaders/Éclair.fxh", "Other/a.fxh"]);
-        for spelling in ["shaders/éCLAIR.FXH", "other/../SHADERS/Éclair.fxh", "missing/../Shaders/Éclair.fxh"]
+        for spelling in
+            ["shaders/éCLAIR.FXH", "other/../SHADERS/Éclair.fxh", "no/such/../../Shaders/Éclair.fxh"]
         {
             assert_eq!(
                 Disk::new().read(&root.path().join(spelling)).unwrap(),

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Search, SourceFile, Span};
+use crate::limits::{MAX_FILE_NAME_BYTES, MAX_RESOURCE_BYTES};
 
 /// Turns spans back into files, lines and macro chains.
 #[derive(Debug, Default)]
@@ -166,8 +167,11 @@ impl SourceMap {
 
     /// Reads a file that the effect names, from the folders of its sources and then the include folders.
     pub(crate) fn read_resource(&self, name: &str) -> io::Result<(PathBuf, Vec<u8>)> {
+        if name.len() > MAX_FILE_NAME_BYTES {
+            return Err(io::Error::other(format!("a file's name is limited to {MAX_FILE_NAME_BYTES} bytes")));
+        }
         let candidates = self.search.candidates(name, self.dependencies.iter().map(PathBuf::as_path));
-        Search::first(&candidates, |path| self.search.files.open(path, crate::limits::MAX_RESOURCE_BYTES))
+        Search::first(&candidates, |path| self.search.files.open(path, MAX_RESOURCE_BYTES))
     }
 
     fn inclusion_at(&self, address: u32) -> Option<usize> {
