@@ -3,7 +3,7 @@
 //! Unlike C, fxc expands arguments while it reads them. So `#` and `##` see expanded text, and with
 //! `#define PAIR a, b`, the call `F(PAIR)` has two arguments.
 //!
-//! Invariant: an expansion is pushed onto `pending` to be read again, and its macro is off until then.
+//! Invariant: an expansion is pushed onto `pending` to be read again, and all work is counted against a limit.
 
 use std::ops::Range;
 
@@ -36,7 +36,7 @@ impl<'a> Preprocessor<'a, '_> {
         while token.is_name()
             && let Some(id) = self.macros.find(token.text)
         {
-            if self.macros[id].active {
+            if self.is_blocked(id, token) {
                 return Token { kind: Kind::Frozen, ..token };
             }
             if let Some(unexpanded) = self.expand(id, token) {
@@ -203,8 +203,10 @@ impl<'a> Preprocessor<'a, '_> {
             }
         }
         self.pending[floor..].reverse();
-        self.macros[id].active = true;
-        self.active.push((id, floor));
+        if self.is_cg {
+            self.macros[id].active = true;
+            self.active.push((id, floor));
+        }
     }
 
     /// Replaces the tokens from `first` on with their text in quotes.

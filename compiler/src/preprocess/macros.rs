@@ -16,7 +16,10 @@ pub(super) struct Macro<'a> {
     pub name: Span,
     pub form: Form,
     pub body: &'a [Piece<'a>],
+    /// Whether its expansion is being read. Only Cg cares.
     pub active: bool,
+    /// Whether it leads to a macro that names itself, as of a [`Macros::generation`].
+    pub recursion: Option<(usize, bool)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,13 +63,16 @@ pub(super) struct Macros<'a> {
     by_name: FxHashMap<&'a str, MacroId>,
     /// For each first letter, a bit for each length of name: most identifiers need no hashing.
     lengths: [u64; 64],
+    /// Counts every `#define` and `#undef`.
+    pub generation: usize,
 }
 
 impl<'a> Macros<'a> {
     pub fn new() -> Self {
-        let mut macros = Self { list: Vec::new(), by_name: FxHashMap::default(), lengths: [0; 64] };
+        let mut macros =
+            Self { list: Vec::new(), by_name: FxHashMap::default(), lengths: [0; 64], generation: 0 };
         for (name, form) in PREDEFINED {
-            macros.define(name, Macro { name: Span::NONE, form, body: &[], active: false });
+            macros.define(name, Macro { name: Span::NONE, form, body: &[], active: false, recursion: None });
         }
         macros
     }
@@ -78,6 +84,7 @@ impl<'a> Macros<'a> {
     }
 
     pub fn undefine(&mut self, name: &str) {
+        self.generation += 1;
         self.by_name.remove(name);
     }
 
@@ -85,6 +92,7 @@ impl<'a> Macros<'a> {
     fn define(&mut self, name: &'a str, definition: Macro<'a>) -> Option<Macro<'a>> {
         let (row, bit) = Self::filter_position(name);
         self.lengths[row] |= bit;
+        self.generation += 1;
         self.list.push(definition);
         self.by_name.insert(name, MacroId(self.list.len() - 1)).map(|id| self[id])
     }
@@ -144,7 +152,7 @@ impl<'a> Preprocessor<'a, '_> {
             // Without parameters, fxc leaves `#` and `##` as they are.
             body => (Form::Object, self.arena.alloc_slice_fill_iter(body.iter().map(|&token| plain(token)))),
         };
-        let definition = Macro { name: name.span(), form, body, active: false };
+        let definition = Macro { name: name.span(), form, body, active: false, recursion: None };
         if let Some(earlier) = self.macros.define(name.text, definition)
             && !earlier.means_the_same(&definition)
         {

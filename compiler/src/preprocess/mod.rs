@@ -9,6 +9,7 @@ mod expand;
 mod include;
 mod lexer;
 mod macros;
+mod recursion;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -59,7 +60,7 @@ struct Preprocessor<'a, 'c> {
     macros: Macros<'a>,
     /// Tokens to read before the file's, the next one last.
     pending: Vec<Token<'a>>,
-    /// The macros being expanded, each with the length of `pending` at which it ends.
+    /// In Cg, the macros being expanded, each with the length of `pending` at which it ends.
     active: Vec<(MacroId, usize)>,
     /// The arguments of the calls being read, innermost last.
     arguments: Vec<Token<'a>>,

@@ -63,10 +63,22 @@ fn macros_expand_and_are_read_again() {
 }
 
 #[test]
-fn a_macro_is_not_expanded_inside_itself() {
-    assert_eq!(words("#define A B\n#define B A\nA B"), "A B");
-    assert_eq!(words("#define F(x) x\n#define G F(G) + 1\nF(G)"), "G + 1");
-    assert_eq!(words("#define pow(x, y) pow(abs(x), y)\npow(pow(a, b), c)"), "pow(abs(pow(abs(a), b)), c)");
+fn a_macro_that_leads_to_itself_is_left_alone_with_a_warning() {
+    let source =
+        "#define ONE 1\n#define pow(x, y) pow(abs(x), y)\n#define SQUARE pow\npow(a, ONE) SQUARE pow(b, 2)";
+    assert_eq!(words(source), "pow(a, 1) SQUARE pow(b, 2)");
+    assert_eq!(preprocess("main.fx", source, &Options::new()).unwrap().warnings.len(), 2);
+    assert_eq!(words("#define A B + 1\n#define B A\nA\n#undef B\nA"), "A B + 1");
+    assert_eq!(words("#define F(x) x(1)\nF(F)"), "1(1)");
+    assert!(preprocess("main.fx", "#define A A\nA", &Options::new()).unwrap().warnings.is_empty());
+}
+
+#[test]
+fn in_cg_a_macro_is_expanded_but_not_inside_itself() {
+    let source =
+        "#define pow(x, y) pow(abs(x), y)\n#define F(x) x\n#define G F(G) + 1\npow(pow(a, b), c) F(G)";
+    let text = preprocess("main.cg", source, &Options::new()).unwrap().text;
+    assert!(text.ends_with("\npow(abs(pow(abs(a), b)), c) G + 1\n"), "{text}");
 }
 
 #[test]
@@ -301,6 +313,7 @@ fn each_limit_is_an_error_that_names_it_even_on_a_small_stack() {
         ("#include \"empty.h\"\n".repeat(5000), "4096 includes"),
         ("#include \"large.h\"\n".repeat(100), "64 MiB"),
         (format!("#include <{}>", "a/".repeat(600)), "1024 bytes"),
+        ("#define J(a, b) a ## b\n#define AB J(A, B)\nAB".into(), "macro expansion is limited"),
         (";".repeat(2_000_001), "2000000 tokens"),
         (" ".repeat((16 << 20) + 1), "16 MiB"),
         ("#x\n".repeat(10_000), "the limit is 100 messages"),

@@ -64,7 +64,7 @@ pub(crate) enum Kind {
     // The rest never leave the preprocessor.
     /// `a::b`, which fxc takes as one name when it looks for macros.
     #[regex("([A-Za-z_][A-Za-z0-9_]*)?(::[A-Za-z_][A-Za-z0-9_]*)+")] Qualified,
-    /// A macro's name met inside its own expansion. It is never expanded again.
+    /// A macro's name that was not expanded, and never will be.
     Frozen,
     UnclosedString,
     /// The end of a directive's line, or of all input.
