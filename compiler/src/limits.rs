@@ -47,7 +47,8 @@ pub const MAX_INCLUDE_DEPTH: usize = 64;
 pub const MAX_INCLUDES: usize = 4096;
 /// Tokens in the preprocessor's output, and on one directive's line.
 pub const MAX_TOKENS: usize = 2_000_000;
-/// Tokens that macros store, take as arguments and give out; text made by `#` and `##` counts by the byte.
+/// Tokens that macros store, take as arguments and give out; text made by `#` and `##` counts by the byte,
+/// and a long token once more for every 32 bytes.
 pub const MAX_MACRO_TOKENS: usize = 4_000_000;
 /// Macro calls inside each other's arguments.
 pub const MAX_MACRO_DEPTH: usize = 256;

@@ -188,8 +188,15 @@ fn every_sampler_variant_validates_in_every_lookup() {
     );
     for (channels, smooth_border) in [(Channels::Shadow, true), (Channels::LuminanceAlpha, false)] {
         let decode_srgb = channels != Channels::Shadow;
-        let sampler =
-            SamplerVariant { border: 5, smooth_border, mirror_once: 2, bias: true, decode_srgb, channels };
+        let sampler = SamplerVariant {
+            border: 5,
+            smooth_border,
+            mirror_once: 2,
+            bias: true,
+            decode_srgb,
+            channels,
+            dimension: None,
+        };
         let pass = try_link(&effect, &Variant { samplers: [sampler; 20], ..Variant::default() }).unwrap();
         assert!(pass.uniforms.iter().any(|run| run.source == UniformSource::State(State::BorderColor, 2)));
     }

@@ -132,7 +132,7 @@ impl<'a> Preprocessor<'a, '_> {
                 _ => {}
             }
             self.push_argument(token, commas.last().map_or(first, |comma| comma + 1));
-            self.spend(1, name.span());
+            self.spend(token.weight(), name.span());
         };
         let end = self.arguments.len();
         if variadic {
@@ -180,7 +180,8 @@ impl<'a> Preprocessor<'a, '_> {
         for piece in body {
             let (joint, here) = (self.pending.len(), Expansion { spelling: piece.token.span(), ..expansion });
             let argument = piece.parameter.map(|index| arguments[usize::from(index)].clone());
-            if !self.spend(argument.as_ref().map_or(0, Range::len) + 1, call) {
+            let copied = &self.arguments[argument.clone().unwrap_or_default()];
+            if !self.spend(copied.iter().chain([&piece.token]).map(Token::weight).sum(), call) {
                 return;
             }
             match argument {

@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 use super::lexer::Lexer;
 use super::{Kind, Preprocessor};
 use crate::diagnostic::Report;
-use crate::limits::{MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES};
+use crate::limits::{
+    MAX_DIAGNOSTICS, MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES,
+};
 use crate::source::{Search, SourceFile, Span};
 
 pub(super) struct OpenFile<'a> {
@@ -105,7 +107,9 @@ impl<'a> Preprocessor<'a, '_> {
         if let Some(span) = self.file.lexer.unclosed_comment.take() {
             self.slip(Report::error("this comment is never closed").at(span).help("end it with `*/`"));
         }
-        for conditional in self.conditionals.split_off(self.file.outer_conditionals) {
+        for conditional in
+            self.conditionals.split_off(self.file.outer_conditionals).iter().take(MAX_DIAGNOSTICS)
+        {
             self.slip(Report::error("this conditional has no `#endif`").at(conditional.span));
         }
         self.includers.pop().map(|includer| self.file = includer).is_some()

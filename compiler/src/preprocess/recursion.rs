@@ -45,7 +45,9 @@ impl Preprocessor<'_, '_> {
             if let Some(id) = entering.take() {
                 self.macros[id].recursion = Some((generation, true));
                 path.push((id, self.macros[id].body.iter()));
-                if !self.spend(self.macros[id].body.len(), name.span()) {
+                if !self
+                    .spend(self.macros[id].body.iter().map(|piece| piece.token.weight()).sum(), name.span())
+                {
                     return true;
                 }
             }

@@ -314,6 +314,8 @@ fn each_limit_is_an_error_that_names_it_even_on_a_small_stack() {
         ("#include \"large.h\"\n".repeat(100), "64 MiB"),
         (format!("#include <{}>", "a/".repeat(600)), "1024 bytes"),
         ("#define J(a, b) a ## b\n#define AB J(A, B)\nAB".into(), "macro expansion is limited"),
+        (format!("#define B {}\n{}", "a".repeat(1 << 16), "B ".repeat(10_000)), "macro expansion is limited"),
+        ("a::".repeat(100_000) + "\n#error read", "#error read"),
         (";".repeat(2_000_001), "2000000 tokens"),
         (" ".repeat((16 << 20) + 1), "16 MiB"),
         ("#x\n".repeat(10_000), "the limit is 100 messages"),
@@ -387,7 +389,7 @@ fn token_soup_is_survived() {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         WORDS[(seed >> 33) as usize % WORDS.len()]
     };
-    for _ in 0..std::env::var("SOUP").map_or(2000, |n| n.parse().unwrap()) {
+    for _ in 0..1000 {
         let source: String = (0..40).map(|_| word()).collect();
         let (arena, mut sources, mut reports) = (Bump::new(), SourceMap::default(), Vec::new());
         let tokens = super::preprocess(

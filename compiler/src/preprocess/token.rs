@@ -18,6 +18,11 @@ impl Token<'_> {
     pub(super) const END: Self =
         Self { kind: Kind::End, starts_line: false, follows_space: false, start: 0, text: "" };
 
+    /// What it counts against the limit on macros: a long name costs time wherever it is copied to.
+    pub(super) fn weight(&self) -> usize {
+        1 + self.text.len() / 32
+    }
+
     pub(super) fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Identifier | Kind::Qualified)
     }
@@ -62,8 +67,8 @@ pub(crate) enum Kind {
     Stray,
 
     // The rest never leave the preprocessor.
-    /// `a::b`, which fxc takes as one name when it looks for macros.
-    #[regex("([A-Za-z_][A-Za-z0-9_]*)?(::[A-Za-z_][A-Za-z0-9_]*)+")] Qualified,
+    /// `a::b`, which fxc takes as one name when it looks for macros. The bound keeps the lexer from recursing.
+    #[regex("([A-Za-z_][A-Za-z0-9_]*)?(::[A-Za-z_][A-Za-z0-9_]*){1,4}")] Qualified,
     /// A macro's name that was not expanded, and never will be.
     Frozen,
     UnclosedString,
