@@ -4,6 +4,7 @@ use super::Severity;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Report {
     pub severity: Severity,
     pub message: String,
@@ -12,6 +13,7 @@ pub struct Report {
     pub help: Option<String>,
 }
 
+#[doc(hidden)]
 impl Report {
     pub fn error(message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }

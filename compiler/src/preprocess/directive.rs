@@ -176,8 +176,9 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Skips to the branch that is chosen, or past the `#endif`.
     fn skip_branches(&mut self) {
-        let mut depth = 0_usize;
-        while !self.stopped
+        let (mut depth, mut is_live) = (0_usize, false);
+        while !is_live
+            && !self.stopped
             && let Some(hash) = self.file.lexer.skip_to_directive()
         {
             let name = self.file.lexer.next_in_line();
@@ -185,9 +186,7 @@ impl<'a> Preprocessor<'a, '_> {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "endif" if depth > 0 => depth -= 1,
                 "elif" | "else" | "endif" if depth == 0 => {
-                    if self.next_branch(name.text, hash.span().to(name.span()), false) {
-                        return;
-                    }
+                    is_live = self.next_branch(name.text, hash.span().to(name.span()), false);
                 }
                 _ => {}
             }

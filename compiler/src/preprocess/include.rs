@@ -93,7 +93,7 @@ impl<'a> Preprocessor<'a, '_> {
         match Search::first(&candidates, |path| self.load(path)) {
             Ok(index) => {
                 let file = &self.includes.files[index];
-                if !file.once && !file.guard.is_some_and(|guard| self.macros.find(guard).is_some()) {
+                if !file.once && file.guard.and_then(|guard| self.macros.find(guard)).is_none() {
                     self.enter(index, span);
                 }
             }

@@ -225,6 +225,16 @@ fn a_failure_still_lists_the_files_read() {
 }
 
 #[test]
+fn resources_come_through_the_same_file_system() {
+    let options =
+        with_files(&[("sub/a.h", "technique {}"), ("sub/maps/near.dds", "near"), ("lib/far.dds", "far")]);
+    let effect = compile("main.fx", "#include \"sub/a.h\"", &options.include_folder("lib")).unwrap();
+    assert_eq!(effect.read_resource(r"maps\near.dds").unwrap(), ("sub/maps/near.dds".into(), "near".into()));
+    assert_eq!(effect.read_resource("far.dds").unwrap().1, b"far");
+    assert_eq!(effect.read_resource("none.dds").unwrap_err().kind(), io::ErrorKind::NotFound);
+}
+
+#[test]
 fn assembly_keeps_its_lines_and_strays() {
     let (arena, source) = (
         Bump::new(),
