@@ -31,7 +31,7 @@ pub(super) fn main(translator: &mut Translator) -> Result<()> {
     if is_pixel_1(program.profile) {
         let (code, color) = (translator.code, translator.variable(RegisterKind::Temporary.at(0)));
         let output = translator.interface.register(code, RegisterKind::Color.at(0), None, program.place)?;
-        code.assign(output, code.math(Math::Saturate, &[color]));
+        code.assign(output, color);
     }
     Ok(())
 }
