@@ -2,7 +2,7 @@
 
 use super::intrinsic_table::{self, Body, Domain, Intrinsic, Operand, Shapes};
 use super::operator::common_shape;
-use super::scope::{Scope, Symbol};
+use super::scope::Symbol;
 use super::{Checked, Checker, Dialect, Reported, call, type_names};
 use crate::diagnostic::Report;
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Id, Math, Operands, Scalar, Shape, Type};
@@ -214,10 +214,7 @@ impl<'a> Checker<'a> {
         let Ok([Item::Function(syntax)]) = parsed else {
             return self.fail(Report::error("fxport has a bug: an intrinsic does not parse"));
         };
-        let outer = (
-            std::mem::replace(&mut self.scope, Scope::default()),
-            std::mem::replace(&mut self.dialect, Dialect::Hlsl),
-        );
+        let outer = (std::mem::take(&mut self.scope), std::mem::replace(&mut self.dialect, Dialect::Hlsl));
         let (scalar, shape) = ty.numeric().ok_or(Reported)?;
         for (text, scalar) in [("T", scalar), ("B", Scalar::Bool), ("I", Scalar::Int)] {
             self.redeclare(
