@@ -280,21 +280,36 @@ impl<'a> Checker<'a> {
                 Direction::Out | Direction::InOut => self.output_place(*operand, ty)?,
             };
         }
+        self.note_large_arguments(id, operands.iter().copied().enumerate());
         self.body.facts.calls.push((id, span));
         Ok(self.add_unfolded(ExprKind::Call(id, operands), self.module().functions[id].result, span))
     }
 
-    /// A place too wide for an output receives it in its leading components.
+    pub(super) fn note_large_arguments(
+        &mut self,
+        id: Id<Function>,
+        operands: impl Iterator<Item = (usize, Id<Expr>)>,
+    ) {
+        for (index, operand) in operands {
+            if let Some(&[number]) =
+                self.constant(operand).filter(|value| value.len() == 1 && value[0] > 127.0)
+            {
+                let largest = self.large_arguments.entry((id, index)).or_insert(number);
+                *largest = largest.max(number);
+            }
+        }
+    }
+
     fn output_place(&mut self, place: Id<Expr>, ty: Type) -> Checked<Id<Expr>> {
         self.write_to(place)?;
-        Ok(match (self.type_of(place), ty) {
-            (Type::Numeric(_, own), Type::Numeric(_, shape))
-                if (2..own.components()).contains(&shape.components()) =>
-            {
-                self.with_shape(place, shape)
-            }
-            _ => place,
-        })
+        let Expr { ty: own, span, .. } = *self.expr(place);
+        if self.module().components(own) == self.module().components(ty) {
+            return Ok(place);
+        }
+        self.error(
+            span,
+            format!("`{}` cannot receive an output of type `{}`", self.type_name(own), self.type_name(ty)),
+        )
     }
 
     fn may_be_constant(&self, operand: Id<Expr>) -> bool {

@@ -188,7 +188,7 @@ impl Checker<'_> {
                 return self.fail(self.mismatch(from, to, span));
             }
         }
-        if let Some((scalar, _)) = ty.numeric() {
+        if let Some((scalar, _)) = self.innermost(ty).numeric() {
             parts.iter_mut().for_each(|part| *part = self.with_scalar(*part, scalar));
         }
         Ok(match parts[..] {

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Reported, advice};
 use crate::eval::operate;
-use crate::ir::{Expr, ExprKind, Id, Object, Operands, Shape, Storage, Type, with_stack};
+use crate::ir::{Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Storage, Type, with_stack};
 use crate::limits::MAX_EXPRESSION_DEPTH;
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, Name};
@@ -149,7 +149,18 @@ impl<'a> Checker<'a> {
             (Some(values), Some(value)) => values.push(value),
             _ => operands = None,
         });
-        if let Some(value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) {
+        if let Some(mut value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) {
+            // Constants wrap to 32 bits on their way into and out of `uint`: `int colour = 0xFFFF0000` is negative.
+            let from_unsigned = matches!(expr.kind, ExprKind::Convert(source) if matches!(self.type_of(source), Type::Numeric(Scalar::Uint, _)));
+            match ty {
+                Type::Numeric(Scalar::Uint, _) => {
+                    value.iter_mut().for_each(|number| *number = (*number as i64 as u32).into())
+                }
+                Type::Numeric(Scalar::Int, _) if from_unsigned => {
+                    value.iter_mut().for_each(|number| *number = (*number as i64 as i32).into())
+                }
+                _ => {}
+            }
             self.components += value.len().saturating_sub(16);
             expr.kind = ExprKind::Constant(value);
         }
@@ -192,7 +203,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn numeric(&mut self, expr: Id<Expr>) -> Checked<(crate::ir::Scalar, Shape)> {
+    pub(super) fn numeric(&mut self, expr: Id<Expr>) -> Checked<(Scalar, Shape)> {
         let Expr { ty, span, .. } = *self.expr(expr);
         match ty.numeric() {
             Some(numeric) => Ok(numeric),

@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         let name = Name { text: self.qualify(declarator.name.text), ..declarator.name };
         let (ty, value) = self.declared_value(resolved.ty, declarator)?;
         if specifier.has("static") || specifier.has("groupshared") || self.is_cg_constant(specifier, value) {
-            self.refuse_modifiers(specifier, &["uniform", "extern", "shared"], "a `static` variable")?;
+            self.refuse_modifiers(specifier, &["uniform", "extern"], "a `static` variable")?;
             let global = self.add_static(name, ty, value, resolved.constant)?;
             self.pin_static_sampler(value, declarator.suffixes)?;
             return Ok(Symbol::Global(global));

@@ -87,12 +87,11 @@ impl<'a> Checker<'a> {
                 )
             };
             match role {
-                Operand::Shared | Operand::Weight => {
+                Operand::Shared | Operand::Weight | Operand::Out => {
                     shape = shape.filter(|&so_far| !mixes_kinds(so_far)).and_then(|so_far| meet(so_far, own))
                 }
                 Operand::Scalar if matches!(own, Shape::Matrix(..)) => shape = None,
                 Operand::Scalar => {}
-                Operand::Out => continue,
             }
             widest = widest.max(own_scalar);
         }

@@ -41,8 +41,10 @@ fn integer(text: &str) -> Option<(f64, Scalar)> {
         [b'0', ..] => u64::from_str_radix(digits, 8),
         _ => digits.parse(),
     };
-    let unsigned = text[digits.len()..].contains(['u', 'U']);
-    Some((number.ok()? as f64, if unsigned { Scalar::Uint } else { Scalar::Int }))
+    // As in fxc, hexadecimal is unsigned, and a decimal number too large for `int` wraps around.
+    let bits = number.ok()? as u32;
+    let unsigned = text.contains(['u', 'U', 'x', 'X']);
+    Some(if unsigned { (bits.into(), Scalar::Uint) } else { ((bits as i32).into(), Scalar::Int) })
 }
 
 fn float(text: &str) -> Option<(f64, Scalar)> {

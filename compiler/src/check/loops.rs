@@ -15,10 +15,21 @@ use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS};
 /// The most that fxc unrolls.
 pub(super) const MAX_UNROLLED_ROUNDS: u32 = 1024;
 
-pub(super) fn lift_needless_limits(module: &mut Module, functions: impl Iterator<Item = Id<Function>>) {
+pub(super) fn lift_needless_limits(
+    module: &mut Module,
+    functions: impl Iterator<Item = Id<Function>>,
+    large_arguments: &FxHashMap<(Id<Function>, usize), f64>,
+) {
     for id in functions {
         let mut body = std::mem::take(&mut module.functions[id].body);
-        Counter { module, function: &module.functions[id], known: FxHashMap::default() }.block(&mut body);
+        let function = &module.functions[id];
+        Counter { module, function, known: FxHashMap::default(), certain: true }.block(&mut body);
+        // fxc inlines, so `Blur(300)` has a long loop too. Other calls may pass anything, so a limit stays.
+        let large = |index| Some((Id::new(index), Value::from_elem(*large_arguments.get(&(id, index))?, 1)));
+        let known: FxHashMap<_, _> = (0..function.arguments.len()).filter_map(large).collect();
+        if !known.is_empty() {
+            Counter { module, function, known, certain: false }.block(&mut body);
+        }
         module.functions[id].body = body;
     }
 }
@@ -28,6 +39,8 @@ struct Counter<'a> {
     function: &'a Function,
     /// The locals that never change, and the counter while a loop is tried out.
     known: FxHashMap<Id<Local>, Value>,
+    /// Whether those values hold in every call.
+    certain: bool,
 }
 
 impl Counter<'_> {
@@ -46,19 +59,23 @@ impl Counter<'_> {
                 }
                 Statement::Loop(inner) => {
                     self.block(&mut inner.body);
-                    match (self.rounds(before, inner), inner.limit) {
-                        (Some(rounds), Some(limit)) if rounds <= limit.min(MAX_UNROLLED_ROUNDS) => {
-                            inner.limit = None
-                        }
-                        (Some(..=MAX_UNROLLED_ROUNDS), Some(MAX_DYNAMIC_ROUNDS)) => inner.limit = None,
-                        (Some(_), Some(MAX_DYNAMIC_ROUNDS | MAX_UNROLLED_ROUNDS)) => {
-                            inner.limit = Some(MAX_COUNTED_ROUNDS)
-                        }
-                        _ => {}
+                    if let (Some(limit), Some(rounds)) = (inner.limit, self.rounds(before, inner)) {
+                        inner.limit = self.limit(limit, rounds, &inner.body);
                     }
                 }
                 _ => {}
             });
+        }
+    }
+
+    fn limit(&self, limit: u32, rounds: u32, body: &[Statement]) -> Option<u32> {
+        // `[unroll(n)]` means its count, and fxc does not unroll a long loop that can end early unless told to.
+        let runs_on = limit == MAX_UNROLLED_ROUNDS
+            || limit == MAX_DYNAMIC_ROUNDS && !has_jump(body, |jump| !matches!(jump, Statement::Continue));
+        match rounds {
+            ..=MAX_UNROLLED_ROUNDS if self.certain && (rounds <= limit || runs_on) => None,
+            _ if rounds > limit && runs_on => Some(MAX_COUNTED_ROUNDS),
+            _ => Some(limit),
         }
     }
 
@@ -67,7 +84,11 @@ impl Counter<'_> {
         let condition = inner.condition.filter(|_| inner.test_first)?;
         let (step, body) = match (inner.step, &inner.body[..]) {
             (Some(step), body) => (step, body),
-            (None, [body @ .., Statement::Evaluate(step)]) if !continues(body) => (*step, body),
+            (None, [body @ .., Statement::Evaluate(step)])
+                if !has_jump(body, |jump| matches!(jump, Statement::Continue)) =>
+            {
+                (*step, body)
+            }
             _ => return None,
         };
         let step = self.counting_part(step);
@@ -201,11 +222,16 @@ impl Counter<'_> {
     }
 }
 
-fn continues(block: &[Statement]) -> bool {
+/// Whether a loop's body has a `break`, `continue` or `return` of the kind wanted, outside inner loops.
+fn has_jump(block: &[Statement], wanted: fn(&Statement) -> bool) -> bool {
     block.iter().any(|statement| match statement {
-        Statement::Continue => true,
-        Statement::If { accept, reject, .. } => with_stack(|| continues(accept) || continues(reject)),
-        Statement::Switch { cases, .. } => with_stack(|| cases.iter().any(|case| continues(&case.body))),
+        Statement::Break | Statement::Continue | Statement::Return(_) => wanted(statement),
+        Statement::If { accept, reject, .. } => {
+            with_stack(|| has_jump(accept, wanted) || has_jump(reject, wanted))
+        }
+        Statement::Switch { cases, .. } => {
+            with_stack(|| cases.iter().any(|case| has_jump(&case.body, wanted)))
+        }
         _ => false,
     })
 }

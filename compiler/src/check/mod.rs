@@ -75,6 +75,8 @@ struct Checker<'a> {
     shaders: FxHashMap<(Id<Function>, Profile), Vec<Handle>>,
     /// Each compiled function, and where it is compiled.
     entries: Vec<(Id<Function>, Span)>,
+    /// The largest constant passed to each argument, where that could make a loop a long one.
+    large_arguments: FxHashMap<(Id<Function>, usize), f64>,
     constant_globals: FxHashSet<Id<Global>>,
     written_globals: FxHashSet<Id<Global>>,
     /// Every function that a shader reaches, with the depth of its calls.
@@ -116,6 +118,7 @@ pub(crate) fn check<'a>(
         technique_names: FxHashMap::default(),
         shaders: FxHashMap::default(),
         entries: Vec::new(),
+        large_arguments: FxHashMap::default(),
         constant_globals: FxHashSet::default(),
         written_globals: FxHashSet::default(),
         reached: FxHashMap::default(),
@@ -179,7 +182,11 @@ impl<'a> Checker<'a> {
         }
         self.settle_filters();
         self.settle_globals();
-        loops::lift_needless_limits(&mut self.effect.module, self.reached.keys().copied());
+        loops::lift_needless_limits(
+            &mut self.effect.module,
+            self.reached.keys().copied(),
+            &self.large_arguments,
+        );
     }
 
     fn module(&self) -> &Module {

@@ -154,6 +154,11 @@ impl<'a> Checker<'a> {
         mut value: Id<Expr>,
         span: Span,
     ) -> Checked<Id<Expr>> {
+        // An assignment is itself a place, as in `(a = b) *= 2`.
+        if let ExprKind::Assign { place: inner, .. } = self.expr(place).kind {
+            let kind = ExprKind::Sequence(place, self.assign(op, inner, value, span)?);
+            return Ok(self.add_unfolded(kind, self.type_of(place), span));
+        }
         self.write_to(place)?;
         let Expr { ty, span: place_span, .. } = *self.expr(place);
         if let Some(op) = op {

@@ -198,6 +198,11 @@ impl<'a> Checker<'a> {
                 if let Some(first) = names.insert(name.text, name.span) {
                     return self.fail(super::scope::redefinition(name, first));
                 }
+                if self.dialect == Dialect::Hlsl
+                    && declarator.suffixes.iter().any(|suffix| matches!(suffix, Suffix::Annotations(_)))
+                {
+                    return self.error(name.span, "a member cannot have annotations");
+                }
                 if let Some(initializer) = declarator.initializer {
                     return self.error(initializer.span, "a member cannot have an initial value");
                 }

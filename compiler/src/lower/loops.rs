@@ -6,7 +6,7 @@ use super::Body;
 use super::place::Place;
 use super::term::Term;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Statement, Type};
-use crate::limits::MAX_COUNTED_ROUNDS;
+
 use crate::source::Span;
 
 /// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
@@ -89,7 +89,7 @@ impl<'a> Body<'a> {
             if rounds < 0.0 || rounds == 0.0 && !is_inclusive {
                 return self.filled(Type::BOOL, 0.0);
             }
-            if rounds <= MAX_COUNTED_ROUNDS.into() {
+            if rounds < limit.into() {
                 return holds;
             }
         }

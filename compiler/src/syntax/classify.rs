@@ -60,6 +60,8 @@ pub(super) struct Classifier<'a> {
     /// The index of the last `<` that opens a template.
     template: Option<usize>,
     type_names: FxHashSet<&'a str>,
+    /// Variables that have a type's name, such as `float3 Vector`.
+    variables: FxHashSet<&'a str>,
     braces: usize,
     /// The depth of braces at which an unfinished `typedef` or technique began.
     typedef: Option<usize>,
@@ -95,6 +97,7 @@ impl<'a> Classifier<'a> {
             pending: None,
             template: None,
             type_names: FxHashSet::default(),
+            variables: FxHashSet::default(),
             braces: 0,
             typedef: None,
             technique: None,
@@ -288,7 +291,9 @@ impl<'a> Classifier<'a> {
             && matches!(self.kind_at(self.next), Kind::Semicolon | Kind::Comma | Kind::OpenBracket);
         if ends_typedef || matches!(self.previous, Terminal::Struct | Terminal::Interface) {
             self.type_names.insert(text);
-        } else if self.next_is(Kind::Less) && self.previous != Terminal::Name && self.starts_template(text) {
+        } else if self.previous == Terminal::Name {
+            self.variables.extend(self.is_type(text).then_some(text));
+        } else if self.next_is(Kind::Less) && self.starts_template(text) {
             self.template = Some(self.next);
         }
         Terminal::Name
@@ -343,7 +348,11 @@ impl<'a> Classifier<'a> {
                 end += length + 1;
             }
         }
-        self.kind_at(end) == Kind::CloseParen && starts_operand(self.kind_at(end + 1))
+        let after = self.kind_at(end + 1);
+        let may_be_sum = matches!(after, Kind::Plus | Kind::Minus | Kind::PlusPlus | Kind::MinusMinus);
+        self.kind_at(end) == Kind::CloseParen
+            && starts_operand(after)
+            && !(may_be_sum && self.variables.contains(self.tokens[first].text))
     }
 }
 

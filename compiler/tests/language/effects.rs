@@ -101,6 +101,10 @@ fn only_loops_of_unknown_length_are_limited() {
     };
     assert!(looping("Count").contains("255"));
     assert!(!looping("n").contains("255"));
+    let early = "for (int i = 0; i < 300; i++) { uv *= uv; if (uv.x > 9) break; } return uv.xyxy;";
+    assert!(pixel_wgsl("", early).contains("255"));
+    let repeat = "float Repeat(int n, float x) { for (int i = 0; i < n; i++) x *= x; return x; }";
+    assert!(!pixel_wgsl(repeat, "return Repeat(300, uv.x);").contains("255"));
 }
 
 #[test]

@@ -119,3 +119,19 @@ fn noise_is_zero_on_the_lattice_and_small_between() {
     assert_eq!(on, 0.0);
     assert!(between != 0.0 && between.abs() < 1.0);
 }
+
+#[test]
+fn hexadecimal_is_unsigned_and_wraps_into_int() {
+    assert_eq!(value("int v[2] = { 0xFFFF0000, 4294967295 };"), [-65536., -1.]);
+    assert_eq!(value("bool2 v = { -0x10 > 0, -16 > 0 };"), [1., 0.]);
+}
+
+#[test]
+fn a_variable_may_hide_a_type() {
+    assert_eq!(value("static const float Vector = 2; float v = (Vector) + 1;"), [3.]);
+}
+
+#[test]
+fn an_assignment_can_be_assigned_to() {
+    assert_eq!(value("float f() { float a; (a = 2) *= 3; return a; } float v = f();"), [6.]);
+}
