@@ -125,13 +125,13 @@ function uniformValues(manifest, { uniforms }, draw, scene) {
 }
 
 /**
- * Components that the mesh lacks read (0, 0, 0, 1).
+ * Components that an attribute lacks read (0, 0, 0, 1), and an attribute that the mesh lacks is zero.
  * @param {Program} program
  * @param {Scene} scene
  */
 function vertexValues(program, { mesh }) {
   const vertex = (/** @type {number} */ index) =>
-    program.attributes.flatMap(({ semantic }) => Object.assign([0, 0, 0, 1], mesh.attributes[semantic]?.[index]));
+    program.attributes.flatMap(({ semantic }) => Object.assign([0, 0, 0, 1], mesh.attributes[semantic]?.[index] ?? [0, 0, 0, 0]));
   return new Float32Array(mesh.indices.flatMap(vertex));
 }
 

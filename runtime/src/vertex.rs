@@ -11,8 +11,8 @@ use crate::identity::fingerprint;
 
 /// What the vertex buffers hold: the counterpart of `IDirect3DVertexDeclaration9`. Clones are cheap.
 ///
-/// One layout serves every effect. A shader takes the elements that it names, as floats, and reads
-/// (0, 0, 0, 1) for what the layout lacks.
+/// One layout serves every effect. A shader takes the elements that it names, as floats. Components
+/// that an element lacks read (0, 0, 0, 1), and an element that the layout lacks reads zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VertexLayout {
     pub(crate) fingerprint: u64,

@@ -43,6 +43,13 @@ struct Counter<'a> {
     certain: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Trial {
+    rounds: u32,
+    /// Whether the counter took only whole values.
+    is_whole: bool,
+}
+
 impl Counter<'_> {
     fn block(&mut self, block: &mut [Statement]) {
         for index in 0..block.len() {
@@ -59,8 +66,12 @@ impl Counter<'_> {
                 }
                 Statement::Loop(inner) => {
                     self.block(&mut inner.body);
-                    if let (Some(limit), Some(rounds)) = (inner.limit, self.rounds(before, inner)) {
-                        inner.limit = self.limit(limit, rounds, &inner.body);
+                    if let (Some(limit), Some(trial)) = (inner.limit, self.rounds(before, inner)) {
+                        inner.limit = self.limit(limit, trial.rounds, &inner.body);
+                        // Mesa unrolls `for (x = 0; x < 1; x += 1.0 / 12)` wrongly, so we count its rounds.
+                        if inner.limit.is_none() && !trial.is_whole {
+                            (inner.condition, inner.limit) = (None, Some(trial.rounds));
+                        }
                     }
                 }
                 _ => {}
@@ -80,7 +91,7 @@ impl Counter<'_> {
     }
 
     /// How often a loop runs, found by trying its condition and step, but no further than fxc would unroll.
-    fn rounds(&mut self, before: &[Statement], inner: &Loop) -> Option<u32> {
+    fn rounds(&mut self, before: &[Statement], inner: &Loop) -> Option<Trial> {
         let condition = inner.condition.filter(|_| inner.test_first)?;
         let (step, body) = match (inner.step, &inner.body[..]) {
             (Some(step), body) => (step, body),
@@ -103,10 +114,11 @@ impl Counter<'_> {
         rounds
     }
 
-    fn try_out(&mut self, condition: Id<Expr>, step: Id<Expr>, counter: Id<Local>) -> Option<u32> {
+    fn try_out(&mut self, condition: Id<Expr>, step: Id<Expr>, counter: Id<Local>) -> Option<Trial> {
+        let mut is_whole = true;
         for round in 0..=MAX_UNROLLED_ROUNDS {
             if self.value(condition)?[0] == 0.0 {
-                return Some(round);
+                return Some(Trial { rounds: round, is_whole });
             }
             let next: Value = match self.module.expressions[step].kind {
                 ExprKind::PostStep(_, step) => {
@@ -115,10 +127,11 @@ impl Counter<'_> {
                 ExprKind::Assign { value, .. } => self.value_within(value, Some(counter), 0)?,
                 _ => return None,
             };
+            is_whole &= next.iter().all(|number| number.fract() == 0.0);
             // The GPU counts in single precision.
             self.known.insert(counter, next.iter().map(|&number| f64::from(number as f32)).collect());
         }
-        Some(MAX_UNROLLED_ROUNDS + 1)
+        Some(Trial { rounds: MAX_UNROLLED_ROUNDS + 1, is_whole })
     }
 
     /// The first of `i++, x += dx`, if the rest leaves its variable alone.

@@ -7,7 +7,7 @@ use crate::ir::{Dimension, Semantic};
 pub struct Variant {
     /// Shifts geometry so that pixel centres lie on whole coordinates. Reads `State::Viewport`.
     pub half_pixel: bool,
-    /// What the mesh supplies; any other input reads (0, 0, 0, 1). Absent: every input, as floats.
+    /// What the mesh supplies; any other input reads (0, 0, 0, 0). Absent: every input, as floats.
     pub attributes: Option<Vec<Attribute>>,
     /// A bit for each colour target that is bound. Absent: every output.
     pub targets: Option<u8>,

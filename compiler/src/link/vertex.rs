@@ -91,7 +91,7 @@ fn attribute<'a>(
         Some(AttributeKind::Float) => naga::Scalar::F32,
         Some(AttributeKind::Uint) => naga::Scalar::U32,
         Some(AttributeKind::Sint) => naga::Scalar::I32,
-        None => return Term::from_numbers(Type::FLOAT4, UNIT_W),
+        None => return body.filled(Type::FLOAT4, 0.0),
     };
     let widths = all.iter().filter(|other| other.semantic == *semantic).map(|other| other.components.len());
     let width = widths.max().unwrap_or(4);

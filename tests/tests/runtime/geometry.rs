@@ -50,6 +50,12 @@ fn packed_declaration_types_reach_the_shader_as_floats() -> Result<()> {
 }
 
 #[test]
+fn an_element_that_the_layout_lacks_is_zero() -> Result<()> {
+    assert_near(draw_instances(Stream::packed([("FOG", Float32)]), &[0; 4], 1)?.center(), [0.0; 4]);
+    Ok(())
+}
+
+#[test]
 fn instances_take_their_own_elements() -> Result<()> {
     let stream = Stream::packed([("TEXCOORD1", Float32), ("TEXCOORD0", Float32x4)]);
     let instances: [f32; 10] = [-1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0];

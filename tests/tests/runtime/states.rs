@@ -188,6 +188,18 @@ fn table_fog_goes_by_w_once_the_projection_has_perspective() -> Result<()> {
 }
 
 #[test]
+fn transform_and_colour_states_take_parameters_as_shaders_do() {
+    let mut bench = Bench::new(
+        "float4x4 World = { 1, 0, 0, 0,  0, 1, 0, 0,  0, 0, 1, 0,  1, 0, 0, 1 }; float4 Factor = { 0, 1, 0, 1 };
+        technique T { pass {
+            WorldTransform[0] = <World>; TextureFactor = <Factor>; ColorOp[0] = SelectArg1; ColorArg1[0] = TFactor;
+        } }",
+    );
+    let pixels = bench.draw();
+    assert_eq!([pixels.at(2, 4), pixels.at(6, 4)], [CLEAR, GREEN]);
+}
+
+#[test]
 fn depth_bias_is_in_units_of_depth() -> Result<()> {
     let pixels = record(&mut Bench::new(TINT), |recorder, effect, mesh| {
         recorder.apply(effect, 0)?;

@@ -127,3 +127,17 @@ fn a_filled_cube_map_holds_the_direction_that_reads_it() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_blur_that_steps_by_fractions_takes_every_tap() {
+    let mut bench = Bench::float(&pixel_shader(
+        "sampler Reader;
+        float4 main(float2 uv : TEXCOORD) : COLOR {
+            float4 sum = 0;
+            for (float along = 0; along < 1; along += 1.0 / 12) sum += tex2D(Reader, uv + along);
+            return sum;
+        }",
+    ));
+    // In single precision, twelve twelfths fall just short of 1.
+    assert_near(bench.set_texture("Reader", &texture(1, &[RED])).draw().center(), [13.0, 0.0, 0.0, 13.0]);
+}
