@@ -10,6 +10,14 @@ use std::path::{Path, PathBuf};
 use fxport_runtime::headless::Pixels;
 use fxport_runtime::{Effect, Result};
 
+#[path = "../bloom/host.rs"]
+pub mod bloom;
+#[path = "../electricity/host.rs"]
+pub mod electricity;
+#[path = "../hud-distortion/host.rs"]
+pub mod hud_distortion;
+#[path = "../motion-blur/host.rs"]
+pub mod motion_blur;
 #[path = "../twinkle/host.rs"]
 pub mod twinkle;
 
@@ -22,6 +30,10 @@ pub type Painter = fn(&wgpu::Device) -> Result<Pixels>;
 /// Every effect's folder, with the function that draws its picture.
 pub const GALLERY: &[(&str, Painter)] = &[
     // In alphabetical order.
+    ("bloom", bloom::picture),
+    ("electricity", electricity::picture),
+    ("hud-distortion", hud_distortion::picture),
+    ("motion-blur", motion_blur::picture),
     ("twinkle", twinkle::picture),
 ];
 

@@ -1,11 +1,11 @@
 //! A still star field whose stars flicker. The smallest host: one texture, one parameter, one sprite.
 
 use fxport_runtime::headless::{Canvas, Pixels};
-use fxport_runtime::{Precision, Result, Texture};
-use glam::{Vec2, Vec3, Vec4, vec2, vec3};
+use fxport_runtime::{Precision, Result};
+use glam::{Vec2, Vec3, vec2, vec3};
 use wgpu::TextureFormat;
 
-use crate::kit::{Bitmap, Random, Screen, fractal_noise, smoothstep, sprite};
+use crate::kit::{Bitmap, Random, Screen, fractal_noise, smoothstep};
 use crate::{SIZE, load};
 
 /// The same stars at their dimmest, on the left, and at their brightest.
@@ -13,27 +13,17 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     let half = [SIZE[0] / 2, SIZE[1]];
     let stars = star_field(half).upload(device, Precision::Unorm8)?;
     let canvas = Canvas::new(device, SIZE, TextureFormat::Rgba8Unorm)?;
-    let size = vec2(half[0] as f32, half[1] as f32);
-    draw(device, &canvas, &stars, Vec2::ZERO, size, -0.2)?;
-    draw(device, &canvas, &stars, vec2(size.x, 0.0), size, 0.5)?;
-    canvas.read(0)
-}
-
-/// Draws the stars as a sprite of `size` pixels at `origin`.
-fn draw(
-    device: &wgpu::Device,
-    canvas: &Canvas,
-    stars: &Texture,
-    origin: Vec2,
-    size: Vec2,
-    flicker: f32,
-) -> Result<()> {
     let mut effect = load("twinkle")?;
-    effect.set("Flicker", flicker)?;
     let mut screen = Screen::new(device)?;
     // The sampler has no `sampler_state`, so it reads whatever the host binds to its register.
-    screen.context.states().set_texture(0, stars)?;
-    screen.draw(canvas, &mut effect, &sprite(device, canvas.size(), origin, size, Vec4::ONE)?)
+    screen.context.states().set_texture(0, &stars)?;
+
+    let size = vec2(half[0] as f32, half[1] as f32);
+    for (left, flicker) in [(0.0, -0.3), (size.x, 0.5)] {
+        effect.set("Flicker", flicker)?;
+        screen.place(&canvas, &mut effect, vec2(left, 0.0), size)?;
+    }
+    canvas.read(0)
 }
 
 struct Star {

@@ -32,6 +32,21 @@ impl Screen {
         self.draw(target, effect, &quad)
     }
 
+    /// Like [`fill`](Self::fill), but only from this column rightwards, to show a before and an after.
+    pub fn fill_from(&mut self, target: &Canvas, effect: &mut Effect, column: u32) -> Result<()> {
+        let quad = self.cover(target, Vec4::ONE)?;
+        target.draw_technique(&mut self.context, effect, |recorder| {
+            recorder.set_scissor_rect([column, 0], target.size());
+            quad.draw(recorder)
+        })
+    }
+
+    /// Draws a white [`sprite`] of `size` pixels at `origin`.
+    pub fn place(&mut self, target: &Canvas, effect: &mut Effect, origin: Vec2, size: Vec2) -> Result<()> {
+        let quad = sprite(self.context.device(), target.size(), origin, size, Vec4::ONE)?;
+        self.draw(target, effect, &quad)
+    }
+
     /// A [`sprite`] that covers the whole target.
     pub fn cover(&self, target: &Canvas, tint: Vec4) -> Result<Mesh> {
         let [width, height] = target.size();

@@ -5,5 +5,13 @@
 mod compare;
 mod folders;
 
+#[path = "../../bloom/checks.rs"]
+mod bloom;
+#[path = "../../electricity/checks.rs"]
+mod electricity;
+#[path = "../../hud-distortion/checks.rs"]
+mod hud_distortion;
+#[path = "../../motion-blur/checks.rs"]
+mod motion_blur;
 #[path = "../../twinkle/checks.rs"]
 mod twinkle;
