@@ -9,6 +9,8 @@ mod json;
 mod manifest;
 mod options;
 mod programs;
+#[cfg(test)]
+mod tests;
 mod wgsl;
 mod writers;
 

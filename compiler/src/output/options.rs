@@ -15,7 +15,7 @@ pub enum Target {
     Spirv,
     /// GLSL 4.50, for OpenGL: a file for each stage.
     Glsl,
-    /// Metal Shading Language 2.0.
+    /// Metal Shading Language 2.1.
     Msl,
     /// HLSL of shader model 5.1, for Direct3D 12.
     Hlsl,

@@ -91,7 +91,7 @@ fn msl(pass: &LinkedPass) -> Written {
     let resources =
         msl::EntryPointResources { resources: slots.chain([buffer]).collect(), ..Default::default() };
     let options = msl::Options {
-        lang_version: (2, 0),
+        lang_version: (2, 1),
         per_entry_point_map: [VERTEX_ENTRY, FRAGMENT_ENTRY]
             .map(|entry| (entry.into(), resources.clone()))
             .into(),

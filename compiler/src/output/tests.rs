@@ -1,0 +1,164 @@
+//! Whole effects through `translate`: files, manifests, and the validators of the other languages.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Target, TranslateOptions, Translation, translate};
+use crate::{Options, State, compile};
+
+const SHADERS: &str = "
+    texture Picture;
+    sampler Smooth = sampler_state { Texture = <Picture>; MinFilter = Linear; AddressV = Border; };
+    float4x4 Transform;
+    float4 Place(float4 position : POSITION, inout float2 uv : TEXCOORD0) : POSITION { return mul(position, Transform); }
+    float4 Shade(float2 uv : TEXCOORD0, uniform float gain) : COLOR { return tex2D(Smooth, uv) * gain; }";
+
+fn translate_with(source: &str, options: &TranslateOptions) -> Translation {
+    translate(&compile("test.fx", format!("{SHADERS}\n{source}"), &Options::new()).unwrap(), options).unwrap()
+}
+
+fn manifest(source: &str) -> Value {
+    serde_json::from_str(translate_with(source, &TranslateOptions::new()).manifest()).unwrap()
+}
+
+/// The draw of a pass with these states after its shader.
+fn draw(states: &str) -> Value {
+    let source = format!("technique T {{ pass {{ PixelShader = compile ps_2_0 Shade(1); {states} }} }}");
+    manifest(&source)["techniques"][0]["passes"][0]["draw"].take()
+}
+
+#[test]
+fn equal_passes_share_a_file() {
+    let source = "technique A {
+        pass First { PixelShader = compile ps_2_0 Shade(1); }
+        pass Culled { PixelShader = compile ps_2_0 Shade(1); CullMode = None; }
+        pass Bright { PixelShader = compile ps_2_0 Shade(2); }
+        pass Tested { AlphaTestEnable = true; AlphaFunc = Less; }
+    }";
+    let translation = translate_with(source, &TranslateOptions::new());
+    let names = [0, 1, 2, 3].map(|pass| translation.pass(0, pass).unwrap()[0].name.as_str());
+    assert_eq!(names, ["A-First.wgsl", "A-First.wgsl", "A-Bright.wgsl", "A-Tested.wgsl"]);
+    assert_eq!(translation.files().len(), 4);
+}
+
+#[test]
+fn states_carry_over_passes_but_not_techniques() {
+    let manifest = manifest(
+        "bool Solid; technique A { pass { CullMode = Cw; ZWriteEnable = (Solid); } pass {} } technique B { pass {} }",
+    );
+    let (carried, fresh) = (&manifest["techniques"][0]["passes"][1], &manifest["techniques"][1]["passes"][0]);
+    assert_eq!(carried["draw"]["primitive"]["cullMode"], "front");
+    assert_eq!(carried["dependsOn"], json!(["Solid"]));
+    assert_eq!(fresh["draw"]["primitive"]["cullMode"], "back");
+    assert_eq!(fresh["dependsOn"], json!([]));
+}
+
+#[test]
+fn starting_states_apply_and_are_checked() {
+    let effect = compile("test.fx", "technique T { pass {} }", &Options::new()).unwrap();
+    let unculled = translate(&effect, &TranslateOptions::new().state(State::CullMode, 0, &[1.0])).unwrap();
+    assert!(unculled.manifest().contains(r#""cullMode": "none""#));
+    let error = translate(&effect, &TranslateOptions::new().state(State::LightEnable, 8, &[1.0])).unwrap_err();
+    assert!(error.to_string().contains("`LightEnable[8]` cannot be a starting state"));
+}
+
+#[test]
+fn fields_place_every_number_of_a_struct() {
+    let manifest = manifest(
+        "struct Lamp { float Power; float2x3 Frame; };
+         Lamp Lamps[2] = { 1, 0, 0, 0, 0, 0, 0, 2, 3, 4, 5, 6, 7, 8 };
+         float4 Lit() : COLOR { return Lamps[1].Frame[1].xyzz * Lamps[0].Power; }
+         technique T { pass { PixelShader = compile ps_2_0 Lit(); } }",
+    );
+    let expected = json!([
+        { "name": "Lamps[0].Power", "offset": 0, "rows": 1, "columns": 1, "default": [1.0] },
+        { "name": "Lamps[0].Frame", "offset": 16, "rows": 2, "columns": 3 },
+        { "name": "Lamps[1].Power", "offset": 48, "rows": 1, "columns": 1, "default": [2.0] },
+        { "name": "Lamps[1].Frame", "offset": 64, "rows": 2, "columns": 3, "default": [3.0, 4.0, 5.0, 6.0, 7.0, 8.0] },
+    ]);
+    assert_eq!(manifest["parameters"][0]["fields"], expected);
+}
+
+#[test]
+fn every_shader_of_an_array_is_converted() {
+    let manifest = manifest(
+        "int Quality; int Choice[3] = { 0, 1, 1 };
+         PixelShader All[3] = { compile ps_2_0 Shade(1), compile ps_2_0 Shade(2), compile ps_2_0 Shade(3) };
+         technique T { pass { PixelShader = (All[Choice[Quality]]); } }",
+    );
+    let alternatives = manifest["techniques"][0]["passes"][0]["alternatives"].as_array().unwrap();
+    let found: Vec<_> = alternatives.iter().map(|it| json!([it["when"], it["draw"]["program"]])).collect();
+    assert_eq!(found, [json!([[{ "Quality": 1 }, { "Quality": 2 }], 1]), json!([[], 2])]);
+}
+
+#[test]
+fn blending_follows_webgpus_rules() {
+    let blend = |states| draw(&format!("AlphaBlendEnable = true; {states}"))["targets"][0]["blend"].take();
+    let component = |source, target, operation| json!({ "srcFactor": source, "dstFactor": target, "operation": operation });
+    assert_eq!(blend(""), Value::Null);
+    assert_eq!(blend("SrcBlend = BothInvSrcAlpha;")["alpha"], component("one-minus-src-alpha", "src-alpha", "add"));
+    let separate = blend("BlendOp = Min; SrcBlend = Zero; SeparateAlphaBlendEnable = true; DestBlendAlpha = DestAlpha;");
+    assert_eq!(separate["color"], component("one", "one", "min"));
+    assert_eq!(separate["alpha"], component("one", "dst-alpha", "add"));
+}
+
+#[test]
+fn counter_clockwise_stencil_is_the_back_face() {
+    let depth = draw(
+        "DepthBias = 0.5; StencilEnable = true; TwoSidedStencilMode = true; StencilPass = Incr; CCW_StencilPass = DecrSat;",
+    )["depthStencil"]
+        .take();
+    assert_eq!(depth["stencilFront"]["passOp"], "increment-wrap");
+    assert_eq!(depth["stencilBack"]["passOp"], "decrement-clamp");
+    assert_eq!(depth["depthBias"], 1 << 23);
+}
+
+#[test]
+fn sampler_states_become_a_valid_descriptor() {
+    let descriptor = |states| draw(states)["textures"][0]["descriptor"].take();
+    let plain = descriptor("MaxMipLevel[0] = 2;");
+    assert_eq!([&plain["addressModeV"], &plain["minFilter"]], ["clamp-to-edge", "linear"]);
+    assert_eq!([&plain["lodMinClamp"], &plain["lodMaxClamp"]], [0.0, 0.25]);
+    let blocky = "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
+    assert_eq!(descriptor(blocky)["maxAnisotropy"], 1);
+    let smooth = descriptor(&format!("{blocky} MagFilter[0] = Linear;"));
+    assert_eq!(json!([smooth["maxAnisotropy"], smooth["mipmapFilter"], smooth["lodMinClamp"]]), json!([16, "linear", 2.0]));
+}
+
+#[test]
+fn pixel_only_pass_reads_like_a_port() {
+    let source = "sampler Sprite; float4 Tint(float4 tint : COLOR, float2 uv : TEXCOORD) : COLOR { return tex2D(Sprite, uv) * tint; }
+        technique T { pass { PixelShader = compile ps_2_0 Tint(); } }";
+    insta::assert_snapshot!(translate_with(source, &TranslateOptions::new()).files()[0].text().unwrap());
+}
+
+#[test]
+fn validators_accept_the_other_languages() {
+    let source = "technique T {
+        pass { VertexShader = compile vs_3_0 Place(); PixelShader = compile ps_3_0 Shade(2); }
+        pass { VertexShader = NULL; PixelShader = NULL; Lighting = true; LightEnable[0] = true; LightType[0] = Spot;
+               FogEnable = true; FogTableMode = Exp; AlphaTestEnable = true; AlphaFunc = Less; } }";
+    let translation = translate_with(source, &TranslateOptions::new().targets(Target::ALL.iter().copied()));
+    let folder = tempfile::tempdir().unwrap();
+    let run = |tool, arguments: &[&str]| {
+        let output = Command::new(tool).args(arguments).current_dir(&folder).output();
+        let output = output.expect("install spirv-tools and glslang-tools");
+        assert!(output.status.success(), "{tool} {arguments:?}: {output:?}");
+    };
+    for file in translation.files() {
+        std::fs::write(folder.path().join(&file.name), &file.content).unwrap();
+        match file.target {
+            Some(Target::Spirv) => run("spirv-val", &["--target-env", "vulkan1.0", &file.name]),
+            Some(Target::Glsl) => run("glslangValidator", &[&file.name]),
+            Some(Target::Hlsl) => {
+                for (stage, entry) in [("vert", "vs_main"), ("frag", "fs_main")] {
+                    run("glslangValidator", &["-D", "-V", "-S", stage, "-e", entry, &file.name]);
+                }
+            }
+            Some(Target::Msl) => assert!(file.text().unwrap().contains("[[texture(0)]]")),
+            Some(Target::Wgsl) | None => {}
+        }
+    }
+    assert_eq!(translation.files().len(), 2 * 6 + 1);
+}
