@@ -36,6 +36,7 @@ mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
 mod identity;
+mod spares;
 mod states;
 mod texture;
 mod value;

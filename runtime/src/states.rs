@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use crate::effect::{Effect, LoadedShader};
 use crate::error::{Error, Result};
 use crate::identity::scatter;
+use crate::spares::Spares;
 use crate::texture::Texture;
 use crate::value::{Value, describe};
 
@@ -34,6 +35,8 @@ pub struct States {
     pub(crate) fingerprint: u64,
     /// Names a list of writes that the block is known to hold, or 0.
     holds: u64,
+    spare_textures: Spares<Texture>,
+    spare_shaders: Spares<Arc<LoadedShader>>,
 }
 
 #[derive(Clone, Default)]
@@ -55,8 +58,16 @@ impl States {
 
     /// The states of a new Direct3D 9 device. Note that `Lighting` is on, as it was there.
     pub fn direct3d9() -> Self {
-        let (textures, stages) = Default::default();
-        Self { block: StateBlock::default(), textures, stages, fingerprint: 0, holds: 0 }
+        let (textures, stages, spare_textures, spare_shaders) = Default::default();
+        Self {
+            block: StateBlock::default(),
+            textures,
+            stages,
+            fingerprint: 0,
+            holds: 0,
+            spare_textures,
+            spare_shaders,
+        }
     }
 
     /// The states that XNA 4's `SpriteBatch.Begin()` sets: premultiplied alpha blending, no depth buffer,
@@ -163,6 +174,10 @@ impl States {
         self.set_shader(stage, None, &[]);
     }
 
+    pub(crate) fn release_spares(&mut self) {
+        (self.spare_textures, self.spare_shaders) = Default::default();
+    }
+
     #[inline]
     pub(crate) fn bind(&mut self, slot: u32, texture: Option<&Texture>) {
         let bound = &mut self.textures[slot as usize];
@@ -175,7 +190,7 @@ impl States {
             let term = |kind: u32| scatter(1 << 62 | u64::from(slot) << 32 | u64::from(kind));
             self.fingerprint ^= term(old) ^ term(new);
         }
-        *bound = texture.cloned();
+        self.spare_textures.assign(bound, texture);
     }
 
     /// Sets a shader, and takes its constants from its effect's parameter rows.
@@ -192,7 +207,7 @@ impl States {
                 scatter(1 << 63 | shader.map_or(0, |shader| shader.identity.number()) << 1 | stage as u64)
             };
             self.fingerprint ^= term(current.shader.as_ref()) ^ term(shader);
-            current.shader = shader.cloned();
+            self.spare_shaders.assign(&mut current.shader, shader);
         }
         current.constants.clear();
         for run in shader.map_or(&[][..], |shader| &shader.runs) {

@@ -154,6 +154,7 @@ impl Context {
     ///
     /// As in Direct3D 9, the states keep the shaders and textures that were last set.
     pub fn release_unused(&mut self) {
+        self.states.release_spares();
         let released = Identity::released();
         if std::mem::replace(&mut self.swept, released) != released {
             self.plans.retain(|plan| plan.program.is_alive());

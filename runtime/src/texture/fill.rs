@@ -1,5 +1,7 @@
 //! Textures that an HLSL function fills, as `D3DXFillTextureTX` and its cube and volume kin do.
 
+use std::cell::Cell;
+
 use fxport_compiler::effect::{Annotation, Handle, Parameter, Profile, Row, Shader};
 use fxport_compiler::eval::Evaluator;
 use fxport_compiler::ir::{Object, Type, Usage, Value};
@@ -12,6 +14,9 @@ use crate::error::{Error, Result};
 
 /// The most texels that a function may fill, since the interpreter takes microseconds for each.
 const MAX_FILLED_TEXELS: u64 = 1 << 22;
+
+/// The most work that filling one texture may take, in the evaluator's steps.
+const MAX_FILL_STEPS: usize = 500_000_000;
 
 /// The side that the DirectX effect viewers gave a texture without `Dimensions`.
 const DEFAULT_SIDE: u32 = 64;
@@ -63,6 +68,7 @@ struct Description {
 struct Filler<'a> {
     compiled: &'a CompiledEffect,
     shader: Shader,
+    steps: Cell<usize>,
 }
 
 impl<'a> Filler<'a> {
@@ -79,7 +85,7 @@ impl<'a> Filler<'a> {
             return Err(Report::error(format!("`{name}` fills a texture, so it must return a `COLOR`"))
                 .at(function.span));
         }
-        Ok(Self { compiled, shader })
+        Ok(Self { compiled, shader, steps: Cell::new(0) })
     }
 
     fn fill(
@@ -138,7 +144,13 @@ impl<'a> Filler<'a> {
                 arguments[argument][component as usize] = number;
             }
         }
-        let result = Evaluator::new(module, rows).call(shader.function, &mut arguments)?;
+        let mut evaluator = Evaluator::new(module, rows);
+        let result = evaluator.call(shader.function, &mut arguments)?;
+        self.steps.set(self.steps.get() + evaluator.steps());
+        if self.steps.get() > MAX_FILL_STEPS {
+            return Err(Report::error(format!("filling a texture is limited to {MAX_FILL_STEPS} steps"))
+                .at(shader.span));
+        }
         let mut color = [0.0, 0.0, 0.0, 1.0];
         for output in shader.outputs.iter().filter(|output| output.semantic.usage == Usage::Color).take(1) {
             let value = output.argument.map_or(&result, |argument| &arguments[argument]);
