@@ -4,6 +4,8 @@ mod builds;
 mod documentation;
 mod folders;
 mod messages;
+#[cfg(feature = "render")]
+mod pictures;
 mod reflection;
 mod snapshots;
 
