@@ -43,7 +43,9 @@ enum Profiles {
 }
 
 macro_rules! opcodes {
-    ($($opcode:ident { $($name:literal, $number:literal, $operands:expr, $sources:literal, $profiles:ident);+ })*) => {
+    ($($opcode:ident {
+        $($name:literal, $number:literal, $operands:expr, $sources:literal, $profiles:ident);+
+    })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(super) enum Opcode { $($opcode),* }
 
@@ -253,6 +255,10 @@ pub(super) fn check(instruction: &Instruction, profile: Profile) -> Result<()> {
         && register.kind != RegisterKind::Texture
     {
         return Err(place.fault(format!("`{}` needs a `t#` in {profile}, not `{register}`", info.name)));
+    }
+    let writes = matches!(info.operands, Operands::Writes | Operands::ComparesAndWrites);
+    if instruction.predicate.is_some() && !writes {
+        return Err(place.fault(format!("`{}` cannot be predicated", info.name)));
     }
     for (register, relative) in instruction.registers() {
         let index = relative.map(|relative| relative.register);

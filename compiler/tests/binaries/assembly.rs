@@ -31,6 +31,7 @@ fn mistakes_are_shown_at_their_lines() {
         "vs_2_0\nif b0\nmov oPos, v0",
         "vs_2_0\nendrep",
         "vs_3_0\nbreak",
+        "vs_3_0\n(p0) ret",
         "vs_2_0\nmov r0, c[aL]",
         "vs_2_0\ncall l0\nret\nlabel l0\ncall l0\nret",
         "technique T { pass { PixelShader = asm {\nps_4_0 }; } }",

@@ -9,13 +9,18 @@ use fxport_tests::{Bench, SIZE, assert_near, succeed, texture};
 const SOURCE: &[u8] = include_bytes!("../../../compiler/tests/binaries/features.fx");
 const BINARY: &[u8] = include_bytes!("../../../compiler/tests/binaries/features.fxb");
 
+fn bench(content: &[u8], technique: &str) -> Bench {
+    let effect = succeed(Effect::from_source(content));
+    let mut bench = Bench::with(effect, [SIZE; 2], wgpu::TextureFormat::Rgba32Float);
+    succeed(bench.effect.set_technique(technique));
+    bench
+}
+
 /// Draws a technique from the source and from the binary, after `prepare`.
 #[track_caller]
 fn check(technique: &str, prepare: fn(&mut Bench), expected: [f32; 4]) {
     for content in [SOURCE, BINARY] {
-        let effect = succeed(Effect::from_source(content));
-        let mut bench = Bench::with(effect, [SIZE; 2], wgpu::TextureFormat::Rgba32Float);
-        succeed(bench.effect.set_technique(technique));
+        let mut bench = bench(content, technique);
         prepare(&mut bench);
         assert_near(bench.draw().center(), expected);
     }
@@ -62,4 +67,16 @@ fn expression_sets_a_sampler_state() {
 #[test]
 fn matrix_goes_to_registers_by_column() {
     check("Registers", |_| {}, [1.0, 3.0, 5.0, 6.0]);
+}
+
+/// Older compilers store `<Columns>` as the parameter's name, where newer ones store an expression.
+#[test]
+fn state_may_name_its_parameter() {
+    // The technique, pass, element and state that the expression belongs to; its kind and size follow.
+    let owner = [6, 0, u32::MAX, 1].map(u32::to_le_bytes).concat();
+    let kind = BINARY.windows(16).position(|bytes| bytes == owner).unwrap() + 16;
+    let mut older = BINARY.to_vec();
+    older[kind] = 1;
+    older[kind + 8..][..8].copy_from_slice(b"Columns\0");
+    assert_near(bench(&older, "Registers").draw().center(), [1.0, 3.0, 5.0, 6.0]);
 }

@@ -208,7 +208,7 @@ impl<'a> Walk<'_, 'a, '_> {
         self.conditional(call, 1, body)
     }
 
-    /// An instruction with a result. Its partner, if it has one, reads the registers as they were before both.
+    /// An instruction with a result. A partner reads the registers as they were before both.
     fn compute(&mut self, instruction: &Instruction) -> Result<()> {
         let code = self.translator.code;
         let Store { place, mut value } =

@@ -139,7 +139,7 @@ impl Translator<'_, '_> {
         *self.variables.entry(register).or_insert_with(declare)
     }
 
-    /// Works out where an instruction's result goes, and has `compute` give it for the lanes that are written.
+    /// Works out where an instruction's result goes, and has `compute` give it for the written lanes.
     pub(super) fn result(
         &mut self,
         instruction: &Instruction,
