@@ -59,7 +59,8 @@ fn starting_states_apply_and_are_checked() {
     let effect = compile("test.fx", "technique T { pass {} }", &Options::new()).unwrap();
     let unculled = translate(&effect, &TranslateOptions::new().state(State::CullMode, 0, &[1.0])).unwrap();
     assert!(unculled.manifest().contains(r#""cullMode": "none""#));
-    let error = translate(&effect, &TranslateOptions::new().state(State::LightEnable, 8, &[1.0])).unwrap_err();
+    let error =
+        translate(&effect, &TranslateOptions::new().state(State::LightEnable, 8, &[1.0])).unwrap_err();
     assert!(error.to_string().contains("`LightEnable[8]` cannot be a starting state"));
 }
 
@@ -97,8 +98,12 @@ fn blending_follows_webgpus_rules() {
     let blend = |states| draw(&format!("AlphaBlendEnable = true; {states}"))["targets"][0]["blend"].take();
     let component = |source, target, operation| json!({ "srcFactor": source, "dstFactor": target, "operation": operation });
     assert_eq!(blend(""), Value::Null);
-    assert_eq!(blend("SrcBlend = BothInvSrcAlpha;")["alpha"], component("one-minus-src-alpha", "src-alpha", "add"));
-    let separate = blend("BlendOp = Min; SrcBlend = Zero; SeparateAlphaBlendEnable = true; DestBlendAlpha = DestAlpha;");
+    assert_eq!(
+        blend("SrcBlend = BothInvSrcAlpha;")["alpha"],
+        component("one-minus-src-alpha", "src-alpha", "add")
+    );
+    let separate =
+        blend("BlendOp = Min; SrcBlend = Zero; SeparateAlphaBlendEnable = true; DestBlendAlpha = DestAlpha;");
     assert_eq!(separate["color"], component("one", "one", "min"));
     assert_eq!(separate["alpha"], component("one", "dst-alpha", "add"));
 }
@@ -120,10 +125,14 @@ fn sampler_states_become_a_valid_descriptor() {
     let plain = descriptor("MaxMipLevel[0] = 2;");
     assert_eq!([&plain["addressModeV"], &plain["minFilter"]], ["clamp-to-edge", "linear"]);
     assert_eq!([&plain["lodMinClamp"], &plain["lodMaxClamp"]], [0.0, 0.25]);
-    let blocky = "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
+    let blocky =
+        "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
     assert_eq!(descriptor(blocky)["maxAnisotropy"], 1);
     let smooth = descriptor(&format!("{blocky} MagFilter[0] = Linear;"));
-    assert_eq!(json!([smooth["maxAnisotropy"], smooth["mipmapFilter"], smooth["lodMinClamp"]]), json!([16, "linear", 2.0]));
+    assert_eq!(
+        json!([smooth["maxAnisotropy"], smooth["mipmapFilter"], smooth["lodMinClamp"]]),
+        json!([16, "linear", 2.0])
+    );
 }
 
 #[test]

@@ -308,9 +308,18 @@ impl<'a> Printer<'a> {
     fn plain_loop(&mut self, time: Time, break_if: Option<Value>) {
         self.line("loop");
         let mark = self.open();
-        self.steps(self.outline.part(time, 0));
-        let continuing = self.outline.part(time, 1);
-        if break_if.is_some() || !continuing.is_empty() {
+        let (body, continuing) = (self.outline.part(time, 0), self.outline.part(time, 1));
+        let continues = body.clone().any(|step| matches!(self.statement_at(step), Statement::Continue));
+        self.steps(body);
+        if !continues {
+            // Nothing jumps to the `continuing` block, so it is just the end of the body.
+            self.steps(continuing);
+            if let Some(condition) = break_if {
+                self.line("if ");
+                self.value(condition);
+                self.put(" { break; }\n");
+            }
+        } else if break_if.is_some() || !continuing.is_empty() {
             self.line("continuing");
             let mark = self.open();
             self.steps(continuing);

@@ -68,6 +68,9 @@ fn f(n: i32, x: f32) -> f32 {
     }
     loop {
         sum += 1.0;
+        if sum < 0.0 {
+            continue;
+        }
         continuing {
             break if sum > 3.0;
         }
@@ -205,4 +208,12 @@ fn long_else_if_chain_is_cut_into_pieces() {
     assert_eq!(printed.matches("if pending {\n        pending = false;").count(), 3);
     assert_eq!(printed.matches("else { pending = true; }").count(), 2);
     assert_eq!(printed.matches("*p = ").count(), 101);
+}
+
+#[test]
+fn loop_without_continue_needs_no_continuing_block() {
+    let text = "fn f(p: ptr<function, f32>) { loop { continuing { *p += 1.0; break if *p > 3.0; } } }";
+    assert!(
+        reprint(text).contains("    loop {\n        *p += 1.0;\n        if *p > 3.0 { break; }\n    }\n")
+    );
 }
