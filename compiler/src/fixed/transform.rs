@@ -59,8 +59,10 @@ impl Transform {
     }
 
     /// Writes the function that multiplies a normal by a matrix's inverse transpose, if one is needed.
+    /// Blended normals go through the matrices as they are.
     pub fn helper(self, module: &mut Module) -> Option<Id<Function>> {
-        self.normal.then(|| {
+        let blended = matches!(self.kind, Kind::Blended { weights: 1.., .. });
+        (self.normal && !blended).then(|| {
             let code = Code::new(module, "transform_normal", Type::FLOAT3);
             let normal = code.argument("normal", Type::FLOAT3, Direction::In, None);
             let matrix = code.argument("transform", MATRIX, Direction::In, None);
@@ -143,9 +145,12 @@ impl Transform {
         let seen = if wants_eye { code.define("eye", seen) } else { seen };
         code.assign(geometry.clip, code.transform(seen, code.state(State::ProjectionTransform)));
         wants_eye.then(|| {
-            let normal = geometry.normal.zip(helper).map(|(normal, helper)| {
-                let turn = |normal, matrix| {
-                    code.add_expression(ExprKind::Call(helper, [normal, matrix][..].into()), Type::FLOAT3)
+            let normal = geometry.normal.map(|normal| {
+                let turn = |normal, matrix| match helper {
+                    Some(helper) => {
+                        code.add_expression(ExprKind::Call(helper, [normal, matrix][..].into()), Type::FLOAT3)
+                    }
+                    None => code.xyz(code.transform(code.with_w(normal, 0.0), matrix)),
                 };
                 let normal = tween("tweened_normal", normal, geometry.next_normal);
                 let turned = turn(blend(&|matrix| turn(normal, matrix)), view);

@@ -4,6 +4,7 @@ mod caches;
 mod compatibility;
 mod errors;
 mod files;
+mod fixed_function;
 mod geometry;
 mod parameters;
 mod recording;
