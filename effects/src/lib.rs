@@ -12,12 +12,26 @@ use fxport_runtime::{Effect, Result};
 
 #[path = "../bloom/host.rs"]
 pub mod bloom;
+#[path = "../color-lut/host.rs"]
+pub mod color_lut;
+#[path = "../cubic-filter/host.rs"]
+pub mod cubic_filter;
 #[path = "../electricity/host.rs"]
 pub mod electricity;
 #[path = "../hud-distortion/host.rs"]
 pub mod hud_distortion;
+#[path = "../mip-level/host.rs"]
+pub mod mip_level;
 #[path = "../motion-blur/host.rs"]
 pub mod motion_blur;
+#[path = "../perlin-noise/host.rs"]
+pub mod perlin_noise;
+#[path = "../pixel-art/host.rs"]
+pub mod pixel_art;
+#[path = "../prefiltered-lines/host.rs"]
+pub mod prefiltered_lines;
+#[path = "../quality-filtering/host.rs"]
+pub mod quality_filtering;
 #[path = "../twinkle/host.rs"]
 pub mod twinkle;
 
@@ -31,9 +45,16 @@ pub type Painter = fn(&wgpu::Device) -> Result<Pixels>;
 pub const GALLERY: &[(&str, Painter)] = &[
     // In alphabetical order.
     ("bloom", bloom::picture),
+    ("color-lut", color_lut::picture),
+    ("cubic-filter", cubic_filter::picture),
     ("electricity", electricity::picture),
     ("hud-distortion", hud_distortion::picture),
+    ("mip-level", mip_level::picture),
     ("motion-blur", motion_blur::picture),
+    ("perlin-noise", perlin_noise::picture),
+    ("pixel-art", pixel_art::picture),
+    ("prefiltered-lines", prefiltered_lines::picture),
+    ("quality-filtering", quality_filtering::picture),
     ("twinkle", twinkle::picture),
 ];
 

@@ -8,6 +8,9 @@ use fxport_runtime::headless::{self, Pixels};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
+/// The pictures are kept in the repository, and one page shows them all.
+const WANTED_BYTES: usize = 60_000;
+
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args_os().skip(1).collect();
     let names: Vec<_> = GALLERY.iter().map(|&(name, _)| name).collect();
@@ -26,14 +29,28 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Writes the colours without alpha, as a screen shows them. The old file stays until the new one is whole.
+/// The old file stays until the new one is whole.
 fn save(pixels: &Pixels, path: &Path) -> Result<()> {
-    let colors: Vec<u8> =
-        pixels.to_rgba8().as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-    let ([width, height], mut bytes) = (pixels.size(), Vec::new());
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Best, FilterType::Adaptive);
-    encoder.write_image(&colors, width, height, ExtendedColorType::Rgb8)?;
+    // Only a busy picture is too large, and its detail hides a little rounding.
+    let mut bytes = Vec::new();
+    for step in [1, 3, 5] {
+        bytes = encode(pixels, step)?;
+        if bytes.len() <= WANTED_BYTES {
+            break;
+        }
+    }
     let unfinished = path.with_extension("png.new");
     std::fs::write(&unfinished, bytes)?;
     Ok(std::fs::rename(unfinished, path)?)
+}
+
+/// Leaves out alpha, as a screen does, and rounds the colours to multiples of `step`, which divides 255.
+fn encode(pixels: &Pixels, step: u16) -> Result<Vec<u8>> {
+    let round = |channel: u8| ((u16::from(channel) + step / 2) / step * step) as u8;
+    let colors: Vec<_> =
+        pixels.to_rgba8().as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b].map(round)).collect();
+    let ([width, height], mut bytes) = (pixels.size(), Vec::new());
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Best, FilterType::Adaptive);
+    encoder.write_image(colors.as_flattened(), width, height, ExtendedColorType::Rgb8)?;
+    Ok(bytes)
 }

@@ -19,7 +19,7 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     screen.context.states().set_texture(0, &stars)?;
 
     let size = vec2(half[0] as f32, half[1] as f32);
-    for (left, flicker) in [(0.0, -0.3), (size.x, 0.5)] {
+    for (left, flicker) in [(0.0, -0.12), (size.x, 0.5)] {
         effect.set("Flicker", flicker)?;
         screen.place(&canvas, &mut effect, vec2(left, 0.0), size)?;
     }
