@@ -120,9 +120,9 @@ const HLSL: &[Intrinsic] = &[
     row("frexp", &[Shared, Out], Float, Any, Source(
         "T frexp(T x, out T exponent) { exponent = x == 0 ? 0 : ceil(log2(x)); return x * exp2(-exponent); }")),
     each("fwidth", Math::Fwidth),
-    // Guarded operations give the largest float in place of an infinity, and never NaN.
-    row("isfinite", ONE, Float, Any, Source("B isfinite(T x) { return abs(x) < 3.4e38; }")),
-    row("isinf", ONE, Float, Any, Source("B isinf(T x) { return abs(x) >= 3.4e38; }")),
+    // Guarded operations give a huge number in place of an infinity, and never NaN.
+    row("isfinite", ONE, Float, Any, Source("B isfinite(T x) { return abs(x) < 1e27; }")),
+    row("isinf", ONE, Float, Any, Source("B isinf(T x) { return abs(x) >= 1e27; }")),
     row("isnan", ONE, Float, Any, Source("B isnan(T x) { return x != x; }")),
     row("ldexp", TWO, Float, Any, Source("T ldexp(T x, T exponent) { return x * exp2(exponent); }")),
     row("length", ONE, Float, Vector, Operation(Math::Length)),

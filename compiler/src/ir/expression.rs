@@ -2,6 +2,7 @@
 //!
 //! "Guarded" marks an operation that gives ±`f32::MAX` where IEEE arithmetic gives an infinity, and 0
 //! for 0/0. Direct3D 9 made 0 × ∞ zero; a finite stand-in does the same without touching each product.
+//! In a shader, the stand-in for x/0 is x × 2¹⁰⁰, which is cheaper to make.
 
 use smallvec::SmallVec;
 

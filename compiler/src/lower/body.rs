@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell};
 use naga::{Block, Expression, Literal, Statement};
 
 use super::function::Summary;
+use super::lockstep::Lockstep;
 use super::place::{Place, Slot};
 use super::sample::SamplerPlan;
 use super::term::{Form, Known, Objects, Term, has_rows};
@@ -32,6 +33,8 @@ pub(crate) struct Body<'a> {
     pub(super) scope: RefCell<Vec<Id<ir::Local>>>,
     /// The counters of the enclosing loops whose ranges are known, each with its highest value.
     pub(super) counters: RefCell<Vec<(Id<ir::Local>, usize)>>,
+    /// Set if the innermost loop or switch is a loop that pixels must not leave early.
+    pub(super) lockstep: Cell<Option<Lockstep<'a>>>,
     /// The place of the innermost assignment.
     pub(super) target: Cell<Option<Place<'a>>>,
     /// How many branches and loops enclose the code being written.
@@ -58,6 +61,7 @@ impl<'a> Body<'a> {
             locals: RefCell::default(),
             scope: RefCell::default(),
             counters: RefCell::default(),
+            lockstep: Cell::new(None),
             target: Cell::new(None),
             nesting: Cell::new(0),
             unskippable: Cell::new(0),

@@ -1,5 +1,9 @@
 //! Finds what expressions write, so that lowering knows what it may leave out or treat as constant.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
 use super::Unit;
 use crate::ir::{Block, Direction, Expr, ExprKind, Function, Global, Id, Local, Math, Statement, with_stack};
 
@@ -16,7 +20,7 @@ impl Unit<'_> {
     /// Whether any expression of the effect writes a static.
     pub(super) fn is_written(&self, global: Id<Global>) -> bool {
         let written = self.written_statics.get_or_init(|| {
-            let mut written = rustc_hash::FxHashSet::default();
+            let mut written = FxHashSet::default();
             for (_, expr) in self.effect.module.expressions.iter() {
                 self.for_each_written(expr, |root| {
                     if let ExprKind::Global(global) = root {
@@ -54,11 +58,44 @@ impl Unit<'_> {
         if let Some(&known) = self.function_effects.borrow().get(&id) {
             return known;
         }
-        let body = &self.effect.module.functions[id].body;
-        let is_global = |root: &ExprKind| matches!(root, ExprKind::Global(_));
-        let found = discards(body) || self.any_in_block(body, &|expr| self.acts(expr, &is_global));
+        let found = self.acts_beyond_locals(&self.effect.module.functions[id].body);
         self.function_effects.borrow_mut().insert(id, found);
         found
+    }
+
+    fn acts_beyond_locals(&self, block: &Block) -> bool {
+        let is_global = |root: &ExprKind| matches!(root, ExprKind::Global(_));
+        any_statement(block, &mut |statement| matches!(statement, Statement::Discard(_)))
+            || self.any_in_block(block, &|expr| self.acts(expr, &is_global))
+    }
+
+    /// Whether a block neither returns nor has any effect outside its function's variables.
+    pub(super) fn only_writes_locals(&self, block: &Block) -> bool {
+        !any_statement(block, &mut |statement| matches!(statement, Statement::Return(_)))
+            && !self.acts_beyond_locals(block)
+    }
+
+    /// The locals that a block writes and does not declare.
+    pub(super) fn outer_locals_written(&self, block: &Block) -> Vec<Id<Local>> {
+        let written = RefCell::new(FxHashSet::default());
+        self.any_in_block(block, &|expr| {
+            self.for_each_written(expr, |root| {
+                if let ExprKind::Local(local) = *root {
+                    written.borrow_mut().insert(local);
+                }
+            });
+            false
+        });
+        let mut written = written.into_inner();
+        any_statement(block, &mut |statement| {
+            if let Statement::Declare(local, _) = statement {
+                written.remove(local);
+            }
+            false
+        });
+        let mut written = Vec::from_iter(written);
+        written.sort_by_key(|local| local.index());
+        written
     }
 
     /// Visits the variables that this one operation writes.
@@ -98,7 +135,7 @@ impl Unit<'_> {
         found
     }
 
-    fn any_within(&self, id: Id<Expr>, test: &dyn Fn(&Expr) -> bool) -> bool {
+    pub(super) fn any_within(&self, id: Id<Expr>, test: &dyn Fn(&Expr) -> bool) -> bool {
         let expr = &self.effect.module.expressions[id];
         let mut found = !self.output.spend(expr.span) || test(expr);
         with_stack(|| expr.kind.for_each_operand(|operand| found = found || self.any_within(operand, test)));
@@ -106,14 +143,15 @@ impl Unit<'_> {
     }
 }
 
-fn discards(block: &Block) -> bool {
+fn any_statement(block: &Block, test: &mut dyn FnMut(&Statement) -> bool) -> bool {
     with_stack(|| {
         block.iter().any(|statement| match statement {
-            Statement::Discard(_) => true,
-            Statement::If { accept, reject, .. } => discards(accept) || discards(reject),
-            Statement::Loop(inner) => discards(&inner.body),
-            Statement::Switch { cases, .. } => cases.iter().any(|case| discards(&case.body)),
-            _ => false,
+            Statement::If { accept, reject, .. } => {
+                any_statement(accept, test) || any_statement(reject, test)
+            }
+            Statement::Loop(inner) => any_statement(&inner.body, test),
+            Statement::Switch { cases, .. } => cases.iter().any(|case| any_statement(&case.body, test)),
+            _ => test(statement),
         })
     })
 }

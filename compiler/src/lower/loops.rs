@@ -6,7 +6,6 @@ use super::Body;
 use super::place::Place;
 use super::term::Term;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Statement, Type};
-
 use crate::source::Span;
 
 /// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
@@ -30,6 +29,10 @@ impl<'a> Body<'a> {
             self.store(rounds, self.float(0.0), Span::NONE);
             (rounds, limit)
         });
+        let lockstep = counted.as_ref().and_then(|counted| {
+            self.whole_constant(counted.bound)?;
+            self.lockstep(&source.body, counted.local)
+        });
         let test = || match (&counted, source.limit) {
             (Some(counted), Some(limit)) => self.counted_test(counted, limit),
             _ => self.test(source.condition, rounds),
@@ -52,7 +55,7 @@ impl<'a> Body<'a> {
             let outer = self.counters.borrow().len();
             let highest = counted.as_ref().and_then(|counted| Some((counted.local, self.highest(counted)?)));
             self.counters.borrow_mut().extend(highest);
-            self.statements(&source.body);
+            self.breakable(&source.body, lockstep);
             self.counters.borrow_mut().truncate(outer);
             true
         });
@@ -69,6 +72,9 @@ impl<'a> Body<'a> {
             (!source.test_first).then(|| self.handle(self.not(test())))
         });
         self.push(naga::Statement::Loop { body, continuing, break_if });
+        if let Some(lockstep) = lockstep {
+            self.restore(lockstep);
+        }
     }
 
     fn test(&self, condition: Option<Id<Expr>>, rounds: Option<(Place<'a>, u32)>) -> Term<'a> {

@@ -16,6 +16,7 @@ mod expression;
 mod function;
 mod global;
 mod liveness;
+mod lockstep;
 mod loops;
 mod math;
 mod place;

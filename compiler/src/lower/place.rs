@@ -94,7 +94,7 @@ impl<'a> Body<'a> {
                 };
                 self.place_part(whole, member as usize)
             }
-            ExprKind::Index(base, index) => with_stack(|| self.place_index(self.place(base), index)),
+            ExprKind::Index(base, index) => with_stack(|| self.place_index(base, index)),
             ExprKind::Swizzle(base, ref picks) => {
                 self.place_swizzle(with_stack(|| self.place(base)), expr.ty, picks)
             }
@@ -175,8 +175,10 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn place_index(&self, whole: Place<'a>, index: Id<Expr>) -> Place<'a> {
+    /// fxc evaluates an index before what it indexes.
+    fn place_index(&self, base: Id<Expr>, index: Id<Expr>) -> Place<'a> {
         let (highest, index) = (self.highest_index(index), self.expression(index));
+        let whole = self.place(base);
         let last = self.unit.parts(whole.ty).saturating_sub(1);
         if last == 0 || index.known().is_some() {
             return self

@@ -3,6 +3,7 @@
 use naga::{Block, SwitchCase, SwitchValue};
 
 use super::Body;
+use super::lockstep::Lockstep;
 use super::place::Slot;
 use super::term::Objects;
 use crate::diagnostic::Report;
@@ -26,6 +27,13 @@ impl<'a> Body<'a> {
         Flow::Continues
     }
 
+    /// Lowers the body of a loop or of a case.
+    pub(super) fn breakable(&self, statements: &'a [Statement], lockstep: Option<Lockstep<'a>>) {
+        let outer = self.lockstep.replace(lockstep);
+        self.statements(statements);
+        self.lockstep.set(outer);
+    }
+
     /// Collects code that runs under a condition. The `let`s in it end with it.
     pub(super) fn nested<T>(&self, write: impl FnOnce() -> T) -> (Block, T) {
         let outer = self.scope.borrow().len();
@@ -40,7 +48,13 @@ impl<'a> Body<'a> {
 
     fn statement(&self, statement: &'a Statement, previous: Option<&Statement>) -> Flow {
         let jump = match *statement {
-            Statement::Break => naga::Statement::Break,
+            Statement::Break => match self.lockstep.get() {
+                Some(lockstep) => {
+                    self.stop(lockstep);
+                    return Flow::Leaves;
+                }
+                None => naga::Statement::Break,
+            },
             Statement::Continue => naga::Statement::Continue,
             Statement::Return(value) => self.return_statement(value),
             Statement::If { condition, ref accept, ref reject } => {
@@ -124,7 +138,7 @@ impl<'a> Body<'a> {
                 Some((Statement::Break, rest)) => rest,
                 _ => &case.body,
             };
-            self.nested(|| self.statements(statements)).0
+            self.nested(|| self.breakable(statements, None)).0
         };
         let mut lowered = Vec::new();
         if let Some(&[number]) = selector.known() {

@@ -6,6 +6,7 @@ mod errors;
 mod files;
 mod fixed_function;
 mod geometry;
+mod lowering;
 mod parameters;
 mod recording;
 mod reloading;
