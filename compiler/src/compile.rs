@@ -45,6 +45,7 @@ pub fn compile(
         return Err(sources.resolve(reports));
     }
     bytecode::settle_samplers(&mut effect);
+    crate::script::check(&effect, &mut reports);
     Ok(CompiledEffect { warnings: reports, sources, ..effect })
 }
 

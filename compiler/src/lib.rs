@@ -33,6 +33,8 @@ pub mod link;
 #[doc(hidden)]
 pub mod pipeline;
 #[doc(hidden)]
+pub mod script;
+#[doc(hidden)]
 pub mod source;
 
 pub use compile::{compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file};

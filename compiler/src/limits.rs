@@ -33,6 +33,15 @@ pub const MAX_PASS_OPERATIONS: u32 = 4_000_000;
 /// Functions that one effect brings to a pass, counting each specialisation.
 pub const MAX_PASS_FUNCTIONS: usize = 4096;
 
+/// A script's loops inside one another.
+pub const MAX_SCRIPT_LOOP_DEPTH: usize = 16;
+/// Commands and rounds of loops that an effect's scripts carry out for one frame.
+pub const MAX_SCRIPT_STEPS: u32 = 16_384;
+/// Pixels along a side of a target that a script or a scene declares.
+pub const MAX_TARGET_SIDE: u32 = 8192;
+/// Bytes in all the targets of one effect, or of one scene.
+pub const MAX_TARGET_BYTES: u64 = 4 << 30;
+
 /// Bytes in one source file or compiled effect.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// Bytes of text in one compilation; a file counts each time that it is included.

@@ -121,6 +121,10 @@ pub enum Error {
         reason: String,
     },
 
+    /// A scene is malformed, or does not fit its effects.
+    #[error("{0}")]
+    Scene(String),
+
     /// There is no device, or it refused or lost our work.
     #[error("{0}")]
     Device(String),

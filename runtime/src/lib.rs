@@ -36,6 +36,9 @@ mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
 mod identity;
+#[cfg(feature = "scenes")]
+pub mod scene;
+mod script;
 mod spares;
 mod states;
 mod texture;
@@ -50,6 +53,7 @@ pub use error::{Error, Result};
 #[doc(inline)]
 pub use fxport_compiler::link::Channels;
 pub use fxport_compiler::{self as compiler, Stage, State};
+pub use script::{ScriptHost, ScriptRunner};
 pub use states::States;
 pub use texture::{Image, Precision, Texture, TextureKind};
 pub use value::Value;

@@ -1,23 +1,31 @@
-//! The picture that `render` writes, as PNG or DDS.
+//! The pictures that `render` writes, as PNG, GIF or DDS.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use fxport_runtime::headless::Pixels;
+use fxport_runtime::scene::Player;
+use image::codecs::gif::{GifEncoder, Repeat};
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use image::{Delay, Frame, RgbaImage};
 
-use super::scene::Format;
+use super::show_source;
+use crate::files;
+
+/// From 1 to 30: how many pixels the choice of a palette may pass over.
+const GIF_SPEED: i32 = 10;
 
 #[derive(Clone)]
 pub(super) struct PictureFile {
-    pub path: PathBuf,
+    path: PathBuf,
     kind: Kind,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
     Png,
+    Gif,
     Dds,
 }
 
@@ -26,33 +34,76 @@ impl PictureFile {
         let path = PathBuf::from(text);
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("png") => Ok(Self { path, kind: Kind::Png }),
+            Some("gif") => Ok(Self { path, kind: Kind::Gif }),
             Some("dds") => Ok(Self { path, kind: Kind::Dds }),
-            _ => Err("the name must end in .png or .dds"),
+            _ => Err("the name must end in .png, .gif or .dds"),
         }
     }
 
-    pub fn encode(&self, pixels: &Pixels, format: Format) -> Result<Vec<u8>> {
-        match self.kind {
-            Kind::Png => png(pixels),
-            Kind::Dds => Ok(dds(pixels, format)),
-        }
+    /// With `frames`, a format that holds one picture gets a numbered file for each.
+    pub fn write(&self, player: &mut Player, frames: Option<u32>, frame_rate: f32) -> Result<()> {
+        let paths = match (frames, self.kind) {
+            (None, _) | (_, Kind::Gif) => vec![self.path.clone()],
+            (Some(count), _) => (0..count).map(|frame| numbered(&self.path, frame)).collect(),
+        };
+        paths.iter().try_for_each(|path| files::protect(path, player.dependencies()))?;
+        let has_bytes = player.target("output")?.raw().format() == wgpu::TextureFormat::Rgba8Unorm;
+        paths.iter().try_for_each(|path| {
+            let bytes = match self.kind {
+                Kind::Png => png(&next_frame(player)?)?,
+                Kind::Gif => gif(player, frames.unwrap_or(1), frame_rate)?,
+                Kind::Dds => dds(&next_frame(player)?, has_bytes),
+            };
+            files::write_file(path, &bytes)
+        })
     }
 }
 
+pub(super) fn next_frame(player: &mut Player) -> Result<Pixels> {
+    player.draw().and_then(|()| player.read("output")).map_err(show_source)
+}
+
+pub(super) fn rgba(pixels: &Pixels) -> RgbaImage {
+    let [width, height] = pixels.size();
+    RgbaImage::from_raw(width, height, pixels.to_rgba8()).expect("there are four bytes a pixel")
+}
+
+fn numbered(path: &Path, frame: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{frame:04}."));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}
+
 fn png(pixels: &Pixels) -> Result<Vec<u8>> {
-    let ([width, height], mut bytes) = (pixels.size(), Vec::new());
-    PngEncoder::new(&mut bytes).write_image(&pixels.to_rgba8(), width, height, ExtendedColorType::Rgba8)?;
+    let mut bytes = Vec::new();
+    rgba(pixels).write_with_encoder(PngEncoder::new(&mut bytes))?;
+    Ok(bytes)
+}
+
+/// GIF has no partial transparency, so the frames are opaque, as in a window.
+fn gif(player: &mut Player, frames: u32, frame_rate: f32) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = GifEncoder::new_with_speed(&mut bytes, GIF_SPEED);
+    encoder.set_repeat(Repeat::Infinite)?;
+    let delay = Delay::from_saturating_duration(Duration::from_secs_f32(frame_rate.recip()));
+    for _ in 0..frames {
+        let mut image = rgba(&next_frame(player)?);
+        image.pixels_mut().for_each(|pixel| pixel.0[3] = u8::MAX);
+        encoder.encode_frame(Frame::from_parts(image, 0, 0, delay))?;
+    }
+    drop(encoder);
     Ok(bytes)
 }
 
 /// A file that Direct3D 9 reads too: `A8B8G8R8` or `A32B32G32R32F`, with one level.
-fn dds(pixels: &Pixels, format: Format) -> Vec<u8> {
+fn dds(pixels: &Pixels, has_bytes: bool) -> Vec<u8> {
     const HAS_CAPS_SIZE_PITCH_AND_FORMAT: u32 = 0x100F;
     const IS_TEXTURE: u32 = 0x1000;
     // Flags, format number, bits a texel and the four masks.
-    let (pixel_format, texels) = match format {
-        Format::Rgba8 => ([0x41, 0, 32, 0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], pixels.to_rgba8()),
-        Format::Rgba32f => {
+    let (pixel_format, texels) = match has_bytes {
+        true => ([0x41, 0, 32, 0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], pixels.to_rgba8()),
+        false => {
             let bytes = pixels.values().as_flattened().iter().flat_map(|value| value.to_le_bytes());
             ([0x4, 116, 0, 0, 0, 0, 0], bytes.collect())
         }

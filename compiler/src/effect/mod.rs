@@ -1,5 +1,6 @@
 //! The plain records of an effect: parameters, samplers, shaders, techniques, passes and states.
 
+mod annotations;
 mod block;
 mod shader;
 mod state;
@@ -7,6 +8,7 @@ pub mod values;
 
 use std::num::NonZeroU32;
 
+pub use annotations::Annotations;
 pub use block::StateBlock;
 pub use shader::{Profile, Shader, Stage, Varying};
 pub use state::{Affects, Slots, State, StateInfo, ValueKind};

@@ -88,6 +88,11 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         self.pass
     }
 
+    /// The width and height of the render pass's targets.
+    pub fn target_size(&self) -> [u32; 2] {
+        self.targets.size
+    }
+
     /// Says what the vertex buffers hold.
     #[inline]
     pub fn set_vertex_layout(&mut self, layout: &VertexLayout) {

@@ -19,6 +19,8 @@ use fxport_compiler::{CompiledEffect, Options, Report, ir};
 pub use parameter::{Parameter, ParameterKey};
 pub use pool::Pool;
 pub(crate) use shader::LoadedShader;
+#[cfg(feature = "scenes")]
+pub(crate) use standard::Meaning;
 pub use standard::Standard;
 #[cfg(feature = "watch")]
 pub use watch::WatchedEffect;

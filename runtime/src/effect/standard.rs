@@ -66,8 +66,8 @@ impl Standard {
 
 pub(super) type StandardParameter = (Place, Meaning);
 
-#[derive(Clone, Copy)]
-pub(super) enum Meaning {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
     /// The product of the transforms from `first` to `last`.
     Matrix {
         first: usize,
@@ -97,6 +97,28 @@ impl Effect {
             };
             self.change(place, |effect| write(effect, place, meaning, standard));
         }
+    }
+}
+
+#[cfg(feature = "scenes")]
+impl Effect {
+    /// Sets a parameter as if it had the semantic with this meaning.
+    pub(crate) fn set_meaning(
+        &mut self,
+        parameter: &super::Parameter,
+        meaning: Meaning,
+        standard: &Standard,
+    ) -> crate::Result<()> {
+        let place = self.place(parameter)?;
+        let written = self.change(place, |effect| write(effect, place, meaning, standard));
+        if written { Ok(()) } else { Err(self.wrong_type(parameter.path(), place, "a matrix".into())) }
+    }
+}
+
+#[cfg(feature = "scenes")]
+impl Meaning {
+    pub fn parse(semantic: &str) -> Option<Self> {
+        meaning(&semantic.to_ascii_lowercase().replace('_', ""))
     }
 }
 

@@ -1,33 +1,50 @@
-//! An indexed triangle list whose attributes are four floats each.
+//! A mesh whose attributes are four floats each.
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
-use wgpu::{BufferUsages, VertexFormat};
+use wgpu::{BufferUsages, PrimitiveTopology, VertexFormat};
 
 use crate::draw::Recorder;
 use crate::error::{Error, Result, guarded};
 use crate::vertex::VertexLayout;
 
-/// Triangles on the GPU, ready to draw with any effect.
+/// Primitives on the GPU, ready to draw with any effect.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     layout: VertexLayout,
     vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    index_count: u32,
+    indices: Option<wgpu::Buffer>,
+    /// Of indices, or without them of vertices.
+    count: u32,
+    topology: PrimitiveTopology,
 }
 
 impl Mesh {
     /// Takes each semantic with its value at every vertex, and three indices a triangle.
     pub fn new(device: &wgpu::Device, attributes: &[(&str, &[[f32; 4]])], indices: &[u32]) -> Result<Self> {
+        Self::with_topology(device, attributes, Some(indices), PrimitiveTopology::TriangleList)
+    }
+
+    /// The same for any kind of primitive. Without indices, the vertices are drawn in order.
+    pub fn with_topology(
+        device: &wgpu::Device,
+        attributes: &[(&str, &[[f32; 4]])],
+        indices: Option<&[u32]>,
+        topology: PrimitiveTopology,
+    ) -> Result<Self> {
         let count = attributes.first().map_or(0, |(_, values)| values.len());
+        let (drawn, unit) = indices.map_or((count, "vertices"), |indices| (indices.len(), "indices"));
+        let (corners, kind) = match topology {
+            PrimitiveTopology::TriangleList => (3, "a list of triangles"),
+            PrimitiveTopology::LineList => (2, "a list of lines"),
+            _ => (1, "a mesh"),
+        };
         let fault = if let Some((name, values)) = attributes.iter().find(|(_, values)| values.len() != count)
         {
             Some(format!("`{name}` has {} vertices, but `{}` has {count}", values.len(), attributes[0].0))
-        } else if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
+        } else if let Some(index) = indices.into_iter().flatten().find(|&&index| index as usize >= count) {
             Some(format!("index {index} is beyond the mesh's {count} vertices"))
         } else {
-            (indices.is_empty() || !indices.len().is_multiple_of(3))
-                .then(|| format!("{} indices are not a list of triangles", indices.len()))
+            (drawn == 0 || !drawn.is_multiple_of(corners)).then(|| format!("{drawn} {unit} are not {kind}"))
         };
         if let Some(fault) = fault {
             return Err(Error::Geometry(fault));
@@ -54,8 +71,11 @@ impl Mesh {
                 attributes.iter().map(|&(name, _)| (name, VertexFormat::Float32x4)),
             )?,
             vertices: buffer(bytemuck::cast_slice(&rows), BufferUsages::VERTEX)?,
-            indices: buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX)?,
-            index_count: indices.len() as u32,
+            indices: indices
+                .map(|indices| buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX))
+                .transpose()?,
+            count: drawn as u32,
+            topology,
         })
     }
 
@@ -80,9 +100,10 @@ impl Mesh {
     /// Draws it with the current states.
     pub fn draw(&self, recorder: &mut Recorder) -> Result<()> {
         recorder.set_vertex_layout(&self.layout);
-        recorder.set_topology(wgpu::PrimitiveTopology::TriangleList);
+        recorder.set_topology(self.topology);
         recorder.set_vertex_buffer(0, self.vertices.slice(..))?;
-        recorder.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32)?;
-        recorder.draw_indexed(0..self.index_count, 0, 0..1)
+        let Some(indices) = &self.indices else { return recorder.draw(0..self.count, 0..1) };
+        recorder.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32)?;
+        recorder.draw_indexed(0..self.count, 0, 0..1)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use fxport_compiler::effect::{Annotation, Handle, Parameter, Profile, Row, Shader};
+use fxport_compiler::effect::{Annotations, Parameter, Profile, Row, Shader};
 use fxport_compiler::eval::Evaluator;
 use fxport_compiler::ir::{Object, Type, Usage, Value};
 use fxport_compiler::{CompiledEffect, Report, Stage};
@@ -35,7 +35,7 @@ impl Effect {
             {
                 let filler = Filler::new(&compiled, function)
                     .map_err(|report| self.error(report.at(parameter.span)))?;
-                let image = filler.fill(self, annotations.describe(parameter))?;
+                let image = filler.fill(self, describe(annotations, parameter))?;
                 self.set_texture(&parameter.name, &image.upload(device)?)?;
             }
         }
@@ -163,50 +163,30 @@ impl<'a> Filler<'a> {
 }
 
 /// The point of the cube at `s` across and `t` down a face, each from −1 to 1.
-fn cube_direction(face: usize, s: f64, t: f64) -> [f64; 3] {
+pub(crate) fn cube_direction(face: usize, s: f64, t: f64) -> [f64; 3] {
     [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]][face]
 }
 
-struct Annotations<'a>(&'a CompiledEffect, &'a [Annotation]);
-
-impl<'a> Annotations<'a> {
-    fn describe(&self, parameter: &Parameter) -> Description {
-        let dimensions = self.numbers(&["Dimensions"]);
-        let side = |axis: usize, name| {
-            dimensions.get(axis).or(self.numbers(&[name]).first()).map(|&side| side as u32)
-        };
-        let named_kind = self.text(&["ResourceType", "TextureType", "type"]).map(str::to_ascii_lowercase);
-        let kind = match (parameter.ty, named_kind.as_deref()) {
-            (Type::Object(Object::Texture(Some(dimension))), _) => TextureKind::read_by(dimension),
-            (_, Some("cube")) => TextureKind::Cube,
-            (_, Some("3d" | "volume")) => TextureKind::Volume,
-            (_, None) if side(2, "depth").is_some_and(|depth| depth > 1) => TextureKind::Volume,
-            _ => TextureKind::Flat,
-        };
-        let width = side(0, "width").unwrap_or(DEFAULT_SIDE);
-        let height =
-            if kind == TextureKind::Cube { width } else { side(1, "height").unwrap_or(DEFAULT_SIDE) };
-        Description {
-            kind,
-            size: [width, height, side(2, "depth").unwrap_or(DEFAULT_SIDE)],
-            precision: precision(&self.text(&["Format"]).unwrap_or_default().to_ascii_uppercase()),
-            levels: self.numbers(&["MipLevels", "Levels"]).first().map_or(0, |&levels| levels as u32),
-        }
-    }
-
-    fn find(&self, names: &[&str]) -> Option<&'a Annotation> {
-        self.1.iter().find(|annotation| names.iter().any(|name| annotation.name.eq_ignore_ascii_case(name)))
-    }
-
-    fn numbers(&self, names: &[&str]) -> &'a [f64] {
-        self.find(names)
-            .filter(|found| self.0.module.objects(found.ty) == 0)
-            .map_or(&[], |found| &found.value)
-    }
-
-    fn text(&self, names: &[&str]) -> Option<&'a str> {
-        let found = self.find(names).filter(|found| found.ty == Type::Object(Object::String))?;
-        self.0.string(Handle::from_component(*found.value.first()?)?)
+fn describe(annotations: Annotations, parameter: &Parameter) -> Description {
+    let dimensions = annotations.numbers(&["Dimensions"]);
+    let side = |axis: usize, name| {
+        dimensions.get(axis).or(annotations.numbers(&[name]).first()).map(|&side| side as u32)
+    };
+    let named_kind = annotations.text(&["ResourceType", "TextureType", "type"]).map(str::to_ascii_lowercase);
+    let kind = match (parameter.ty, named_kind.as_deref()) {
+        (Type::Object(Object::Texture(Some(dimension))), _) => TextureKind::read_by(dimension),
+        (_, Some("cube")) => TextureKind::Cube,
+        (_, Some("3d" | "volume")) => TextureKind::Volume,
+        (_, None) if side(2, "depth").is_some_and(|depth| depth > 1) => TextureKind::Volume,
+        _ => TextureKind::Flat,
+    };
+    let width = side(0, "width").unwrap_or(DEFAULT_SIDE);
+    let height = if kind == TextureKind::Cube { width } else { side(1, "height").unwrap_or(DEFAULT_SIDE) };
+    Description {
+        kind,
+        size: [width, height, side(2, "depth").unwrap_or(DEFAULT_SIDE)],
+        precision: precision(&annotations.text(&["Format"]).unwrap_or_default().to_ascii_uppercase()),
+        levels: annotations.numbers(&["MipLevels", "Levels"]).first().map_or(0, |&levels| levels as u32),
     }
 }
 

@@ -15,6 +15,8 @@ use wgpu::{
     TextureAspect, TextureDimension, TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension,
 };
 
+#[cfg(feature = "scenes")]
+pub(crate) use self::fill::cube_direction;
 pub use self::image::{Image, Precision};
 use crate::error::{Error, Result};
 use crate::identity::Identity;

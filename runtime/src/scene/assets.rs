@@ -1,0 +1,117 @@
+//! The effects, meshes and textures of a scene, each made once however many draws use it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use fxport_compiler::Diagnostics;
+
+use super::Scene;
+use super::mesh::MeshSource;
+use super::texture::Recipe;
+use crate::effect::Effect;
+use crate::error::{Error, Result};
+use crate::headless::Mesh;
+use crate::texture::Texture;
+
+/// For a scene or a mesh.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Debug)]
+pub(super) struct Assets {
+    pub device: wgpu::Device,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostics>,
+    effects: Vec<((PathBuf, BTreeMap<String, String>), Effect)>,
+    meshes: Vec<((MeshSource, [u32; 2]), Mesh)>,
+    images: Vec<(PathBuf, Texture)>,
+    generated: Vec<(Recipe, Texture)>,
+}
+
+impl Assets {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let (files, warnings, effects, meshes, images, generated) = Default::default();
+        Self { device: device.clone(), files, warnings, effects, meshes, images, generated }
+    }
+
+    /// Assets that read every file anew, but keep the generated textures.
+    pub fn renewed(&self) -> Self {
+        Self { generated: self.generated.clone(), ..Self::new(&self.device) }
+    }
+
+    /// Makes the textures that an effect describes itself, if the scene asks for that.
+    pub fn adopt(&mut self, scene: &Scene, mut effect: Effect) -> Result<Effect> {
+        self.files.extend_from_slice(effect.compiled().dependencies());
+        if scene.file.runs_scripts() {
+            self.warn(effect.load_textures(&self.device)?);
+            effect.fill_textures(&self.device)?;
+        }
+        Ok(effect)
+    }
+
+    pub fn effect(
+        &mut self,
+        scene: &Scene,
+        file: &Path,
+        defines: &BTreeMap<String, String>,
+    ) -> Result<Effect> {
+        let key = (scene.resolve(file), defines.clone());
+        if let Some((_, effect)) = self.effects.iter().find(|(own, _)| *own == key) {
+            return Ok(effect.clone());
+        }
+        let options =
+            defines.iter().fold(scene.options.clone(), |options, (name, value)| options.define(name, value));
+        let compiled = fxport_compiler::compile_file(&key.0, &options)?;
+        self.warn(compiled.warnings());
+        let effect = self.adopt(scene, Effect::new(compiled))?;
+        self.effects.push((key, effect.clone()));
+        Ok(effect)
+    }
+
+    pub fn mesh(&mut self, scene: &Scene, source: &MeshSource, viewport: [u32; 2]) -> Result<Mesh> {
+        let source = match source {
+            MeshSource::File(file) => MeshSource::File(self.files.push_mut(scene.resolve(file)).clone()),
+            _ => source.clone(),
+        };
+        let size = if source.is_screen() { viewport } else { [0; 2] };
+        cached(&mut self.meshes, (source, size), |(source, _)| source.upload(&self.device, viewport))
+    }
+
+    pub fn image(&mut self, path: PathBuf) -> Result<Texture> {
+        self.files.push(path.clone());
+        cached(&mut self.images, path, |path| Texture::load(&self.device, path))
+    }
+
+    pub fn generated(&mut self, recipe: Recipe) -> Result<Texture> {
+        cached(&mut self.generated, recipe, |recipe| recipe.image()?.upload(&self.device))
+    }
+
+    fn warn(&mut self, warnings: Diagnostics) {
+        self.warnings.extend((!warnings.is_empty()).then_some(warnings));
+    }
+}
+
+fn cached<K: PartialEq, V: Clone>(
+    list: &mut Vec<(K, V)>,
+    key: K,
+    make: impl FnOnce(&K) -> Result<V>,
+) -> Result<V> {
+    if let Some((_, found)) = list.iter().find(|(own, _)| *own == key) {
+        return Ok(found.clone());
+    }
+    let made = make(&key)?;
+    list.push((key, made.clone()));
+    Ok(made)
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    let failed = |reason: String| Error::File { path: path.into(), reason };
+    match path.metadata().map_err(|error| failed(error.to_string()))? {
+        // Reading a pipe or a device might never end.
+        metadata if !metadata.is_file() => Err(failed("it is not a regular file".into())),
+        metadata if metadata.len() > MAX_FILE_BYTES => {
+            Err(failed(format!("it is over the limit of {MAX_FILE_BYTES} bytes")))
+        }
+        _ => std::fs::read(path).map_err(|error| failed(error.to_string())),
+    }
+}

@@ -1,0 +1,231 @@
+//! Guesses what an effect's host would have supplied.
+//!
+//! Names and semantics suggest values and textures. What they cannot tell, such as whether the effect is meant
+//! for an object, a sky or the screen, is settled by drawing small trial pictures and keeping the liveliest.
+
+mod numbers;
+mod textures;
+
+use fxport_compiler::effect::{Annotations, Handle, Pass, Shader, StateValue};
+use fxport_compiler::eval::Evaluator;
+use fxport_compiler::link::{self, ShaderSource};
+use fxport_compiler::script::{Command, Scripts};
+use fxport_compiler::{CompiledEffect, State, ir};
+use glam::{Mat4, Vec3};
+use rustc_hash::FxHashSet;
+
+use super::Scene;
+use super::assets::Assets;
+use super::camera::{Camera, World};
+use super::format::{DrawFile, ParameterValue};
+use super::shapes::Shape;
+use super::stage::Stage;
+use crate::draw::Context;
+use crate::effect::{Effect, Parameter};
+use crate::error::Result;
+use crate::headless::Pixels;
+use crate::script::ScriptRunner;
+use crate::script::painter::Painter;
+use crate::states::States;
+use crate::texture::Texture;
+use crate::values::Cull;
+
+/// A trial picture's side.
+const TRIAL_SIDE: u32 = 48;
+/// A trial with this many colours ends the search.
+const ENOUGH_COLORS: usize = 24;
+const MAX_TRIED_TECHNIQUES: usize = 4;
+/// Dark blue-grey, against which both black and white show.
+pub(super) const BACKGROUND: [f32; 4] = [0.16, 0.18, 0.22, 1.0];
+
+/// One way to fill the gaps that names leave.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Staging {
+    pub technique: Option<usize>,
+    setting: Setting,
+    /// For a number that nothing is known about.
+    number: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Setting {
+    /// A sphere, or the screen for a pass that reads no matrix.
+    #[default]
+    Object,
+    /// The screen, with identity matrices.
+    Screen,
+    /// Inside a sphere, as for a sky.
+    Inside,
+    /// A sphere, for `mul(matrix, vector)`.
+    Transposed,
+    /// Like `Object`, over a picture to blend with.
+    Overlay,
+}
+
+#[derive(Default)]
+pub(super) struct Guesses {
+    pub shape: Option<Shape>,
+    pub flat_passes: Vec<bool>,
+    pub camera: Option<Camera>,
+    pub world: Option<World>,
+    pub states: States,
+    /// Those that change from frame to frame. The others are in the effect already.
+    pub values: Vec<(Parameter, ParameterValue)>,
+    /// The scene that a script asks for.
+    pub backdrop: Option<Texture>,
+    /// Whether the backdrop also lies under the draw.
+    pub is_overlay: bool,
+}
+
+/// Many animations show nothing at time 0.
+pub(super) fn start_time(scene: &Scene) -> f32 {
+    scene.file.time.unwrap_or(if scene.file.automatic { 1.0 } else { 0.0 })
+}
+
+/// If every trial fails, the first staging is chosen, and drawing it reports the fault.
+pub(super) fn audition(
+    scene: &Scene,
+    effect: &Effect,
+    assets: &mut Assets,
+    context: &mut Context,
+    painter: &mut Painter,
+) -> Staging {
+    let usual = Staging { number: 0.5, ..Staging::default() };
+    if scene.file.draws != [DrawFile::default()] {
+        return usual;
+    }
+    let mut small = scene.clone();
+    small.set_size([TRIAL_SIDE; 2]);
+    let techniques =
+        if scene.file.technique.is_some() { vec![None] } else { likely_techniques(&assets.device, effect) };
+    let mut colors = |staging| -> Result<usize> {
+        let mut stage = Stage::new(&small, effect, assets, staging)?;
+        stage.draw(context, painter, 0, start_time(scene), scene.frame_rate().recip())?;
+        let picture = Pixels::read(context.device(), stage.targets[0].texture.raw())?;
+        Ok(count_colors(&picture, staging.setting == Setting::Overlay))
+    };
+    let mut best = (0, Staging { technique: techniques.first().copied().flatten(), ..usual });
+    for technique in techniques {
+        let settings =
+            [Setting::Object, Setting::Inside, Setting::Transposed, Setting::Screen, Setting::Overlay];
+        for (setting, number) in
+            settings.into_iter().flat_map(|own| [0.5, 1.0, 0.05].map(|number| (own, number)))
+        {
+            let staging = Staging { technique, setting, number };
+            let Ok(count) = colors(staging) else { break };
+            if count >= ENOUGH_COLORS {
+                return staging;
+            }
+            best = if count > best.0 { (count, staging) } else { best };
+        }
+    }
+    best.1
+}
+
+/// Over a backdrop, a picture counts only as better than a blank one.
+fn count_colors(picture: &Pixels, has_underlay: bool) -> usize {
+    let coarse =
+        picture.values().iter().map(|pixel| pixel.map(|channel| (channel.clamp(0.0, 1.0) * 40.0) as u8));
+    coarse.collect::<FxHashSet<_>>().len().min(if has_underlay { 2 } else { usize::MAX })
+}
+
+/// The script's choice comes first, and those that draw only depth or outlines last.
+fn likely_techniques(device: &wgpu::Device, effect: &Effect) -> Vec<Option<usize>> {
+    let compiled = effect.compiled();
+    let scripted = ScriptRunner::new(device, effect).ok().and_then(|runner| runner.technique(effect));
+    let rank = |&index: &usize| {
+        let technique = &compiled.techniques[index];
+        let purpose = Annotations(compiled, &technique.annotations).text(&["MMDPass"]).unwrap_or("object");
+        let name = technique.name.to_ascii_lowercase();
+        let is_helper = !purpose.starts_with("object")
+            || ["depth", "shadowmap", "zpass"].iter().any(|own| name.contains(own));
+        (technique.passes.is_empty(), Some(index) != scripted, is_helper, index != effect.technique())
+    };
+    let mut order = Vec::from_iter(0..compiled.techniques.len());
+    order.sort_by_key(rank);
+    order.into_iter().take(MAX_TRIED_TECHNIQUES).map(Some).collect()
+}
+
+impl Guesses {
+    pub fn make(
+        effect: &mut Effect,
+        scripts: &Scripts,
+        assets: &mut Assets,
+        staging: Staging,
+        size: [u32; 2],
+    ) -> Result<Self> {
+        let mut guesses = Self { values: numbers::guess(effect, staging, size)?, ..Self::default() };
+        textures::guess(effect, scripts, assets, &mut guesses.states)?;
+        let own = &scripts.techniques[effect.technique()];
+        let asks_for_scene = [&scripts.effect, &own.script]
+            .into_iter()
+            .chain(&own.passes)
+            .any(|script| script.contains(|command| *command == Command::External));
+        guesses.is_overlay = staging.setting == Setting::Overlay;
+        if asks_for_scene || guesses.is_overlay || !scripts.targets.is_empty() {
+            guesses.backdrop = Some(assets.generated(textures::picture())?);
+        }
+        let passes = &effect.compiled().techniques[effect.technique()].passes;
+        let flat = Vec::from_iter(passes.iter().map(|pass| !reads_matrix(effect, pass)));
+        if staging.setting == Setting::Screen {
+            guesses.shape = Some(Shape::Screen);
+            return Ok(guesses);
+        }
+        guesses.shape = Some(Shape::Sphere);
+        guesses.camera = Some(Camera { position: [0.0, 1.0, -3.0], ..Camera::default() });
+        guesses.world = Some(World::fixed(Mat4::IDENTITY).spinning(Vec3::Y * 15.0));
+        guesses.flat_passes = flat;
+        if staging.setting == Setting::Inside {
+            guesses.camera = Some(Camera {
+                position: [0.0, 0.0, -0.4],
+                target: [0.0, 0.3, 1.0],
+                fov: 80.0,
+                ..Camera::default()
+            });
+            guesses.states.set(State::CullMode, Cull::None)?;
+        }
+        Ok(guesses)
+    }
+}
+
+/// Whether the pass transforms its vertices, in a shader or by fixed function.
+fn reads_matrix(effect: &Effect, pass: &Pass) -> bool {
+    let compiled = &**effect.compiled();
+    let has_matrix = |&id: &ir::Id<_>| {
+        let parameter: &fxport_compiler::effect::Parameter = &compiled.parameters[id];
+        let mut found = false;
+        compiled.module.for_each_leaf(parameter.ty, &mut |leaf| {
+            found |= leaf.numeric().is_some_and(|(_, shape)| shape.rows() > 2);
+        });
+        found
+    };
+    pass.states.iter().any(|assignment| match (assignment.state, &assignment.value) {
+        (State::VertexShader, value) => shader(effect, value).is_some_and(|shader| {
+            usage(compiled, shader).is_some_and(|own| own.parameters.iter().any(has_matrix))
+        }),
+        (State::TextureTransform, _) | (_, StateValue::Constant(_)) => false,
+        (_, StateValue::Formula { inputs, .. }) => inputs.iter().any(has_matrix),
+    })
+}
+
+/// The shader that a state selects with the effect's current values.
+fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
+    let compiled = effect.compiled();
+    let component = match value {
+        StateValue::Constant(value) => *value.first()?,
+        StateValue::Formula { expr, .. } => {
+            *Evaluator::new(&compiled.module, &effect.current_rows()).evaluate(*expr).ok()?.first()?
+        }
+    };
+    compiled.shader(Handle::from_component(component)?)
+}
+
+/// A shader that cannot be linked fails when it is drawn.
+fn usage(effect: &CompiledEffect, shader: &Shader) -> Option<link::ShaderUsage> {
+    link::usage(ShaderSource { effect, shader }).ok()
+}
+
+/// Whether `text` has one of the alternatives, split by `|`, of each term of `pattern`, split by spaces.
+fn mentions(text: &str, pattern: &str) -> bool {
+    pattern.split(' ').all(|term| term.split('|').any(|part| text.contains(part)))
+}

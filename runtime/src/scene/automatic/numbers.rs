@@ -1,0 +1,229 @@
+//! Gives a value to each number that has no default, from the words in its name, semantic and annotations.
+
+use fxport_compiler::CompiledEffect;
+use fxport_compiler::effect::{self, Annotations};
+use fxport_compiler::ir::{Module, Scalar, Shape, Type};
+use glam::Mat4;
+
+use super::{Setting, Staging, mentions};
+use crate::effect::{Effect, Meaning, Parameter};
+use crate::error::Result;
+use crate::scene::format::ParameterValue;
+
+/// Later elements of an array keep their zeros.
+const MAX_LEAVES: usize = 512;
+
+#[derive(Clone, Copy)]
+enum Guess {
+    Vector([f32; 4]),
+    All(f32),
+    /// A standard semantic, which also replaces a default.
+    Standard(&'static str),
+    Size,
+    TexelSize,
+    /// 1 over the array's length.
+    Share,
+    /// A few texels, growing along the array.
+    Spread,
+}
+
+const TOWARDS_LIGHT: [f32; 4] = [-0.56, 0.7, -0.44, 0.0];
+const ALONG_LIGHT: [f32; 4] = [0.64, -0.7, 0.32, 0.0];
+
+/// Patterns for [`mentions`]; the first that matches wins.
+const GUESSES: &[(&str, Guess)] = &[
+    ("elapsed|deltat|timestep|frametime", Guess::Standard("ElapsedTime")),
+    ("lifetime|daytime|starttime|times", Guess::All(1.0)),
+    ("time|seconds", Guess::Standard("Time")),
+    ("light|sun|lamp pos|loc", Guess::Vector([-2.8, 3.5, -2.2, 1.0])),
+    ("light|sun|lamp dir", Guess::Vector(ALONG_LIGHT)),
+    ("light|sun|lamp vec", Guess::Vector(TOWARDS_LIGHT)),
+    ("eye|cam|view dir|vec|forward|look", Guess::Vector([0.0, -0.32, 0.95, 0.0])),
+    ("eye|cam|viewer pos|loc", Guess::Standard("CameraPosition")),
+    ("viewpos|veye", Guess::Standard("CameraPosition")),
+    ("rcp|inv|oneover|recip size|res|dim|width|height|viewport|screen", Guess::TexelSize),
+    ("viewportpixel", Guess::Size),
+    ("texel|pixel size|width|height|step|offset", Guess::TexelSize),
+    ("screen|view|tex|image|frame|target|window|buffer|scene|map size|dim|width|height", Guess::Size),
+    ("resolution|viewport", Guess::Size),
+    ("ambient", Guess::Vector([0.3, 0.3, 0.33, 1.0])),
+    ("emiss", Guess::Vector([0.04, 0.04, 0.04, 1.0])),
+    ("spec pow|exp", Guess::All(24.0)),
+    ("shininess|materialpower", Guess::All(24.0)),
+    ("fog col", Guess::Vector([0.6, 0.68, 0.8, 1.0])),
+    ("fog start|near|min", Guess::All(10.0)),
+    ("fog end|far|max|range|dist", Guess::All(100.0)),
+    ("fog", Guess::All(0.01)),
+    ("near", Guess::All(0.1)),
+    ("far|light range|far|radius", Guess::All(100.0)),
+    ("atten", Guess::Vector([1.0, 0.02, 0.0, 1.0])),
+    ("specular", Guess::Vector([0.5, 0.5, 0.5, 1.0])),
+    ("color|colour|diffuse|tint|albedo", Guess::Vector([1.0, 0.92, 0.8, 1.0])),
+    ("weight", Guess::Share),
+    ("offsets|kernel|taps", Guess::Spread),
+    ("offset|bias|translat|origin", Guess::All(0.0)),
+    ("alpha ref|test|thresh|cut", Guess::All(0.1)),
+    ("alpha|opacity|scale|tiling|zoom|aspect|gamma|exposure|repeat|count|num", Guess::All(1.0)),
+    ("fov", Guess::All(0.8)),
+    ("axis|up", Guess::Vector([0.0, 1.0, 0.0, 0.0])),
+    ("dir", Guess::Vector(ALONG_LIGHT)),
+];
+
+/// A scalar, vector or matrix within a parameter.
+struct Leaf {
+    path: String,
+    scalar: Scalar,
+    shape: Shape,
+    /// Its index and the length of the innermost array around it.
+    place: [u32; 2],
+}
+
+/// Sets the constants, and gives back the values that change from frame to frame.
+pub(super) fn guess(
+    effect: &mut Effect,
+    staging: Staging,
+    size: [u32; 2],
+) -> Result<Vec<(Parameter, ParameterValue)>> {
+    let (compiled, mut changing) = (effect.compiled().clone(), Vec::new());
+    for (_, parameter) in compiled.parameters.iter() {
+        let mut leaves = Vec::new();
+        collect(&compiled.module, parameter.ty, parameter.name.clone(), [0, 1], &mut leaves);
+        let hints = hints(&compiled, parameter);
+        for leaf in leaves {
+            // A compiled binary can hold names that are no paths.
+            let Ok(handle) = effect.parameter(&leaf.path) else { continue };
+            let current = effect.numbers(&handle)?;
+            let is_unset = parameter.default.is_none() && current.iter().all(|&number| number == 0.0);
+            let value = match leaf.shape.rows() {
+                1 => vector(&leaf, &hints, range(&compiled, parameter).unwrap_or(staging.number), size),
+                _ => matrix(&leaf, &hints, staging.setting == Setting::Transposed),
+            };
+            match value {
+                ParameterValue::Numbers { start, .. } if is_unset => effect.set_numbers(&handle, &start)?,
+                ParameterValue::Standard(..) if is_unset || is_placeholder(&current, leaf.shape) => {
+                    changing.push((handle, value))
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(changing)
+}
+
+fn collect(module: &Module, ty: Type, path: String, place: [u32; 2], leaves: &mut Vec<Leaf>) {
+    match ty {
+        _ if leaves.len() == MAX_LEAVES || module.rows(ty) == 0 => {}
+        Type::Numeric(scalar, shape) => leaves.push(Leaf { path, scalar, shape, place }),
+        Type::Array(id) => {
+            let array = module.arrays[id];
+            for index in 0..array.length.min(MAX_LEAVES as u32) {
+                collect(module, array.element, format!("{path}[{index}]"), [index, array.length], leaves);
+            }
+        }
+        Type::Struct(id) => {
+            for member in &module.structs[id].members {
+                collect(module, member.ty, format!("{path}.{}", member.name), place, leaves);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The semantic, and the annotations by which engines bind parameters, such as `SasBindAddress`.
+fn hints(compiled: &CompiledEffect, parameter: &effect::Parameter) -> String {
+    let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state");
+    let names = parameter.annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
+    let texts = names.filter_map(|name| Annotations(compiled, &parameter.annotations).text(&[name]));
+    parameter.semantic.as_deref().into_iter().chain(texts).collect::<Vec<_>>().join(" ")
+}
+
+/// The middle of a slider.
+fn range(compiled: &CompiledEffect, parameter: &effect::Parameter) -> Option<f32> {
+    let end = |names| Annotations(compiled, &parameter.annotations).numbers(names).first();
+    Some((end(&["UIMin", "SasUiMin"])? + end(&["UIMax", "SasUiMax"])?) as f32 / 2.0)
+}
+
+fn is_placeholder(numbers: &[f32], shape: Shape) -> bool {
+    numbers.iter().all(|&number| number == 0.0) || numbers == identity(shape)
+}
+
+fn identity(shape: Shape) -> Vec<f32> {
+    let rows = Mat4::IDENTITY.to_cols_array_2d();
+    rows[..shape.rows()].iter().flat_map(|row| &row[..shape.columns()]).copied().collect()
+}
+
+fn vector(leaf: &Leaf, hints: &str, unknown: f32, size: [u32; 2]) -> ParameterValue {
+    let text = format!("{} {hints}", leaf.path).to_ascii_lowercase().replace('_', "");
+    let ([index, length], columns) = (leaf.place.map(|own| own as f32), leaf.shape.columns());
+    let [width, height] = size.map(|side| side as f32);
+    let size =
+        if columns == 1 && text.contains("height") { [height; 4] } else { [width, height, width, height] };
+    let guess = match leaf.scalar {
+        // MikuMikuEffect's controllers rest at 0.
+        _ if text.contains("controlobject") => Guess::All(0.0),
+        Scalar::Bool => Guess::All(mentions(&text, "use|has|enable tex|diffuse|light0").into()),
+        scalar if !scalar.is_float() => Guess::All(mentions(&text, "count|num|source").into()),
+        _ => GUESSES
+            .iter()
+            .find(|(pattern, _)| mentions(&text, pattern))
+            .map_or(Guess::All(unknown), |&(_, guess)| guess),
+    };
+    let numbers = match guess {
+        Guess::Vector(numbers) => numbers,
+        Guess::All(number) => [number; 4],
+        Guess::Standard(semantic) => {
+            return Meaning::parse(semantic).map_or(ParameterValue::constant([]), standard);
+        }
+        Guess::Size => size,
+        Guess::TexelSize => size.map(f32::recip),
+        Guess::Share => [length.recip(); 4],
+        Guess::Spread => size.map(|side| (index - (length - 1.0) / 2.0) / side),
+    };
+    ParameterValue::constant(&numbers[..columns])
+}
+
+fn standard(meaning: Meaning) -> ParameterValue {
+    ParameterValue::Standard(meaning, None)
+}
+
+/// Reads names such as `g_mWorldViewProj`, `matWVP` and `InvView`.
+fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> ParameterValue {
+    let words = words(&format!("{} {hints}", leaf.path));
+    let text = words.concat();
+    let is_initials = |word: &&String| {
+        let rest = word.trim_end_matches(['i', 't']);
+        ["w", "v", "p", "wv", "vp", "wvp", "mv", "mvp"].contains(&rest)
+    };
+    let initials = words.iter().find(is_initials).map_or("", |word| word);
+    let has = |pattern, letters: &[char]| mentions(&text, pattern) || initials.contains(letters);
+    let mut factors = [
+        has("world|model|object", &['w', 'm']),
+        has("view|camera|eye", &['v']),
+        has("proj|clip|persp", &['p']),
+    ];
+    if factors == [false; 3] && mentions(&text, "transform|matrix|xform|composite") && leaf.place[1] == 1 {
+        factors = [true, !text.contains("normal"), !text.contains("normal")];
+    }
+    let is_other = mentions(&text, "tex|uv|color|colour|bone|skin|joint|palette|controlobject");
+    let span = factors.iter().position(|&used| used).zip(factors.iter().rposition(|&used| used));
+    let Some((first, last)) = span.filter(|_| !is_other) else {
+        return ParameterValue::constant(identity(leaf.shape));
+    };
+    let has_word = |spellings: &[&str]| words.iter().any(|word| spellings.contains(&word.as_str()));
+    let inverse = has("inv", &['i']) || has_word(&["i", "it"]);
+    let transpose = has("transpose|invtrans|inversetrans", &['t']) || has_word(&["it"]);
+    standard(Meaning::Matrix { first, last, inverse, transpose: transpose != transposed })
+}
+
+/// Splits at anything but letters, and where a capital follows a small letter.
+fn words(text: &str) -> Vec<String> {
+    let (mut spaced, mut after_small) = (String::new(), false);
+    for letter in text.chars() {
+        if after_small && letter.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        after_small = letter.is_ascii_lowercase();
+        spaced.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(Into::into).collect()
+}

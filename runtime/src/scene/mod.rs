@@ -1,0 +1,131 @@
+//! Scenes: JSON files that say what to draw with an effect, and a [`Player`] that draws them.
+//!
+//! ```no_run
+//! use fxport_runtime::scene::{Player, Scene};
+//! use fxport_runtime::{Effect, headless};
+//!
+//! let gpu = headless::device()?;
+//! let mut player = Player::new(&gpu, &Scene::load("scene.json")?, &Effect::load("glow.fx")?)?;
+//! player.draw()?;
+//! println!("{:?}", player.read("output")?.center());
+//! # Ok::<(), fxport_runtime::Error>(())
+//! ```
+
+mod assets;
+mod automatic;
+mod camera;
+mod draw;
+mod format;
+mod mesh;
+mod noise;
+mod player;
+mod shapes;
+mod spelling;
+mod stage;
+mod states;
+mod texture;
+
+use std::path::{Path, PathBuf};
+
+pub use camera::Camera;
+use fxport_compiler::Options;
+pub use player::Player;
+
+use self::format::{Choice, SceneFile};
+use self::mesh::MeshSource;
+use crate::error::{Error, Result};
+
+/// What to draw with an effect. The default is a square that fills a picture of 256 × 256 pixels.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    file: SceneFile,
+    /// Names it in messages, and its files are found from here.
+    path: PathBuf,
+    options: Options,
+}
+
+impl Scene {
+    /// Reads a scene file. The files that it names are read by the [`Player`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_json(&path, assets::read(path.as_ref())?)
+    }
+
+    /// Reads a scene held in memory. `path` names it in messages, and its files are found from it.
+    pub fn from_json(path: impl AsRef<Path>, json: impl AsRef<[u8]>) -> Result<Self> {
+        let mut scene = Self { path: path.as_ref().into(), ..Self::default() };
+        scene.file = serde_json::from_slice(json.as_ref()).map_err(|error| scene.error(error))?;
+        scene.file.check().map_err(|reason| scene.error(reason))?;
+        Ok(scene)
+    }
+
+    /// The scene that runs an effect's scripts, and guesses a mesh, a camera, values and textures for it.
+    pub fn automatic() -> Self {
+        Self {
+            file: SceneFile { automatic: true, clear: automatic::BACKGROUND, ..SceneFile::default() },
+            ..Self::default()
+        }
+    }
+
+    /// The main effect's file, if the scene names one.
+    pub fn effect(&self) -> Option<PathBuf> {
+        Some(self.resolve(self.file.effect.as_ref()?))
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.file.size
+    }
+
+    /// Frames a second.
+    pub fn frame_rate(&self) -> f32 {
+        self.file.frame_rate
+    }
+
+    /// Sets the picture's width and height.
+    pub fn set_size(&mut self, size: [u32; 2]) {
+        self.file.size = size;
+    }
+
+    /// Sets the time of the first picture, in seconds.
+    pub fn set_time(&mut self, time: f32) {
+        self.file.time = Some(time);
+    }
+
+    /// Sets the main effect's technique, by name or index, for the draws that have none of their own.
+    pub fn set_technique(&mut self, technique: &str) {
+        self.file.technique =
+            Some(technique.parse().map_or_else(|_| Choice::Name(technique.into()), Choice::Index));
+    }
+
+    /// Sets the mesh of the draws that have none of their own: a shape's name, or a `.obj` or `.json` file.
+    pub fn set_mesh(&mut self, mesh: &str) -> Result<()> {
+        self.file.mesh = Some(match MeshSource::named(mesh).map_err(Error::Scene)? {
+            // The path is the caller's, and not relative to the scene.
+            MeshSource::File(path) => MeshSource::File(std::path::absolute(&path).unwrap_or(path)),
+            shape => shape,
+        });
+        Ok(())
+    }
+
+    /// Sets how the effects that its draws name are compiled.
+    pub fn set_options(&mut self, options: Options) {
+        self.options = options;
+    }
+
+    fn resolve(&self, file: impl AsRef<Path>) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(file)
+    }
+
+    fn error(&self, reason: impl std::fmt::Display) -> Error {
+        let named = !self.path.as_os_str().is_empty();
+        Error::Scene(if named { format!("{}: {reason}", self.path.display()) } else { reason.to_string() })
+    }
+}
+
+/// Says in which key of the scene a fault lies. A diagnostic has a better place already.
+fn within(key: impl std::fmt::Display) -> impl FnOnce(Error) -> Error {
+    move |error| match error {
+        Error::Compile(_) => error,
+        _ => Error::Scene(format!("in `{key}`: {error}")),
+    }
+}

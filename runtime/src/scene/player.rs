@@ -1,0 +1,162 @@
+//! Draws a scene frame by frame.
+
+use std::path::PathBuf;
+
+use fxport_compiler::Diagnostics;
+
+use super::assets::Assets;
+use super::automatic::{self, Staging};
+use super::draw::{Binding, Draw, Slot};
+use super::format::ParameterValue;
+use super::stage::{Stage, submit};
+use super::{Camera, Scene};
+use crate::draw::Context;
+use crate::effect::Effect;
+use crate::error::{Error, Result};
+use crate::headless::Pixels;
+use crate::script::painter::{Paint, Painter};
+use crate::script::surface::Attachment;
+use crate::texture::Texture;
+
+/// A scene with its effects, meshes, textures and targets on a device.
+#[derive(Debug)]
+pub struct Player {
+    context: Context,
+    painter: Painter,
+    assets: Assets,
+    stage: Stage,
+    /// Frames drawn so far, and how many of the first are not shown.
+    frame: u32,
+    warm_up: u32,
+    /// Of the next frame that is shown.
+    time: f64,
+    frame_time: f64,
+}
+
+impl Player {
+    /// Reads the files that the scene names, and makes its targets.
+    ///
+    /// `effect` is the main effect. Each of its draws starts from its current technique, values and textures.
+    pub fn new(device: &wgpu::Device, scene: &Scene, effect: &Effect) -> Result<Self> {
+        Self::with(Context::new(device), Assets::new(device), scene, effect)
+    }
+
+    /// A player for a changed scene or effect, which shares this one's pipelines and generated textures.
+    pub fn renewed(&self, scene: &Scene, effect: &Effect) -> Result<Self> {
+        Self::with(self.context.fork(), self.assets.renewed(), scene, effect)
+    }
+
+    fn with(mut context: Context, mut assets: Assets, scene: &Scene, effect: &Effect) -> Result<Self> {
+        let mut painter = Painter::new(context.device())?;
+        let effect = assets.adopt(scene, effect.clone())?;
+        let staging = match scene.file.automatic {
+            true => automatic::audition(scene, &effect, &mut assets, &mut context, &mut painter),
+            false => Staging::default(),
+        };
+        let stage = Stage::new(scene, &effect, &mut assets, staging).map_err(|error| match error {
+            Error::Scene(reason) => scene.error(reason),
+            _ => error,
+        })?;
+        let (time, frame_time) = (automatic::start_time(scene).into(), f64::from(scene.frame_rate()).recip());
+        Ok(Self { context, painter, assets, stage, frame: 0, warm_up: scene.file.warm_up, time, frame_time })
+    }
+
+    /// Draws the next frame and moves the time on. The first call draws the scene's warm-up too.
+    pub fn draw(&mut self) -> Result<()> {
+        for number in self.frame..=self.frame.max(self.warm_up) {
+            let time = self.time - f64::from(self.warm_up.saturating_sub(number)) * self.frame_time;
+            self.stage.draw(
+                &mut self.context,
+                &mut self.painter,
+                number,
+                time as f32,
+                self.frame_time as f32,
+            )?;
+            self.frame = number.saturating_add(1);
+        }
+        self.time += self.frame_time;
+        Ok(())
+    }
+
+    /// One of the scene's targets as it is now. The picture is `"output"`.
+    pub fn target(&self, name: &str) -> Result<&Texture> {
+        Ok(&self.stage.targets[self.stage.targets.find(name)?].texture)
+    }
+
+    /// Waits for the GPU, and reads a colour target.
+    pub fn read(&self, name: &str) -> Result<Pixels> {
+        Pixels::read(self.context.device(), self.target(name)?.raw())
+    }
+
+    /// Stretches the picture over one of the host's textures, such as a window's.
+    pub fn present(&mut self, to: &wgpu::Texture) -> Result<()> {
+        let (picture, to) = (&self.stage.targets[0].texture, Attachment::of_host(to));
+        let paint = Paint::copy(picture, to.size());
+        submit(&self.assets.device, |encoder| {
+            self.painter.fill(&mut self.context, encoder, paint, Some(picture), to)
+        })
+    }
+
+    /// The time of the next frame, in seconds.
+    pub fn time(&self) -> f32 {
+        self.time as f32
+    }
+
+    /// Sets the time of the next frame.
+    pub fn set_time(&mut self, time: f32) {
+        self.time = time.into();
+    }
+
+    /// The camera that the draws share, if they have one.
+    pub fn camera(&self) -> Option<Camera> {
+        self.stage.draws.iter().filter(|draw| draw.follows_camera).find_map(|draw| draw.camera)
+    }
+
+    /// Sets the camera of the draws that have none of their own.
+    pub fn set_camera(&mut self, camera: Camera) {
+        self.stage
+            .draws
+            .iter_mut()
+            .filter(|draw| draw.follows_camera)
+            .for_each(|draw| draw.camera = Some(camera));
+    }
+
+    /// The main effect as its first draw has it, with the technique and values that the scene chose.
+    pub fn effect(&self) -> Option<&Effect> {
+        self.stage.draws.iter().find(|draw| draw.is_main).map(|draw| &draw.effect)
+    }
+
+    /// Sets a parameter's leading numbers in every draw of the main effect, whatever the scene says.
+    pub fn set_parameter(&mut self, path: &str, numbers: &[f32]) -> Result<()> {
+        self.main_draws().try_for_each(|draw| {
+            draw.effect.set_numbers(path, numbers)?;
+            draw.values.retain(|(own, _)| own.path() != path);
+            draw.values.push((draw.effect.parameter(path)?, ParameterValue::constant(numbers)));
+            Ok(())
+        })
+    }
+
+    /// Binds a texture in every draw of the main effect, by a key of a scene's `textures`.
+    pub fn set_texture(&mut self, key: &str, texture: &Texture) -> Result<()> {
+        self.main_draws().try_for_each(|draw| {
+            let slot = Slot::find(&draw.effect, key)?;
+            draw.textures.retain(|(own, _)| *own != slot);
+            draw.textures.push((slot, Binding::Texture(texture.clone())));
+            Ok(())
+        })
+    }
+
+    /// Warnings about the effects that the scene names, and about texture files that could not be loaded.
+    pub fn warnings(&self) -> &[Diagnostics] {
+        &self.assets.warnings
+    }
+
+    /// The effects and their includes, and the meshes and images that the scene names.
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.assets.files
+    }
+
+    fn main_draws(&mut self) -> impl Iterator<Item = &mut Draw> {
+        self.stage.draws.iter_mut().filter(|draw| draw.is_main)
+    }
+}
