@@ -128,6 +128,7 @@ pub(crate) fn check<'a>(
         nesting: 0,
         components: 0,
     };
+    checker.effect.module.expressions.reserve(tokens.len() / 2);
     if dialect == Dialect::Cg {
         checker.cg_built_ins(&tokens);
     }

@@ -253,17 +253,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Lays a value out as constant registers: one for each element, and for each column of a matrix
-    /// unless it is `row_major`. Boolean registers hold one component each.
+    /// Lays a value out as constant registers: one for each element, and for each column of a matrix,
+    /// even a `row_major` one. Boolean registers hold one component each.
     fn in_registers(&mut self, value: Id<Expr>, one_each: bool) -> Checked<Id<Expr>> {
-        let Expr { ty, span, ref kind } = *self.expr(value);
-        let is_row_major = |global| {
-            self.effect
-                .parameters
-                .iter()
-                .any(|(_, parameter)| parameter.global == global && parameter.row_major)
-        };
-        let by_row = matches!(*kind, ExprKind::Global(global) if is_row_major(global));
+        let Expr { ty, span, .. } = *self.expr(value);
         let mut pieces = vec![value];
         if let Type::Array(id) = ty {
             let length =
@@ -278,7 +271,7 @@ impl<'a> Checker<'a> {
             let shape = self.numeric(piece)?.1;
             let (count, width, outer, inner) = match shape {
                 _ if one_each => (shape.components(), 1, 1, 0),
-                Shape::Matrix(..) if !by_row => (shape.columns(), shape.rows(), 1, shape.columns()),
+                Shape::Matrix(..) => (shape.columns(), shape.rows(), 1, shape.columns()),
                 _ => (shape.rows(), shape.columns(), shape.columns(), 1),
             };
             for register in 0..count {

@@ -125,7 +125,10 @@ fn object(name: &str) -> Option<Type> {
         "texture3D" | "Texture3D" => Object::Texture(Some(Dimension::D3)),
         "textureCUBE" | "TextureCube" => Object::Texture(Some(Dimension::Cube)),
         "stateblock" => Object::StateBlock,
-        _ => Object::Foreign(FOREIGN.iter().find(|known| **known == name)?),
+        _ if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+            Object::Foreign(FOREIGN.iter().find(|known| **known == name)?)
+        }
+        _ => return None,
     }))
 }
 

@@ -69,9 +69,8 @@ impl<T> Arena<T> {
         self.0.is_empty()
     }
 
-    /// Forgets the items added since the arena had `length` of them.
-    pub fn truncate(&mut self, length: usize) {
-        self.0.truncate(length);
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> {

@@ -41,6 +41,16 @@ impl<'a> Body<'a> {
 
     fn operation(&self, expr: &'a Expr) -> Term<'a> {
         match expr.kind {
+            // `(int)floor(x)` has nothing left to truncate.
+            ExprKind::Convert(operand)
+                if scalar_of(expr.ty) != Scalar::Bool
+                    && matches!(
+                        self.module.expressions[operand].kind,
+                        ExprKind::Math(Math::Sign | Math::Floor | Math::Ceil | Math::Round | Math::Trunc, _)
+                    ) =>
+            {
+                self.expression(operand).retyped(expr.ty)
+            }
             ExprKind::Convert(operand) => {
                 self.convert(self.expression(operand), scalar_of(expr.ty)).retyped(expr.ty)
             }

@@ -99,7 +99,7 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     fn run(mut self, path: &Path, content: &[u8]) -> Vec<Token<'a>> {
         self.is_cg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cg"));
         self.open_effect(path, content);
-        let mut output = Vec::with_capacity((content.len() / 4).min(MAX_TOKENS));
+        let mut output = Vec::with_capacity((content.len() / 3).clamp(4096, MAX_TOKENS));
         loop {
             let token = self.next_expanded();
             match token.kind {

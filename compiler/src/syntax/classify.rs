@@ -69,7 +69,7 @@ pub(super) struct Classifier<'a> {
 }
 
 impl Iterator for Classifier<'_> {
-    type Item = Result<(usize, Terminal, usize), ()>;
+    type Item = (usize, Terminal, usize);
 
     fn next(&mut self) -> Option<Self::Item> {
         let (start, terminal) = match self.pending.take() {
@@ -83,7 +83,7 @@ impl Iterator for Classifier<'_> {
             }
         };
         self.previous = terminal;
-        Some(Ok((start, terminal, self.next)))
+        Some((start, terminal, self.next))
     }
 }
 
@@ -292,7 +292,10 @@ impl<'a> Classifier<'a> {
         if ends_typedef || matches!(self.previous, Terminal::Struct | Terminal::Interface) {
             self.type_names.insert(text);
         } else if self.previous == Terminal::Name {
-            self.variables.extend(self.is_type(text).then_some(text));
+            // Only these few built-in types have names that a variable is likely to take.
+            let is_type = self.type_names.contains(text)
+                || text.len() == "vector".len() && (self.is_built_in_type)(text);
+            self.variables.extend(is_type.then_some(text));
         } else if self.next_is(Kind::Less) && self.starts_template(text) {
             self.template = Some(self.next);
         }

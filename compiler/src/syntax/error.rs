@@ -1,5 +1,7 @@
 //! Words a syntax error in terms of what the author most likely left out.
 
+use std::ops::Range;
+
 use super::SyntaxError;
 use crate::diagnostic::Report;
 use crate::preprocess::{Kind, Token};
@@ -12,6 +14,21 @@ pub(super) fn explain(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
         SyntaxError::UnrecognizedEof { .. } => Some(unfinished(tokens)),
         _ => None,
     }
+}
+
+/// The tokens of the plain statement or declaration that holds an error, with its semicolon.
+pub(super) fn statement_at_fault(error: &SyntaxError, tokens: &[Token]) -> Option<Range<usize>> {
+    let SyntaxError::UnrecognizedToken { token: (index, ..), .. } = *error else { return None };
+    let is_boundary =
+        |token: &Token| matches!(token.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace);
+    let start = tokens[..index].iter().rposition(is_boundary).map_or(0, |before| before + 1);
+    let end = index + tokens[index..].iter().position(is_boundary)?;
+    // Annotations and these words lead on past the semicolon, so what follows would make no sense alone.
+    let goes_on = |token: &Token| matches!(token.text, "<" | "for" | "if" | "else" | "do");
+    (tokens[end].kind == Kind::Semicolon
+        && tokens[start].starts_line
+        && !tokens[start..end].iter().any(goes_on))
+    .then_some(start..end + 1)
 }
 
 fn unexpected(tokens: &[Token], index: usize, expected: &[String]) -> Report {

@@ -1,39 +1,24 @@
 //! What the grammar's actions call to build the tree.
 
-use std::cell::RefCell;
-
 use bumpalo::Bump;
 
-use lalrpop_util::ErrorRecovery;
-
-use super::SyntaxError;
-use super::classify::Terminal;
 use super::tree::{Expr, ExprKind, Name, Specifier, Statement, StatementKind, TypeName};
 use crate::ir::BinaryOp;
 use crate::preprocess::{Kind, Token};
 use crate::source::Span;
-
-/// Past this many, syntax errors are mostly consequences of earlier ones.
-const MAX_SYNTAX_ERRORS: usize = 8;
 
 pub struct Nodes<'a> {
     arena: &'a Bump,
     pub(super) tokens: &'a [Token<'a>],
     /// The index of each `#pragma pack_matrix`.
     pragmas: Vec<usize>,
-    pub(super) errors: RefCell<Vec<SyntaxError>>,
 }
 
 impl<'a> Nodes<'a> {
     pub fn new(arena: &'a Bump, tokens: &'a [Token<'a>]) -> Self {
         let is_pragma =
             |&index: &usize| matches!(tokens[index].kind, Kind::PackRowMajor | Kind::PackColumnMajor);
-        Self {
-            arena,
-            tokens,
-            pragmas: (0..tokens.len()).filter(is_pragma).collect(),
-            errors: RefCell::default(),
-        }
+        Self { arena, tokens, pragmas: (0..tokens.len()).filter(is_pragma).collect() }
     }
 
     pub fn add<T>(&self, node: T) -> &'a T {
@@ -44,16 +29,8 @@ impl<'a> Nodes<'a> {
         self.arena.alloc_slice_copy(nodes)
     }
 
-    /// Notes an error that the parser got past. Fails once there are enough, or if the way past it
-    /// skipped a brace, since all that follows would then be read at the wrong depth.
-    pub fn recover(&self, recovery: ErrorRecovery<usize, Terminal, ()>) -> Result<(), ()> {
-        let is_brace = |(_, terminal, _): &_| {
-            matches!(terminal, Terminal::Punctuation(Kind::OpenBrace | Kind::CloseBrace))
-        };
-        let keeps_depth = !recovery.dropped_tokens.iter().any(is_brace);
-        let mut errors = self.errors.borrow_mut();
-        errors.push(recovery.error);
-        if keeps_depth && errors.len() < MAX_SYNTAX_ERRORS { Ok(()) } else { Err(()) }
+    pub fn list_ending_in<T: Copy>(&self, nodes: Vec<T>, last: T) -> &'a [T] {
+        self.arena.alloc_slice_fill_with(nodes.len() + 1, |index| nodes.get(index).copied().unwrap_or(last))
     }
 
     fn span(&self, start: usize, end: usize) -> Span {

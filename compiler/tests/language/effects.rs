@@ -81,7 +81,7 @@ fn a_state_block_is_spliced_into_its_pass() {
 fn matrices_reach_constant_registers_by_column() {
     let set = |declaration| states_of("test.fx", declaration, "VertexShaderConstant[2] = <M>;").remove(0).2;
     assert_eq!(set("float2x2 M = { 1, 2, 3, 4 };"), [1., 3., 0., 0., 2., 4., 0., 0.]);
-    assert_eq!(set("row_major float2x2 M = { 1, 2, 3, 4 };"), [1., 2., 0., 0., 3., 4., 0., 0.]);
+    assert_eq!(set("row_major float2x2 M = { 1, 2, 3, 4 };"), [1., 3., 0., 0., 2., 4., 0., 0.]);
     assert_eq!(set("float3 M[2] = { 1, 2, 3, 4, 5, 6 };"), [1., 2., 3., 0., 4., 5., 6., 0.]);
 }
 
