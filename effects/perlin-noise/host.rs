@@ -8,11 +8,36 @@ use wgpu::TextureFormat;
 use crate::kit::sphere;
 use crate::{SIZE, load};
 
-/// Each sphere's centre, radius, stone colour, vein colour and bumpiness.
-const SPHERES: [(Vec3, f32, [f32; 3], [f32; 3], f32); 3] = [
-    (vec3(-0.55, 0.0, 0.0), 1.0, [0.95, 0.92, 0.86], [0.08, 0.2, 0.33], 0.04),
-    (vec3(1.08, 0.52, 0.0), 0.5, [0.15, 0.65, 0.45], [0.0, 0.1, 0.08], 0.02),
-    (vec3(1.05, -0.56, 0.0), 0.44, [0.75, 0.22, 0.12], [1.0, 0.85, 0.45], 0.22),
+struct Ball {
+    center: Vec3,
+    radius: f32,
+    stone: [f32; 3],
+    vein: [f32; 3],
+    bumpiness: f32,
+}
+
+const BALLS: [Ball; 3] = [
+    Ball {
+        center: vec3(-0.55, 0.0, 0.0),
+        radius: 1.0,
+        stone: [0.95, 0.92, 0.86],
+        vein: [0.08, 0.2, 0.33],
+        bumpiness: 0.04,
+    },
+    Ball {
+        center: vec3(1.08, 0.52, 0.0),
+        radius: 0.5,
+        stone: [0.15, 0.65, 0.45],
+        vein: [0.0, 0.1, 0.08],
+        bumpiness: 0.02,
+    },
+    Ball {
+        center: vec3(1.05, -0.56, 0.0),
+        radius: 0.44,
+        stone: [0.75, 0.22, 0.12],
+        vein: [1.0, 0.85, 0.45],
+        bumpiness: 0.22,
+    },
 ];
 
 /// White marble, polished malachite and rough jasper.
@@ -27,7 +52,7 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
         .projection(Mat4::perspective_lh(0.3, 1.5, 1.0, 20.0));
     let sphere = sphere(device)?;
     canvas.draw(&mut Context::new(device), |recorder| {
-        for (center, radius, stone, vein, bumpiness) in SPHERES {
+        for Ball { center, radius, stone, vein, bumpiness } in BALLS {
             let turn = Quat::from_rotation_y(9.0 * radius);
             let world = Mat4::from_scale_rotation_translation(Vec3::splat(radius), turn, center);
             effect.set_standard(&camera.world(world));

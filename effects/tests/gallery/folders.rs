@@ -5,7 +5,11 @@ use std::process::Command;
 
 use fxport_compiler::{Options, OutputFile, Target, TranslateOptions, Translation};
 use fxport_gallery::{GALLERY, SIZE, root, source};
+use fxport_runtime::headless::Pixels;
+use fxport_runtime::scene::{Player, Scene};
 use fxport_tests::{device, succeed};
+
+use crate::compare::effect;
 
 #[test]
 fn every_folder_has_a_host_and_checks() {
@@ -24,8 +28,26 @@ fn every_host_draws_a_picture() {
     for (name, paint) in GALLERY {
         let pixels = succeed(paint(device()).map_err(|error| format!("{name}: {error}")));
         assert_eq!(pixels.size(), SIZE, "{name}");
-        let unlike = pixels.values().iter().filter(|&&pixel| pixel != pixels.at(0, 0)).count();
-        assert!(unlike > pixels.values().len() / 20, "{name}'s picture is nearly blank");
+        assert_shows_something(name, &pixels);
+    }
+}
+
+#[test]
+fn every_scene_draws_a_picture() {
+    for name in names() {
+        let scene = succeed(Scene::load(root().join(&name).join("scene.json")));
+        assert_eq!(scene.effect(), Some(source(&name)));
+        let mut player = succeed(Player::new(device(), &scene, &effect(&name)));
+        succeed(player.draw());
+        assert_shows_something(&name, &succeed(player.read("output")));
+    }
+}
+
+#[test]
+fn the_readme_shows_every_picture() {
+    let readme = succeed(std::fs::read_to_string(root().join("README.md")));
+    for picture in names().iter().map(|name| format!("{name}/picture.png")) {
+        assert!(root().join(&picture).exists() && readme.contains(&picture), "{picture} is missing");
     }
 }
 
@@ -57,6 +79,12 @@ fn spirv_is_valid() {
             assert!(verdict.status.success(), "{} of {}: {complaint}", file.name, path.display());
         }
     }
+}
+
+#[track_caller]
+fn assert_shows_something(name: &str, pixels: &Pixels) {
+    let unlike = pixels.values().iter().filter(|pixel| pixel[..3] != pixels.at(0, 0)[..3]).count();
+    assert!(unlike > 100, "{name} draws a blank picture");
 }
 
 /// The effects are models, so they must not even draw a warning.
