@@ -19,11 +19,14 @@ use crate::link::{self, SamplerUse, ShaderSource};
 /// The states that hold each stage's shader.
 pub(super) const SHADER_STATES: [State; 2] = [State::VertexShader, State::PixelShader];
 
+/// A state and its index.
+type Slot = (State, u32);
+
 #[derive(Clone)]
 pub(super) struct Device<'a> {
     pub states: StateBlock,
     /// Each slot that was last set by a formula, with the formula's inputs.
-    formulas: Vec<((State, u32), &'a [Id<Parameter>])>,
+    formulas: Vec<(Slot, &'a [Id<Parameter>])>,
 }
 
 impl<'a> Device<'a> {
