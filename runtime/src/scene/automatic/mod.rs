@@ -28,12 +28,14 @@ use crate::script::ScriptRunner;
 use crate::script::painter::Painter;
 use crate::states::States;
 use crate::texture::Texture;
-use crate::values::Cull;
+use crate::values::{Blend, Cull};
 
 /// A trial picture's side.
 const TRIAL_SIDE: u32 = 48;
 /// A trial with this many colours ends the search.
 const ENOUGH_COLORS: usize = 24;
+/// A trial below this brightness may be lit from behind.
+const DIM: f32 = 0.2;
 const MAX_TRIED_TECHNIQUES: usize = 4;
 /// Dark blue-grey, against which both black and white show.
 pub(super) const BACKGROUND: [f32; 4] = [0.16, 0.18, 0.22, 1.0];
@@ -45,6 +47,7 @@ pub(super) struct Staging {
     setting: Setting,
     /// For a number that nothing is known about.
     number: f32,
+    reverses_light: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,7 +61,7 @@ enum Setting {
     Inside,
     /// A sphere, for `mul(matrix, vector)`.
     Transposed,
-    /// Like `Object`, over a picture to blend with.
+    /// Like `Object`, blended over a picture, as sprite hosts draw.
     Overlay,
 }
 
@@ -98,21 +101,24 @@ pub(super) fn audition(
     small.set_size([TRIAL_SIDE; 2]);
     let techniques =
         if scene.file.technique.is_some() { vec![None] } else { likely_techniques(&assets.device, effect) };
-    let mut colors = |staging| -> Result<usize> {
+    let mut trial = |staging| -> Result<Pixels> {
         let mut stage = Stage::new(&small, effect, assets, staging)?;
         stage.draw(context, painter, 0, start_time(scene), scene.frame_rate().recip())?;
-        let picture = Pixels::read(context.device(), stage.targets[0].texture.raw())?;
-        Ok(count_colors(&picture, staging.setting == Setting::Overlay))
+        Pixels::read(context.device(), stage.targets[0].texture.raw())
     };
     let mut best = (0, Staging { technique: techniques.first().copied().flatten(), ..usual });
     for technique in techniques {
-        let settings =
-            [Setting::Object, Setting::Inside, Setting::Transposed, Setting::Screen, Setting::Overlay];
-        for (setting, number) in
-            settings.into_iter().flat_map(|own| [0.5, 1.0, 0.05].map(|number| (own, number)))
-        {
-            let staging = Staging { technique, setting, number };
-            let Ok(count) = colors(staging) else { break };
+        for mut staging in stagings(effect, technique) {
+            let Ok(mut picture) = trial(staging) else { break };
+            let reversed = Staging { reverses_light: true, ..staging };
+            let is_dim = staging.setting == Setting::Object && brightness(&picture) < DIM;
+            if is_dim
+                && let Ok(other) = trial(reversed)
+                && brightness(&other) > brightness(&picture)
+            {
+                (staging, picture) = (reversed, other);
+            }
+            let count = count_colors(&picture, staging.setting == Setting::Overlay);
             if count >= ENOUGH_COLORS {
                 return staging;
             }
@@ -120,6 +126,24 @@ pub(super) fn audition(
         }
     }
     best.1
+}
+
+/// The likeliest first. Without a matrix, every way to place the mesh gives the same picture.
+fn stagings(effect: &Effect, technique: Option<usize>) -> impl Iterator<Item = Staging> {
+    let mut passes = effect.compiled().techniques.iter().flat_map(|own| &own.passes);
+    let placements: &[_] = match passes.any(|pass| reads_matrix(effect, pass)) {
+        true => &[Setting::Inside, Setting::Transposed, Setting::Screen],
+        false => &[],
+    };
+    let others = placements.iter().chain(&[Setting::Overlay]).map(|&setting| (setting, 0.5));
+    let all = [0.5, 1.0, 0.05, 16.0].map(|number| (Setting::Object, number)).into_iter().chain(others);
+    all.map(move |(setting, number)| Staging { technique, setting, number, reverses_light: false })
+}
+
+/// The mean of red, green and blue.
+fn brightness(picture: &Pixels) -> f32 {
+    let channels = picture.values().iter().flat_map(|pixel| &pixel[..3]);
+    channels.map(|channel| channel.clamp(0.0, 1.0)).sum::<f32>() / (3 * picture.values().len()) as f32
 }
 
 /// Over a backdrop, a picture counts only as better than a blank one.
@@ -162,6 +186,11 @@ impl Guesses {
             .chain(&own.passes)
             .any(|script| script.contains(|command| *command == Command::External));
         guesses.is_overlay = staging.setting == Setting::Overlay;
+        if guesses.is_overlay {
+            guesses.states.set(State::AlphaBlendEnable, true)?;
+            guesses.states.set(State::SrcBlend, Blend::SrcAlpha)?;
+            guesses.states.set(State::DestBlend, Blend::InvSrcAlpha)?;
+        }
         if asks_for_scene || guesses.is_overlay || !scripts.targets.is_empty() {
             guesses.backdrop = Some(assets.generated(textures::picture())?);
         }

@@ -16,6 +16,8 @@ const MAX_LEAVES: usize = 512;
 #[derive(Clone, Copy)]
 enum Guess {
     Vector([f32; 4]),
+    /// A direction that effects take either way round.
+    Light([f32; 4]),
     All(f32),
     /// A standard semantic, which also replaces a default.
     Standard(&'static str),
@@ -36,8 +38,8 @@ const GUESSES: &[(&str, Guess)] = &[
     ("lifetime|daytime|starttime|times", Guess::All(1.0)),
     ("time|seconds", Guess::Standard("Time")),
     ("light|sun|lamp pos|loc", Guess::Vector([-2.8, 3.5, -2.2, 1.0])),
-    ("light|sun|lamp dir", Guess::Vector(ALONG_LIGHT)),
-    ("light|sun|lamp vec", Guess::Vector(TOWARDS_LIGHT)),
+    ("light|sun|lamp dir", Guess::Light(ALONG_LIGHT)),
+    ("light|sun|lamp vec", Guess::Light(TOWARDS_LIGHT)),
     ("eye|cam|view dir|vec|forward|look", Guess::Vector([0.0, -0.32, 0.95, 0.0])),
     ("eye|cam|viewer pos|loc", Guess::Standard("CameraPosition")),
     ("viewpos|veye", Guess::Standard("CameraPosition")),
@@ -58,15 +60,17 @@ const GUESSES: &[(&str, Guess)] = &[
     ("far|light range|far|radius", Guess::All(100.0)),
     ("atten", Guess::Vector([1.0, 0.02, 0.0, 1.0])),
     ("specular", Guess::Vector([0.5, 0.5, 0.5, 1.0])),
+    ("color|colour end|second|back|bottom|dark|outer", Guess::Vector([0.15, 0.3, 0.7, 1.0])),
     ("color|colour|diffuse|tint|albedo", Guess::Vector([1.0, 0.92, 0.8, 1.0])),
     ("weight", Guess::Share),
     ("offsets|kernel|taps", Guess::Spread),
     ("offset|bias|translat|origin", Guess::All(0.0)),
     ("alpha ref|test|thresh|cut", Guess::All(0.1)),
-    ("alpha|opacity|scale|tiling|zoom|aspect|gamma|exposure|repeat|count|num", Guess::All(1.0)),
+    ("alpha|opacity|scale|tiling|zoom|aspect|gamma|exposure|repeat", Guess::All(1.0)),
+    ("count|num|cells|steps|levels", Guess::All(8.0)),
     ("fov", Guess::All(0.8)),
     ("axis|up", Guess::Vector([0.0, 1.0, 0.0, 0.0])),
-    ("dir", Guess::Vector(ALONG_LIGHT)),
+    ("dir", Guess::Light(ALONG_LIGHT)),
 ];
 
 /// A scalar, vector or matrix within a parameter.
@@ -95,7 +99,12 @@ pub(super) fn guess(
             let current = effect.numbers(&handle)?;
             let is_unset = parameter.default.is_none() && current.iter().all(|&number| number == 0.0);
             let value = match leaf.shape.rows() {
-                1 => vector(&leaf, &hints, range(&compiled, parameter).unwrap_or(staging.number), size),
+                1 => vector(
+                    &leaf,
+                    &hints,
+                    Staging { number: range(&compiled, parameter).unwrap_or(staging.number), ..staging },
+                    size,
+                ),
                 _ => matrix(&leaf, &hints, staging.setting == Setting::Transposed),
             };
             match value {
@@ -152,7 +161,7 @@ fn identity(shape: Shape) -> Vec<f32> {
     rows[..shape.rows()].iter().flat_map(|row| &row[..shape.columns()]).copied().collect()
 }
 
-fn vector(leaf: &Leaf, hints: &str, unknown: f32, size: [u32; 2]) -> ParameterValue {
+fn vector(leaf: &Leaf, hints: &str, staging: Staging, size: [u32; 2]) -> ParameterValue {
     let text = format!("{} {hints}", leaf.path).to_ascii_lowercase().replace('_', "");
     let ([index, length], columns) = (leaf.place.map(|own| own as f32), leaf.shape.columns());
     let [width, height] = size.map(|side| side as f32);
@@ -161,15 +170,17 @@ fn vector(leaf: &Leaf, hints: &str, unknown: f32, size: [u32; 2]) -> ParameterVa
     let guess = match leaf.scalar {
         // MikuMikuEffect's controllers rest at 0.
         _ if text.contains("controlobject") => Guess::All(0.0),
+        _ if columns == 2 && ["r", "res"].contains(&text.trim()) => Guess::Size,
         Scalar::Bool => Guess::All(mentions(&text, "use|has|enable tex|diffuse|light0").into()),
         scalar if !scalar.is_float() => Guess::All(mentions(&text, "count|num|source").into()),
         _ => GUESSES
             .iter()
             .find(|(pattern, _)| mentions(&text, pattern))
-            .map_or(Guess::All(unknown), |&(_, guess)| guess),
+            .map_or(Guess::All(staging.number), |&(_, guess)| guess),
     };
     let numbers = match guess {
         Guess::Vector(numbers) => numbers,
+        Guess::Light(direction) => direction.map(|own| if staging.reverses_light { -own } else { own }),
         Guess::All(number) => [number; 4],
         Guess::Standard(semantic) => {
             return Meaning::parse(semantic).map_or(ParameterValue::constant([]), standard);
