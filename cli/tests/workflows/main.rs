@@ -7,6 +7,8 @@ mod messages;
 #[cfg(feature = "render")]
 mod pictures;
 mod reflection;
+#[cfg(feature = "render")]
+mod rendering;
 mod snapshots;
 
 use std::fs;

@@ -45,8 +45,7 @@ pub(super) struct Draw {
     runner: Option<ScriptRunner>,
     /// What `ScriptExternal` draws, if not the target as it was.
     backdrop: Option<Texture>,
-    /// Whether the backdrop also lies under the draw.
-    is_overlay: bool,
+
     geometry: Geometry,
 }
 
@@ -153,7 +152,7 @@ impl Draw {
             passes: passes(&effect, own.pass.as_ref())?,
             runner: runner.filter(|_| own.pass.is_none()),
             backdrop: guesses.backdrop.filter(|_| shared.draws.len() == 1),
-            is_overlay: guesses.is_overlay,
+
             geometry: Geometry { viewport: own.viewport, size, mesh, is_screen: source.is_screen(), screen },
             effect,
         };
@@ -221,9 +220,7 @@ impl Draw {
         let (context, encoder): (_, &mut CommandEncoder) = (&mut *frame.context, frame.encoder);
         let target = &mut frame.targets[self.colors[0]];
         let backdrop = self.backdrop.clone().map_or_else(|| target.copy(context.device(), encoder), Ok)?;
-        if self.is_overlay {
-            frame.painter.fill(context, encoder, Paint::Stretch, Some(&backdrop), target.attachment())?;
-        }
+
         let mut host =
             Host { geometry: &self.geometry, registers: &registers, painter: frame.painter, backdrop };
         let runner = self.runner.as_mut().expect("the caller found a runner");

@@ -61,8 +61,8 @@ enum Setting {
     Inside,
     /// A sphere, for `mul(matrix, vector)`.
     Transposed,
-    /// Like `Object`, blended over a picture, as sprite hosts draw.
-    Overlay,
+    /// Like `Object`, with the alpha blending that sprite hosts turn on.
+    Blended,
 }
 
 #[derive(Default)]
@@ -76,8 +76,6 @@ pub(super) struct Guesses {
     pub values: Vec<(Parameter, ParameterValue)>,
     /// The scene that a script asks for.
     pub backdrop: Option<Texture>,
-    /// Whether the backdrop also lies under the draw.
-    pub is_overlay: bool,
 }
 
 /// Many animations show nothing at time 0.
@@ -118,7 +116,7 @@ pub(super) fn audition(
             {
                 (staging, picture) = (reversed, other);
             }
-            let count = count_colors(&picture, staging.setting == Setting::Overlay);
+            let count = count_colors(&picture);
             if count >= ENOUGH_COLORS {
                 return staging;
             }
@@ -135,7 +133,7 @@ fn stagings(effect: &Effect, technique: Option<usize>) -> impl Iterator<Item = S
         true => &[Setting::Inside, Setting::Transposed, Setting::Screen],
         false => &[],
     };
-    let others = placements.iter().chain(&[Setting::Overlay]).map(|&setting| (setting, 0.5));
+    let others = placements.iter().chain(&[Setting::Blended]).map(|&setting| (setting, 0.5));
     let all = [0.5, 1.0, 0.05, 16.0].map(|number| (Setting::Object, number)).into_iter().chain(others);
     all.map(move |(setting, number)| Staging { technique, setting, number, reverses_light: false })
 }
@@ -146,11 +144,10 @@ fn brightness(picture: &Pixels) -> f32 {
     channels.map(|channel| channel.clamp(0.0, 1.0)).sum::<f32>() / (3 * picture.values().len()) as f32
 }
 
-/// Over a backdrop, a picture counts only as better than a blank one.
-fn count_colors(picture: &Pixels, has_underlay: bool) -> usize {
+fn count_colors(picture: &Pixels) -> usize {
     let coarse =
         picture.values().iter().map(|pixel| pixel.map(|channel| (channel.clamp(0.0, 1.0) * 40.0) as u8));
-    coarse.collect::<FxHashSet<_>>().len().min(if has_underlay { 2 } else { usize::MAX })
+    coarse.collect::<FxHashSet<_>>().len()
 }
 
 /// The script's choice comes first, and those that draw only depth or outlines last.
@@ -185,13 +182,12 @@ impl Guesses {
             .into_iter()
             .chain(&own.passes)
             .any(|script| script.contains(|command| *command == Command::External));
-        guesses.is_overlay = staging.setting == Setting::Overlay;
-        if guesses.is_overlay {
+        if staging.setting == Setting::Blended {
             guesses.states.set(State::AlphaBlendEnable, true)?;
             guesses.states.set(State::SrcBlend, Blend::SrcAlpha)?;
             guesses.states.set(State::DestBlend, Blend::InvSrcAlpha)?;
         }
-        if asks_for_scene || guesses.is_overlay || !scripts.targets.is_empty() {
+        if asks_for_scene || !scripts.targets.is_empty() {
             guesses.backdrop = Some(assets.generated(textures::picture())?);
         }
         let passes = &effect.compiled().techniques[effect.technique()].passes;
