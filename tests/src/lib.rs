@@ -8,6 +8,9 @@
 //! assert_near(bench.draw().center(), [2.0, 4.0, 6.0, 8.0]);
 //! ```
 
+pub mod answers;
+pub mod generate;
+
 use std::sync::OnceLock;
 
 pub use fxport_runtime::headless::{Canvas, Mesh, Pixels};
@@ -20,8 +23,13 @@ pub const SIZE: u32 = 8;
 /// The device that all tests share. Without an adapter, the test fails with advice on what to install.
 #[track_caller]
 pub fn device() -> &'static wgpu::Device {
+    &gpu().device
+}
+
+#[track_caller]
+fn gpu() -> &'static headless::Gpu {
     static DEVICE: OnceLock<fxport_runtime::Result<headless::Gpu>> = OnceLock::new();
-    &succeed(DEVICE.get_or_init(headless::device).as_ref()).device
+    succeed(DEVICE.get_or_init(headless::device).as_ref())
 }
 
 /// Unwraps a result, showing an error as a user would read it.

@@ -28,6 +28,8 @@ pub struct Evaluator<'a> {
     depth: usize,
     /// The places of the assignments under way.
     targets: Vec<Place>,
+    /// Until a global is written, statics are initialised only as they are read.
+    has_written_global: bool,
     steps: usize,
 }
 
@@ -64,7 +66,17 @@ impl<'a> Evaluator<'a> {
     /// `rows` holds the parameters' numbers.
     pub fn new(module: &'a Module, rows: &'a [Row]) -> Self {
         let (globals, stack, targets) = Default::default();
-        Self { module, rows, globals, stack, frame: 0, depth: 0, targets, steps: 0 }
+        Self {
+            module,
+            rows,
+            globals,
+            stack,
+            frame: 0,
+            depth: 0,
+            targets,
+            has_written_global: false,
+            steps: 0,
+        }
     }
 
     /// Evaluates an expression that stands outside any function.
@@ -89,6 +101,7 @@ impl<'a> Evaluator<'a> {
         self.globals.retain(|&global, _| !matches!(module.globals[global].storage, Storage::Static(_)));
         self.stack.clear();
         self.targets.clear();
+        self.has_written_global = false;
         (self.frame, self.depth, self.steps) = (0, 0, 0);
     }
 
@@ -212,13 +225,13 @@ impl<'a> Evaluator<'a> {
                 self.targets.push(place.clone());
                 let value = self.value(*value)?;
                 self.targets.pop();
-                self.write(&place, &value);
+                self.write(&place, &value)?;
                 Ok(value)
             }
             ExprKind::PostStep(place, step) => {
                 let place = self.place(*place)?;
                 let old = self.read(&place);
-                self.write(&place, &old.iter().map(|number| number + f64::from(*step)).collect::<Value>());
+                self.write(&place, &old.iter().map(|number| number + f64::from(*step)).collect::<Value>())?;
                 Ok(old)
             }
             ExprKind::Call(function, operands) => self.call_with(*function, operands),
@@ -253,7 +266,7 @@ impl<'a> Evaluator<'a> {
         }
         let result = self.run(id, &mut arguments)?;
         for (index, place, ty) in copied_back {
-            self.write(&place, &operate::fill(module, ty, &arguments[index]));
+            self.write(&place, &operate::fill(module, ty, &arguments[index]))?;
         }
         Ok(result)
     }
@@ -339,13 +352,27 @@ impl<'a> Evaluator<'a> {
         (0..place.len()).map(|index| whole[place.position(index)]).collect()
     }
 
-    fn write(&mut self, place: &Place, value: &[f64]) {
+    fn write(&mut self, place: &Place, value: &[f64]) -> Outcome<()> {
+        if matches!(place.root, Root::Global(_)) && !std::mem::replace(&mut self.has_written_global, true) {
+            self.initialize_statics()?;
+        }
         let whole = match place.root {
             Root::Stack(position) => &mut self.stack[position],
             Root::Global(global) => self.globals.entry(global).or_default(),
-            Root::Temporary(_) => return,
+            Root::Temporary(_) => return Ok(()),
         };
         value.iter().enumerate().for_each(|(index, &number)| whole[place.position(index)] = number);
+        Ok(())
+    }
+
+    /// Initialisers must see the globals as they start.
+    fn initialize_statics(&mut self) -> Outcome<()> {
+        for (id, global) in self.module.globals.iter() {
+            if matches!(global.storage, Storage::Static(Some(_))) {
+                self.global(id)?;
+            }
+        }
+        Ok(())
     }
 }
 

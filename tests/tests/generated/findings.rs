@@ -1,0 +1,30 @@
+//! The shrunk forms of faults that generated programs found. The colours are Direct3D 9's.
+
+use fxport_runtime::Effect;
+use fxport_tests::answers::{INPUTS, compile, draw, draw_wgsl, evaluate};
+use fxport_tests::{assert_near, succeed};
+
+#[test]
+fn a_static_starts_from_globals_as_they_were_before_any_write() {
+    check(
+        "float Given = 1;
+        static float first = 2, second = first + Given;
+        float4 main() : COLOR { Given = 10; first = 20; return float4(Given, first, second, 0); }",
+        [10.0, 20.0, 3.0, 0.0],
+    );
+}
+
+/// Runs the pixel shader `main` in every way.
+#[track_caller]
+fn check(source: &str, expected: [f32; 4]) {
+    let effect = succeed(compile(format!(
+        "{source}
+        void vertex(inout float4 position : POSITION, inout float4 a : TEXCOORD0, inout float4 b : TEXCOORD1) {{}}
+        technique {{ pass {{ VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 main(); }} }}"
+    )));
+    for answer in
+        [evaluate(&effect), draw_wgsl(&effect, INPUTS.len(), &[]), draw(Effect::new(effect), INPUTS.len())]
+    {
+        assert_near(succeed(answer)[0], expected);
+    }
+}
