@@ -16,13 +16,15 @@ use crate::texture::Texture;
 /// For a scene or a mesh.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
+type Defines = BTreeMap<String, String>;
+
 #[derive(Debug)]
 pub(super) struct Assets {
     pub device: wgpu::Device,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostics>,
-    effects: Vec<((PathBuf, BTreeMap<String, String>), Effect)>,
+    effects: Vec<((PathBuf, Defines), Effect)>,
     meshes: Vec<((MeshSource, [u32; 2]), Mesh)>,
     images: Vec<(PathBuf, Texture)>,
     generated: Vec<(Recipe, Texture)>,

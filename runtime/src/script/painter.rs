@@ -9,7 +9,6 @@ use super::surface::{Attachment, Surface};
 use crate::draw::{Context, Recorder};
 use crate::effect::Effect;
 use crate::error::Result;
-use crate::states::States;
 use crate::texture::Texture;
 use crate::vertex::VertexLayout;
 
@@ -87,7 +86,7 @@ impl Painter {
             self.effect.take().map_or_else(|| Effect::from_source(include_str!("painter.fx")), Ok)?;
         let effect = self.effect.insert(effect);
         effect.set("PixelSize", recorder.target_size().map(|side| (side as f32).recip()))?;
-        let states = std::mem::replace(recorder.states(), States::direct3d9());
+        let states = std::mem::take(recorder.states());
         let applied =
             recorder.apply(effect, paint as usize).and_then(|()| recorder.states().set_texture(0, from));
         let drawn = applied.and_then(|()| self.quad(recorder));
