@@ -18,6 +18,10 @@ pub mod color_lut;
 pub mod cubic_filter;
 #[path = "../electricity/host.rs"]
 pub mod electricity;
+#[path = "../explosion/host.rs"]
+pub mod explosion;
+#[path = "../hair/host.rs"]
+pub mod hair;
 #[path = "../hud-distortion/host.rs"]
 pub mod hud_distortion;
 #[path = "../mip-level/host.rs"]
@@ -28,12 +32,22 @@ pub mod motion_blur;
 pub mod perlin_noise;
 #[path = "../pixel-art/host.rs"]
 pub mod pixel_art;
+#[path = "../polygon-map/host.rs"]
+pub mod polygon_map;
 #[path = "../prefiltered-lines/host.rs"]
 pub mod prefiltered_lines;
 #[path = "../quality-filtering/host.rs"]
 pub mod quality_filtering;
+#[path = "../refraction/host.rs"]
+pub mod refraction;
+#[path = "../soft-shadows/host.rs"]
+pub mod soft_shadows;
+#[path = "../tiled-supersampling/host.rs"]
+pub mod tiled_supersampling;
 #[path = "../twinkle/host.rs"]
 pub mod twinkle;
+#[path = "../water/host.rs"]
+pub mod water;
 
 /// The width and height of every `picture.png`.
 pub const SIZE: [u32; 2] = [384, 256];
@@ -48,14 +62,21 @@ pub const GALLERY: &[(&str, Painter)] = &[
     ("color-lut", color_lut::picture),
     ("cubic-filter", cubic_filter::picture),
     ("electricity", electricity::picture),
+    ("explosion", explosion::picture),
+    ("hair", hair::picture),
     ("hud-distortion", hud_distortion::picture),
     ("mip-level", mip_level::picture),
     ("motion-blur", motion_blur::picture),
     ("perlin-noise", perlin_noise::picture),
     ("pixel-art", pixel_art::picture),
+    ("polygon-map", polygon_map::picture),
     ("prefiltered-lines", prefiltered_lines::picture),
     ("quality-filtering", quality_filtering::picture),
+    ("refraction", refraction::picture),
+    ("soft-shadows", soft_shadows::picture),
+    ("tiled-supersampling", tiled_supersampling::picture),
     ("twinkle", twinkle::picture),
+    ("water", water::picture),
 ];
 
 /// The folder that holds the effects' folders.

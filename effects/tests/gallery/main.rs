@@ -13,6 +13,10 @@ mod color_lut;
 mod cubic_filter;
 #[path = "../../electricity/checks.rs"]
 mod electricity;
+#[path = "../../explosion/checks.rs"]
+mod explosion;
+#[path = "../../hair/checks.rs"]
+mod hair;
 #[path = "../../hud-distortion/checks.rs"]
 mod hud_distortion;
 #[path = "../../mip-level/checks.rs"]
@@ -23,9 +27,19 @@ mod motion_blur;
 mod perlin_noise;
 #[path = "../../pixel-art/checks.rs"]
 mod pixel_art;
+#[path = "../../polygon-map/checks.rs"]
+mod polygon_map;
 #[path = "../../prefiltered-lines/checks.rs"]
 mod prefiltered_lines;
 #[path = "../../quality-filtering/checks.rs"]
 mod quality_filtering;
+#[path = "../../refraction/checks.rs"]
+mod refraction;
+#[path = "../../soft-shadows/checks.rs"]
+mod soft_shadows;
+#[path = "../../tiled-supersampling/checks.rs"]
+mod tiled_supersampling;
 #[path = "../../twinkle/checks.rs"]
 mod twinkle;
+#[path = "../../water/checks.rs"]
+mod water;
