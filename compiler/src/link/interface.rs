@@ -4,7 +4,7 @@ use naga::{Binding, Expression, Statement};
 use smallvec::SmallVec;
 
 use crate::effect::{Shader, Varying};
-use crate::ir::{Scalar, Semantic, Type};
+use crate::ir::{BinaryOp, Scalar, Semantic, Shape, Type};
 use crate::lower::{Body, Entry, Lane, Term};
 
 /// The inputs that a shader declares and reads.
@@ -41,7 +41,13 @@ pub(super) fn run<'a>(
             let (scalar, shape) = leaf.numeric().expect("`build` asks for numbers");
             let lanes: SmallVec<[Lane; 4]> =
                 (start..start + shape.components()).map(|at| lane(at).unwrap_or((zero, 0))).collect();
-            body.convert(body.assemble(Type::Numeric(Scalar::Float, shape), &lanes), scalar)
+            let value = body.assemble(Type::Numeric(Scalar::Float, shape), &lanes);
+// fxc takes an integer input to be whole, and indexes by it with `mova`, which rounds.
+if scalar.is_integer() && !matches!(shape, Shape::Matrix(..)) {
+    let raised = body.operator(BinaryOp::Add, value, body.float(0.5));
+return body.builtin(naga::MathFunction::Floor, leaf, &[raised]);
+}
+body.convert(value, scalar)
         })
     });
     Outputs { shader, arguments, result }
