@@ -46,9 +46,14 @@ impl<'a> Checker<'a> {
         ) {
             return self.error(span, format!("`{}` takes 32-bit numbers", intrinsic.name));
         }
-        let is_whole = |&end: &Id<Expr>| self.type_of(end).numeric().is_some_and(|(scalar, _)| scalar.is_integer()) && self.constant(end).is_none();
-let joins_integers = matches!(intrinsic.body, Body::Operation(Math::Lerp)) && operands[..2].iter().all(is_whole);
-let ty = Type::Numeric(scalar, shape); for (operand, role) in operands.iter_mut().zip(intrinsic.operands) {
+        let is_whole = |&end: &Id<Expr>| {
+            self.type_of(end).numeric().is_some_and(|(scalar, _)| scalar.is_integer())
+                && self.constant(end).is_none()
+        };
+        let joins_integers =
+            matches!(intrinsic.body, Body::Operation(Math::Lerp)) && operands[..2].iter().all(is_whole);
+        let ty = Type::Numeric(scalar, shape);
+        for (operand, role) in operands.iter_mut().zip(intrinsic.operands) {
             let single = self.module().components(self.type_of(*operand)) == 1;
             *operand = match role {
                 Operand::Out => *operand,
@@ -63,8 +68,8 @@ let ty = Type::Numeric(scalar, shape); for (operand, role) in operands.iter_mut(
                 Ok(self.with_scalar(sign, Scalar::Int))
             }
             // WGSL's `mix(n, n, t)` may fall just short of `n`, which truncates to a count one too small.
-Body::Operation(_) if joins_integers => self.source_call("lerp", EXACT_LERP, ty, operands, span),
-Body::Operation(math) => Ok(self.math(math, operands, result_type(math, scalar, shape), span)),
+            Body::Operation(_) if joins_integers => self.source_call("lerp", EXACT_LERP, ty, operands, span),
+            Body::Operation(math) => Ok(self.math(math, operands, result_type(math, scalar, shape), span)),
             Body::Source(source) => self.source_call(intrinsic.name, source, ty, operands, span),
             Body::Pow => self.pow(operands, ty, span),
             Body::Inverse => self.cg_inverse(operands[0], ty, span),

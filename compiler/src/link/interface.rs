@@ -42,12 +42,12 @@ pub(super) fn run<'a>(
             let lanes: SmallVec<[Lane; 4]> =
                 (start..start + shape.components()).map(|at| lane(at).unwrap_or((zero, 0))).collect();
             let value = body.assemble(Type::Numeric(Scalar::Float, shape), &lanes);
-// fxc takes an integer input to be whole, and indexes by it with `mova`, which rounds.
-if scalar.is_integer() && !matches!(shape, Shape::Matrix(..)) {
-    let raised = body.operator(BinaryOp::Add, value, body.float(0.5));
-return body.builtin(naga::MathFunction::Floor, leaf, &[raised]);
-}
-body.convert(value, scalar)
+            // fxc takes an integer input to be whole, and indexes by it with `mova`, which rounds.
+            if scalar.is_integer() && !matches!(shape, Shape::Matrix(..)) {
+                let raised = body.operator(BinaryOp::Add, value, body.float(0.5));
+                return body.builtin(naga::MathFunction::Floor, leaf, &[raised]);
+            }
+            body.convert(value, scalar)
         })
     });
     Outputs { shader, arguments, result }

@@ -3,9 +3,9 @@
 //! fxc gives no register to a sampler whose result is never used, and hosts bind textures by register. The
 //! analysis ignores order, components and call sites, so it may call a dead sampler live, never the reverse.
 
-use naga::{Block, Expression, Function, Module, SampleLevel, Statement};
+use naga::{Block, Expression, Function, Module, Statement};
 
-use super::Handle;
+use super::{Handle, for_each_operand};
 use crate::ir::with_stack;
 
 /// Which nodes each node needs. A node is a global, an expression, or a function's result or argument.
@@ -85,8 +85,12 @@ impl Walk<'_, '_> {
     fn expressions(&mut self) {
         for (handle, expression) in self.function.expressions.iter() {
             let node = self.node(handle);
-            if let Expression::CallResult(callee) = *expression {
-                self.graph.need(node, self.graph.starts[callee.index()]);
+            match *expression {
+                Expression::CallResult(callee) => self.graph.need(node, self.graph.starts[callee.index()]),
+                Expression::ImageSample { image, .. } | Expression::ImageQuery { image, .. } => {
+                    self.graph.need(node, self.node(image))
+                }
+                _ => {}
             }
             for_each_operand(expression, |operand| self.graph.need(node, self.node(operand)));
         }
@@ -145,36 +149,4 @@ impl Walk<'_, '_> {
         }
         pointer
     }
-}
-
-/// Covers the expressions that lowering writes.
-fn for_each_operand(expression: &Expression, visit: impl FnMut(Handle)) {
-    let operands = match *expression {
-        Expression::Compose { ref components, .. } => return components.iter().copied().for_each(visit),
-        Expression::AccessIndex { base: only, .. }
-        | Expression::Splat { value: only, .. }
-        | Expression::Swizzle { vector: only, .. }
-        | Expression::Load { pointer: only }
-        | Expression::Unary { expr: only, .. }
-        | Expression::Derivative { expr: only, .. }
-        | Expression::Relational { argument: only, .. }
-        | Expression::As { expr: only, .. }
-        | Expression::ImageQuery { image: only, .. } => [Some(only), None, None, None],
-        Expression::Access { base: left, index: right } | Expression::Binary { left, right, .. } => {
-            [Some(left), Some(right), None, None]
-        }
-        Expression::Select { condition, accept, reject } => {
-            [Some(condition), Some(accept), Some(reject), None]
-        }
-        Expression::Math { arg, arg1, arg2, arg3, .. } => [Some(arg), arg1, arg2, arg3],
-        Expression::ImageSample { image, coordinate, level, depth_ref, .. } => match level {
-            SampleLevel::Auto | SampleLevel::Zero => [Some(image), Some(coordinate), depth_ref, None],
-            SampleLevel::Exact(level) | SampleLevel::Bias(level) => {
-                [Some(image), Some(coordinate), Some(level), None]
-            }
-            SampleLevel::Gradient { x, y } => [Some(image), Some(coordinate), Some(x), Some(y)],
-        },
-        _ => return,
-    };
-    operands.into_iter().flatten().for_each(visit);
 }

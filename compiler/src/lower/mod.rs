@@ -19,6 +19,7 @@ mod liveness;
 mod lockstep;
 mod loops;
 mod math;
+mod operands;
 mod place;
 mod reshape;
 mod sample;
@@ -35,6 +36,7 @@ use naga::diagnostic_filter::{
     DiagnosticFilter, DiagnosticFilterNode, FilterableTriggeringRule, Severity,
     StandardFilterableTriggeringRule,
 };
+pub(crate) use operands::{for_each_operand, level_operands};
 pub(crate) use reshape::Lane;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use sample::{Lookup, SamplerPlan};

@@ -14,7 +14,7 @@ use crate::effect::{
 };
 use crate::eval::Evaluator;
 use crate::ir::{Expr, ExprKind, Function, Global, Id, Value};
-use crate::link::{self, SamplerUse, ShaderSource};
+use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
 
 /// The states that hold each stage's shader.
 pub(super) const SHADER_STATES: [State; 2] = [State::VertexShader, State::PixelShader];
@@ -121,8 +121,12 @@ pub(super) fn evaluate(effect: &CompiledEffect, value: &StateValue, rows: &[Row]
 /// An effect's shaders, each examined once however many `compile`s spell it.
 pub(super) struct Shaders<'a> {
     pub effect: &'a CompiledEffect,
-    known: FxHashMap<(Id<Function>, Profile, Vec<Operand>), Loaded<'a>>,
+    known: FxHashMap<Key, Loaded<'a>>,
+    /// While examining is put off: the new shaders met, which seem to have no samplers meanwhile.
+    put_off: Option<Vec<(Key, Loaded<'a>)>>,
 }
+
+type Key = (Id<Function>, Profile, Vec<Operand>);
 
 #[derive(Clone)]
 pub(super) struct Loaded<'a> {
@@ -142,7 +146,30 @@ enum Operand {
 
 impl<'a> Shaders<'a> {
     pub fn new(effect: &'a CompiledEffect) -> Self {
-        Self { effect, known: FxHashMap::default() }
+        Self { effect, known: FxHashMap::default(), put_off: None }
+    }
+
+    pub fn put_off_examining(&mut self) {
+        self.put_off = Some(Vec::new());
+    }
+
+    pub fn has_put_off(&self) -> bool {
+        self.put_off.as_ref().is_some_and(|shaders| !shaders.is_empty())
+    }
+
+    /// Goes back to examining. The shaders that `states` holds need none if they are among those put off,
+    /// since `linked` lists their samplers.
+    pub fn resume(&mut self, states: &StateBlock, linked: Option<&LinkedPass>) {
+        let put_off = self.put_off.take().unwrap_or_default();
+        let Some(linked) = linked else { return };
+        for (key, loaded) in put_off {
+            let stage = loaded.shader.profile.stage;
+            if states.handle(SHADER_STATES[stage as usize], 0) == Some(loaded.identity) {
+                let samplers =
+                    linked.textures.iter().filter(|(own, _)| *own == stage).map(|&(_, used)| used).collect();
+                self.known.insert(key, Loaded { samplers, ..loaded });
+            }
+        }
     }
 
     /// Absent for `NULL`.
@@ -162,6 +189,11 @@ impl<'a> Shaders<'a> {
         let key = (shader.function, shader.profile, shader.arguments.iter().map(operand).collect());
         if let Some(known) = self.known.get(&key) {
             return Ok(Some(known.clone()));
+        }
+        if let Some(put_off) = &mut self.put_off {
+            let loaded = Loaded { identity, shader, samplers: Rc::default() };
+            put_off.push((key, loaded.clone()));
+            return Ok(Some(loaded));
         }
         let samplers = link::samplers(ShaderSource { effect, shader })?.into();
         Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))

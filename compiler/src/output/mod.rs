@@ -87,7 +87,13 @@ impl<'a> Translator<'a> {
         let effect = self.shaders.effect;
         let choices = alternatives::find(effect, pass)?;
         let before = (!choices.is_empty()).then(|| device.clone());
+        // Linking tells which samplers are live, and their states rarely change the code. Linking first
+        // therefore spares most shaders a second lowering.
+        self.shaders.put_off_examining();
         device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
+        if self.programs.link_ahead(device, &mut self.shaders)? {
+            device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
+        }
         let draw = self.programs.draw(device, &mut self.shaders, stem)?;
         let mut alternatives = Vec::new();
         for (choice, before) in choices.iter().zip(before.iter().cycle()) {

@@ -12,13 +12,14 @@ use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Stage, State, StateBlock};
 use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
 use crate::ir::{Dimension, Semantic};
-use crate::link::{self, SamplerUse, ShaderSource, Uniform, Variant};
+use crate::link::{self, LinkedPass, SamplerUse, ShaderSource, Uniform, Variant};
 use crate::pipeline;
 
 pub(super) struct Programs<'a> {
     effect: &'a CompiledEffect,
     options: &'a TranslateOptions,
-    known: FxHashMap<(Code, Code, Variant), usize>,
+    known: FxHashMap<Key, usize>,
+    ahead: Option<(Key, LinkedPass)>,
     fixed: FxHashMap<Code, FixedShader>,
     stems: Stems,
     pub list: Vec<Program>,
@@ -36,6 +37,8 @@ pub(super) struct Program {
     pub points: bool,
 }
 
+type Key = (Code, Code, Variant);
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Code {
     Shader(Handle),
@@ -46,7 +49,7 @@ enum Code {
 impl<'a> Programs<'a> {
     pub fn new(effect: &'a CompiledEffect, options: &'a TranslateOptions) -> Self {
         let (known, fixed, stems, list, files) = Default::default();
-        Self { effect, options, known, fixed, stems, list, files }
+        Self { effect, options, known, ahead: None, fixed, stems, list, files }
     }
 
     /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
@@ -56,7 +59,32 @@ impl<'a> Programs<'a> {
         shaders: &mut Shaders<'a>,
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
-        let states = &device.states;
+        let key = self.key(&device.states, shaders)?;
+        let is_fixed = matches!(key.1, Code::FixedPixel(_));
+        let index = match self.known.get(&key) {
+            Some(&index) => index,
+            None => {
+                self.add(&key, stem)?;
+                *self.known.entry(key).or_insert(self.list.len() - 1)
+            }
+        };
+        Ok(Draw::new(self.effect, &device.states, index, &self.list[index], is_fixed))
+    }
+
+    /// If `shaders` has put off examining any, links them as if no sampler needed emulating, and says so.
+    pub fn link_ahead(&mut self, device: &Device, shaders: &mut Shaders<'a>) -> Result<bool, Report> {
+        let is_new = shaders.has_put_off();
+        self.ahead = None;
+        if is_new {
+            let key = self.key(&device.states, shaders)?;
+            // A failure is reported when the pass is linked with its true variant.
+            self.ahead = self.link(&key).ok().map(|linked| (key, linked));
+        }
+        shaders.resume(&device.states, self.ahead.as_ref().map(|(_, linked)| linked));
+        Ok(is_new)
+    }
+
+    fn key(&self, states: &StateBlock, shaders: &mut Shaders<'a>) -> Result<Key, Report> {
         let [vertex, pixel] = SHADER_STATES.map(|state| shaders.load(states.handle(state, 0)));
         let (vertex, pixel) = (vertex?, pixel?);
         // Only the host knows its topology, but a pass that asks for sprites surely draws points.
@@ -87,15 +115,7 @@ impl<'a> Programs<'a> {
             Some(vertex) => Code::Shader(vertex.identity),
             None => Code::FixedVertex(FixedVertex::new(states, &Mesh::UNKNOWN, inputs, &variant).into()),
         };
-        let key = (vertex_code, pixel_code, variant);
-        let index = match self.known.get(&key) {
-            Some(&index) => index,
-            None => {
-                self.add(&key, stem)?;
-                *self.known.entry(key).or_insert(self.list.len() - 1)
-            }
-        };
-        Ok(Draw::new(self.effect, states, index, &self.list[index], pixel.is_none()))
+        Ok((vertex_code, pixel_code, variant))
     }
 
     /// A texture stage has a texture if the effect names one for it, and a plain `texture` is taken for 2D.
@@ -104,7 +124,7 @@ impl<'a> Programs<'a> {
         Some(texture.dimension.filter(|&dimension| dimension != Dimension::D1).unwrap_or(Dimension::D2))
     }
 
-    fn add(&mut self, (vertex, pixel, variant): &(Code, Code, Variant), stem: &str) -> Result<(), Report> {
+    fn link(&mut self, (vertex, pixel, variant): &Key) -> Result<LinkedPass, Report> {
         for code in [vertex, pixel] {
             match code {
                 Code::Shader(_) => {}
@@ -119,13 +139,20 @@ impl<'a> Programs<'a> {
             },
             _ => self.fixed[code].source(),
         };
-        let linked = link::link(source(vertex), source(pixel), variant)?;
+        link::link(source(vertex), source(pixel), variant)
+    }
+
+    fn add(&mut self, key: &Key, stem: &str) -> Result<(), Report> {
+        let linked = match self.ahead.take_if(|(guess, _)| guess == key) {
+            Some((_, linked)) => linked,
+            None => self.link(key)?,
+        };
         let (stem, first) = (self.stems.unique(stem), self.files.len());
         for &target in &self.options.targets {
             writers::write(&linked, target, &stem, &mut self.files)?;
         }
-        let link::LinkedPass { attributes, uniforms, textures, targets, .. } = linked;
-        let (files, points) = (first..self.files.len(), variant.points.is_some());
+        let LinkedPass { attributes, uniforms, textures, targets, .. } = linked;
+        let (files, points) = (first..self.files.len(), key.2.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
         Ok(())
     }

@@ -203,3 +203,16 @@ fn pixels_that_break_early_keep_their_neighbours_derivatives() {
     assert_near(pixels.at(2, 2), [1.0, 0.0, 0.0, 0.0]);
     assert_near(pixels.at(3, 2), [3.0, 2.0, 0.0, 0.0]);
 }
+
+#[test]
+fn integer_inputs_are_rounded() {
+    let source = "void vertex(inout float4 position : POSITION, out float2 sent : TEXCOORD) { sent = float2(1.999, -0.4); }
+        float4 pixel(int2 sent : TEXCOORD) : COLOR { return float4(sent, 0, 1); }";
+    check_pass(3, source, [2.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn interpolating_between_equal_integers_gives_that_integer() {
+    let counts = "int4 Least = 7, Most = 7; float4 Weights = { 0.1, 0.23, 0.37, 0.77 };";
+    check(counts, "return (int4)lerp(Least, Most, Weights);", [7.0; 4]);
+}

@@ -9,7 +9,8 @@ use naga::{
 use smallvec::SmallVec;
 
 use super::Printer;
-use super::plan::{is_pointer, level_operands};
+use super::plan::is_pointer;
+use crate::lower::level_operands;
 
 type Value = Handle<Expression>;
 

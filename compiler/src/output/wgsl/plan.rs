@@ -6,12 +6,13 @@
 
 use naga::valid::FunctionInfo;
 use naga::{
-    AddressSpace, BinaryOperator, Expression, Function, Handle, ImageQuery, LocalVariable, Module,
-    SampleLevel, Statement, TypeInner,
+    AddressSpace, BinaryOperator, Expression, Function, Handle, LocalVariable, Module, SampleLevel,
+    Statement, TypeInner,
 };
 use smallvec::SmallVec;
 
 use super::outline::{Outline, Time};
+use crate::lower::for_each_operand;
 
 type Value = Handle<Expression>;
 
@@ -374,41 +375,5 @@ impl Planner<'_> {
             self.plan.declarations.push((time, local));
         }
         self.plan.declarations.sort_unstable();
-    }
-}
-
-fn for_each_operand(expression: &Expression, mut visit: impl FnMut(Value)) {
-    let mut all = |operands: &[Option<Value>]| operands.iter().flatten().for_each(|&operand| visit(operand));
-    match *expression {
-        Expression::Compose { ref components, .. } => components.iter().for_each(|&part| all(&[Some(part)])),
-        Expression::AccessIndex { base: only, .. }
-        | Expression::Splat { value: only, .. }
-        | Expression::Swizzle { vector: only, .. }
-        | Expression::Load { pointer: only }
-        | Expression::Unary { expr: only, .. }
-        | Expression::Derivative { expr: only, .. }
-        | Expression::Relational { argument: only, .. }
-        | Expression::As { expr: only, .. }
-        | Expression::Bitcast { expr: only, .. }
-        | Expression::ImageQuery { query: ImageQuery::Size { level: Some(only) }, .. } => all(&[Some(only)]),
-        Expression::Access { base: left, index: right } | Expression::Binary { left, right, .. } => {
-            all(&[Some(left), Some(right)]);
-        }
-        Expression::Select { condition, accept, reject } => all(&[condition, accept, reject].map(Some)),
-        Expression::Math { arg, arg1, arg2, arg3, .. } => all(&[Some(arg), arg1, arg2, arg3]),
-        Expression::ImageLoad { coordinate, level, .. } => all(&[Some(coordinate), level]),
-        Expression::ImageSample { coordinate, offset, level, depth_ref, .. } => {
-            all(&[Some(coordinate), offset, depth_ref]);
-            all(&level_operands(level));
-        }
-        _ => {}
-    }
-}
-
-pub(super) fn level_operands(level: SampleLevel) -> [Option<Value>; 2] {
-    match level {
-        SampleLevel::Auto | SampleLevel::Zero => [None; 2],
-        SampleLevel::Exact(level) | SampleLevel::Bias(level) => [Some(level), None],
-        SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
     }
 }
