@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker, Dialect, advice};
 use crate::diagnostic::Report;
-use crate::ir::{Components, Expr, ExprKind, Id, Scalar, Shape, Type};
+use crate::ir::{Components, Expr, ExprKind, Id, Object, Scalar, Shape, Type};
 use crate::source::Span;
 use crate::syntax::tree::Name;
 
@@ -68,6 +68,9 @@ impl Checker<'_> {
             Type::Numeric(scalar, Shape::Vector(size)) => (Type::scalar(scalar), size.into()),
             Type::Numeric(scalar, Shape::Matrix(rows, columns)) => {
                 (Type::Numeric(scalar, Shape::Vector(columns)), rows.into())
+            }
+            ty @ Type::Object(Object::Texture(_) | Object::Foreign(_)) => {
+                return self.unavailable(&format!("indexing `{}`", self.type_name(ty)), Type::FLOAT4, span);
             }
             ty => {
                 return self

@@ -150,21 +150,28 @@ impl<'a> Checker<'a> {
             _ => operands = None,
         });
         if let Some(mut value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) {
-            // Constants wrap to 32 bits on their way into and out of `uint`: `int colour = 0xFFFF0000` is negative.
-            let from_unsigned = matches!(expr.kind, ExprKind::Convert(source) if matches!(self.type_of(source), Type::Numeric(Scalar::Uint, _)));
-            match ty {
-                Type::Numeric(Scalar::Uint, _) => {
-                    value.iter_mut().for_each(|number| *number = (*number as i64 as u32).into())
-                }
-                Type::Numeric(Scalar::Int, _) if from_unsigned => {
-                    value.iter_mut().for_each(|number| *number = (*number as i64 as i32).into())
-                }
-                _ => {}
-            }
+            self.wrap_integers(&expr, &mut value);
             self.components += value.len().saturating_sub(16);
             expr.kind = ExprKind::Constant(value);
         }
         self.effect.module.expressions.add(expr)
+    }
+
+    /// fxc computes with literals in 32 bits: `uint` wraps, and an `int` that overflows is the smallest one.
+    fn wrap_integers(&self, expr: &Expr, value: &mut [f64]) {
+        let mut on_literals = matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Unary(..));
+        expr.kind.for_each_operand(|operand| {
+            on_literals &= matches!(self.expr(operand).kind, ExprKind::Constant(_))
+        });
+        for number in value {
+            match expr.ty {
+                Type::Numeric(Scalar::Uint, _) => *number = (*number as i64 as u32).into(),
+                Type::Numeric(Scalar::Int, _) if on_literals && i32::try_from(*number as i64).is_err() => {
+                    *number = i32::MIN.into()
+                }
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn add_unfolded(&mut self, kind: ExprKind, ty: Type, span: Span) -> Id<Expr> {

@@ -103,7 +103,13 @@ impl<'a> Checker<'a> {
     /// The value of a parameter's or an annotation's initialiser.
     pub(super) fn default_value(&mut self, value: Id<Expr>) -> Checked<Value> {
         if let Some(known) = self.constant(value) {
-            return Ok(known.into());
+            // The stored value has 32 bits, so `int Colour = 0xFFFF0000` is negative.
+            let is_int =
+                matches!(self.innermost(self.type_of(value)), Type::Numeric(crate::ir::Scalar::Int, _));
+            return Ok(known
+                .iter()
+                .map(|&number| if is_int { (number as i64 as i32).into() } else { number })
+                .collect());
         }
         let evaluated = self.evaluate(value)?;
         let Expr { ty, span, .. } = *self.expr(value);

@@ -35,6 +35,17 @@ impl<'a> Checker<'a> {
         std::mem::replace(&mut self.body.function.body, outer)
     }
 
+    /// One side of an `if`. A side that can never run is checked, but reaches nothing.
+    fn arm(&mut self, statements: &[tree::Statement<'a>], can_run: bool) -> Block {
+        let (faults, calls) = (self.body.facts.faults.len(), self.body.facts.calls.len());
+        let block = self.scoped(|checker| checker.branch(statements));
+        if !can_run {
+            self.body.facts.faults.truncate(faults);
+            self.body.facts.calls.truncate(calls);
+        }
+        block
+    }
+
     fn statement(
         &mut self,
         statement: tree::Statement<'a>,
@@ -81,12 +92,12 @@ impl<'a> Checker<'a> {
             }
             StatementKind::If { condition, accept, reject } => {
                 let condition = self.expression(condition).and_then(|value| self.condition(value));
-                let accept = self.scoped(|checker| checker.branch(&[accept]));
-                let reject = self.scoped(|checker| checker.branch(reject.as_slice()));
-                match self.constant(condition?) {
-                    Some(value) => {
-                        let taken = if value[0] != 0.0 { accept } else { reject };
-                        self.body.function.body.extend(taken);
+                let settled = condition.ok().and_then(|condition| Some(self.constant(condition)?[0] != 0.0));
+                let accept = self.arm(&[accept], settled != Some(false));
+                let reject = self.arm(reject.as_slice(), settled != Some(true));
+                match settled {
+                    Some(holds) => {
+                        self.body.function.body.extend(if holds { accept } else { reject });
                         Ok(())
                     }
                     None => self.push(Statement::If { condition: condition?, accept, reject }),

@@ -143,5 +143,5 @@ fn direct3d_10_filters_count_only_beside_direct3d_10_lookups() {
 #[test]
 fn faults_in_unused_functions_are_passed_over() {
     let unused = "float a[2]; Texture2D t; float f() { return f() + a[2] + t.Load(0).x; } float g() {}";
-    assert!(pixel_wgsl(unused, "return 1;").contains("fs_main"));
+    assert!(pixel_wgsl(unused, "if (0) return f() + t[uv]; return 1;").contains("fs_main"));
 }

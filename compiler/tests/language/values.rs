@@ -127,6 +127,11 @@ fn hexadecimal_is_unsigned_and_wraps_into_int() {
 }
 
 #[test]
+fn literals_that_overflow_give_the_smallest_int() {
+    assert_eq!(value("bool2 v = { -2147483648 < 0, 2000000000 + 2000000000 == -2147483648 };"), [1., 1.]);
+}
+
+#[test]
 fn a_variable_may_hide_a_type() {
     assert_eq!(value("static const float Vector = 2; float v = (Vector) + 1;"), [3.]);
 }
