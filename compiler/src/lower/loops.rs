@@ -5,7 +5,7 @@ use naga::Block;
 use super::Body;
 use super::place::Place;
 use super::term::Term;
-use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Statement, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Shape, Statement, Type};
 use crate::source::Span;
 
 /// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
@@ -176,14 +176,35 @@ impl<'a> Body<'a> {
         })
     }
 
+    fn has_known_leaves(&self, root: Id<Expr>) -> bool {
+        let mut pending = vec![root];
+        while let Some(id) = pending.pop() {
+            let expr = &self.module.expressions[id];
+            let is_known = match expr.kind {
+                ExprKind::Sample(_) | ExprKind::Target => false,
+                ExprKind::Local(_) | ExprKind::Global(_) => {
+                    matches!(expr.ty, Type::Numeric(_, Shape::Scalar | Shape::Vector(_)))
+                        && self.block(|| self.expression(id)).1.known().is_some()
+                }
+                _ => true,
+            };
+            if !is_known {
+                return false;
+            }
+            expr.kind.for_each_operand(|operand| pending.push(operand));
+        }
+        true
+    }
+
     fn local_of(&self, expr: Id<Expr>) -> Option<Id<Local>> {
         if let ExprKind::Local(local) = self.module.expressions[expr].kind { Some(local) } else { None }
     }
 
     /// The value of an expression that folds to a whole number small enough for floats to count from exactly.
     fn whole_constant(&self, expr: Id<Expr>) -> Option<f64> {
-        // The trial's block is thrown away, which naga allows unless it holds a call.
-        if self.unit.has_effects(expr) || self.unit.calls(expr) {
+        // The trial's block is thrown away, which naga allows unless it holds a call. Guards are calls too,
+        // so only an expression that is sure to fold is tried.
+        if self.unit.has_effects(expr) || self.unit.calls(expr) || !self.has_known_leaves(expr) {
             return None;
         }
         let &[number] = self.block(|| self.expression(expr)).1.known()? else { return None };

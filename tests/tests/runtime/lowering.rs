@@ -216,3 +216,8 @@ fn interpolating_between_equal_integers_gives_that_integer() {
     let counts = "int4 Least = 7, Most = 7; float4 Weights = { 0.1, 0.23, 0.37, 0.77 };";
     check(counts, "return (int4)lerp(Least, Most, Weights);", [7.0; 4]);
 }
+
+#[test]
+fn a_loop_may_step_by_a_guarded_quotient() {
+    check("", "float n = 0; for (float x = 0; x < 1; x += 1 / V.w) n++; return n;", [4.0; 4]);
+}
