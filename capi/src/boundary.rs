@@ -108,9 +108,9 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_status_and_a_message() {
-        assert_eq!(status(|| panic!("lost at {}\0", line!().min(7))), Status::InternalError);
+        assert_eq!(status(|| panic!("lost {}\0", ["it"].concat())), Status::InternalError);
         // SAFETY: the last error is always a string.
         let message = unsafe { CStr::from_ptr(fxport_last_error()) };
-        assert_eq!(message.to_str(), Ok("this is a bug in fxport: lost at 7\u{fffd}"));
+        assert_eq!(message.to_str(), Ok("this is a bug in fxport: lost it\u{fffd}"));
     }
 }
