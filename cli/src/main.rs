@@ -18,6 +18,8 @@ mod reflect;
 #[cfg(feature = "render")]
 mod render;
 mod snapshot;
+#[cfg(feature = "view")]
+mod view;
 mod watch;
 
 use std::process::ExitCode;
@@ -54,6 +56,9 @@ enum Verb {
     /// Draw a technique without a window, to a PNG or DDS file
     #[cfg(feature = "render")]
     Render(render::RenderArgs),
+    /// Play an effect in a window, with controls for its parameters and hot reload
+    #[cfg(feature = "view")]
+    View(view::ViewArgs),
     /// Print the parameters, techniques and shader assembly of a compiled effect or shader
     Disassemble(disassemble::DisassembleArgs),
     /// Record effects' WGSL, reflection and pictures, or check them against the record
@@ -85,6 +90,8 @@ fn run(verb: Verb) -> Result<()> {
         Verb::Reflect(args) => reflect::run(args),
         #[cfg(feature = "render")]
         Verb::Render(args) => render::run(args),
+        #[cfg(feature = "view")]
+        Verb::View(args) => view::run(args),
         Verb::Disassemble(args) => disassemble::run(args),
         Verb::Snapshot(args) => snapshot::run(args),
         Verb::Completions { shell } => {

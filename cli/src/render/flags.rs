@@ -1,0 +1,68 @@
+//! The flags that say what to draw, which `render` and `view` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use fxport_runtime::scene::Scene;
+
+use crate::flags::CompileFlags;
+use crate::messages::Usage;
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct SceneFlags {
+    /// The effect, `-` for standard input, or a .json scene that names its effect
+    pub file: PathBuf,
+    /// The technique to draw, by name or index [default: the scene's]
+    #[arg(short, long)]
+    technique: Option<String>,
+    /// A JSON file that says what to draw [default: a scene guessed from the effect]
+    #[arg(short, long, value_name = "FILE")]
+    scene: Option<PathBuf>,
+    /// The picture's size in pixels [default: the scene's]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// screen, quad, grid, radial, sphere, cube, or a .obj or .json file [default: the scene's]
+    #[arg(long)]
+    mesh: Option<String>,
+    /// The time of the first picture [default: the scene's]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    time: Option<f32>,
+}
+
+impl SceneFlags {
+    /// The main effect's file, and the scene with these flags applied.
+    pub fn read(&self, flags: &CompileFlags) -> Result<(PathBuf, Scene)> {
+        let is_scene = self.file_is_scene();
+        ensure!(!is_scene || self.scene.is_none(), Usage("give the scene as FILE or with --scene, not both"));
+        let mut scene = self.scene_file().map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
+        let file = if is_scene { scene.effect() } else { Some(self.file.clone()) };
+        let file = file.with_context(|| format!("{} names no `effect`", self.file.display()))?;
+        scene.set_options(flags.options()?);
+        self.technique.iter().for_each(|technique| scene.set_technique(technique));
+        self.size.into_iter().for_each(|size| scene.set_size(size));
+        self.time.into_iter().for_each(|time| scene.set_time(time));
+        self.mesh.iter().try_for_each(|mesh| scene.set_mesh(mesh))?;
+        Ok((file, scene))
+    }
+
+    /// The automatic scene suits any size, but a scene file may count pixels.
+    #[cfg(feature = "view")]
+    pub fn sets_size(&self) -> bool {
+        self.size.is_some() || self.scene_file().is_some()
+    }
+
+    fn scene_file(&self) -> Option<&Path> {
+        self.scene.as_deref().or(self.file_is_scene().then_some(&self.file))
+    }
+
+    fn file_is_scene(&self) -> bool {
+        self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides =
+        text.split_once('x').and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    sides.ok_or("write it like 640x360")
+}
