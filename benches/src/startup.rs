@@ -1,0 +1,105 @@
+//! From an effect's source to its first submitted draw, against making the same pipeline from ready WGSL.
+//!
+//! The baseline gets the WGSL that `fxport convert` writes for the one pass, and binds and draws nothing.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context as _, Result, ensure};
+use fxport_compiler::link::{FRAGMENT_ENTRY, VERTEX_ENTRY};
+use fxport_compiler::{TranslateOptions, translate};
+use fxport_runtime::headless::Gpu;
+use fxport_runtime::{Context, Effect, State, States};
+
+use crate::by_hand::{self, Pipeline};
+use crate::geometry::{Geometry, Surfaces};
+use crate::target::Target;
+use crate::timing::{cpu_time, heading, race, report};
+
+/// A gallery effect's technique and pass, and a number in its pixel shader to append digits to.
+const CASES: [(&str, Pass, &str); 5] = [
+    ("bloom", ("Bloom", 1), "float3(0.3"),
+    ("electricity", ("Electricity", 0), "gap = 0.25"),
+    ("water", ("Packed", 0), "saturate(0.3"),
+    ("soft-shadows", ("Adaptive", 0), "(0.75"),
+    ("perlin-noise", ("Marble", 0), "saturate(0.2"),
+];
+
+type Pass = (&'static str, usize);
+
+struct Stage<'a> {
+    gpu: &'a Gpu,
+    context: Context,
+    target: Target,
+    quad: Geometry,
+}
+
+pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
+    let target = Target::new(gpu, [8; 2], wgpu::TextureFormat::Rgba8Unorm)?.with_depth(gpu);
+    let quad = Surfaces::default().screen(target.size()).upload(gpu)?;
+    let mut stage = Stage { gpu, context: Context::new(gpu), target, quad };
+    // Drivers keep compiled shaders in memory and on disk, so only a constant that is new makes them compile.
+    let mut salt = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() % 900_000;
+    for (title, is_new) in [("a shader new to the driver", true), ("a shader in the driver's cache", false)] {
+        heading(&format!("Source to first draw, {title}"), ["fxport", "from WGSL"]);
+        let mut total = [Duration::ZERO; 2];
+        for (name, pass, number) in CASES {
+            let source = std::fs::read_to_string(fxport_gallery::source(name))?;
+            ensure!(source.matches(number).count() == 1, "{name} should hold `{number}` once");
+            let times = race(|side| {
+                salt += if is_new { 7 } else { 0 };
+                let source = source.replace(number, &format!("{number}{salt:06}"));
+                if side == 0 {
+                    stage.draw_effect(&source, pass)
+                } else {
+                    stage.create_pipeline(&source, pass)
+                }
+            })?;
+            report(name, times);
+            total = [0, 1].map(|side| total[side] + times[side]);
+        }
+        report("all five", total);
+    }
+    Ok(())
+}
+
+impl Stage<'_> {
+    #[inline(never)]
+    fn draw_effect(&mut self, source: &str, (technique, index): Pass) -> Result<Duration> {
+        let Self { gpu, context, target, quad } = self;
+        // The last lap's pipeline is destroyed off the clock, as the baseline's is.
+        *context.states() = States::direct3d9();
+        context.states().set(State::Lighting, false)?;
+        context.release_unused();
+        let mut kept = None;
+        cpu_time(gpu, || {
+            let effect = kept.insert(Effect::from_source(source)?);
+            effect.set_technique(technique)?;
+            target.submit(gpu, |pass, descriptor| {
+                let mut recorder = context.record(pass, descriptor);
+                recorder.apply(effect, index)?;
+                quad.draw(&mut recorder)
+            })
+        })
+    }
+
+    #[inline(never)]
+    fn create_pipeline(&self, source: &str, (technique, index): Pass) -> Result<Duration> {
+        let mut effect = Effect::from_source(source)?;
+        effect.set_technique(technique)?;
+        let translation = translate(effect.compiled(), &TranslateOptions::default())?;
+        let files = translation.pass(effect.technique(), index).context("there is no such pass")?;
+        let wgsl = files.iter().find_map(|file| file.text()).context("the pass has no WGSL")?;
+        let mut kept = None;
+        cpu_time(self.gpu, || {
+            let (module, entries) = (by_hand::module(self.gpu, wgsl), [VERTEX_ENTRY, FRAGMENT_ENTRY]);
+            let pipeline =
+                Pipeline { module: &module, entries, layout: None, reads_vertices: true, culls: true };
+            let pipeline = pipeline.create(self.gpu, &self.target);
+            let (pipeline, _) = kept.insert((pipeline, module));
+            self.target.submit(self.gpu, |pass, _| {
+                pass.set_pipeline(pipeline);
+                Ok(())
+            })
+        })
+    }
+}
