@@ -6,6 +6,7 @@ use super::{Generator, Role, Variable};
 
 /// How many variables are tried before giving up on one that fits.
 const TRIES: usize = 6;
+const DEEPEST_INDEX: usize = 4;
 
 impl Generator {
     /// A value of this type, made of a variable's components if one fits.
@@ -87,11 +88,13 @@ impl Generator {
         if let Some((counter, _)) = self.pick_if_any(&counters) {
             return replaceable(counter, constant);
         }
-        if writing || length == 1 || !self.one_in(5) {
+        if writing || length == 1 || !self.one_in(5) || self.open_indices == DEEPEST_INDEX {
             return constant;
         }
         let kind = self.pick(&[Kind::Int, Kind::Exact]);
+        self.open_indices += 1;
         let value = self.read(Kind::Int.of(Shape::Scalar), false);
+        self.open_indices -= 1;
         replaceable(format!("({})clamp({value}, 0, {})", kind.of(Shape::Scalar), length - 1), constant)
     }
 

@@ -62,6 +62,7 @@ pub fn layout(seed: u64) -> Layout {
     Layout { declaration: Program::new(declaration).source(), name, numbers }
 }
 
+#[derive(Default)]
 struct Generator {
     random: Rng,
     /// The members of each struct.
@@ -77,6 +78,8 @@ struct Generator {
     result: Option<Type>,
     /// Whether that function may write to globals.
     has_effects: bool,
+    /// How many indices the expression being written lies within.
+    open_indices: usize,
     names: usize,
 }
 
@@ -98,19 +101,7 @@ enum Role {
 
 impl Generator {
     fn new(seed: u64) -> Self {
-        let (structs, functions, overloaded, variables, counters) = Default::default();
-        let random = Rng::with_seed(seed);
-        Self {
-            random,
-            structs,
-            functions,
-            overloaded,
-            variables,
-            counters,
-            result: None,
-            has_effects: false,
-            names: 0,
-        }
+        Self { random: Rng::with_seed(seed), ..Self::default() }
     }
 
     fn structs(&mut self) -> String {
