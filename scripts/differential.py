@@ -89,9 +89,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where programs and answers go")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000, help="how many programs")
-    parser.add_argument("--shrink", type=int, nargs="+", metavar="SEED", help="shrink programs of an earlier run")
+    parser.add_argument(
+        "--shrink", type=int, nargs="+", metavar="SEED", help="shrink programs of an earlier run"
+    )
     parser.add_argument("--tool", type=Path, default=built, help="the `differential` example")
-    parser.add_argument("--llvmpipe", action="store_true", help="draw the reference on the kit's slower rasteriser")
+    parser.add_argument(
+        "--llvmpipe", action="store_true", help="draw the reference on the kit's slower rasteriser"
+    )
     arguments = parser.parse_args()
 
     # Each shader runs on four pixels, so optimising or compiling it would take most of the time.

@@ -1,4 +1,4 @@
-//! The shrunk forms of faults that generated programs found. The colours are Direct3D 9's.
+//! The shrunk forms of faults that generated programs found.
 
 use fxport_runtime::Effect;
 use fxport_tests::answers::{INPUTS, compile, draw, draw_wgsl, evaluate};
@@ -11,6 +11,18 @@ fn a_static_starts_from_globals_as_they_were_before_any_write() {
         static float first = 2, second = first + Given;
         float4 main() : COLOR { Given = 10; first = 20; return float4(Given, first, second, 0); }",
         [10.0, 20.0, 3.0, 0.0],
+    );
+}
+
+#[test]
+fn a_struct_of_scalars_starts_a_row_after_a_scalar() {
+    check(
+        "struct Pair { float first, second; };
+        float Before = 1;
+        Pair Between = { 2, 3 };
+        float After = 4;
+        float4 main() : COLOR { return float4(Before, Between.first, Between.second, After); }",
+        [1.0, 2.0, 3.0, 4.0],
     );
 }
 

@@ -76,7 +76,11 @@ impl<'a> Printer<'a> {
             self.binding(member.binding.as_ref());
             if let Some(layouts) = layouts {
                 let Layout { mut align, size } = layouts[member.ty.index()];
-                if end.next_multiple_of(align) != member.offset {
+                // naga's parser overlooks the alignment that a struct gets from its members' attributes.
+                let inner = &self.module.types[member.ty].inner;
+                let is_nested = matches!(inner, TypeInner::Struct { .. } | TypeInner::Array { .. });
+                let is_doubtful = is_nested && align == ROW && end != member.offset;
+                if is_doubtful || end.next_multiple_of(align) != member.offset {
                     self.put("@align(16) ");
                     align = ROW;
                 }
