@@ -42,6 +42,12 @@ fn keywords_of_effects_also_serve_as_names() {
 }
 
 #[test]
+fn direct3d_10_objects_are_no_parameters() {
+    let found = reflection("BlendState Add { BlendEnable[0] = true; }; Texture2DMS<float4, 4> Many; Texture2D One; technique {}");
+    assert_eq!(found["parameters"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn annotations_may_touch_the_initialiser() {
     let found = reflection(r#"float a<string s = "x\101" "\q"; int2 n = {1, 2};>=3; technique {}"#);
     assert_eq!(found["parameters"][0]["annotations"], json!({"s": "xAq", "n": [1, 2]}));
