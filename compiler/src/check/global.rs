@@ -52,10 +52,10 @@ impl<'a> Checker<'a> {
         let name = Name { text: self.qualify(declarator.name.text), ..declarator.name };
         let (ty, value) = self.declared_value(resolved.ty, declarator)?;
         // D3DX lists no Direct3D 10 object among the parameters.
-if matches!(self.innermost(ty), Type::Object(Object::Foreign(_))) {
-    return self.add_static(name, ty, None, resolved.constant).map(Symbol::Global);
-}
-if specifier.has("static") || specifier.has("groupshared") || self.is_cg_constant(specifier, value) {
+        if matches!(self.innermost(ty), Type::Object(Object::Foreign(_))) {
+            return self.add_static(name, ty, None, resolved.constant).map(Symbol::Global);
+        }
+        if specifier.has("static") || specifier.has("groupshared") || self.is_cg_constant(specifier, value) {
             self.refuse_modifiers(specifier, &["uniform", "extern"], "a `static` variable")?;
             let global = self.add_static(name, ty, value, resolved.constant)?;
             self.pin_static_sampler(value, declarator.suffixes)?;

@@ -43,7 +43,9 @@ fn keywords_of_effects_also_serve_as_names() {
 
 #[test]
 fn direct3d_10_objects_are_no_parameters() {
-    let found = reflection("BlendState Add { BlendEnable[0] = true; }; Texture2DMS<float4, 4> Many; Texture2D One; technique {}");
+    let found = reflection(
+        "BlendState Add { BlendEnable[0] = true; }; Texture2DMS<float4, 4> Many; Texture2D One; technique {}",
+    );
     assert_eq!(found["parameters"].as_array().unwrap().len(), 1);
 }
 
