@@ -10,6 +10,7 @@ mod check;
 mod compile;
 mod diagnostic;
 mod lower;
+mod metered;
 mod options;
 mod output;
 mod preprocess;

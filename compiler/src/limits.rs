@@ -6,8 +6,35 @@ pub const MAX_EVALUATION_STEPS: usize = 10_000_000;
 /// Calls under way at once.
 pub const MAX_CALL_DEPTH: usize = 128;
 
-/// Statements, initialiser lists and declarations inside one another; each `else if` is a level.
+/// Statements, initialiser lists and declarations inside one another.
 pub const MAX_NESTING: usize = 256;
+
+/// The arms of `else if` chains around one statement. With the nesting, this keeps within SPIR-V's 1023 levels.
+pub const MAX_ELSE_IFS: usize = 512;
+
+/// Namespaces inside one another.
+pub const MAX_NAMESPACE_DEPTH: usize = 16;
+
+/// Bytes in one name.
+pub const MAX_NAME_BYTES: usize = 256;
+
+/// Expressions in one effect, with its conversions and the instances of its generic functions.
+pub const MAX_EXPRESSIONS: usize = 2_000_000;
+
+/// Parameters of one function. WGSL promises no more.
+pub const MAX_ARGUMENTS: usize = 255;
+
+/// Functions of one name.
+pub const MAX_OVERLOADS: usize = 256;
+
+/// Members of one struct. WGSL promises no more.
+pub const MAX_MEMBERS: usize = 1023;
+
+/// Labels of one `switch`. WGSL promises no more.
+pub const MAX_LABELS: usize = 1023;
+
+/// Lines in one pass, `sampler_state` or state block.
+pub const MAX_STATES: usize = 1024;
 
 /// Expressions inside one another; each operator of a chain such as `a + b + c` is a level.
 pub const MAX_EXPRESSION_DEPTH: usize = 4096;
@@ -18,7 +45,8 @@ pub const MAX_TYPE_DEPTH: usize = 14;
 /// Numbers and objects in one variable.
 pub const MAX_COMPONENTS: usize = 65_536;
 
-/// Numbers and objects in all of an effect's variables and constants together.
+/// Numbers in all of an effect's variables and constants together. An object or a member counts as several, and
+/// so does each step of what is computed while compiling.
 pub const MAX_TOTAL_COMPONENTS: usize = 8_000_000;
 
 /// Rounds of a loop whose count is known only when it runs. This one is Direct3D 9's own.
@@ -28,11 +56,19 @@ pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 pub const MAX_COUNTED_ROUNDS: u32 = 65_536;
 
 /// Expressions lowered for one pass. Shared operands and specialisation can both multiply them.
-pub const MAX_PASS_OPERATIONS: u32 = 4_000_000;
+pub const MAX_PASS_OPERATIONS: usize = 1_000_000;
+
+/// Expressions lowered and components computed for all of an effect's passes, in one translation or reflection.
+pub const MAX_EFFECT_OPERATIONS: usize = 8_000_000;
+
+/// Sets of samplers and textures that one value may turn out to hold when its shader runs.
+pub const MAX_OBJECT_CHOICES: usize = 256;
 
 /// Functions that one effect brings to a pass, counting each specialisation.
 pub const MAX_PASS_FUNCTIONS: usize = 4096;
 
+/// Commands in the text of all of an effect's scripts.
+pub const MAX_SCRIPT_COMMANDS: usize = 16_384;
 /// A script's loops inside one another.
 pub const MAX_SCRIPT_LOOP_DEPTH: usize = 16;
 /// Commands and rounds of loops that an effect's scripts carry out for one frame.

@@ -1,6 +1,7 @@
 //! What a caller can choose about a compilation.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::source::{Encoding, FileSystem, Search};
@@ -66,5 +67,11 @@ impl Options {
     pub fn file_system(mut self, files: Arc<dyn FileSystem>) -> Self {
         self.search.files = files;
         self
+    }
+
+    /// Reads a file that a scene names, through the file system.
+    #[doc(hidden)]
+    pub fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        Ok(self.search.files.open(path, limit)?.1)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::fault::{Place, Result};
 use super::program::RegisterKind;
-use crate::ir::{self, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Struct, Type};
+use crate::ir::{self, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Type};
 use crate::limits::{MAX_COMPONENTS, MAX_NESTING};
 use crate::source::Span;
 
@@ -177,7 +177,7 @@ impl Declared {
                         span: Span::NONE,
                     });
                 }
-                Type::Struct(module.structs.add(Struct { name: String::new(), members }))
+                Type::Struct(module.add_struct(String::new(), members))
             }
         };
         Ok(self.elements.map_or(element, |length| Type::Array(module.arrays.add(Array { element, length }))))

@@ -264,12 +264,14 @@ impl<'a> Checker<'a> {
         mut operands: Operands,
         span: Span,
     ) -> Checked<Id<Expr>> {
-        let facts = &self.functions[id.index()];
-        operands.extend(facts.defaults[operands.len()..].iter().flatten().copied());
+        let (facts, given) = (&mut self.functions[id.index()], operands.len());
+        facts.is_called = true;
+        operands.extend(facts.defaults[given..].iter().flatten().copied());
         if facts.assigns {
             self.body.side_effects += 1;
             self.body.facts.assigns = true;
         }
+        operands[given..].iter().try_for_each(|&default| self.spend_on_reach(default))?;
         self.functions[id.index()].gets_constants |=
             operands.iter().any(|&operand| self.may_be_constant(operand));
         for (index, operand) in operands.iter_mut().enumerate() {

@@ -38,6 +38,9 @@ impl Checker<'_> {
         let Some(cost) = self.cost(found, wanted) else {
             return self.fail(self.mismatch(found, wanted, span));
         };
+        if wanted.numeric().is_none() {
+            self.spend_components(self.module().components(wanted), span)?;
+        }
         if cost.truncations > 0 {
             let message =
                 format!("implicit truncation of `{}` to `{}`", self.type_name(found), self.type_name(wanted));
@@ -101,7 +104,9 @@ impl Checker<'_> {
                 Some(shape_cost(source, target)? + scalar_cost(from, to))
             }
             (Type::Object(from), Type::Object(to)) => objects_convert(from, to).then_some(slight),
-            (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_)) => {
+            (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_))
+                if self.module().components(found) == self.module().components(wanted) =>
+            {
                 let (sources, targets) = (self.component_types(found), self.component_types(wanted));
                 let alike = |(from, to): (&Type, &Type)| match (from, to) {
                     (Type::Numeric(from, _), Type::Numeric(to, _)) => {
@@ -109,8 +114,7 @@ impl Checker<'_> {
                     }
                     _ => self.cost(*from, *to).is_some(),
                 };
-                (sources.len() == targets.len() && std::iter::zip(&sources, &targets).all(alike))
-                    .then_some(slight)
+                std::iter::zip(&sources, &targets).all(alike).then_some(slight)
             }
             _ => None,
         }

@@ -6,7 +6,7 @@ use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Reported, advice};
 use crate::eval::operate;
 use crate::ir::{Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Storage, Type, with_stack};
-use crate::limits::MAX_EXPRESSION_DEPTH;
+use crate::limits::{MAX_EXPRESSION_DEPTH, MAX_EXPRESSIONS};
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, Name};
 
@@ -23,10 +23,22 @@ impl<'a> Checker<'a> {
         if self.expression_depth == MAX_EXPRESSION_DEPTH {
             return self.error(span, format!("an expression is limited to {MAX_EXPRESSION_DEPTH} levels"));
         }
+        if self.has_given_up() {
+            return Err(Reported);
+        }
+        self.limit(self.module().expressions.len(), MAX_EXPRESSIONS, span, ["an effect is", "expressions"])?;
         self.expression_depth += 1;
         let result = with_stack(|| check(self));
         self.expression_depth -= 1;
-        result
+        // Folding has no way to fail, so what it made is counted here.
+        self.spend_components(0, span).and(result)
+    }
+
+    /// Counts all that `expr` can run, before something walks that or gives the expression a second parent.
+    pub(super) fn spend_on_reach(&mut self, expr: Id<Expr>) -> Checked<()> {
+        let mut count = 0;
+        self.module().for_each_reachable(vec![expr], |_| count += 1);
+        self.spend_components(count, self.expr(expr).span)
     }
 
     /// Checks all of `exprs`, so that each one's mistakes are reported.

@@ -7,6 +7,7 @@ use super::specifier::INTERFACE;
 use super::{Checked, Checker, Dialect, Reported};
 use crate::diagnostic::Report;
 use crate::ir::{Argument, Binding, Direction, Expr, Function, Id, Struct, Type};
+use crate::limits::{MAX_ARGUMENTS, MAX_OVERLOADS};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name, Parameter, TypeName};
 
@@ -39,6 +40,7 @@ pub(super) struct FunctionFacts<'a> {
     pub defaults: Vec<Option<Id<Expr>>>,
     pub is_method: bool,
     pub defined: bool,
+    pub is_called: bool,
     pub assigns: bool,
     /// Whether some call passes it what may be a constant, so that fxc may see through its branches.
     pub gets_constants: bool,
@@ -157,6 +159,12 @@ impl<'a> Checker<'a> {
             }
             parameters => parameters,
         };
+        self.limit(
+            syntax.parameters.len(),
+            MAX_ARGUMENTS,
+            syntax.name.span,
+            ["a function is", "parameters"],
+        )?;
         let mut outcome = Ok(());
         for (index, parameter) in self.body.facts.parameters.iter().enumerate() {
             outcome = outcome.and(
@@ -234,6 +242,7 @@ impl<'a> Checker<'a> {
             }
             return Ok(id);
         }
+        self.limit(overloads.len() + 1, MAX_OVERLOADS, name.span, ["a function is", "overloads"])?;
         let id = self.add_function();
         overloads.push(id);
         self.scope.set_global(name.text, Symbol::Functions(overloads), name.span);
@@ -247,6 +256,10 @@ impl<'a> Checker<'a> {
 
     fn define(&mut self, id: Id<Function>, syntax: &'a tree::Function<'a>, owner: Option<Id<Struct>>) {
         let Some(statements) = syntax.body else { return };
+        let members = owner.map_or(0, |owner| self.module().structs[owner].members.len());
+        if self.spend_components(members, syntax.name.span).is_err() {
+            return;
+        }
         self.scoped(|checker| {
             owner.into_iter().for_each(|owner| checker.declare_members(owner));
             checker.scoped(|checker| {
@@ -264,11 +277,8 @@ impl<'a> Checker<'a> {
         });
         let Body { mut function, mut facts, .. } = std::mem::take(&mut self.body);
         let earlier = &self.functions[id.index()];
-        let was_called = self
-            .functions
-            .iter()
-            .any(|caller| owner.is_some() && caller.calls.iter().any(|call| call.0 == id));
-        if owner.is_some() && !function.locals[Id::new(0)].written && !was_called {
+
+        if owner.is_some() && !function.locals[Id::new(0)].written && !earlier.is_called {
             function.arguments[0].direction = Direction::In;
         }
         facts.defaults.iter_mut().zip(&earlier.defaults).for_each(|(own, declared)| *own = own.or(*declared));

@@ -1,7 +1,7 @@
 //! Global variables: the effect's parameters, and statics.
 
 use super::scope::Symbol;
-use super::specifier::Resolved;
+use super::specifier::{RECORD_COMPONENTS, Resolved};
 use super::{Checked, Checker, Dialect, Reported};
 use crate::diagnostic::Report;
 use crate::effect::{Handle, Parameter, Register, Resource, Sampler, Stage, Texture};
@@ -106,18 +106,22 @@ impl<'a> Checker<'a> {
 
     /// The value of a parameter's or an annotation's initialiser.
     pub(super) fn default_value(&mut self, value: Id<Expr>) -> Checked<Value> {
-        if let Some(known) = self.constant(value) {
-            // The stored value has 32 bits, so `int Colour = 0xFFFF0000` is negative.
-            let is_int =
-                matches!(self.innermost(self.type_of(value)), Type::Numeric(crate::ir::Scalar::Int, _));
-            return Ok(known
-                .iter()
-                .map(|&number| if is_int { (number as i64 as i32).into() } else { number })
-                .collect());
-        }
-        let evaluated = self.evaluate(value)?;
         let Expr { ty, span, .. } = *self.expr(value);
-        if self.module().rows(ty) > 0 && self.dialect == Dialect::Hlsl {
+        // The stored value has 32 bits, so `int Colour = 0xFFFF0000` is negative.
+let is_int = matches!(self.innermost(ty), Type::Numeric(crate::ir::Scalar::Int, _));
+let stored = |&number: &f64| if is_int { (number as i64 as i32).into() } else { number };
+let known: Option<Value> = self.constant(value).map(|known| known.iter().map(stored).collect());
+let is_constant = known.is_some();
+        let evaluated = known.map_or_else(|| self.evaluate(value), Ok)?;
+        let mut size = evaluated.len();
+        if self.innermost(ty) == Type::Object(Object::String) {
+            // Reflection copies a string for each value that holds it.
+            let texts =
+                evaluated.iter().filter_map(|&handle| self.effect.string(Handle::from_component(handle)?));
+            size += texts.map(|text| text.len() / 4).sum::<usize>();
+        }
+        self.spend_components(size, span)?;
+        if !is_constant && self.module().rows(ty) > 0 && self.dialect == Dialect::Hlsl {
             self.warn(span, "this initial value is not a constant, so it is computed once, from other variables' initial values");
         }
         Ok(evaluated)
@@ -145,7 +149,7 @@ impl<'a> Checker<'a> {
         in_buffer: bool,
     ) -> Checked<Id<Parameter>> {
         let components = self.module().components(ty);
-        self.spend_components(components, name.span)?;
+        self.spend_components(components + self.module().objects(ty) * RECORD_COMPONENTS, name.span)?;
         let (mut semantic, mut registers, mut annotations) = (None, Vec::new(), Vec::new());
         for suffix in suffixes {
             match *suffix {
@@ -224,6 +228,7 @@ impl<'a> Checker<'a> {
             states: source.map(|source| source.states.clone()).unwrap_or_default(),
             span: owner.span,
         };
+        self.components += sampler.states.len() * 8;
         owner.registers = owner.registers.map(|register| register.map(|index| index + 1));
         match initial.filter(|_| source.is_some_and(|source| source.name.is_empty())) {
             Some(fresh) => {
@@ -317,13 +322,17 @@ impl<'a> Checker<'a> {
 
     /// The value of an initialiser that reads nothing but constants.
     fn settled_value(&mut self, initializer: Id<Expr>) -> Option<Value> {
+        if self.components >= crate::limits::MAX_TOTAL_COMPONENTS {
+            return None;
+        }
         let mut varies = false;
-        self.module().for_each_reachable(vec![initializer], |expr| {
-            varies |= matches!(expr.kind, ExprKind::Global(global) if !matches!(self.module().globals[global].storage, Storage::Constant(_)));
+        self.effect.module.for_each_reachable(vec![initializer], |expr| {
+self.components += 1;
+            varies |= matches!(expr.kind, ExprKind::Global(global) if !matches!(self.effect.module.globals[global].storage, Storage::Constant(_)));
         });
-        let affordable = self.components < crate::limits::MAX_TOTAL_COMPONENTS;
+
         let mut evaluator = Evaluator::new(&self.effect.module, &[]);
-        let value = (!varies && affordable).then(|| evaluator.evaluate(initializer).ok()).flatten();
+        let value = (!varies).then(|| evaluator.evaluate(initializer).ok()).flatten();
         self.components += evaluator.steps();
         value
     }

@@ -3,14 +3,17 @@
 //! Direct3D 9 ended every other loop after 255 rounds. These need no such limit, and may run longer,
 //! since fxc unrolled them.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::diagnostic::Report;
 use crate::eval::operate;
 use crate::ir::{
     Direction, Expr, ExprKind, Function, Id, Local, Loop, Module, Statement, Storage, Value, with_stack,
 };
-use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS};
+use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_EVALUATION_STEPS};
 
 /// The most that fxc unrolls.
 pub(super) const MAX_UNROLLED_ROUNDS: u32 = 1024;
@@ -19,19 +22,25 @@ pub(super) fn lift_needless_limits(
     module: &mut Module,
     functions: impl Iterator<Item = Id<Function>>,
     large_arguments: &FxHashMap<(Id<Function>, usize), f64>,
-) {
+) -> Result<(), Report> {
+    let steps = &Cell::new(0);
     for id in functions {
         let mut body = std::mem::take(&mut module.functions[id].body);
         let function = &module.functions[id];
-        Counter { module, function, known: FxHashMap::default(), certain: true }.block(&mut body);
+        Counter { module, function, known: FxHashMap::default(), certain: true, steps }.block(&mut body);
         // fxc inlines, so `Blur(300)` has a long loop too. Other calls may pass anything, so a limit stays.
         let large = |index| Some((Id::new(index), Value::from_elem(*large_arguments.get(&(id, index))?, 1)));
         let known: FxHashMap<_, _> = (0..function.arguments.len()).filter_map(large).collect();
         if !known.is_empty() {
-            Counter { module, function, known, certain: false }.block(&mut body);
+            Counter { module, function, known, certain: false, steps }.block(&mut body);
         }
         module.functions[id].body = body;
+        if steps.get() > MAX_EVALUATION_STEPS {
+            let message = format!("counting the rounds of loops is limited to {MAX_EVALUATION_STEPS} steps");
+            return Err(Report::error(message).at(module.functions[id].span));
+        }
     }
+    Ok(())
 }
 
 struct Counter<'a> {
@@ -41,6 +50,8 @@ struct Counter<'a> {
     known: FxHashMap<Id<Local>, Value>,
     /// Whether those values hold in every call.
     certain: bool,
+    /// Expressions looked at, in the whole effect.
+    steps: &'a Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -197,12 +208,16 @@ impl Counter<'_> {
                 .any(|(argument, &operand)| argument.direction != Direction::In && is_part_of_local(operand)),
                 _ => false,
             };
-            if writes {
+            if writes || !self.spend() {
                 return true;
             }
             kind.for_each_operand(|operand| pending.push(operand));
         }
         false
+    }
+
+    fn spend(&self) -> bool {
+        self.steps.replace(self.steps.get() + 1) < MAX_EVALUATION_STEPS
     }
 
     fn value(&self, expr: Id<Expr>) -> Option<Value> {
@@ -214,7 +229,7 @@ impl Counter<'_> {
         const DEEPEST: usize = 6;
         let expr = &self.module.expressions[id];
         match &expr.kind {
-            _ if depth > DEEPEST || expr.ty.numeric().is_none() => None,
+            _ if !self.spend() || depth > DEEPEST || expr.ty.numeric().is_none() => None,
             ExprKind::Local(local) => self.known.get(local).cloned(),
             ExprKind::Target => self.known.get(&target?).cloned(),
             ExprKind::Global(global) => match &self.module.globals[*global].storage {

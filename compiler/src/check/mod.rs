@@ -40,8 +40,9 @@ use self::scope::Scope;
 use crate::diagnostic::Report;
 use crate::effect::{Assignment, CompiledEffect, Handle, Profile};
 use crate::ir::{Expr, Function, Global, Id, Module, Type};
+use crate::limits::{MAX_DIAGNOSTICS, MAX_NAME_BYTES, MAX_NAMESPACE_DEPTH, MAX_NESTING};
 use crate::options::Options;
-use crate::preprocess::Token;
+use crate::preprocess::{Kind, Token};
 use crate::source::Span;
 use crate::syntax;
 use crate::syntax::tree::Item;
@@ -87,6 +88,7 @@ struct Checker<'a> {
     /// How deep the checker is in expressions, and in statements or types.
     expression_depth: usize,
     nesting: usize,
+    else_ifs: usize,
     components: usize,
 }
 
@@ -98,6 +100,12 @@ pub(crate) fn check<'a>(
     reports: &mut Vec<Report>,
 ) -> CompiledEffect {
     let dialect = cg::dialect_of(path, options);
+    if let Some(name) =
+        tokens.iter().find(|token| token.text.len() > MAX_NAME_BYTES && token.kind == Kind::Identifier)
+    {
+        reports.push(Report::error(format!("a name is limited to {MAX_NAME_BYTES} bytes")).at(name.span()));
+        return CompiledEffect::default();
+    }
     let items = match syntax::parse(arena, &tokens, type_names::is_built_in(dialect)) {
         Ok(items) => items,
         Err(errors) => {
@@ -126,6 +134,7 @@ pub(crate) fn check<'a>(
         samples_textures: false,
         expression_depth: 0,
         nesting: 0,
+        else_ifs: 0,
         components: 0,
     };
     checker.effect.module.expressions.reserve(tokens.len() / 2);
@@ -141,7 +150,7 @@ pub(crate) fn check<'a>(
 impl<'a> Checker<'a> {
     fn items(&mut self, items: &'a [Item<'a>]) {
         for item in items {
-            if self.reports.len() < crate::limits::MAX_DIAGNOSTICS || !self.has_errors() {
+            if !self.has_given_up() {
                 let _ = self.item(item);
             }
         }
@@ -155,6 +164,12 @@ impl<'a> Checker<'a> {
             Item::Technique(technique) => self.technique(technique),
             Item::Namespace(name, items) => self.nested(name.span, |checker| {
                 let inner = checker.qualify(name.text);
+                checker.limit(
+                    inner.split("::").count(),
+                    MAX_NAMESPACE_DEPTH,
+                    name.span,
+                    ["namespaces are", "levels"],
+                )?;
                 let outer = std::mem::replace(&mut checker.scope.namespace, inner);
                 checker.items(items);
                 checker.scope.namespace = outer;
@@ -183,11 +198,12 @@ impl<'a> Checker<'a> {
         }
         self.settle_filters();
         self.settle_globals();
-        loops::lift_needless_limits(
+        let outcome = loops::lift_needless_limits(
             &mut self.effect.module,
             self.reached.keys().copied(),
             &self.large_arguments,
         );
+        self.reports.extend(outcome.err());
     }
 
     fn module(&self) -> &Module {
@@ -210,9 +226,19 @@ impl<'a> Checker<'a> {
         self.reports.iter().any(Report::is_error)
     }
 
+    /// Whether so much is wrong that no further message would be shown.
+    fn has_given_up(&self) -> bool {
+        self.reports.len() >= MAX_DIAGNOSTICS && self.has_errors()
+    }
+
+    /// Fails if `count` is past a limit. The message is `{subject} limited to {limit} {unit}`.
+    fn limit(&mut self, count: usize, limit: usize, span: Span, [subject, unit]: [&str; 2]) -> Checked<()> {
+        if count > limit { self.error(span, format!("{subject} limited to {limit} {unit}")) } else { Ok(()) }
+    }
+
     fn report(&mut self, report: Report) -> Reported {
         let first_error = || report.is_error() && !self.has_errors();
-        if self.reports.len() < crate::limits::MAX_DIAGNOSTICS || first_error() {
+        if self.reports.len() < MAX_DIAGNOSTICS || first_error() {
             self.reports.push(report);
         }
         Reported
@@ -232,7 +258,6 @@ impl<'a> Checker<'a> {
 
     /// Checks something one level further inside statements, types or namespaces.
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        use crate::limits::MAX_NESTING;
         if self.nesting == MAX_NESTING {
             return self.error(span, format!("nesting is limited to {MAX_NESTING} levels"));
         }

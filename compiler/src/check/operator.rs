@@ -156,6 +156,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Id<Expr>> {
         // An assignment is itself a place, as in `(a = b) *= 2`.
         if let ExprKind::Assign { place: inner, .. } = self.expr(place).kind {
+            self.spend_on_reach(inner)?;
             let kind = ExprKind::Sequence(place, self.assign(op, inner, value, span)?);
             return Ok(self.add_unfolded(kind, self.type_of(place), span));
         }

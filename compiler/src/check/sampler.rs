@@ -12,6 +12,7 @@ const LATER_STATES: [&str; 3] = ["MinLOD", "MaxLOD", "ComparisonFunc"];
 
 impl<'a> Checker<'a> {
     pub(super) fn sampler_state(&mut self, lines: &'a [&'a StateLine<'a>], span: Span) -> Checked<Id<Expr>> {
+        self.limit_states(lines)?;
         let (mut states, mut filters, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
         for line in lines {
             let checked = match **line {

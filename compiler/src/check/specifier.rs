@@ -3,13 +3,16 @@
 use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, Reported, advice, type_names};
 use crate::diagnostic::Report;
-use crate::ir::{Binding, Interpolation, Member, Object, Scalar, Semantic, Shape, Struct, Type};
-use crate::limits::{MAX_COMPONENTS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH};
+use crate::ir::{Binding, Interpolation, Member, Object, Scalar, Semantic, Shape, Type};
+use crate::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH};
 use crate::source::Span;
 use crate::syntax::tree::{self, Declaration, Item, Name, Specifier, Suffix, TypeName};
 
 /// The type of a Cg `interface`. Functions that take one are checked anew for each struct passed.
 pub(super) const INTERFACE: Type = Type::Object(Object::Foreign(&"interface"));
+
+/// What a member or an object costs against the limit on data, since each has a record with a name.
+pub(super) const RECORD_COMPONENTS: usize = 32;
 
 /// A type with the modifiers that a typedef carries along.
 #[derive(Clone, Copy, Debug)]
@@ -156,8 +159,12 @@ impl<'a> Checker<'a> {
         let span =
             name.map_or_else(|| members.first().map_or(Span::NONE, |member| member.span), |name| name.span);
         let qualified = name.map_or("", |name| self.qualify(name.text));
-        let id = self.effect.module.structs.add(Struct { name: qualified.into(), members });
-        let within_limits = self.limit_size(Type::Struct(id), span);
+        let count = members.len();
+        let id = self.effect.module.add_struct(qualified.into(), members);
+        let within_limits = self
+            .limit(count, MAX_MEMBERS, span, ["a struct is", "members"])
+            .and_then(|()| self.spend_components(count * RECORD_COMPONENTS, span))
+            .and_then(|()| self.limit_size(Type::Struct(id), span));
         if let Some(name) = name {
             self.declare_type(name, within_limits.unwrap_or(Type::Error).into())?;
         }
@@ -355,7 +362,7 @@ impl<'a> Checker<'a> {
         match ty {
             Type::Array(id) => {
                 let (depth, parts) = self.extent(self.module().arrays[id].element);
-                (depth + 1, parts * self.module().arrays[id].length as usize)
+                (depth + 1, parts.saturating_mul(self.module().arrays[id].length as usize))
             }
             Type::Struct(id) => {
                 let (mut depth, mut parts) = (0, 0);
@@ -371,14 +378,16 @@ impl<'a> Checker<'a> {
 
     /// Counts the components of a variable, constant or type against the limit on all of them.
     pub(super) fn spend_components(&mut self, count: usize, span: Span) -> Checked<()> {
-        let before = self.components;
-        self.components += count;
-        match (before > MAX_TOTAL_COMPONENTS, self.components > MAX_TOTAL_COMPONENTS) {
-            (true, _) => Err(Reported),
-            (_, true) => {
-                self.error(span, format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components"))
-            }
-            _ => Ok(()),
+        self.components = self.components.saturating_add(count);
+        if self.components <= MAX_TOTAL_COMPONENTS {
+            return Ok(());
+        }
+        // All that follows fails for the same reason.
+        let message = format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components");
+        if self.reports.last().is_some_and(|last| last.message == message) {
+            Err(Reported)
+        } else {
+            self.error(span, message)
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::diagnostic::Report;
 use crate::effect::values::{BOOL, Names};
 use crate::effect::{Affects, Assignment, Slots, State, StateValue, ValueKind};
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Type};
+use crate::limits::MAX_STATES;
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, Name, StateLine};
 
@@ -48,7 +49,13 @@ pub(super) fn named(text: &str) -> Option<(State, Option<u32>)> {
 
 impl<'a> Checker<'a> {
     pub(super) fn pass_states(&mut self, lines: &'a [&'a StateLine<'a>], states: &mut Vec<Assignment>) {
+        if self.limit_states(lines).is_err() {
+            return;
+        }
         for line in lines {
+            if self.has_given_up() {
+                return;
+            }
             let _ = match **line {
                 StateLine::Assign { name, index, value } => {
                     let for_opengl = self.dialect == Dialect::Cg
@@ -72,6 +79,13 @@ impl<'a> Checker<'a> {
                 }
             };
         }
+    }
+
+    pub(super) fn limit_states(&mut self, lines: &[&StateLine]) -> Checked<()> {
+        let Some(StateLine::Assign { name, .. } | StateLine::Call { name, .. }) = lines.last() else {
+            return Ok(());
+        };
+        self.limit(lines.len(), MAX_STATES, name.span, ["a block of states is", "lines"])
     }
 
     pub(super) fn state_call(&mut self, name: Name) -> Checked<()> {
@@ -163,6 +177,7 @@ impl<'a> Checker<'a> {
             Some(constant) => StateValue::Constant(constant.into()),
             None => {
                 self.evaluate(expr)?;
+                self.spend_on_reach(expr)?;
                 self.effect.state_value(expr).map_err(|report| self.report(report))?
             }
         };

@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Dialect};
 use crate::diagnostic::Report;
 use crate::ir::{Block, Case, Expr, Id, Loop, Statement, Type};
-use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS};
+use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_ELSE_IFS, MAX_LABELS};
 use crate::source::Span;
 use crate::syntax::tree::{self, Attribute, StatementKind};
 
@@ -17,7 +17,9 @@ const HINTS: [&str; 8] =
 impl<'a> Checker<'a> {
     pub(super) fn statements(&mut self, statements: &[tree::Statement<'a>]) {
         for &statement in statements {
-            let _ = self.statement(statement, &mut Vec::new());
+            if !self.has_given_up() {
+                let _ = self.statement(statement, &mut Vec::new());
+            }
         }
     }
 
@@ -94,7 +96,7 @@ impl<'a> Checker<'a> {
                 let condition = self.expression(condition).and_then(|value| self.condition(value));
                 let settled = condition.ok().and_then(|condition| Some(self.constant(condition)?[0] != 0.0));
                 let accept = self.arm(&[accept], settled != Some(false));
-                let reject = self.arm(reject.as_slice(), settled != Some(true));
+                let reject = self.otherwise(reject, settled != Some(true))?;
                 match settled {
                     Some(holds) => {
                         self.body.function.body.extend(if holds { accept } else { reject });
@@ -109,6 +111,20 @@ impl<'a> Checker<'a> {
             StatementKind::Switch { selector, body } => self.scoped(|checker| checker.switch(selector, body)),
             _ => Ok(()),
         }
+    }
+
+    /// The `else` of an `if`. A chain of `else if` is flat to its author, so its arms have a limit of their own.
+    fn otherwise(&mut self, reject: Option<tree::Statement<'a>>, can_run: bool) -> Checked<Block> {
+        let arm = reject.filter(|reject| matches!(reject.kind, StatementKind::If { .. }));
+        if let Some(arm) = arm {
+            self.limit(self.else_ifs + 1, MAX_ELSE_IFS, arm.span, ["`else if` is", "arms"])?;
+        }
+        let outer = (self.else_ifs, self.nesting);
+        (self.else_ifs, self.nesting) =
+            (outer.0 + usize::from(arm.is_some()), outer.1 - usize::from(arm.is_some()));
+        let block = self.arm(reject.as_slice(), can_run);
+        (self.else_ifs, self.nesting) = outer;
+        Ok(block)
     }
 
     fn attribute(&mut self, attribute: Attribute<'a>, earlier: &[Attribute]) -> Checked<()> {
@@ -206,6 +222,7 @@ impl<'a> Checker<'a> {
                 if !seen.insert(labels[labels.len() - 1]) {
                     return self.error(head.span, "this `switch` has the same label twice");
                 }
+                self.limit(seen.len(), MAX_LABELS, head.span, ["a `switch` is", "labels"])?;
             }
             self.body.switches += 1;
             let body = self.branch(statements);

@@ -149,6 +149,11 @@ impl<'a> Checker<'a> {
                 (first..self.module().expressions.len()).any(reads_itself);
         }
         let known = value.filter(|&value| resolved.constant && self.constant(value).is_some());
+        // A constant that names another takes over its value, so that looking one up never follows a chain.
+        let known = known.and_then(|value| match self.expr(value).kind {
+            ExprKind::Local(other) => self.body.locals[other.index()].value,
+            _ => Some(value),
+        });
         self.body.locals[local.index()] = LocalFacts { constant: resolved.constant, value: known };
         self.body.function.body.extend(value.map(|value| Statement::Declare(local, value)));
         Ok(())

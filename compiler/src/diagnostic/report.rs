@@ -39,9 +39,16 @@ impl Report {
 
     /// Adds "did you mean" if one of `known` is spelt nearly like `name`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        // Each comparison takes time in the product of the two lengths.
+        const LONGEST_NAME: usize = 64;
+        const MOST_CANDIDATES: usize = 4096;
+        let known = known
+            .into_iter()
+            .take(MOST_CANDIDATES)
+            .filter(|other| name.len() <= LONGEST_NAME && other.len().abs_diff(name.len()) <= name.len() / 3);
         let name = name.to_lowercase();
         let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
-        match known.into_iter().map(|other| (distance(other), other)).min() {
+        match known.map(|other| (distance(other), other)).min() {
             Some((edits, other)) if edits <= name.len() / 3 => self.help(format!("did you mean `{other}`?")),
             _ => self,
         }

@@ -7,9 +7,11 @@ mod state;
 pub mod values;
 
 use std::num::NonZeroU32;
+use std::sync::OnceLock;
 
 pub use annotations::Annotations;
 pub use block::StateBlock;
+use rustc_hash::FxHashSet;
 pub use shader::{Profile, Shader, Stage, Varying};
 pub use state::{Affects, Slots, State, StateInfo, ValueKind};
 
@@ -35,6 +37,8 @@ pub struct CompiledEffect {
     #[doc(hidden)]
     pub sources: SourceMap,
     pub(crate) warnings: Vec<Report>,
+    /// Found by the first pass that asks.
+    pub(crate) written_statics: OnceLock<FxHashSet<Id<Global>>>,
 }
 
 /// One constant register's worth of a uniform. Integers and booleans are floats too.
@@ -230,12 +234,12 @@ impl CompiledEffect {
 
     /// A state's value: constant if `expr` reads no parameter's numbers.
     pub fn state_value(&self, expr: Id<Expr>) -> Result<StateValue, Report> {
-        let mut inputs = Vec::new();
+        let (mut inputs, mut seen) = (Vec::new(), FxHashSet::default());
         self.module.for_each_reachable(vec![expr], |expr| {
             if let crate::ir::ExprKind::Global(global) = expr.kind
                 && let Storage::Uniform { parameter, .. } = self.module.globals[global].storage
                 && self.module.rows(expr.ty) > 0
-                && !inputs.contains(&parameter)
+                && seen.insert(parameter)
             {
                 inputs.push(parameter);
             }

@@ -93,6 +93,9 @@ impl Shader {
             if argument.direction != Direction::Out {
                 inputs.extend(found);
             }
+            if inputs.len().max(outputs.len()) > MAX_VARYINGS {
+                return Err(too_many_varyings(local.span));
+            }
         }
         Ok(Self { profile, function, arguments, inputs, outputs, sampler_registers: Vec::new(), span })
     }
@@ -101,6 +104,10 @@ impl Shader {
     pub fn follows_textures(&self) -> bool {
         (self.profile.stage, self.profile.major) == (Stage::Pixel, 1) && !self.sampler_registers.is_empty()
     }
+}
+
+fn too_many_varyings(span: Span) -> Report {
+    Report::error(format!("a shader is limited to {MAX_VARYINGS} inputs and outputs")).at(span)
 }
 
 struct Flattener<'a> {
@@ -145,10 +152,7 @@ impl Flattener<'_> {
                 };
                 self.numeric(shape, binding, semantic, span);
                 if self.into.len() > MAX_VARYINGS {
-                    return Err(Report::error(format!(
-                        "a shader is limited to {MAX_VARYINGS} inputs and outputs"
-                    ))
-                    .at(span));
+                    return Err(too_many_varyings(span));
                 }
             }
         }

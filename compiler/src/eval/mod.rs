@@ -193,6 +193,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn switch(&mut self, selector: Id<Expr>, cases: &[Case]) -> Outcome<Flow> {
+        self.steps += cases.iter().map(|case| case.labels.len()).sum::<usize>();
         let chosen = Some(self.value(selector)?[0] as i32);
         let labelled = |label| cases.iter().find(|case| case.labels.contains(&label));
         let Some(case) = labelled(chosen).or_else(|| labelled(None)) else { return Ok(Flow::Next) };

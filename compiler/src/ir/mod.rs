@@ -18,6 +18,7 @@ mod visit;
 pub use arena::{Arena, Id};
 pub use build::Builder;
 pub use expression::{BinaryOp, Components, Expr, ExprKind, Level, Math, Operands, Sample, UnaryOp};
+use rustc_hash::FxHashMap;
 pub use semantic::{Semantic, Usage};
 use smallvec::SmallVec;
 pub use types::{Array, Binding, Dimension, Interpolation, Member, Object, Scalar, Shape, Struct, Type};
@@ -36,6 +37,7 @@ pub struct Module {
     pub globals: Arena<Global>,
     pub functions: Arena<Function>,
     pub expressions: Arena<Expr>,
+    array_ids: FxHashMap<Array, Id<Array>>,
 }
 
 #[derive(Clone, Debug)]
@@ -169,4 +171,12 @@ impl Function {
 #[inline]
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
+/// Runs what recurses over a whole function and cannot call [`with_stack`]: naga, a driver, a derived `Clone`.
+///
+/// The stack holds the deepest nesting that the limits allow, even without optimisation. Only the pages that are
+/// touched take memory.
+pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(48 << 20, 64 << 20, work)
 }

@@ -62,7 +62,7 @@ pub enum Dimension {
     Rect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
     pub element: Type,
     pub length: u32,
@@ -73,6 +73,15 @@ pub struct Struct {
     /// Empty for an anonymous struct.
     pub name: String,
     pub members: Vec<Member>,
+    size: Size,
+}
+
+/// Kept with each struct, since structs that share a member's type would take exponential time to measure.
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    components: usize,
+    rows: usize,
+    objects: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -179,23 +188,34 @@ impl Shape {
 impl Module {
     pub fn array_of(&mut self, element: Type, length: u32) -> Type {
         let array = Array { element, length };
-        let known = self.arrays.iter().find(|(_, other)| **other == array).map(|(id, _)| id);
-        Type::Array(known.unwrap_or_else(|| self.arrays.add(array)))
+        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.add(array)))
+    }
+
+    pub fn add_struct(&mut self, name: String, members: Vec<Member>) -> Id<Struct> {
+        let sum = |measure: fn(Size) -> usize| {
+            members.iter().map(|member| self.measure(member.ty, measure)).fold(0, usize::saturating_add)
+        };
+        let size = Size {
+            components: sum(|size| size.components),
+            rows: sum(|size| size.rows),
+            objects: sum(|size| size.objects),
+        };
+        self.structs.add(Struct { name, members, size })
     }
 
     /// The length of a [`Value`](super::Value) of this type.
     pub fn components(&self, ty: Type) -> usize {
-        self.sum_over_leaves(ty, |leaf| leaf.numeric().map_or(1, |(_, shape)| shape.components()))
+        self.measure(ty, |size| size.components)
     }
 
     /// The 16-byte rows of a uniform of this type: one for each scalar, vector and matrix row.
     pub fn rows(&self, ty: Type) -> usize {
-        self.sum_over_leaves(ty, |leaf| leaf.numeric().map_or(0, |(_, shape)| shape.rows()))
+        self.measure(ty, |size| size.rows)
     }
 
     /// How many of the type's components are objects.
     pub fn objects(&self, ty: Type) -> usize {
-        self.sum_over_leaves(ty, |leaf| usize::from(leaf.numeric().is_none()))
+        self.measure(ty, |size| size.objects)
     }
 
     /// Where a member starts among its struct's components.
@@ -203,18 +223,17 @@ impl Module {
         self.structs[owner].members[..member].iter().map(|member| self.components(member.ty)).sum()
     }
 
-    fn sum_over_leaves(&self, ty: Type, measure: fn(Type) -> usize) -> usize {
+    fn measure(&self, ty: Type, part: fn(Size) -> usize) -> usize {
         match ty {
             Type::Void | Type::Error => 0,
-            Type::Numeric(..) | Type::Object(_) => measure(ty),
-            Type::Array(id) => self
-                .sum_over_leaves(self.arrays[id].element, measure)
-                .saturating_mul(self.arrays[id].length as usize),
-            Type::Struct(id) => {
-                let sizes =
-                    self.structs[id].members.iter().map(|member| self.sum_over_leaves(member.ty, measure));
-                sizes.fold(0, usize::saturating_add)
+            Type::Numeric(_, shape) => {
+                part(Size { components: shape.components(), rows: shape.rows(), objects: 0 })
             }
+            Type::Object(_) => part(Size { components: 1, rows: 0, objects: 1 }),
+            Type::Array(id) => {
+                self.measure(self.arrays[id].element, part).saturating_mul(self.arrays[id].length as usize)
+            }
+            Type::Struct(id) => part(self.structs[id].size),
         }
     }
 

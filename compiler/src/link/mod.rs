@@ -16,7 +16,7 @@ pub use variant::{Attribute, AttributeKind, Channels, FogSource, Points, Sampler
 
 use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Shader, Stage, State};
-use crate::ir::{Dimension, ExprKind, Id, Semantic};
+use crate::ir::{Dimension, ExprKind, Id, Semantic, with_deep_stack};
 use crate::lower::{Body, Lowered, Output, SamplerPlan, Unit};
 use crate::source::Span;
 
@@ -36,6 +36,8 @@ pub struct ShaderUsage {
     pub samplers: Vec<SamplerUse>,
     /// In source order.
     pub parameters: Vec<Id<Parameter>>,
+    /// The operations that it took to find out.
+    pub(crate) work: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +61,8 @@ pub struct LinkedPass {
     pub textures: Vec<(Stage, SamplerUse)>,
     /// A bit for each colour target that the fragment stage writes.
     pub targets: u8,
+    /// The operations that it took to lower.
+    pub(crate) work: usize,
 }
 
 /// A run of rows to copy into the uniform buffer. Runs follow each other without gaps.
@@ -99,18 +103,23 @@ pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {
     }
     parameters.sort_by_key(|parameter| parameter.index());
     parameters.dedup();
-    Ok(ShaderUsage { samplers, parameters })
+    Ok(ShaderUsage { samplers, parameters, work: lowered.work })
 }
 
 /// [`ShaderUsage::samplers`] alone, which is quick to find for the many shaders that sample nothing.
-pub fn samplers(source: ShaderSource) -> Result<Vec<SamplerUse>, Report> {
+pub(crate) fn samplers(source: ShaderSource) -> Result<ShaderUsage, Report> {
     let module = &source.effect.module;
     let (mut roots, mut samples) = (source.shader.arguments.clone(), false);
     for statement in &module.functions[source.shader.function].body {
         statement.for_each_expression(&mut |expr| roots.push(expr));
     }
-    module.for_each_reachable(roots, |expr| samples |= matches!(expr.kind, ExprKind::Sample(_)));
-    if samples { Ok(usage(source)?.samplers) } else { Ok(Vec::new()) }
+    let mut visited = 0;
+    module.for_each_reachable(roots, |expr| {
+        visited += 1;
+        samples |= matches!(expr.kind, ExprKind::Sample(_));
+    });
+    let usage = if samples { usage(source)? } else { ShaderUsage::default() };
+    Ok(ShaderUsage { work: usage.work + visited / 8, ..usage })
 }
 
 /// Builds and validates the module of one pass.
@@ -122,10 +131,10 @@ pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Res
     let first = if is_plain { Some(lower(sources, variant, [None; 2])?) } else { None };
     let live = |source| match &first {
         Some(first) => registers::assign(source, &first.lowered.lookups),
-        None => samplers(source),
+        None => samplers(source).map(|usage| usage.samplers),
     };
     let live = [live(vertex)?, live(pixel)?];
-    let Stages { lowered: Lowered { module, uniforms, lookups }, attributes, targets } = match first {
+    let Stages { lowered: Lowered { module, uniforms, lookups, work }, attributes, targets } = match first {
         Some(first) if first.lowered.lookups.iter().all(|lookup| lookup.is_live) => first,
         _ => lower(sources, variant, live.each_ref().map(|live| Some((&live[..], &variant.samplers))))?,
     };
@@ -136,7 +145,7 @@ pub fn link(vertex: ShaderSource, pixel: ShaderSource, variant: &Variant) -> Res
         Some((lookup.stage, SamplerUse { dimension, ..used }))
     });
     let info = validate(&module, pixel.shader.span)?;
-    Ok(LinkedPass { module, info, attributes, uniforms, textures: textures.collect(), targets })
+    Ok(LinkedPass { module, info, attributes, uniforms, textures: textures.collect(), targets, work })
 }
 
 impl SamplerUse {
@@ -171,12 +180,27 @@ fn lower(
 }
 
 fn validate(module: &naga::Module, span: Span) -> Result<naga::valid::ModuleInfo, Report> {
-    Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(|error| {
+    let validate =
+        || Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(Box::new);
+    // naga recurses over blocks. Few passes nest deeply, and a fresh stack would slow the others down.
+    let is_deep = module.functions.iter().any(|(_, function)| nests_beyond(&function.body, 8));
+    let outcome = if is_deep { with_deep_stack(validate) } else { validate() };
+    outcome.map_err(|error| {
         let causes =
             std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
         let causes: Vec<_> = causes.map(ToString::to_string).collect();
         Report::error(format!("fxport made an invalid module of this pass: {}", causes.join(": ")))
             .at(span)
             .help("this is a bug in fxport, not in the effect; please report it")
+    })
+}
+
+fn nests_beyond(block: &naga::Block, levels: u32) -> bool {
+    let deep = |inner| levels == 0 || nests_beyond(inner, levels - 1);
+    block.iter().any(|statement| match statement {
+        naga::Statement::If { accept, reject, .. } => deep(accept) || deep(reject),
+        naga::Statement::Loop { body, continuing, .. } => deep(body) || deep(continuing),
+        naga::Statement::Switch { cases, .. } => cases.iter().any(|case| deep(&case.body)),
+        _ => false,
     })
 }

@@ -5,7 +5,7 @@
 
 use naga::{BinaryOperator, Expression, Literal, MathFunction, Statement, UnaryOperator};
 
-use super::term::{Form, Objects, Sign, Term, has_rows, vector};
+use super::term::{Form, Sign, Term, has_rows, vector};
 use super::types::vector_size;
 use super::{Body, Handle};
 use crate::ir::{BinaryOp, Scalar, Type, UnaryOp};
@@ -289,6 +289,6 @@ impl<'a> Body<'a> {
             return chosen;
         }
         let options = self.output.arena.alloc([reject.objects, accept.objects]);
-        chosen.holding(Objects::Choice(self.cast(condition, naga::Scalar::U32), options))
+        chosen.holding(self.choice(self.cast(condition, naga::Scalar::U32), options))
     }
 }

@@ -15,6 +15,7 @@ use super::types::vector_size;
 use super::{FunctionHandle, Handle, NO_SPAN, Output, TypeHandle, Unit};
 use crate::effect::Stage;
 use crate::ir::{self, Id, Module, Scalar, Type, with_stack};
+use crate::source::Span;
 
 pub(crate) struct Body<'a> {
     pub(super) unit: &'a Unit<'a>,
@@ -39,6 +40,8 @@ pub(crate) struct Body<'a> {
     pub(super) target: Cell<Option<Place<'a>>>,
     /// How many branches and loops enclose the code being written.
     pub(super) nesting: Cell<u32>,
+    /// How many expressions enclose the one being written.
+    pub(super) depth: Cell<u32>,
     /// Counts calls, samples and derivatives, which must not end up behind a short circuit.
     pub(super) unskippable: Cell<u32>,
     pub(super) summary: RefCell<Summary<'a>>,
@@ -64,6 +67,7 @@ impl<'a> Body<'a> {
             lockstep: Cell::new(None),
             target: Cell::new(None),
             nesting: Cell::new(0),
+            depth: Cell::new(0),
             unskippable: Cell::new(0),
             summary: RefCell::default(),
         }
@@ -221,6 +225,9 @@ impl<'a> Body<'a> {
     }
 
     fn literal(&self, ty: Type, numbers: &[f64], add: &dyn Fn(Expression) -> Handle) -> Handle {
+        if self.output.has_failed() {
+            return add(Expression::ZeroValue(self.unit.value_type(ty)));
+        }
         let is_uniform = numbers.iter().all(|&number| number == numbers[0]);
         match ty {
             Type::Numeric(Scalar::Bool, _) if numbers.len() == 1 => {
@@ -257,6 +264,10 @@ impl<'a> Body<'a> {
         if matches!(ty, Type::Numeric(..)) || self.module.objects(ty) == 0 {
             return term;
         }
+        if self.module.objects(ty) == components.len() {
+            return term.holding(Objects::Fixed(components));
+        }
+        self.output.spend_many(components.len(), Span::NONE);
         let (mut objects, mut position) = (Vec::new(), 0);
         self.module.for_each_leaf(ty, &mut |leaf| {
             if leaf.numeric().is_none() {
@@ -269,7 +280,17 @@ impl<'a> Body<'a> {
 
     /// A constant with `number` in every component.
     pub fn filled(&self, ty: Type, number: f64) -> Term<'a> {
-        self.constant(ty, self.output.arena.alloc_slice_fill_copy(self.module.components(ty), number))
+        let length = self.module.components(ty);
+        if number == 0.0 && length > 16 {
+            // Shared, since this is what each expression past the limit on operations becomes.
+            if self.output.zeros.get().len() < length {
+                self.output
+                    .zeros
+                    .set(self.output.arena.alloc_slice_fill_copy(length.next_power_of_two(), 0.0));
+            }
+            return self.constant(ty, &self.output.zeros.get()[..length]);
+        }
+        self.constant(ty, self.output.arena.alloc_slice_fill_copy(length, number))
     }
 
     pub fn float(&self, number: f64) -> Term<'a> {

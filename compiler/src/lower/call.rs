@@ -42,6 +42,9 @@ impl<'a> Body<'a> {
                 actuals.push(self.input(local, operand, false));
                 continue;
             }
+            if !self.spend_on(local.ty, span) {
+                return self.filled(function.result, 0.0);
+            }
             let place = self.place(operand);
             let is_direct = self.can_point_at(function, operands, index);
             let holder = if is_direct { place } else { self.temporary(&local.name, local.ty) };
@@ -114,6 +117,9 @@ impl<'a> Body<'a> {
         span: Span,
     ) -> (Term<'a>, Option<Instance<'a>>) {
         let result = self.module.functions[id].result;
+        if !self.output.spend_many(actuals.len(), span) {
+            return (self.filled(result, 0.0), None);
+        }
         let undecided = actuals.iter_mut().enumerate().find_map(|(index, actual)| match actual.objects() {
             Some(&mut objects @ Objects::Choice(..)) => Some((index, objects)),
             _ => None,
@@ -165,7 +171,7 @@ impl<'a> Body<'a> {
         if results.iter().all(|objects| objects.is_empty()) {
             return term;
         }
-        term.holding(Objects::Choice(selector, self.output.arena.alloc_slice_copy(&results)))
+        term.holding(self.choice(selector, self.output.arena.alloc_slice_copy(&results)))
     }
 
     pub(super) fn invoke(

@@ -19,7 +19,7 @@ impl Unit<'_> {
 
     /// Whether any expression of the effect writes a static.
     pub(super) fn is_written(&self, global: Id<Global>) -> bool {
-        let written = self.written_statics.get_or_init(|| {
+        let written = self.effect.written_statics.get_or_init(|| {
             let mut written = FxHashSet::default();
             for (_, expr) in self.effect.module.expressions.iter() {
                 self.for_each_written(expr, |root| {
@@ -58,6 +58,8 @@ impl Unit<'_> {
         if let Some(&known) = self.function_effects.borrow().get(&id) {
             return known;
         }
+        // Only a static's initialiser or an argument of `compile` can lead to recursion, which fails when lowered.
+        self.function_effects.borrow_mut().insert(id, true);
         let found = self.acts_beyond_locals(&self.effect.module.functions[id].body);
         self.function_effects.borrow_mut().insert(id, found);
         found

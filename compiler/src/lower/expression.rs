@@ -2,34 +2,29 @@
 
 use smallvec::SmallVec;
 
+use super::Body;
 use super::term::{Term, scalar_of};
-use super::{Body, Output};
-use crate::diagnostic::Report;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Math, Scalar, Type, with_stack};
-use crate::limits::MAX_PASS_OPERATIONS;
-use crate::source::Span;
 
-impl Output<'_> {
-    /// Counts one expression, and says whether it is within the limit.
-    pub(super) fn spend(&self, span: Span) -> bool {
-        let spent = self.work.get() >= MAX_PASS_OPERATIONS;
-        if spent {
-            self.fail(
-                Report::error(format!("a pass is limited to {MAX_PASS_OPERATIONS} operations")).at(span),
-            );
-        } else {
-            self.work.set(self.work.get() + 1);
-        }
-        !spent
-    }
-}
+/// Every so many levels, a value gets a name. naga's writers recurse over an unnamed one and put each level in
+/// parentheses, of which Metal's compiler takes 256.
+const LEVELS_BETWEEN_NAMES: u32 = 48;
 
 impl<'a> Body<'a> {
     pub(super) fn expression(&self, id: Id<Expr>) -> Term<'a> {
+        let depth = self.depth.get() + 1;
+        self.depth.set(depth);
+        let term = self.value(id);
+        self.depth.set(depth - 1);
+        if depth.is_multiple_of(LEVELS_BETWEEN_NAMES) { self.named("value", term) } else { term }
+    }
+
+    #[inline]
+    fn value(&self, id: Id<Expr>) -> Term<'a> {
         let expr = &self.module.expressions[id];
         match expr.kind {
+            _ if !self.spend_on(expr.ty, expr.span) => self.filled(expr.ty, 0.0),
             ExprKind::Constant(ref value) => self.constant(expr.ty, value),
-            _ if !self.output.spend(expr.span) => self.filled(expr.ty, 0.0),
             ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::Member(..)

@@ -1,6 +1,7 @@
 //! Lowers a function, once for each set of objects, uniform arrays and deciding constants that it is given.
 
 use naga::{AddressSpace, TypeInner};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::call::Actual;
@@ -11,7 +12,7 @@ use super::{Body, FunctionHandle};
 use crate::diagnostic::Report;
 use crate::effect::Stage;
 use crate::ir::{Function, Global, Id, Local, with_stack};
-use crate::limits::MAX_PASS_FUNCTIONS;
+use crate::limits::{MAX_CALL_DEPTH, MAX_PASS_FUNCTIONS};
 use crate::source::Span;
 
 /// What tells one lowering of a function from another.
@@ -41,6 +42,7 @@ pub(super) struct Summary<'a> {
     pub depends_on_stage: bool,
     /// The statics that it reaches whose initialisers have to run.
     pub statics: Vec<Id<Global>>,
+    known_statics: FxHashSet<Id<Global>>,
     pub reads: Reads,
     pub result_objects: &'a [f64],
     /// Unwritten locals that are used beyond the block that declares them.
@@ -53,7 +55,7 @@ pub(super) struct Reads(SmallVec<[u64; 8]>);
 
 impl Summary<'_> {
     pub fn add_static(&mut self, id: Id<Global>) {
-        if !self.statics.contains(&id) {
+        if self.known_statics.insert(id) {
             self.statics.push(id);
         }
     }
@@ -74,6 +76,9 @@ impl<'a> Body<'a> {
         actuals: &[Actual<'a>],
         span: Span,
     ) -> Option<Instance<'a>> {
+        if self.output.has_failed() {
+            return None;
+        }
         let shared = Key { function: id, stage: None, arguments: self.signature(actuals) };
         let own = Key { stage: Some(self.stage), ..shared };
         let instances = &self.unit.instances;
@@ -85,13 +90,23 @@ impl<'a> Body<'a> {
             );
             return None;
         }
+        // The checker follows the calls of shaders, but not those of statics' initialisers or of `compile`'s arguments.
+        let calls = self.output.calls.get();
+        if known.is_none() && calls == MAX_CALL_DEPTH {
+            self.output
+                .fail(Report::error(format!("calls are limited to a depth of {MAX_CALL_DEPTH}")).at(span));
+            return None;
+        }
         let instance = known.unwrap_or_else(|| {
+            self.output.calls.set(calls + 1);
             let instance = with_stack(|| self.lower_function(&self.module.functions[id], actuals, &[]));
+            self.output.calls.set(calls);
             instances.borrow_mut().insert(if instance.depends_on_stage { own } else { shared }, instance);
             instance
         });
         let summary = &mut *self.summary.borrow_mut();
         summary.depends_on_stage |= instance.depends_on_stage;
+        self.output.spend_many(instance.statics.len(), span);
         instance.statics.iter().for_each(|&id| summary.add_static(id));
         Some(instance)
     }
@@ -122,6 +137,7 @@ impl<'a> Body<'a> {
         actuals: &[Actual<'a>],
         escaped: &[Id<Local>],
     ) -> Instance<'a> {
+        self.output.spend_many(source.locals.len(), source.span);
         let mut body = self.sibling();
         body.source = Some(source);
         body.locals.get_mut().resize(source.locals.len(), Slot::Unset);

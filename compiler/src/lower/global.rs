@@ -12,6 +12,8 @@ use crate::ir::{Global, Id, Storage, Type, with_stack};
 use crate::link::{Uniform, UniformSource};
 use crate::source::Span;
 
+const TRIAL_OPERATIONS: usize = 64;
+
 pub(super) type GlobalHandle = naga::Handle<GlobalVariable>;
 
 /// The one uniform struct, with members in order of first use.
@@ -136,7 +138,11 @@ impl<'a> Body<'a> {
         let zero = self.filled(global.ty, 0.0);
         // An initialiser may name its own variable, which is zero then.
         self.unit.statics.borrow_mut().insert(id, Static::Constant(zero));
+        // A trial takes much stack, and each static in a chain starts the next one's.
+        let is_affordable =
+            self.output.spend_many(TRIAL_OPERATIONS, global.span) && self.spend_on(global.ty, global.span);
         let first = match global.storage {
+            _ if !is_affordable => Some(zero),
             Storage::Static(Some(initializer)) if self.unit.has_effects(initializer) => None,
             // The trial is written to a function that is thrown away.
             Storage::Static(Some(initializer)) => Some(with_stack(|| self.sibling().expression(initializer))),

@@ -101,6 +101,7 @@ impl<'a> Body<'a> {
         let (mut roots, mut found) = (Vec::new(), false);
         body.iter().for_each(|statement| statement.for_each_expression(&mut |expr| roots.push(expr)));
         self.module.for_each_reachable(roots, |expr| {
+            self.output.spend(expr.span);
             found |= match &expr.kind {
                 ExprKind::Sample(sample) => {
                     matches!(sample.level, Level::Auto | Level::Bias(_) | Level::BiasInW)

@@ -26,6 +26,7 @@ mod sample;
 mod statement;
 mod term;
 mod types;
+mod work;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -38,7 +39,7 @@ use naga::diagnostic_filter::{
 };
 pub(crate) use operands::{for_each_operand, level_operands};
 pub(crate) use reshape::Lane;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 pub(crate) use sample::{Lookup, SamplerPlan};
 pub(crate) use term::Term;
 
@@ -65,7 +66,10 @@ pub(crate) struct Output<'a> {
     uniforms: RefCell<global::Uniforms>,
     textures: RefCell<Vec<sample::Texture<'a>>>,
     /// How many expressions have been lowered.
-    work: Cell<u32>,
+    work: Cell<usize>,
+    /// How many functions are being lowered inside one another.
+    calls: Cell<usize>,
+    zeros: Cell<&'a [f64]>,
     error: OnceCell<Report>,
 }
 
@@ -77,7 +81,7 @@ pub(crate) struct Unit<'a> {
     owner: Stage,
     types: RefCell<FxHashMap<(Type, types::Layout), TypeHandle>>,
     statics: RefCell<FxHashMap<Id<Global>, global::Static<'a>>>,
-    written_statics: OnceCell<FxHashSet<Id<Global>>>,
+
     instances: RefCell<FxHashMap<function::Key<'a>, function::Instance<'a>>>,
     function_effects: RefCell<FxHashMap<Id<Function>, bool>>,
 }
@@ -87,6 +91,8 @@ pub(crate) struct Lowered {
     pub uniforms: Vec<Uniform>,
     /// In order of binding.
     pub lookups: Vec<Lookup>,
+    /// The operations that it took.
+    pub work: usize,
 }
 
 impl<'a> Output<'a> {
@@ -100,6 +106,8 @@ impl<'a> Output<'a> {
             uniforms: RefCell::default(),
             textures: RefCell::default(),
             work: Cell::new(0),
+            calls: Cell::new(0),
+            zeros: Cell::new(&[]),
             error: OnceCell::new(),
         }
     }
@@ -128,7 +136,7 @@ impl<'a> Output<'a> {
             function.diagnostic_filter_leaf = filter;
         }
         let lookups = self.lookups(&module);
-        Ok(Lowered { module, uniforms, lookups })
+        Ok(Lowered { module, uniforms, lookups, work: self.work.get() })
     }
 }
 
@@ -140,7 +148,7 @@ impl<'a> Unit<'a> {
             owner,
             types: RefCell::default(),
             statics: RefCell::default(),
-            written_statics: OnceCell::new(),
+
             instances: RefCell::default(),
             function_effects: RefCell::default(),
         }

@@ -134,6 +134,7 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn null_objects(&self, ty: Type) -> Objects<'a> {
+        self.output.spend_many(self.module.objects(ty), Span::NONE);
         Objects::Fixed(self.output.arena.alloc_slice_fill_copy(self.module.objects(ty), 0.0))
     }
 
@@ -336,10 +337,11 @@ impl<'a> Body<'a> {
         };
         let arena = self.output.arena;
         let replace = |all: Objects<'a>| {
+            let (all, new) = self.to_pair(all, new);
             all.map(arena, &|all| {
                 new.map(arena, &|new| {
                     let all = arena.alloc_slice_copy(all);
-                    all[start..].iter_mut().zip(new).for_each(|(old, new)| *old = *new);
+                    all.iter_mut().skip(start).zip(new).for_each(|(old, new)| *old = *new);
                     Objects::Fixed(all)
                 })
             })

@@ -7,6 +7,7 @@ use super::term::{Form, Objects, Sign, Term, has_rows, lanes, shape_of, vector};
 use super::types::vector_size;
 use super::{Body, Handle};
 use crate::ir::{BinaryOp, Scalar, Shape, Type, with_stack};
+use crate::source::Span;
 
 /// One component of a numeric value.
 pub(crate) type Lane<'a> = (Term<'a>, usize);
@@ -59,14 +60,19 @@ impl<'a> Body<'a> {
         if objects.is_empty() {
             return objects;
         }
+        if !self.output.spend_many(count * objects.alternatives(), Span::NONE) {
+            return self.part_objects(ty, objects, 0);
+        }
         let options = (0..count).map(|element| self.part_objects(ty, objects, element));
-        Objects::Choice(index, self.output.arena.alloc_slice_fill_iter(options))
+        self.choice(index, self.output.arena.alloc_slice_fill_iter(options))
     }
 
     /// Makes a struct, an array or a matrix of its parts, or a vector of scalars and vectors.
     pub(super) fn compose(&self, ty: Type, parts: &[Term<'a>]) -> Term<'a> {
         let arena = self.output.arena;
-        let objects = parts.iter().fold(Objects::NONE, |objects, part| objects.join(arena, part.objects));
+        let objects = parts.iter().fold(Objects::NONE, |objects, part| {
+            if self.output.has_failed() { objects } else { self.join(objects, part.objects) }
+        });
         let term = if parts.iter().all(|part| part.known().is_some()) {
             let mut numbers = bumpalo::collections::Vec::new_in(arena);
             for part in parts {

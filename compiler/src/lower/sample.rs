@@ -74,8 +74,7 @@ impl<'a> Body<'a> {
             (Stage::Vertex, Detail::Auto | Detail::Bias(_)) => Detail::Exact(self.float(0.0)),
             _ => detail,
         };
-        let objects = texture
-            .map_or(sampler.objects, |texture| sampler.objects.join(self.output.arena, texture.objects));
+        let objects = texture.map_or(sampler.objects, |texture| self.join(sampler.objects, texture.objects));
         self.choose(objects, Type::FLOAT4, &mut |handles| {
             let handle = |index: usize| handles.get(index).copied().and_then(effect::Handle::from_component);
             let Some(sampler) = handle(0).filter(|_| sample.texture.is_none() || handle(1).is_some()) else {
@@ -101,6 +100,7 @@ impl<'a> Body<'a> {
             variant = variants[used.slot as usize];
         }
         let mut textures = self.output.textures.borrow_mut();
+        self.output.spend_many(textures.len() / 16, span);
         if let Some(known) =
             textures.iter().find(|known| (known.lookup.stage, known.lookup.used) == (self.stage, used))
         {

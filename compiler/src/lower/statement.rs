@@ -8,6 +8,7 @@ use super::place::Slot;
 use super::term::Objects;
 use crate::diagnostic::Report;
 use crate::ir::{self, Case, Expr, ExprKind, Id, Local, Statement, Type, with_stack};
+use crate::source::Span;
 
 /// Whether control can reach the end of some code.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +21,9 @@ impl<'a> Body<'a> {
     /// Lowers statements into the current block.
     pub(super) fn statements(&self, statements: &'a [Statement]) -> Flow {
         for (index, statement) in statements.iter().enumerate() {
-            if self.statement(statement, statements[..index].last()) == Flow::Leaves {
+            if self.output.has_failed()
+                || self.statement(statement, statements[..index].last()) == Flow::Leaves
+            {
                 return Flow::Leaves;
             }
         }
@@ -47,6 +50,7 @@ impl<'a> Body<'a> {
     }
 
     fn statement(&self, statement: &'a Statement, previous: Option<&Statement>) -> Flow {
+        self.output.spend(Span::NONE);
         let jump = match *statement {
             Statement::Break => match self.lockstep.get() {
                 Some(lockstep) => {
@@ -133,6 +137,7 @@ impl<'a> Body<'a> {
 
     fn switch(&self, selector: Id<Expr>, cases: &'a [Case]) {
         let selector = self.expression(selector);
+        self.output.spend_many(cases.iter().map(|case| case.labels.len()).sum(), Span::NONE);
         let body = |case: &'a Case| {
             let statements = match case.body.split_last() {
                 Some((Statement::Break, rest)) => rest,

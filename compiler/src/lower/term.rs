@@ -87,6 +87,8 @@ impl<'a> Term<'a> {
     pub(super) fn sign(self) -> Sign {
         match self.form {
             Form::Computed(_, sign) => sign,
+            // A large table would be read through at each use.
+            Form::Known(known) if known.numbers.len() > 1024 => Sign::Any,
             Form::Known(_) if self.is_all(|number| number as f32 >= f32::MIN_POSITIVE) => Sign::Positive,
             Form::Known(_) if self.is_all(|number| number >= 0.0) => Sign::NonNegative,
             Form::Known(_) => Sign::Any,
@@ -129,6 +131,21 @@ impl<'a> Objects<'a> {
         matches!(self, Self::Fixed([]))
     }
 
+    pub fn alternatives(self) -> usize {
+        match self {
+            Self::Fixed(_) => 1,
+            Self::Choice(_, options) => options.iter().map(|option| option.alternatives()).sum(),
+        }
+    }
+
+    /// The handles of the first alternative.
+    pub fn first(self) -> &'a [f64] {
+        match self {
+            Self::Fixed(handles) => handles,
+            Self::Choice(_, options) => options.first().map_or(&[], |option| option.first()),
+        }
+    }
+
     /// Applies `change` to each alternative.
     pub fn map(self, arena: &'a Bump, change: &impl Fn(&'a [f64]) -> Self) -> Self {
         match self {
@@ -149,9 +166,6 @@ impl<'a> Objects<'a> {
 
     /// Appends `other`, to every alternative.
     pub fn join(self, arena: &'a Bump, other: Self) -> Self {
-        if other.is_empty() {
-            return self;
-        }
         self.map(arena, &|first| {
             other.map(arena, &|second| Self::Fixed(arena.alloc_slice_copy(&[first, second].concat())))
         })

@@ -4,10 +4,11 @@
 //! parameters that the expressions read are tried at small values; a shader that no such value picks is then
 //! paired with the other stage's default.
 
-use super::device::{SHADER_STATES, evaluate};
+use super::device::SHADER_STATES;
 use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Pass, Row, Stage, StateValue};
 use crate::ir::{Expr, ExprKind, Id, Object, Scalar, Shape, Storage, Type};
+use crate::metered::Metered;
 
 /// The most combinations of values to try for one pass.
 const MAX_TRIALS: usize = 1024;
@@ -32,7 +33,7 @@ impl Choice {
     }
 }
 
-pub(super) fn find(effect: &CompiledEffect, pass: &Pass) -> Result<Vec<Choice>, Report> {
+pub(super) fn find(effect: &Metered, pass: &Pass) -> Result<Vec<Choice>, Report> {
     let formulas = SHADER_STATES.map(|state| {
         let last = pass.states.iter().rfind(|assignment| assignment.state == state);
         last.map(|assignment| &assignment.value).filter(|value| matches!(value, StateValue::Formula { .. }))
@@ -42,13 +43,15 @@ pub(super) fn find(effect: &CompiledEffect, pass: &Pass) -> Result<Vec<Choice>, 
     }
     let pick = |rows: &[Row]| -> Result<_, Report> {
         let [vertex, pixel] =
-            formulas.map(|formula| formula.map(|value| evaluate(effect, value, rows)).transpose());
+            formulas.map(|formula| formula.map(|value| effect.value_of(value, rows)).transpose());
         Ok([vertex?, pixel?].map(|value| Handle::from_component(*value?.first()?)))
     };
     let reach = Reach::of(effect, formulas.into_iter().flatten());
     let (default, mut rows) = (pick(&effect.rows)?, effect.rows.clone());
+    effect.spend(rows.len() / 16)?;
     let mut choices: Vec<Choice> = Vec::new();
     for setting in reach.settings(effect) {
+        effect.spend(1 + choices.len() / 16)?;
         set(effect, &setting, &mut rows);
         // A value that the effect was not written for may well fail to evaluate.
         let Some(shaders) = pick(&rows).ok().filter(|&shaders| shaders != default) else { continue };
@@ -58,6 +61,7 @@ pub(super) fn find(effect: &CompiledEffect, pass: &Pass) -> Result<Vec<Choice>, 
         }
     }
     for handle in reach.shaders {
+        effect.spend(1 + choices.len() / 16)?;
         let Some(shader) = effect.shader(handle) else { continue };
         let (stage, mut shaders) = (usize::from(shader.profile.stage == Stage::Pixel), default);
         let picks = |shaders: [Option<Handle>; 2]| shaders[stage] == Some(handle);

@@ -12,8 +12,8 @@ use crate::effect::{
     Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, State, StateBlock, StateValue,
     ValueKind,
 };
-use crate::eval::Evaluator;
-use crate::ir::{Expr, ExprKind, Function, Global, Id, Value};
+use crate::metered::Metered;
+use crate::ir::{Expr, ExprKind, Function, Global, Id};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
 
 /// The states that hold each stage's shader.
@@ -51,7 +51,7 @@ impl<'a> Device<'a> {
         rows: &[Row],
         chosen: [Option<Handle>; 2],
     ) -> Result<(), Report> {
-        let effect = shaders.effect;
+        let effect = shaders.metered;
         for assignment in &pass.states {
             let stage = SHADER_STATES.iter().position(|&state| state == assignment.state);
             match stage.and_then(|stage| chosen[stage]) {
@@ -77,7 +77,7 @@ impl<'a> Device<'a> {
 
     fn set_up_sampler(
         &mut self,
-        effect: &'a CompiledEffect,
+        effect: &'a Metered,
         sampler: Handle,
         slot: u32,
         rows: &[Row],
@@ -88,17 +88,18 @@ impl<'a> Device<'a> {
 
     fn assign(
         &mut self,
-        effect: &CompiledEffect,
+        effect: &Metered,
         assignment: &'a Assignment,
         index: u32,
         rows: &[Row],
     ) -> Result<(), Report> {
         let slot = (assignment.state, index);
+        effect.spend(self.formulas.len() / 16)?;
         self.formulas.retain(|&(other, _)| other != slot);
         if let StateValue::Formula { inputs, .. } = &assignment.value {
             self.formulas.push((slot, inputs));
         }
-        self.states.store(assignment.state, index, &evaluate(effect, &assignment.value, rows)?);
+        self.states.store(assignment.state, index, &effect.value_of(&assignment.value, rows)?);
         Ok(())
     }
 
@@ -111,16 +112,9 @@ impl<'a> Device<'a> {
     }
 }
 
-pub(super) fn evaluate(effect: &CompiledEffect, value: &StateValue, rows: &[Row]) -> Result<Value, Report> {
-    match value {
-        StateValue::Constant(value) => Ok(value.clone()),
-        StateValue::Formula { expr, .. } => Evaluator::new(&effect.module, rows).evaluate(*expr),
-    }
-}
-
 /// An effect's shaders, each examined once however many `compile`s spell it.
 pub(super) struct Shaders<'a> {
-    pub effect: &'a CompiledEffect,
+    pub metered: &'a Metered<'a>,
     known: FxHashMap<Key, Loaded<'a>>,
     /// While examining is put off: the new shaders met, which seem to have no samplers meanwhile.
     put_off: Option<Vec<(Key, Loaded<'a>)>>,
@@ -145,8 +139,7 @@ enum Operand {
 }
 
 impl<'a> Shaders<'a> {
-    pub fn new(effect: &'a CompiledEffect) -> Self {
-        Self { effect, known: FxHashMap::default(), put_off: None }
+    pub fn new(metered: &'a Metered<'a>) -> Self { Self { metered, known: FxHashMap::default(), put_off: None }
     }
 
     pub fn put_off_examining(&mut self) {
@@ -174,7 +167,7 @@ impl<'a> Shaders<'a> {
 
     /// Absent for `NULL`.
     pub fn load(&mut self, handle: Option<Handle>) -> Result<Option<Loaded<'a>>, Report> {
-        let effect = self.effect;
+        let effect = self.metered;
         let Some((identity, shader)) = handle.and_then(|handle| Some((handle, effect.shader(handle)?)))
         else {
             return Ok(None);
@@ -195,7 +188,9 @@ impl<'a> Shaders<'a> {
             put_off.push((key, loaded.clone()));
             return Ok(Some(loaded));
         }
-        let samplers = link::samplers(ShaderSource { effect, shader })?.into();
+        let usage = link::samplers(ShaderSource { effect, shader })?;
+effect.spend(usage.work)?;
+let samplers = usage.samplers.into();
         Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))
     }
 }

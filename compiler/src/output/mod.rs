@@ -22,6 +22,7 @@ use self::device::{Device, Shaders};
 use self::programs::Programs;
 use crate::diagnostic::{Diagnostics, Report};
 use crate::effect::{CompiledEffect, Pass, Stage, Technique};
+use crate::metered::Metered;
 
 /// Translates every pass of an effect.
 ///
@@ -40,9 +41,9 @@ pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<
 }
 
 fn translate_all(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
-    let start = Device::new(options)?;
+    let (start, metered) = (Device::new(options)?, Metered::new(effect));
     let mut translator =
-        Translator { shaders: Shaders::new(effect), programs: Programs::new(effect, options) };
+        Translator { shaders: Shaders::new(&metered), programs: Programs::new(effect, options) };
     let techniques = effect.techniques.iter().enumerate();
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
@@ -84,7 +85,7 @@ impl<'a> Translator<'a> {
         stem: &str,
         device: &mut Device<'a>,
     ) -> Result<manifest::Pass<'a>, Report> {
-        let effect = self.shaders.effect;
+        let effect = self.shaders.metered;
         let choices = alternatives::find(effect, pass)?;
         let before = (!choices.is_empty()).then(|| device.clone());
         // Linking tells which samplers are live, and their states rarely change the code. Linking first
@@ -97,6 +98,7 @@ impl<'a> Translator<'a> {
         let draw = self.programs.draw(device, &mut self.shaders, stem)?;
         let mut alternatives = Vec::new();
         for (choice, before) in choices.iter().zip(before.iter().cycle()) {
+            effect.spend(effect.rows.len() / 16)?;
             let mut device = before.clone();
             device.apply(pass, &mut self.shaders, &choice.rows(effect), choice.shaders)?;
             let draw = self.programs.draw(&device, &mut self.shaders, stem)?;

@@ -15,6 +15,10 @@ use crate::ir::{Dimension, Semantic};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource, Uniform, Variant};
 use crate::pipeline;
 
+/// What even the smallest draw and the smallest program cost, against the limit on an effect's operations.
+const DRAW_OPERATIONS: usize = 256;
+const PROGRAM_OPERATIONS: usize = 512;
+
 pub(super) struct Programs<'a> {
     effect: &'a CompiledEffect,
     options: &'a TranslateOptions,
@@ -59,12 +63,13 @@ impl<'a> Programs<'a> {
         shaders: &mut Shaders<'a>,
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
-        let key = self.key(&device.states, shaders)?;
+        shaders.metered.spend(DRAW_OPERATIONS)?;
+let key = self.key(&device.states, shaders)?;
         let is_fixed = matches!(key.1, Code::FixedPixel(_));
         let index = match self.known.get(&key) {
             Some(&index) => index,
             None => {
-                self.add(&key, stem)?;
+                shaders.metered.spend(self.add(&key, stem)?)?;
                 *self.known.entry(key).or_insert(self.list.len() - 1)
             }
         };
@@ -142,7 +147,8 @@ impl<'a> Programs<'a> {
         link::link(source(vertex), source(pixel), variant)
     }
 
-    fn add(&mut self, key: &Key, stem: &str) -> Result<(), Report> {
+    /// Gives the work that it took.
+fn add(&mut self, key: &Key, stem: &str) -> Result<usize, Report> {
         let linked = match self.ahead.take_if(|(guess, _)| guess == key) {
             Some((_, linked)) => linked,
             None => self.link(key)?,
@@ -151,9 +157,10 @@ impl<'a> Programs<'a> {
         for &target in &self.options.targets {
             writers::write(&linked, target, &stem, &mut self.files)?;
         }
-        let LinkedPass { attributes, uniforms, textures, targets, .. } = linked;
+        let LinkedPass { attributes, uniforms, textures, targets, work, .. } = linked;
         let (files, points) = (first..self.files.len(), key.2.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
-        Ok(())
+        let bytes: usize = self.files[first..].iter().map(|file| file.content.len()).sum();
+        Ok(PROGRAM_OPERATIONS + work + bytes / 32)
     }
 }

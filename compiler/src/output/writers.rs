@@ -9,6 +9,7 @@ use naga::{ResourceBinding, ShaderStage};
 use super::{OutputFile, Target, wgsl};
 use crate::diagnostic::Report;
 use crate::effect::Stage;
+use crate::ir::with_deep_stack;
 use crate::link::{FRAGMENT_ENTRY, LinkedPass, VERTEX_ENTRY};
 
 type Written = Result<Vec<u8>, Box<dyn Error>>;
@@ -33,13 +34,21 @@ pub(super) fn write(
         Target::Wgsl => {
             add("wgsl", None, wgsl::print(&pass.module, &pass.info).map(Vec::from).map_err(Box::from))
         }
-        Target::Spirv => add("spv", None, spirv(pass)),
+        Target::Spirv => add("spv", None, with_deep_stack(|| spirv(pass))),
         Target::Glsl => {
-            add("vert", Some(Stage::Vertex), glsl(pass, ShaderStage::Vertex, VERTEX_ENTRY))?;
-            add("frag", Some(Stage::Pixel), glsl(pass, ShaderStage::Fragment, FRAGMENT_ENTRY))
+            add(
+                "vert",
+                Some(Stage::Vertex),
+                with_deep_stack(|| glsl(pass, ShaderStage::Vertex, VERTEX_ENTRY)),
+            )?;
+            add(
+                "frag",
+                Some(Stage::Pixel),
+                with_deep_stack(|| glsl(pass, ShaderStage::Fragment, FRAGMENT_ENTRY)),
+            )
         }
-        Target::Msl => add("metal", None, msl(pass)),
-        Target::Hlsl => add("hlsl", None, hlsl(pass)),
+        Target::Msl => add("metal", None, with_deep_stack(|| msl(pass))),
+        Target::Hlsl => add("hlsl", None, with_deep_stack(|| hlsl(pass))),
     }
 }
 

@@ -2,10 +2,15 @@
 
 use super::{Annotations, Class, Member, Parameter, Register, Sampler, Type, Value, passes};
 use crate::diagnostic::Report;
-use crate::effect::{self, CompiledEffect, Handle, Stage};
+use crate::effect::{self, Handle, Stage};
 use crate::ir::{self, Module, Object, Shape, Storage, with_stack};
+use crate::metered::Metered;
 
-pub(super) fn describe(effect: &CompiledEffect, parameter: &effect::Parameter) -> Result<Parameter, Report> {
+/// What describing a member costs. Each one is written out at each use of its struct.
+const MEMBER_OPERATIONS: usize = 8;
+
+pub(super) fn describe(effect: &Metered, parameter: &effect::Parameter) -> Result<Parameter, Report> {
+    effect.spend(MEMBER_OPERATIONS * members(&effect.module, parameter.ty))?;
     let ty = describe_type(&effect.module, parameter.ty);
     let handles = match &effect.module.globals[parameter.global].storage {
         Storage::Uniform { objects, .. } => &objects[..],
@@ -33,6 +38,18 @@ pub(super) fn describe(effect: &CompiledEffect, parameter: &effect::Parameter) -
         shaders: shaders.collect::<Result<_, _>>()?,
         ty,
     })
+}
+
+fn members(module: &Module, ty: ir::Type) -> usize {
+    match ty {
+        ir::Type::Array(id) => members(module, module.arrays[id].element),
+        ir::Type::Struct(id) => module.structs[id]
+            .members
+            .iter()
+            .map(|member| 1 + with_stack(|| members(module, member.ty)))
+            .sum(),
+        _ => 0,
+    }
 }
 
 fn describe_register(register: &effect::Register) -> Register {

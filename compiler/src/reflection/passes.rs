@@ -6,15 +6,18 @@ use super::value::shortest;
 use super::{Annotation, Annotations, Assignment, Pass, SamplerUse, Shader, Technique, Value};
 use crate::diagnostic::Report;
 use crate::effect::values::{Names, TEXTURE_ARGUMENT};
-use crate::effect::{self, CompiledEffect, Handle, Resource, Slots, State, StateValue, ValueKind};
-use crate::eval::Evaluator;
+use crate::effect::{self, Handle, Resource, Slots, State, StateValue, ValueKind};
 use crate::ir::{self, Id};
 use crate::link::{self, ShaderSource};
+use crate::metered::Metered;
+
+/// What describing even the smallest shader costs.
+const SHADER_OPERATIONS: usize = 64;
 
 /// The indices of parameters, which is their source order.
 pub(super) type Uses = BTreeSet<usize>;
 
-pub(super) fn describe(effect: &CompiledEffect, technique: &effect::Technique) -> Result<Technique, Report> {
+pub(super) fn describe(effect: &Metered, technique: &effect::Technique) -> Result<Technique, Report> {
     Ok(Technique {
         name: technique.name.clone(),
         annotations: Annotations::new(effect, &technique.annotations),
@@ -22,7 +25,7 @@ pub(super) fn describe(effect: &CompiledEffect, technique: &effect::Technique) -
     })
 }
 
-fn pass(effect: &CompiledEffect, pass: &effect::Pass) -> Result<Pass, Report> {
+fn pass(effect: &Metered, pass: &effect::Pass) -> Result<Pass, Report> {
     let mut uses = Uses::new();
     add_state_uses(effect, &pass.states, &mut uses)?;
     let mut stage = |state| shader(effect, last_handle(effect, &pass.states, state)?, &mut uses);
@@ -39,12 +42,13 @@ fn pass(effect: &CompiledEffect, pass: &effect::Pass) -> Result<Pass, Report> {
 
 /// Also adds what the shader uses to `pass_uses`.
 pub(super) fn shader(
-    effect: &CompiledEffect,
+    effect: &Metered,
     handle: Option<Handle>,
     pass_uses: &mut Uses,
 ) -> Result<Option<Shader>, Report> {
     let Some(shader) = handle.and_then(|handle| effect.shader(handle)) else { return Ok(None) };
     let usage = link::usage(ShaderSource { effect, shader })?;
+    effect.spend(SHADER_OPERATIONS + usage.work)?;
     let mut uses: Uses = usage.parameters.iter().map(|parameter| parameter.index()).collect();
     let samplers = usage.samplers.iter().map(|used| sampler_use(effect, used, &mut uses));
     let samplers = samplers.collect::<Result<_, _>>()?;
@@ -53,7 +57,7 @@ pub(super) fn shader(
     let function = &effect.module.functions[shader.function];
     let uniforms = function.signature().filter(|(argument, _)| argument.uniform).zip(&shader.arguments);
     let arguments = uniforms.map(|((_, local), &expr)| {
-        let value = Evaluator::new(&effect.module, &effect.rows).evaluate(expr)?;
+        let value = effect.evaluate(expr, &effect.rows)?;
         Ok(Annotation::new(effect, &local.name, local.ty, &value))
     });
     let semantics = |list: &[effect::Varying]| list.iter().map(|each| each.semantic.to_string()).collect();
@@ -68,11 +72,7 @@ pub(super) fn shader(
     }))
 }
 
-fn sampler_use(
-    effect: &CompiledEffect,
-    used: &link::SamplerUse,
-    uses: &mut Uses,
-) -> Result<SamplerUse, Report> {
+fn sampler_use(effect: &Metered, used: &link::SamplerUse, uses: &mut Uses) -> Result<SamplerUse, Report> {
     let sampler = effect.sampler(used.sampler).expect("a shader samples through samplers");
     let texture = used.texture.or(last_handle(effect, &sampler.states, State::Texture)?);
     for handle in texture.into_iter().chain([used.sampler]) {
@@ -86,11 +86,7 @@ fn sampler_use(
     })
 }
 
-fn add_state_uses(
-    effect: &CompiledEffect,
-    states: &[effect::Assignment],
-    uses: &mut Uses,
-) -> Result<(), Report> {
+fn add_state_uses(effect: &Metered, states: &[effect::Assignment], uses: &mut Uses) -> Result<(), Report> {
     for state in states {
         uses.extend(inputs(state));
         if state.state.info().kind == ValueKind::Object
@@ -102,7 +98,7 @@ fn add_state_uses(
     Ok(())
 }
 
-fn add_object_uses(effect: &CompiledEffect, handle: Handle, uses: &mut Uses) -> Result<(), Report> {
+fn add_object_uses(effect: &Metered, handle: Handle, uses: &mut Uses) -> Result<(), Report> {
     match &effect.objects[handle.index()] {
         Resource::Texture(texture) => uses.extend([texture.parameter.index()]),
         Resource::Sampler(sampler) => {
@@ -118,7 +114,7 @@ fn add_object_uses(effect: &CompiledEffect, handle: Handle, uses: &mut Uses) -> 
 }
 
 pub(super) fn assignment(
-    effect: &CompiledEffect,
+    effect: &Metered,
     state: &effect::Assignment,
     index: Option<u32>,
 ) -> Result<Assignment, Report> {
@@ -169,22 +165,19 @@ fn source_index(state: &effect::Assignment) -> Option<u32> {
 }
 
 fn last_handle(
-    effect: &CompiledEffect,
+    effect: &Metered,
     states: &[effect::Assignment],
     state: State,
 ) -> Result<Option<Handle>, Report> {
     states.iter().rfind(|each| each.state == state).map_or(Ok(None), |last| handle(effect, last))
 }
 
-fn handle(effect: &CompiledEffect, state: &effect::Assignment) -> Result<Option<Handle>, Report> {
+fn handle(effect: &Metered, state: &effect::Assignment) -> Result<Option<Handle>, Report> {
     Ok(evaluate(effect, state)?.first().copied().and_then(Handle::from_component))
 }
 
-fn evaluate(effect: &CompiledEffect, state: &effect::Assignment) -> Result<ir::Value, Report> {
-    match &state.value {
-        StateValue::Constant(value) => Ok(value.clone()),
-        StateValue::Formula { expr, .. } => Evaluator::new(&effect.module, &effect.rows).evaluate(*expr),
-    }
+fn evaluate(effect: &Metered, state: &effect::Assignment) -> Result<ir::Value, Report> {
+    effect.value_of(&state.value, &effect.rows)
 }
 
 fn inputs(state: &effect::Assignment) -> impl Iterator<Item = usize> {
@@ -192,6 +185,6 @@ fn inputs(state: &effect::Assignment) -> impl Iterator<Item = usize> {
     inputs.iter().map(|parameter| parameter.index())
 }
 
-fn names(effect: &CompiledEffect, uses: impl IntoIterator<Item = usize>) -> Vec<String> {
+fn names(effect: &Metered, uses: impl IntoIterator<Item = usize>) -> Vec<String> {
     uses.into_iter().map(|index| effect.parameters[Id::new(index)].name.clone()).collect()
 }

@@ -8,7 +8,7 @@ use super::{Buffer, COLOR_TARGETS, Command, Operand, Role, Script, Target};
 use crate::diagnostic::Report;
 use crate::effect::{Annotation, Annotations, CompiledEffect, Parameter, Row, Technique};
 use crate::ir::{Id, Object, Type};
-use crate::limits::MAX_SCRIPT_LOOP_DEPTH;
+use crate::limits::{MAX_DIAGNOSTICS, MAX_SCRIPT_COMMANDS, MAX_SCRIPT_LOOP_DEPTH};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -73,6 +73,8 @@ const BUFFERS: &[(&str, Buffer)] =
 const DRAWS: &[(&str, Command)] =
     &[("Geometry", Command::DrawGeometry), ("Scene", Command::DrawGeometry), ("Buffer", Command::DrawBuffer)];
 
+const MAX_CHOICES: usize = 256;
+
 const ONCE: Operand = Operand::Literal([1.0; 4]);
 
 pub(super) struct Parser<'a> {
@@ -80,6 +82,9 @@ pub(super) struct Parser<'a> {
     reports: &'a mut Vec<Report>,
     parameters: FxHashMap<&'a str, Id<Parameter>>,
     pub targets: Vec<Target>,
+    /// In all scripts so far.
+    read: usize,
+    skipped: usize,
     /// The script at hand.
     span: Span,
     commands: Vec<Command>,
@@ -93,6 +98,8 @@ impl<'a> Parser<'a> {
         Self {
             targets: effect.parameters.iter().filter_map(declared).collect(),
             parameters: effect.parameters.iter().map(|(id, parameter)| (&*parameter.name, id)).collect(),
+            read: 0,
+            skipped: 0,
             span: Span::NONE,
             commands: Vec::new(),
             loops: Vec::new(),
@@ -107,9 +114,13 @@ impl<'a> Parser<'a> {
         let text = annotations.text(&["Script"]).filter(|text| !text.trim().is_empty())?;
         self.span = annotations.find(&["Script"])?.span;
         for statement in text.split(';').map(str::trim).filter(|statement| !statement.is_empty()) {
+            if !self.admits_another() {
+                break;
+            }
             let (name, value) = statement.split_once('=').unwrap_or((statement, ""));
             let verb = keyword("command", name.trim(), VERBS);
             if let Err(report) = verb.and_then(|verb| self.command(verb, value.trim(), scope)) {
+                self.skipped += 1;
                 self.reports.push(report.label(self.span, format!("this script skips `{statement}`")));
             }
         }
@@ -119,6 +130,20 @@ impl<'a> Parser<'a> {
         }
         while self.close_loop() {}
         Some(Script { commands: std::mem::take(&mut self.commands), span: self.span })
+    }
+
+    /// Counts a command. Mistakes have a limit too, since each one searches for a suggestion.
+    fn admits_another(&mut self) -> bool {
+        self.read += 1;
+        let is_within = self.read <= MAX_SCRIPT_COMMANDS && self.skipped < MAX_DIAGNOSTICS / 2;
+        if !is_within {
+            let report = Report::warning(format!(
+                "an effect's scripts are limited to {MAX_SCRIPT_COMMANDS} commands and {} mistakes",
+                MAX_DIAGNOSTICS / 2
+            ));
+            self.reports.push(report.label(self.span, "the rest of this script is skipped"));
+        }
+        is_within
     }
 
     fn command(&mut self, verb: Verb, value: &str, scope: Scope) -> Result<(), Report> {
@@ -188,6 +213,9 @@ impl<'a> Parser<'a> {
     /// for Direct3D 9, so one choice that exists is enough.
     fn technique(&self, value: &str) -> Result<Command, Report> {
         let (selector, names) = value.split_once('?').unwrap_or(("", value));
+        if names.split(':').count() > MAX_CHOICES {
+            return Err(Report::warning(format!("a script chooses among at most {MAX_CHOICES} techniques")));
+        }
         let known = self.effect.techniques.iter().map(|technique| &*technique.name);
         let found = names.split(':').map(|name| position("technique", name.trim(), known.clone()));
         let choices: Vec<_> = found.clone().flatten().collect();

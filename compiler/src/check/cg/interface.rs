@@ -96,7 +96,7 @@ impl Checker<'_> {
         if copies.is_empty() {
             return Ok(id);
         }
-        let mut function = self.module().functions[id].clone();
+        let mut function = crate::ir::with_deep_stack(|| self.module().functions[id].clone());
         let mut start = Vec::new();
         for (index, member) in copies {
             let local = &mut function.locals[Id::new(index)];
