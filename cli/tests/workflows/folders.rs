@@ -123,3 +123,21 @@ fn an_include_that_ends_in_fx_is_no_failure() {
     project.write("ring/b.fx", "#pragma once\n#include \"a.fx\"");
     project.fxport("check ring").expect(1).says("2 failed");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_that_leaves_earlier_output_whole() {
+    let project = Project::new();
+    project.fxport("convert effects/tint.fx -o /dev/full").expect(1).says("No space left");
+    project.succeed("convert effects -o out");
+    let contents = || {
+        Vec::from_iter(
+            project.list("out").into_iter().map(|name| (project.read(&format!("out/{name}")), name)),
+        )
+    };
+    let before = contents();
+    project.write("effects/tint.fx", effect_with(7));
+    // Past this limit on a file's size, a write stops part of the way, as on a full disk.
+    project.shell("trap '' XFSZ; ulimit -f 1; fxport convert effects -o out").expect(1).says("cannot write");
+    assert_eq!(contents(), before);
+}

@@ -57,3 +57,25 @@ fn without_an_adapter_it_says_what_to_install() {
     command.args(["render", "effects/tint.fx", "-o", "out.png"]).env("WGPU_BACKEND", "webgpu");
     Run::from(command.output().unwrap()).expect(1).says("mesa-vulkan-drivers");
 }
+
+#[test]
+fn a_confined_scene_reads_nothing_from_outside() {
+    let project = Project::new();
+    project.write("mod/a.fx", effect_with(1));
+    project.write("secret.fx", effect_with(1));
+    project.write("secret.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    project.succeed("render secret.fx --size 2x2 -o secret.png");
+    for scene in [
+        r#"{"effect": "a.fx", "textures": {"register(s0)": "../secret.png"}}"#,
+        r#"{"effect": "a.fx", "mesh": "../secret.obj"}"#,
+        r#"{"effect": "a.fx", "draws": [{"effect": "../secret.fx"}]}"#,
+        r#"{"effect": "../secret.fx"}"#,
+    ] {
+        project.write("mod/scene.json", scene);
+        project.succeed("render mod/scene.json -o out.png");
+        project
+            .fxport("render mod/scene.json --confine mod -o out.png")
+            .expect(1)
+            .says("outside the allowed folders");
+    }
+}

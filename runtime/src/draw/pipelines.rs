@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fxport_compiler::ir::with_deep_stack;
 use fxport_compiler::link::{FRAGMENT_ENTRY, VERTEX_ENTRY};
 use fxport_compiler::pipeline::{PipelineState, SamplerState};
 
@@ -66,7 +67,9 @@ impl Pipelines {
     /// A failure is kept too, so that a host which ignores it does not pay for it at every draw.
     pub fn pipeline(&mut self, key: PipelineKey, program: &Arc<Program>) -> Result<Pipeline> {
         let create = |key: &PipelineKey| {
-            Ok::<_, Error>((program.clone(), Pipeline::new(&self.device, &self.uniform_layout, key, program)))
+            let pipeline =
+                with_deep_stack(|| Pipeline::new(&self.device, &self.uniform_layout, key, program));
+            Ok::<_, Error>((program.clone(), pipeline))
         };
         self.pipelines.get_or_try_insert(key, create)?.1.clone()
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use fxport_compiler::effect::{Row, StateBlock};
 use fxport_compiler::fixed::{FixedPixel, FixedShader, FixedVertex};
-use fxport_compiler::ir::Semantic;
+use fxport_compiler::ir::{Semantic, with_deep_stack};
 use fxport_compiler::link::{self, SamplerUse, ShaderSource, Uniform, UniformSource, Variant};
 use fxport_compiler::{Stage, State};
 
@@ -86,7 +86,7 @@ impl Program {
 
         let source = wgpu::ShaderSource::Naga(Cow::Owned(linked.module));
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
-        let module = guarded(device, || device.create_shader_module(descriptor))
+        let module = guarded(device, || with_deep_stack(|| device.create_shader_module(descriptor)))
             .map_err(|reason| Error::Device(format!("the device refused the shaders {label}: {reason}")))?;
         let named = |&(stage, used): &(Stage, SamplerUse)| {
             let sampler = sources[stage as usize].effect.sampler(used.sampler);

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use fxport_compiler::Diagnostics;
+use fxport_compiler::limits::MAX_RESOURCE_BYTES;
+use fxport_compiler::{Diagnostics, Options};
 
 use super::Scene;
 use super::mesh::MeshSource;
@@ -11,10 +12,10 @@ use super::texture::Recipe;
 use crate::effect::Effect;
 use crate::error::{Error, Result};
 use crate::headless::Mesh;
-use crate::texture::Texture;
+use crate::texture::{Image, Texture};
 
 /// For a scene or a mesh.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
 
 type Defines = BTreeMap<String, String>;
 
@@ -76,12 +77,21 @@ impl Assets {
             _ => source.clone(),
         };
         let size = if source.is_screen() { viewport } else { [0; 2] };
-        cached(&mut self.meshes, (source, size), |(source, _)| source.upload(&self.device, viewport))
+        cached(&mut self.meshes, (source, size), |(source, _)| {
+            source.upload(&self.device, viewport, &scene.options)
+        })
     }
 
-    pub fn image(&mut self, path: PathBuf) -> Result<Texture> {
+    pub fn image(&mut self, scene: &Scene, file: &str) -> Result<Texture> {
+        let path = scene.resolve(file);
         self.files.push(path.clone());
-        cached(&mut self.images, path, |path| Texture::load(&self.device, path))
+        cached(&mut self.images, path, |path| {
+            let image = Image::decode(&read(&scene.options, path, MAX_RESOURCE_BYTES)?);
+            image
+                .map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })?
+                .with_mips()
+                .upload(&self.device)
+        })
     }
 
     pub fn generated(&mut self, recipe: Recipe) -> Result<Texture> {
@@ -106,14 +116,7 @@ fn cached<K: PartialEq, V: Clone>(
     Ok(made)
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let failed = |reason: String| Error::File { path: path.into(), reason };
-    match path.metadata().map_err(|error| failed(error.to_string()))? {
-        // Reading a pipe or a device might never end.
-        metadata if !metadata.is_file() => Err(failed("it is not a regular file".into())),
-        metadata if metadata.len() > MAX_FILE_BYTES => {
-            Err(failed(format!("it is over the limit of {MAX_FILE_BYTES} bytes")))
-        }
-        _ => std::fs::read(path).map_err(|error| failed(error.to_string())),
-    }
+/// Goes through the options' file system, so that a confined scene stays confined.
+pub(super) fn read(options: &Options, path: &Path, limit: usize) -> Result<Vec<u8>> {
+    options.read(path, limit).map_err(|error| Error::File { path: path.into(), reason: error.to_string() })
 }

@@ -185,7 +185,7 @@ impl Draw {
                 TextureSource::Named(name) => match targets.find(name) {
                     Ok(index) => Binding::Target(index),
                     Err(error) if !name.contains('.') && !scene.resolve(name).exists() => return Err(error),
-                    Err(_) => Binding::Texture(assets.image(scene.resolve(name))?),
+                    Err(_) => Binding::Texture(assets.image(scene, name)?),
                 },
             };
             self.textures.push((slot, binding));

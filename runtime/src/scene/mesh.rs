@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fxport_compiler::Options;
 use glam::{Vec2, Vec3, Vec4};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -113,7 +114,7 @@ impl MeshSource {
     }
 
     /// A file's path is ready to open.
-    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2]) -> Result<Mesh> {
+    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], options: &Options) -> Result<Mesh> {
         match self {
             &Self::Shape { shape, cells, color } => {
                 upload_triangles(device, &shape.triangles(cells, color.into(), viewport))
@@ -122,7 +123,7 @@ impl MeshSource {
                 upload_vertices(device, attributes, indices.as_deref(), *topology)
             }
             Self::File(path) => {
-                let bytes = assets::read(path)?;
+                let bytes = assets::read(options, path, assets::MAX_FILE_BYTES)?;
                 let mesh = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
                 {
                     read_obj(&bytes).and_then(|triangles| upload_triangles(device, &triangles))
@@ -131,7 +132,7 @@ impl MeshSource {
                     object
                         .and_then(Self::from_object)
                         .map_err(Error::Geometry)
-                        .and_then(|own| own.upload(device, viewport))
+                        .and_then(|own| own.upload(device, viewport, options))
                 };
                 mesh.map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })
             }

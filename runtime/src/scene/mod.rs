@@ -47,7 +47,7 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file. The files that it names are read by the [`Player`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_json(&path, assets::read(path.as_ref())?)
+        Self::from_json(&path, assets::read(&Options::new(), path.as_ref(), assets::MAX_FILE_BYTES)?)
     }
 
     /// Reads a scene held in memory. `path` names it in messages, and its files are found from it.
@@ -107,7 +107,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Sets how the effects that its draws name are compiled.
+    /// Sets how the effects that its draws name are compiled, and the file system for all the files that it names.
     pub fn set_options(&mut self, options: Options) {
         self.options = options;
     }

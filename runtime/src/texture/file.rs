@@ -3,6 +3,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use fxport_compiler::Options;
+use fxport_compiler::limits::MAX_RESOURCE_BYTES;
 use image::{ColorType, ImageFormat, ImageReader};
 
 use super::{Image, Precision, Texture, dds};
@@ -21,11 +23,8 @@ impl Image {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let failed = |reason: String| Error::File { path: path.into(), reason };
-        // Reading a pipe or a device might never end.
-        if !std::fs::metadata(path).map_err(|error| failed(error.to_string()))?.is_file() {
-            return Err(failed("it is not a regular file".into()));
-        }
-        let bytes = std::fs::read(path).map_err(|error| failed(error.to_string()))?;
+        let bytes =
+            Options::new().read(path, MAX_RESOURCE_BYTES).map_err(|error| failed(error.to_string()))?;
         Self::decode(&bytes).map_err(|error| failed(error.to_string()))
     }
 

@@ -2,6 +2,7 @@
 
 mod caches;
 mod compatibility;
+mod endurance;
 mod errors;
 mod files;
 mod fixed_function;
