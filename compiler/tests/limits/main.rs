@@ -1,0 +1,121 @@
+//! Each limit lets through what lies just below it, to every target, and is named past it, on a small stack.
+
+mod cases;
+
+use cases::{Case, convert, each, shader};
+use fxport_compiler::{Options, Target, compile};
+
+fn check(cases: &[Case], targets: &'static [Target]) {
+    let faults = cases.iter().filter_map(|case| {
+        let [below, above] = case.sizes.map(|size| convert((case.source)(size), targets));
+        let (Ok(said) | Err(said)) = above;
+        let holds = below.as_ref().is_ok_and(|warnings| !warnings.contains(case.message))
+            && said.contains(case.message);
+        (!holds).then(|| format!("{}: below, {below:.300?}; above, {said:.300}\n", case.name))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn limits_on_text() {
+    check(cases::TEXT, Target::ALL);
+}
+
+#[test]
+fn limits_on_nesting() {
+    check(cases::NESTING, Target::ALL);
+}
+
+#[test]
+fn limits_on_counts() {
+    check(cases::COUNTS, Target::ALL);
+}
+
+#[test]
+fn limits_on_work() {
+    check(cases::WORK, Target::ALL);
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn limits_on_heavy_work() {
+    check(cases::HEAVY, Target::ALL);
+}
+
+#[track_caller]
+fn assert_refused(source: String, message: &str) {
+    let said = convert(source, &[Target::Wgsl]).expect_err("the effect is refused");
+    assert!(said.contains(message), "{said}");
+}
+
+#[test]
+fn recursion_outside_a_shader_is_refused() {
+    let function = "float u; float f(float x) { return f(x) + f(x); }";
+    assert_refused(shader(&format!("{function} static float s = f(u);"), "x = s;"), "depth of 128");
+}
+
+#[test]
+fn choices_among_samplers_cannot_multiply() {
+    let declarations = "sampler s, t; bool b; float f(sampler all[40]) { return tex2D(all[0], 0).x; }";
+    let body = format!("sampler all[40] = {{ {} }}; x = f(all);", "b ? s : t, ".repeat(40));
+    assert_refused(shader(declarations, &body), "256 outcomes");
+}
+
+#[test]
+fn default_arguments_cannot_double_at_each_level() {
+    let level = |index| format!("float f{}(float a = f{index}() + f{index}()) {{ return a; }}", index + 1);
+    assert_refused(
+        shader(&format!("float f0() {{ return 1; }} {}", each(60, level)), "x = f60();"),
+        "8000000 components",
+    );
+}
+
+#[test]
+fn folding_past_the_limit_on_data_drops_nothing_in_silence() {
+    let body = "(0, a);".repeat(130);
+    assert_refused(shader("static const float a[65536];", &body), "8000000 components");
+}
+
+#[test]
+fn a_chain_of_constants_needs_no_stack() {
+    let chain = each(20_000, |index| format!("const float c{} = c{index};", index + 1));
+    assert_eq!(
+        convert(shader("", &format!("const float c0 = 1; {chain} x = c20000;")), &[Target::Wgsl]),
+        Ok(String::new())
+    );
+}
+
+#[test]
+fn a_long_expression_is_cut_up_for_every_target() {
+    let effect =
+        compile("input.fx", shader("", &format!("x = x{};", " + x".repeat(1000))), &Options::new()).unwrap();
+    let options = fxport_compiler::TranslateOptions::new().targets([Target::Msl]);
+    let translation = fxport_compiler::translate(&effect, &options).unwrap();
+    assert!(!translation.files()[0].text().unwrap().contains(&"(".repeat(100)));
+}
+
+#[test]
+fn reflection_has_the_limit_on_operations() {
+    let case = cases::ALL.into_iter().flatten().find(|case| case.name == "operations in an effect").unwrap();
+    let effect = compile("input.fx", (case.source)(case.sizes[1]), &Options::new()).unwrap();
+    assert!(effect.reflect().unwrap_err().to_string().contains(case.message));
+}
+
+/// Each row of the page that names a constant gives its value, and each constant has a row.
+#[test]
+fn the_manual_states_every_limit() {
+    let page = include_str!("../../../docs/limits.md");
+    for line in include_str!("../../src/limits.rs").lines().filter_map(|line| line.strip_prefix("pub const "))
+    {
+        let (name, value) =
+            (line.split(':').next().unwrap(), line.split("= ").nth(1).unwrap().trim_end_matches(';'));
+        let value = value.replace('_', ",").replace(" << 20", " MiB").replace(" << 30", " GiB");
+        let value = value
+            .replace("MAX,FILE,BYTES", &format!("{} MiB", fxport_compiler::limits::MAX_FILE_BYTES >> 20));
+        assert!(
+            page.contains(&format!("| {value} | `{name}` |")),
+            "docs/limits.md lacks `{name}`, which is {value}"
+        );
+    }
+}
