@@ -1,0 +1,5 @@
+//! Effect source, as far as every target language.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| fxport_fuzz::convert(input));
