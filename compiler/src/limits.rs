@@ -49,6 +49,9 @@ pub const MAX_COMPONENTS: usize = 65_536;
 /// so does each step of what is computed while compiling.
 pub const MAX_TOTAL_COMPONENTS: usize = 8_000_000;
 
+/// What a member or an object costs against the limit on data, since each has a record with a name.
+pub(crate) const RECORD_COMPONENTS: usize = 32;
+
 /// Rounds of a loop whose count is known only when it runs. This one is Direct3D 9's own.
 pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 
@@ -60,6 +63,10 @@ pub const MAX_PASS_OPERATIONS: usize = 1_000_000;
 
 /// Expressions lowered and components computed for all of an effect's passes, in one translation or reflection.
 pub const MAX_EFFECT_OPERATIONS: usize = 8_000_000;
+
+/// Elements of an array that a shader builds, and parameters that a pass reads. Both must fit in one SPIR-V
+/// instruction, and its structs have no more members.
+pub const MAX_PARTS: usize = 16_383;
 
 /// Sets of samplers and textures that one value may turn out to hold when its shader runs.
 pub const MAX_OBJECT_CHOICES: usize = 256;

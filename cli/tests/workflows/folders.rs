@@ -128,7 +128,7 @@ fn an_include_that_ends_in_fx_is_no_failure() {
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_that_leaves_earlier_output_whole() {
     let project = Project::new();
-    project.fxport("convert effects/tint.fx -o /dev/full").expect(1).says("No space left");
+    project.shell("fxport convert effects/tint.fx >/dev/full").expect(1).says("No space left");
     project.succeed("convert effects -o out");
     let contents = || {
         Vec::from_iter(

@@ -5,7 +5,7 @@ use std::fmt;
 use super::fault::{Place, Result};
 use super::program::RegisterKind;
 use crate::ir::{self, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Type};
-use crate::limits::{MAX_COMPONENTS, MAX_NESTING};
+use crate::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_NAME_BYTES, MAX_NESTING};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -167,6 +167,14 @@ impl Declared {
             }
             Form::Object(object) => Type::Object(object),
             Form::Struct(ref declared) => {
+                if declared.len() > MAX_MEMBERS
+                    || declared.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES)
+                {
+                    let message = format!(
+                        "a struct is limited to {MAX_MEMBERS} members with names of {MAX_NAME_BYTES} bytes"
+                    );
+                    return Err(self.place.fault(message));
+                }
                 let mut members = Vec::new();
                 for (name, member) in declared {
                     let ty = ir::with_stack(|| member.to_type(module))?;

@@ -12,6 +12,7 @@ use crate::effect::{
     State, StateValue, Technique, Texture,
 };
 use crate::ir::{self, Id, Object, Value};
+use crate::limits::{MAX_NAME_BYTES, MAX_TOTAL_COMPONENTS, RECORD_COMPONENTS};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(super) struct Loader {
     pub effect: CompiledEffect,
     pub names: Names,
     pub warnings: Vec<Fault>,
+    /// Of all parameters. A constant table can declare far more than its file holds.
+    components: usize,
 }
 
 impl Loader {
@@ -123,6 +126,15 @@ impl Loader {
 
     /// Makes the parameter's textures and samplers, and puts their handles into `value`.
     fn add_parameter(&mut self, name: &str, declared: &Declared, value: &mut [f64]) -> Result<Id<Parameter>> {
+        self.components += value.len() + declared.objects() as usize * RECORD_COMPONENTS;
+        if self.components > MAX_TOTAL_COMPONENTS {
+            return Err(declared
+                .place
+                .fault(format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components")));
+        }
+        if name.len() > MAX_NAME_BYTES {
+            return Err(declared.place.fault(format!("a name is limited to {MAX_NAME_BYTES} bytes")));
+        }
         let ty = declared.to_type(&mut self.effect.module)?;
         self.add_objects(&mut name.to_owned(), declared, value);
         let id = self.effect.add_parameter(name, ty, value, Span::NONE);

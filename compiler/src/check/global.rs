@@ -1,12 +1,13 @@
 //! Global variables: the effect's parameters, and statics.
 
 use super::scope::Symbol;
-use super::specifier::{RECORD_COMPONENTS, Resolved};
+use super::specifier::Resolved;
 use super::{Checked, Checker, Dialect, Reported};
 use crate::diagnostic::Report;
 use crate::effect::{Handle, Parameter, Register, Resource, Sampler, Stage, Texture};
 use crate::eval::Evaluator;
 use crate::ir::{Expr, ExprKind, Global, Id, Object, Storage, Type, Value};
+use crate::limits::RECORD_COMPONENTS;
 use crate::source::Span;
 use crate::syntax::tree::{
     self, Declaration, Declarator, ExprKind as Syntax, Name, Specifier, Suffix, TypeName,

@@ -4,15 +4,12 @@ use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, Reported, advice, type_names};
 use crate::diagnostic::Report;
 use crate::ir::{Binding, Interpolation, Member, Object, Scalar, Semantic, Shape, Type};
-use crate::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH};
+use crate::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH, RECORD_COMPONENTS};
 use crate::source::Span;
 use crate::syntax::tree::{self, Declaration, Item, Name, Specifier, Suffix, TypeName};
 
 /// The type of a Cg `interface`. Functions that take one are checked anew for each struct passed.
 pub(super) const INTERFACE: Type = Type::Object(Object::Foreign(&"interface"));
-
-/// What a member or an object costs against the limit on data, since each has a record with a name.
-pub(super) const RECORD_COMPONENTS: usize = 32;
 
 /// A type with the modifiers that a typedef carries along.
 #[derive(Clone, Copy, Debug)]

@@ -247,6 +247,7 @@ impl<'a> Body<'a> {
             }
             _ if is_uniform && numbers[0] == 0.0 => add(Expression::ZeroValue(self.unit.value_type(ty))),
             _ => {
+                self.limit_parts(self.unit.parts(ty), "the elements of an array that a shader builds are");
                 let mut rest = numbers;
                 let components = (0..self.unit.parts(ty)).filter_map(|index| {
                     let part = self.unit.part(ty, index).ty;

@@ -107,6 +107,7 @@ impl<'a> Body<'a> {
                 uniforms.members.push(StructMember { name: Some(name()), ty: stored, binding: None, offset });
                 uniforms.runs.push(Uniform { source, rows });
                 uniforms.rows += rows;
+                self.limit_parts(uniforms.members.len(), "the parameters that a pass reads are");
                 uniforms.members.len() as u32 - 1
             });
             self.emit(Expression::AccessIndex {

@@ -84,6 +84,7 @@ impl<'a> Body<'a> {
         } else if let ([only], Type::Numeric(..)) = (parts, ty) {
             only.retyped(ty)
         } else {
+            self.limit_parts(parts.len(), "the elements of an array that a shader builds are");
             let numeric = parts.iter().filter(|part| self.unit.has_numbers(part.ty));
             let components = numeric.map(|&part| self.handle(part)).collect();
             let sign = parts.iter().map(|part| part.sign()).min().unwrap_or(Sign::Any);

@@ -7,7 +7,7 @@ use super::term::Objects;
 use super::{Body, Output};
 use crate::diagnostic::Report;
 use crate::ir::Type;
-use crate::limits::{MAX_OBJECT_CHOICES, MAX_PASS_OPERATIONS};
+use crate::limits::{MAX_OBJECT_CHOICES, MAX_PARTS, MAX_PASS_OPERATIONS};
 use crate::source::Span;
 
 impl Output<'_> {
@@ -41,6 +41,17 @@ impl<'a> Body<'a> {
         self.output.spend_many(if is_large { 1 + self.module.components(ty) } else { 1 }, span)
     }
 
+    /// Fails if a value or the uniform buffer is made of too many parts. `what` is the start of the message.
+    pub(super) fn limit_parts(&self, count: usize, what: &str) {
+        if count > MAX_PARTS {
+            self.refuse(format!("{what} limited to {MAX_PARTS}"));
+        }
+    }
+
+    fn refuse(&self, message: String) {
+        self.output.fail(Report::error(message).at(self.source.map_or(Span::NONE, |source| source.span)));
+    }
+
     /// Appends `second` to each alternative of `first`.
     pub(super) fn join(&self, first: Objects<'a>, second: Objects<'a>) -> Objects<'a> {
         if second.is_empty() {
@@ -68,9 +79,9 @@ impl<'a> Body<'a> {
 
     fn affords(&self, alternatives: usize, length: usize) -> bool {
         if alternatives > MAX_OBJECT_CHOICES {
-            let message =
-                format!("a choice among samplers or textures is limited to {MAX_OBJECT_CHOICES} outcomes");
-            self.output.fail(Report::error(message).at(self.source.map_or(Span::NONE, |source| source.span)));
+            self.refuse(format!(
+                "a choice among samplers or textures is limited to {MAX_OBJECT_CHOICES} outcomes"
+            ));
             return false;
         }
         self.output.spend_many(alternatives * (1 + length / 16), Span::NONE)

@@ -94,3 +94,21 @@ fn count_is_checked_against_the_length() {
         "{message}"
     );
 }
+
+#[test]
+fn constant_table_cannot_declare_more_than_the_limit_on_data() {
+    // Every entry is an array of 65,535 floats, and has a name of its own.
+    let (count, entries) = (200, 28);
+    let (ty, names) = (entries + 20 * count, entries + 20 * count + 16);
+    let table: Vec<u32> = [28, 0, 0, count, entries, 0, 0]
+        .into_iter()
+        .chain((0..count).flat_map(|index| [names + 4 * index, 2, 1, ty, 0]))
+        .chain([0x3_0000, 0x1_0001, 0xFFFF, 0])
+        .chain((0..count).map(|index| 0x4141 + index % 26 + (index / 26) * 256))
+        .collect();
+    let comment = [0xFFFE | (table.len() as u32 + 1) << 16, u32::from_le_bytes(*b"CTAB")];
+    // A long file may describe much.
+    let padding = vec![0; 1 << 19];
+    let message = refusal(words(&[&[0xFFFF_0200], &comment[..], &table, &[0xFFFF], &padding].concat()));
+    assert!(message.contains("8000000 components"), "{message}");
+}

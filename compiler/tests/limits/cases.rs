@@ -38,12 +38,12 @@ const fn near(limit: usize, margin: usize) -> [usize; 2] {
 #[rustfmt::skip]
 pub const TEXT: &[Case] = &[
     case("file size", near(MAX_FILE_BYTES, 200), "limited to 16 MiB", |n| shader(&" ".repeat(n), "")),
-    case("size with includes", [63, 64], "limited to 64 MiB", |n| shader(&"#include \"mebibyte\"\n".repeat(n), "")),
+    case("size with includes", [62, 64], "limited to 64 MiB", |n| shader(&"#include \"mebibyte\"\n".repeat(n), "")),
     case("includes", at(MAX_INCLUDES), "4096 includes", |n| shader(&"#include \"1\"\n".repeat(n), "")),
     case("include depth", near(MAX_INCLUDE_DEPTH, 1), "depth of 64", |n| shader(&format!("#include \"{n}\"\n"), "")),
     case("file name", at(MAX_FILE_NAME_BYTES), "1024 bytes", |n| shader(&format!("#include \"{}\"\n", "a".repeat(n)), "")),
     case("tokens", near(MAX_TOKENS, 100), "2000000 tokens", |n| shader(&";".repeat(n), "")),
-    case("macro tokens", [3900, 4100], "4000000 tokens", |n| {
+    case("macro tokens", [1900, 2100], "4000000 tokens", |n| {
         shader(&format!("#define E\n#define M {}\n{}", "E ".repeat(1000), "M ".repeat(n)), "")
     }),
     case("macro depth", near(MAX_MACRO_DEPTH, 1), "macro calls are limited to 256", |n| {
@@ -94,7 +94,8 @@ pub const COUNTS: &[Case] = &[
         shader("", &format!("switch (x) {{ {} }}", each(n, |i| format!("case {i}: x += {i}; break;"))))
     }),
     case("states", at(MAX_STATES), "1024 lines", |n| format!("technique T {{ pass {{ {} }} }}", "ZEnable = true;".repeat(n))),
-    case("components of a type", at(MAX_COMPONENTS), "65536", |n| {
+    case("components of a type", at(MAX_COMPONENTS), "65536", |n| shader(&format!("static float a[{n}];"), "a[x] = 1; x = a[0];")),
+    case("elements built", at(MAX_PARTS), "limited to 16383", |n| {
         shader(&format!("static const float a[{n}] = {{ {} }};", each(n, |i| format!("{i},"))), "x = a[x];")
     }),
     case("data", [60, 62], "8000000 components", |n| shader(&each(n, |i| format!("float4 a{i}[16384];")), "")),

@@ -68,20 +68,15 @@ fn memory_stays_level_over_100_000_frames_and_1000_reloads() -> Result<()> {
 
 #[test]
 fn endless_loops_end() {
-    for endless in [
-        "while (true) n++;",
-        "for (;;) n++;",
-        "do n++; while (n > 0);",
-        "for (int i = 0; i < 9; i *= 2) n++;",
-    ] {
-        let source = format!("float4 main() : COLOR {{ float n = 0; {endless} return n; }}");
-        let rounds = Bench::float(&pixel_shader(&source)).draw().center()[0];
-        // fxc unrolls a loop of constants, so that one may run for longer.
-        assert!(
-            rounds == 255.0 || rounds == 65_536.0 && endless.contains("int i"),
-            "{endless} ran {rounds} times"
-        );
+    let rounds = |endless: &str| {
+        let source = format!("float Start; float4 main() : COLOR {{ float n = Start; {endless} return n; }}");
+        Bench::float(&pixel_shader(&source)).draw().center()[0]
+    };
+    for endless in ["while (true) n++;", "for (;;) n++;", "do n++; while (n > 0);"] {
+        assert_eq!(rounds(endless), 255.0, "{endless}");
     }
+    // fxc unrolls a loop of constants, so that one may run for longer.
+    assert!((255.0..=65_536.0).contains(&rounds("for (int i = 0; i < 9; i *= 2) n++;")));
 }
 
 #[test]

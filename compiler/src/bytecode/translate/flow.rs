@@ -10,7 +10,7 @@ use crate::bytecode::fault::Result;
 use crate::bytecode::opcodes::{Opcode, is_pixel_1};
 use crate::bytecode::program::{Instruction, RegisterKind, Source};
 use crate::ir::{self, BinaryOp, Block, Loop, Math, Scalar, Statement, Type};
-use crate::limits::{MAX_DYNAMIC_ROUNDS, MAX_NESTING, MAX_SUBROUTINE_GROWTH};
+use crate::limits::{MAX_DYNAMIC_ROUNDS, MAX_EXPRESSIONS, MAX_NESTING, MAX_SUBROUTINE_GROWTH};
 
 pub(super) fn main(translator: &mut Translator) -> Result<()> {
     let program = translator.program;
@@ -100,6 +100,11 @@ impl<'a> Walk<'_, 'a, '_> {
             let message =
                 format!("subroutine calls may make a shader at most {MAX_SUBROUTINE_GROWTH} times as long");
             return Err(instruction.place.fault(message));
+        }
+        if self.translator.code.module().expressions.len() > MAX_EXPRESSIONS {
+            return Err(instruction
+                .place
+                .fault(format!("an effect is limited to {MAX_EXPRESSIONS} expressions")));
         }
         (self.next, self.steps_left) = (self.next + 1, self.steps_left - 1);
         Ok(Some(instruction))
