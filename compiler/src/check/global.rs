@@ -109,10 +109,10 @@ impl<'a> Checker<'a> {
     pub(super) fn default_value(&mut self, value: Id<Expr>) -> Checked<Value> {
         let Expr { ty, span, .. } = *self.expr(value);
         // The stored value has 32 bits, so `int Colour = 0xFFFF0000` is negative.
-let is_int = matches!(self.innermost(ty), Type::Numeric(crate::ir::Scalar::Int, _));
-let stored = |&number: &f64| if is_int { (number as i64 as i32).into() } else { number };
-let known: Option<Value> = self.constant(value).map(|known| known.iter().map(stored).collect());
-let is_constant = known.is_some();
+        let is_int = matches!(self.innermost(ty), Type::Numeric(crate::ir::Scalar::Int, _));
+        let stored = |&number: &f64| if is_int { (number as i64 as i32).into() } else { number };
+        let known: Option<Value> = self.constant(value).map(|known| known.iter().map(stored).collect());
+        let is_constant = known.is_some();
         let evaluated = known.map_or_else(|| self.evaluate(value), Ok)?;
         let mut size = evaluated.len();
         if self.innermost(ty) == Type::Object(Object::String) {

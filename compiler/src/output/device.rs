@@ -12,9 +12,9 @@ use crate::effect::{
     Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, State, StateBlock, StateValue,
     ValueKind,
 };
-use crate::metered::Metered;
 use crate::ir::{Expr, ExprKind, Function, Global, Id};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
+use crate::metered::Metered;
 
 /// The states that hold each stage's shader.
 pub(super) const SHADER_STATES: [State; 2] = [State::VertexShader, State::PixelShader];
@@ -139,7 +139,8 @@ enum Operand {
 }
 
 impl<'a> Shaders<'a> {
-    pub fn new(metered: &'a Metered<'a>) -> Self { Self { metered, known: FxHashMap::default(), put_off: None }
+    pub fn new(metered: &'a Metered<'a>) -> Self {
+        Self { metered, known: FxHashMap::default(), put_off: None }
     }
 
     pub fn put_off_examining(&mut self) {
@@ -189,8 +190,8 @@ impl<'a> Shaders<'a> {
             return Ok(Some(loaded));
         }
         let usage = link::samplers(ShaderSource { effect, shader })?;
-effect.spend(usage.work)?;
-let samplers = usage.samplers.into();
+        effect.spend(usage.work)?;
+        let samplers = usage.samplers.into();
         Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Programs<'a> {
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
         shaders.metered.spend(DRAW_OPERATIONS)?;
-let key = self.key(&device.states, shaders)?;
+        let key = self.key(&device.states, shaders)?;
         let is_fixed = matches!(key.1, Code::FixedPixel(_));
         let index = match self.known.get(&key) {
             Some(&index) => index,
@@ -148,7 +148,7 @@ let key = self.key(&device.states, shaders)?;
     }
 
     /// Gives the work that it took.
-fn add(&mut self, key: &Key, stem: &str) -> Result<usize, Report> {
+    fn add(&mut self, key: &Key, stem: &str) -> Result<usize, Report> {
         let linked = match self.ahead.take_if(|(guess, _)| guess == key) {
             Some((_, linked)) => linked,
             None => self.link(key)?,
