@@ -1,0 +1,1 @@
+../../../../effects/bloom/bloom.fx

@@ -1,0 +1,1 @@
+../../../../effects/hud-distortion/hud-distortion.fx

@@ -1,0 +1,1 @@
+../../../../effects/motion-blur/motion-blur.fx

@@ -1,0 +1,1 @@
+../../../../effects/twinkle/twinkle.fx
