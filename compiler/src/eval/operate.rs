@@ -117,6 +117,7 @@ fn math(function: Math, shape: Shape, operands: &[&[f64]]) -> Option<Value> {
         Math::Floor => one(f64::floor),
         Math::Ceil => one(f64::ceil),
         Math::Trunc => one(f64::trunc),
+        Math::Nearest => one(f64::round_ties_even),
         Math::Round => one(|x| (x + 0.5).floor()),
         Math::Frac => one(|x| x - x.floor()),
         Math::Saturate => one(|x| x.clamp(0.0, 1.0)),

@@ -129,6 +129,8 @@ pub enum Math {
     Trunc,
     /// `floor(x + 0.5)`.
     Round,
+    /// How `mova` rounds. Direct3D 9 leaves halves open, and here they go to the even side.
+    Nearest,
     Frac,
     Saturate,
     Min,

@@ -4,7 +4,7 @@ use naga::{Binding, Expression, Statement};
 use smallvec::SmallVec;
 
 use crate::effect::{Shader, Varying};
-use crate::ir::{BinaryOp, Scalar, Semantic, Shape, Type};
+use crate::ir::{Scalar, Semantic, Shape, Type};
 use crate::lower::{Body, Entry, Lane, Term};
 
 /// The inputs that a shader declares and reads.
@@ -44,8 +44,7 @@ pub(super) fn run<'a>(
             let value = body.assemble(Type::Numeric(Scalar::Float, shape), &lanes);
             // fxc takes an integer input to be whole, and indexes by it with `mova`, which rounds.
             if scalar.is_integer() && !matches!(shape, Shape::Matrix(..)) {
-                let raised = body.operator(BinaryOp::Add, value, body.float(0.5));
-                return body.builtin(naga::MathFunction::Floor, leaf, &[raised]);
+                return body.builtin(naga::MathFunction::Round, leaf, &[value]);
             }
             body.convert(value, scalar)
         })

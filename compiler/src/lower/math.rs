@@ -81,6 +81,7 @@ impl<'a> Body<'a> {
             Math::Floor => plain(MathFunction::Floor).signed(at_most_non_negative),
             Math::Ceil => plain(MathFunction::Ceil).signed(x.sign()),
             Math::Trunc => plain(MathFunction::Trunc).signed(at_most_non_negative),
+            Math::Nearest => plain(MathFunction::Round).signed(at_most_non_negative),
             Math::Round => of(MathFunction::Floor, self.add(x, self.float(0.5))).signed(at_most_non_negative),
             Math::Frac => plain(MathFunction::Fract).signed(Sign::NonNegative),
             Math::Saturate => self.saturate(x),

@@ -205,10 +205,11 @@ fn pixels_that_break_early_keep_their_neighbours_derivatives() {
 }
 
 #[test]
-fn integer_inputs_are_rounded() {
+fn integer_inputs_are_rounded_to_even() {
     let source = "void vertex(inout float4 position : POSITION, out float2 sent : TEXCOORD) { sent = float2(1.999, -0.4); }
         float4 pixel(int2 sent : TEXCOORD) : COLOR { return float4(sent, 0, 1); }";
     check_pass(3, source, [2.0, 0.0, 0.0, 1.0]);
+    check_pass(3, &source.replace("1.999, -0.4", "2.5, 1.5"), [2.0, 2.0, 0.0, 1.0]);
 }
 
 #[test]

@@ -128,7 +128,7 @@ impl Translator<'_, '_> {
         if instruction.destination.is_none_or(|it| it.register.kind != RegisterKind::Address) {
             return Ok(value[0]);
         }
-        Ok(self.code.math(if self.program.profile.major == 1 { Math::Floor } else { Math::Round }, &value))
+        Ok(self.code.math(if self.program.profile.major == 1 { Math::Floor } else { Math::Nearest }, &value))
     }
 
     fn exponent_parts(&mut self, instruction: &Instruction, lanes: &[u8]) -> Result<Node> {
