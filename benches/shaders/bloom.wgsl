@@ -1,4 +1,4 @@
-// effects/bloom by hand: unrolled, with the taps scaled and the colour sums folded on the CPU.
+// effects/bloom, ported: unrolled, with the taps scaled and the colour sums folded on the CPU.
 
 struct Uniforms {
     stretch: vec2f,

@@ -1,4 +1,4 @@
-// effects/electricity by hand, with every product of parameters made on the CPU.
+// effects/electricity, ported, with every product of parameters made on the CPU.
 
 struct Uniforms {
     transform: mat4x4f,

@@ -1,4 +1,4 @@
-// The technique Marble of effects/perlin-noise by hand. Hashes stay texture coordinates throughout, so each
+// The technique Marble of effects/perlin-noise, ported. Hashes stay texture coordinates throughout, so each
 // lookup takes one multiply and add, with no rounding and no remainder. Nothing loops.
 
 struct Uniforms {

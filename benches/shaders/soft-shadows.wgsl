@@ -1,4 +1,4 @@
-// The techniques Depth and Adaptive of effects/soft-shadows by hand. The light's matrix leads straight to the
+// The techniques Depth and Adaptive of effects/soft-shadows, ported. The light's matrix leads straight to the
 // shadow map, bias included; offsets are loaded by number; and samples go eight at a time.
 
 struct Uniforms {

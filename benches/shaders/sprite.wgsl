@@ -1,4 +1,4 @@
-// sprite.fx by hand. The host defines SHADE, and the target's SIZE.
+// sprite.fx, ported. The host defines SHADE, and the target's SIZE.
 
 struct Uniforms { transform: mat4x4f, color: vec4f }
 struct Varyings { @builtin(position) position: vec4f, @location(0) uv: vec2f }

@@ -1,4 +1,4 @@
-// The technique Packed of effects/water by hand. Each change of coordinates is one multiply and add, the ring
+// The technique Packed of effects/water, ported. Each change of coordinates is one multiply and add, the ring
 // wave's decay comes from the CPU, and the vertex shader loads texels by number.
 
 // From a place on the sea to texture coordinates.

@@ -1,4 +1,4 @@
-//! Meshes whose buffers both the runtime and hand-written wgpu can draw.
+//! Meshes whose buffers both the runtime and direct wgpu calls can draw.
 
 use std::f32::consts::{PI, TAU};
 
@@ -95,7 +95,7 @@ impl Geometry {
         Ok(recorder.draw_indexed(0..self.index_count, 0, 0..1)?)
     }
 
-    pub fn bind_by_hand(&self, pass: &mut wgpu::RenderPass) {
+    pub fn bind_directly(&self, pass: &mut wgpu::RenderPass) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), IndexFormat::Uint32);
     }

@@ -1,9 +1,9 @@
-//! Times the runtime beside hand-written wgpu and WGSL, and prints each pair's ratio.
+//! Times the runtime beside direct wgpu and WGSL, and prints each pair's ratio.
 //!
 //! Both sides of a ratio take turns in one process, so it holds on a machine whose speed drifts.
 
-mod by_hand;
 mod claims;
+mod direct;
 mod draws;
 mod geometry;
 mod shaders;

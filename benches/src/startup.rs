@@ -1,6 +1,6 @@
 //! From an effect's source to its first submitted draw, against making the same pipeline from ready WGSL.
 //!
-//! The baseline gets the WGSL that `fxport convert` writes for the one pass, and binds and draws nothing.
+//! The baseline gets the WGSL that `fxport convert --unroll` writes for the one pass, and binds and draws nothing.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -10,7 +10,7 @@ use fxport_compiler::{TranslateOptions, translate};
 use fxport_runtime::headless::Gpu;
 use fxport_runtime::{Context, Effect, State, States};
 
-use crate::by_hand::{self, Pipeline};
+use crate::direct::{self, Pipeline};
 use crate::geometry::{Geometry, Surfaces};
 use crate::target::Target;
 use crate::timing::{cpu_time, heading, race, report};
@@ -86,12 +86,12 @@ impl Stage<'_> {
     fn create_pipeline(&self, source: &str, (technique, index): Pass) -> Result<Duration> {
         let mut effect = Effect::from_source(source)?;
         effect.set_technique(technique)?;
-        let translation = translate(effect.compiled(), &TranslateOptions::default())?;
+        let translation = translate(effect.compiled(), &TranslateOptions::new().unroll(true))?;
         let files = translation.pass(effect.technique(), index).context("there is no such pass")?;
         let wgsl = files.iter().find_map(|file| file.text()).context("the pass has no WGSL")?;
         let mut kept = None;
         cpu_time(self.gpu, || {
-            let (module, entries) = (by_hand::module(self.gpu, wgsl), [VERTEX_ENTRY, FRAGMENT_ENTRY]);
+            let (module, entries) = (direct::module(self.gpu, wgsl), [VERTEX_ENTRY, FRAGMENT_ENTRY]);
             let pipeline =
                 Pipeline { module: &module, entries, layout: None, reads_vertices: true, culls: true };
             let pipeline = pipeline.create(self.gpu, &self.target);

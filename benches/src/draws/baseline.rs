@@ -5,7 +5,7 @@ use fxport_runtime::headless::Gpu;
 use wgpu::{BindingResource, BindingType, BufferSize, BufferUsages, ShaderStages};
 
 use super::{EFFECTS, Scene};
-use crate::by_hand::{self, Pipeline};
+use crate::direct::{self, Pipeline};
 
 const UNIFORM_BYTES: usize = 80;
 
@@ -43,11 +43,11 @@ impl Baseline {
             bind_group_layouts: &[Some(&uniform_layout), Some(&texture_layout)],
             ..Default::default()
         });
-        let source = by_hand::source("sprite.wgsl")?;
+        let source = direct::source("sprite.wgsl")?;
         let size = scene.target.size()[0];
         let pipeline = |index| {
             let module =
-                &by_hand::module(gpu, &format!("const SHADE = {index}.0; const SIZE = {size}.0;\n{source}"));
+                &direct::module(gpu, &format!("const SHADE = {index}.0; const SIZE = {size}.0;\n{source}"));
             Pipeline {
                 module,
                 entries: ["place", "paint"],
@@ -57,18 +57,18 @@ impl Baseline {
             }
             .create(gpu, &scene.target)
         };
-        let sampler = by_hand::sampler(gpu, wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
+        let sampler = direct::sampler(gpu, wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
         let texture_group = |texture| {
-            let view = by_hand::view(texture);
+            let view = direct::view(texture);
             let resources = [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
-            by_hand::bind_group(gpu, &texture_layout, resources)
+            direct::bind_group(gpu, &texture_layout, resources)
         };
         let window =
             wgpu::BufferBinding { buffer: &buffer, offset: 0, size: BufferSize::new(UNIFORM_BYTES as u64) };
         Ok(Self {
             pipelines: (0..EFFECTS).map(pipeline).collect(),
             textures: scene.textures.iter().map(texture_group).collect(),
-            uniforms: by_hand::bind_group(gpu, &uniform_layout, [BindingResource::Buffer(window)]),
+            uniforms: direct::bind_group(gpu, &uniform_layout, [BindingResource::Buffer(window)]),
             buffer,
             bytes,
             stride,
@@ -79,7 +79,7 @@ impl Baseline {
     pub fn frame(&mut self, gpu: &Gpu, scene: &Scene, upload: Upload) -> Result<()> {
         self.upload(gpu, scene, upload)?;
         scene.target.submit(gpu, |pass, _| {
-            scene.quad.bind_by_hand(pass);
+            scene.quad.bind_directly(pass);
             pass.set_pipeline(&self.pipelines[0]);
             pass.set_bind_group(1, &self.textures[0], &[]);
             for (sprite, offset) in scene.sprites.iter().zip((0..).step_by(self.stride)) {

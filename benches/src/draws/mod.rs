@@ -12,7 +12,7 @@ use self::baseline::{Baseline, Upload};
 use crate::geometry::{Geometry, Surfaces};
 use crate::target::Target;
 use crate::timing::{cpu_time, heading, race, report};
-use crate::{ALLOCATOR, by_hand};
+use crate::{ALLOCATOR, direct};
 
 const DRAWS: u32 = 10_000;
 const EFFECTS: usize = 4;
@@ -36,7 +36,7 @@ struct Sprite {
 }
 
 pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
-    heading(&format!("CPU time for {DRAWS} draws"), ["fxport", "by hand"]);
+    heading(&format!("CPU time for {DRAWS} draws"), ["fxport", "direct"]);
     for (label, switches) in [("a matrix and a colour", false), ("also 8 textures and 4 effects", true)] {
         let scene = Scene::new(gpu, switches)?;
         let (mut host, mut baseline) = (Host::new(gpu, &scene)?, Baseline::new(gpu, &scene)?);
@@ -103,7 +103,7 @@ struct Material {
 
 impl Host {
     fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let source = by_hand::source("sprite.fx")?;
+        let source = direct::source("sprite.fx")?;
         let material = |index| {
             let mut effect = Effect::from_source(format!("#define SHADE {index}\n{source}"))?;
             effect.set_texture("Picture", &scene.textures[0])?;

@@ -13,7 +13,7 @@ use wgpu::FilterMode::{Linear, Nearest};
 use wgpu::TextureFormat::{R32Float, Rgba8Unorm, Rgba8UnormSrgb};
 
 use super::{Case, Port, Shape, Step};
-use crate::by_hand::{half_pixel, sampler};
+use crate::direct::{half_pixel, sampler};
 use crate::geometry::Surfaces;
 use crate::target::Target;
 

@@ -1,4 +1,4 @@
-//! GPU time of gallery effects, against hand-written WGSL that must draw the same picture.
+//! GPU time of gallery effects, against ports in WGSL that must draw the same picture.
 //!
 //! A port keeps its effect's method, textures and parameters. It is free to work out on the CPU whatever
 //! does not vary, to unroll, to use integers and plain loads, and to leave out every guard.
@@ -12,7 +12,7 @@ use glam::Vec4;
 use wgpu::BindingResource;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-use crate::by_hand::{self, Pipeline};
+use crate::direct::{self, Pipeline};
 use crate::geometry::Geometry;
 use crate::target::Target;
 use crate::timing::{gpu_time, heading, race, report};
@@ -32,7 +32,7 @@ struct Step {
     port: Port,
 }
 
-/// The same step by hand. Its uniforms, samplers and textures are bound in that order.
+/// The same step in the port. Its uniforms, samplers and textures are bound in that order.
 struct Port {
     entries: [&'static str; 2],
     shape: Shape,
@@ -50,12 +50,12 @@ enum Shape {
 }
 
 pub fn run(gpu: &Gpu, size: [u32; 2]) -> Result<()> {
-    heading(&format!("GPU time at {} × {}", size[0], size[1]), ["fxport", "by hand"]);
+    heading(&format!("GPU time at {} × {}", size[0], size[1]), ["fxport", "direct"]);
     for (name, case) in cases::ALL {
         let Case { mut effect, steps } = case(gpu, size)?;
         let mut context = Context::new(gpu);
         context.states().set(State::Lighting, false)?;
-        let module = by_hand::module(gpu, &by_hand::source(&format!("{name}.wgsl"))?);
+        let module = direct::module(gpu, &direct::source(&format!("{name}.wgsl"))?);
         let ports: Vec<_> = steps.iter().map(|step| step.build_port(gpu, &module)).collect();
         let mut frame = |side| {
             steps.iter().zip(&ports).try_for_each(|(step, port)| match side {
@@ -91,11 +91,11 @@ impl Step {
             contents: bytemuck::cast_slice(&rows),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let views: Vec<_> = textures.iter().map(by_hand::view).collect();
+        let views: Vec<_> = textures.iter().map(direct::view).collect();
         let resources = std::iter::once(buffer.as_entire_binding())
             .chain(samplers.iter().map(BindingResource::Sampler))
             .chain(views.iter().map(BindingResource::TextureView));
-        let group = by_hand::bind_group(gpu, &pipeline.get_bind_group_layout(0), resources);
+        let group = direct::bind_group(gpu, &pipeline.get_bind_group_layout(0), resources);
         (pipeline, group)
     }
 
@@ -110,7 +110,7 @@ impl Step {
             if self.port.shape == Shape::Screen {
                 pass.draw(0..3, 0..1);
             } else {
-                self.geometry.bind_by_hand(pass);
+                self.geometry.bind_directly(pass);
                 pass.draw_indexed(0..self.geometry.index_count, 0, 0..1);
             }
             Ok(())

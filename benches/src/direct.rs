@@ -1,4 +1,4 @@
-//! The wgpu objects that the hand-written sides are made of.
+//! The wgpu objects that the baselines are made of.
 
 use std::path::Path;
 
