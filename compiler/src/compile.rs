@@ -83,6 +83,12 @@ pub fn disassemble_file(path: impl AsRef<Path>, options: &Options) -> Result<Str
 pub fn disassemble(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<String, Diagnostics> {
     let (path, content) = (path.as_ref(), content.as_ref());
     let sources = start(path, content, &Options::new())?;
+    if !bytecode::is_binary(content) {
+        let report = Report::error(format!("{} is not a compiled effect or shader", path.display()));
+        return Err(
+            sources.resolve(vec![report.help("if it is source text, `convert` shows what it becomes")])
+        );
+    }
     bytecode::disassemble(path, content).map_err(|report| sources.resolve(vec![report]))
 }
 
@@ -90,6 +96,17 @@ impl CompiledEffect {
     /// The files that were read: the effect, then its includes.
     pub fn dependencies(&self) -> &[PathBuf] {
         &self.sources.dependencies
+    }
+
+    /// The techniques' names, in the order of their indices. One without a name has `""`.
+    pub fn technique_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.techniques.iter().map(|technique| technique.name.as_str())
+    }
+
+    /// The same for one technique's passes. There are none if there is no such technique.
+    pub fn pass_names(&self, technique: usize) -> impl ExactSizeIterator<Item = &str> {
+        let passes = self.techniques.get(technique).map_or(&[][..], |technique| &technique.passes);
+        passes.iter().map(|pass| pass.name.as_str())
     }
 
     /// Reads a file that the effect names, as in a `ResourceName` annotation, and says where it was.

@@ -47,5 +47,5 @@ pub use options::Options;
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
 pub use preprocess::Preprocessed;
 pub use reflection::Reflection;
-pub use snapshot::snapshot;
+pub use snapshot::{snapshot, snapshot_with};
 pub use source::{Disk, Encoding, FileSystem, UnknownEncoding};

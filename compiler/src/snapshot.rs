@@ -19,8 +19,13 @@ const HEADER: &str = "fxport snapshot, version 1\n";
 /// # Ok::<(), fxport_compiler::Diagnostics>(())
 /// ```
 pub fn snapshot(effect: &CompiledEffect) -> Result<String, Diagnostics> {
+    snapshot_with(effect, &TranslateOptions::new())
+}
+
+/// A [`snapshot`] of the WGSL that these options give. Their targets do not count.
+pub fn snapshot_with(effect: &CompiledEffect, options: &TranslateOptions) -> Result<String, Diagnostics> {
     let mut text = format!("{HEADER}\n==== reflection ====\n{}", effect.reflect()?.to_json());
-    let translation = translate(effect, &TranslateOptions::new().targets([Target::Wgsl]))?;
+    let translation = translate(effect, &options.clone().targets([Target::Wgsl]))?;
     for file in translation.files().iter().filter(|file| file.target.is_some()) {
         text.extend(["\n==== ", &file.name, " ====\n", file.text().unwrap_or_default()]);
     }

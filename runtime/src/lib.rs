@@ -58,6 +58,7 @@ pub use states::States;
 pub use texture::{Image, Precision, Texture, TextureKind};
 pub use value::Value;
 pub use vertex::{Stream, VertexLayout, fan_indices, vertex_format};
+pub use {mint, wgpu};
 
 /// The named values of states, for [`States::set`].
 pub mod values {

@@ -5,6 +5,7 @@ use lzxd::{Lzxd, WindowSize};
 use super::container::XBOX_HELP;
 use super::fault::Result;
 use super::reader::Reader;
+use crate::diagnostic::Report;
 use crate::limits::MAX_DECOMPRESSED_BYTES;
 
 const LZX: u8 = 0x80;
@@ -84,7 +85,9 @@ pub(super) fn effect(mut content: Reader) -> Result<Reader> {
     let name = full_name.split([',', '`']).next().and_then(|name| name.rsplit('.').next()).unwrap_or("");
     if name != "EffectReader" {
         let asset = name.trim_end_matches("Reader").escape_debug();
-        return Err(place.fault(format!("this XNA content is a `{asset}`, not an effect")));
+        return Err(
+            place.report(Report::no_effect(format!("this XNA content is a `{asset}`, not an effect")))
+        );
     }
     content.sized()
 }

@@ -38,6 +38,15 @@ pub(super) fn unknown<'k>(what: &str, name: Name, known: impl IntoIterator<Item 
     let report = Report::error(format!("unknown {what} `{}`", name.text)).at(name.span);
     match GLSL.iter().find(|(glsl, _)| *glsl == name.text) {
         Some((glsl, hlsl)) => report.help(format!("`{glsl}` is GLSL; HLSL has {hlsl}")),
-        None => report.suggest(name.text, known),
+        None => match report.suggest(name.text, known) {
+            report if report.help.is_none() && looks_like_macro(name.text) => {
+                report.help(format!("if the host defines it as a macro, add `-D {}=VALUE`", name.text))
+            }
+            report => report,
+        },
     }
+}
+
+fn looks_like_macro(name: &str) -> bool {
+    name.len() > 2 && !name.contains(|letter: char| letter.is_ascii_lowercase())
 }

@@ -9,7 +9,8 @@ use crate::ir::{BinaryOp, Expr, ExprKind, Function, Id, Math, Operands, Scalar, 
 use crate::source::Span;
 use crate::syntax::tree::{Item, Name};
 
-const EXACT_LERP: &str = "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
+const EXACT_LERP: &str =
+    "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
 
 impl<'a> Checker<'a> {
     /// Absent if no intrinsic has this name.

@@ -24,11 +24,6 @@ impl Checker<'_> {
 
     pub(super) fn strings(&mut self, tokens: &[Token], span: Span) -> Id<Expr> {
         let text: String = tokens.iter().map(|token| unescape(token.text)).collect();
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            let report =
-                crate::diagnostic::Report::warning("this string has bytes that are not valid text").at(span);
-            self.report(report.help("name the file's encoding, as in `--encoding shift_jis`"));
-        }
         let handle = self.effect.add_object(Resource::String(text));
         self.number(handle.component(), Type::Object(Object::String), span)
     }

@@ -127,7 +127,13 @@ impl<'a> Checker<'a> {
             ("matrix", [rows, columns]) => Shape::Matrix(size(rows)?, size(columns)?),
             _ => {
                 return match type_names::built_in(name.text, self.dialect) {
-                    Some(ty @ Type::Object(Object::Texture(_) | Object::Foreign(_))) => Ok(ty),
+                    Some(ty @ Type::Object(Object::Texture(_))) => {
+                        if self.module().components(element_type) != 4 {
+                            self.warn(element.span, "a lookup in this texture gives a `float4` all the same");
+                        }
+                        Ok(ty)
+                    }
+                    Some(ty @ Type::Object(Object::Foreign(_))) => Ok(ty),
                     _ => self.fail(
                         Report::error(format!("`{}` does not take these arguments", name.text))
                             .at(name.span)

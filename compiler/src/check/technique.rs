@@ -68,9 +68,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn no_technique(&mut self, path: &Path) {
-        let report = Report::error(format!("{} has no Direct3D 9 technique", path.display()));
-        self.report(
-            report.help("to compile one function as a bare shader, name it: `--entry main --profile ps_2_0`"),
-        );
+        let mut report = Report::no_effect(format!("{} has no Direct3D 9 technique", path.display()));
+        if !self.functions.is_empty() {
+            report = report
+                .help("to compile one function as a bare shader, name it: `--entry main --profile ps_2_0`");
+        }
+        self.report(report);
     }
 }

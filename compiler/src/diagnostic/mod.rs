@@ -18,6 +18,7 @@ use crate::source::Place;
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     dependencies: Vec<PathBuf>,
+    found_no_effect: bool,
 }
 
 /// One error or warning.
@@ -74,6 +75,18 @@ impl Diagnostics {
         &self.dependencies
     }
 
+    /// Whether the file is sound but holds no effect: source without a Direct3D 9 technique, or other XNA content.
+    pub fn found_no_effect(&self) -> bool {
+        self.found_no_effect
+    }
+
+    /// The same without the warnings.
+    pub fn errors(&self) -> Self {
+        let mut errors = self.clone();
+        errors.list.retain(|diagnostic| diagnostic.severity == Severity::Error);
+        errors
+    }
+
     /// All of them as text. Each ends in a newline.
     pub fn render(&self, format: DiagnosticFormat) -> String {
         self.iter().map(|diagnostic| diagnostic.render(format)).collect()
@@ -87,7 +100,7 @@ impl Diagnostics {
         let effect = effect.map(Path::to_owned);
         let diagnostic =
             Diagnostic { severity, message, labels: Vec::new(), notes: Vec::new(), help: None, effect };
-        Self { list: vec![diagnostic], dependencies: Vec::new() }
+        Self { list: vec![diagnostic], ..Self::default() }
     }
 }
 

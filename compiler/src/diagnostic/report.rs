@@ -11,12 +11,19 @@ pub struct Report {
     /// The first label is the place at fault; the others explain it.
     pub labels: Vec<(Span, String)>,
     pub help: Option<String>,
+    /// The file is sound, but is something else than a Direct3D 9 effect.
+    pub finds_no_effect: bool,
 }
 
 #[doc(hidden)]
 impl Report {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }
+        let message = message.into();
+        Self { severity: Severity::Error, message, labels: Vec::new(), help: None, finds_no_effect: false }
+    }
+
+    pub fn no_effect(message: impl Into<String>) -> Self {
+        Self { finds_no_effect: true, ..Self::error(message) }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

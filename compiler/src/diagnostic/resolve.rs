@@ -23,11 +23,12 @@ impl SourceMap {
                 "{more} more not shown: the limit is {MAX_DIAGNOSTICS} messages"
             )));
         }
+        let found_no_effect = reports.iter().any(|report| report.finds_no_effect);
         let list = reports.into_iter().map(|report| self.diagnostic(report)).collect();
-        Diagnostics { list, dependencies: self.dependencies.clone() }
+        Diagnostics { list, dependencies: self.dependencies.clone(), found_no_effect }
     }
 
-    fn diagnostic(&self, Report { severity, message, labels: spans, help }: Report) -> Diagnostic {
+    fn diagnostic(&self, Report { severity, message, labels: spans, help, .. }: Report) -> Diagnostic {
         let (mut labels, mut notes) = (Vec::new(), Vec::new());
         for (span, text) in spans {
             match self.place(span) {

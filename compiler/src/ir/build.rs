@@ -1,4 +1,4 @@
-//! Writes IR by hand, for the code that has no source: bytecode and fixed-function stages.
+//! Writes IR directly, for the code that has no source: bytecode and fixed-function stages.
 //!
 //! Methods take `&self`, so calls nest as the expressions do. Scalars are spread to fit vectors; any
 //! other mismatch of types is the caller's bug.

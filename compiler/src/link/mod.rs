@@ -86,7 +86,7 @@ const ARENA_BYTES: usize = 16 << 10;
 /// Lowers one shader alone, to learn what it uses.
 pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {
     let arena = Bump::with_capacity(ARENA_BYTES);
-    let output = Output::new(&arena);
+    let output = Output::new(&arena, false);
     let stage = source.shader.profile.stage;
     let unit = Unit::new(&output, source.effect, stage);
     Body::new(&unit, stage, None).run_alone(source.shader);
@@ -167,7 +167,7 @@ fn lower(
     plans: [SamplerPlan; 2],
 ) -> Result<Stages, Report> {
     let arena = Bump::with_capacity(ARENA_BYTES);
-    let output = Output::new(&arena);
+    let output = Output::new(&arena, variant.unrolls);
     let vertex_unit = Unit::new(&output, vertex.effect, Stage::Vertex);
     let other_unit = Unit::new(&output, pixel.effect, Stage::Pixel);
     let pixel_unit = if std::ptr::eq(vertex.effect, pixel.effect) { &vertex_unit } else { &other_unit };

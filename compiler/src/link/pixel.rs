@@ -90,7 +90,8 @@ pub(super) fn write<'a>(
 impl<'a> Pixel<'a, '_> {
     fn needs(&self, read: &[&Varying]) -> Vec<Item> {
         let mut items: Vec<Item> = Vec::new();
-        for item in read.iter().filter_map(|input| self.item(input)) {
+        let kept = self.vertex.outputs.iter().filter(|_| self.variant.keeps_outputs);
+        for item in kept.chain(read.iter().copied()).filter_map(|input| self.item(input)) {
             match items.iter_mut().find(|other| other.carried == item.carried) {
                 Some(other) => other.width = other.width.max(item.width),
                 None => items.push(item),

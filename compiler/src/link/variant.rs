@@ -25,6 +25,10 @@ pub struct Variant {
     pub encode_srgb: u8,
     /// Draws each vertex, given as an instance, as a four-vertex strip of its point size.
     pub points: Option<Points>,
+    /// Passes on every output of the vertex shader, whether or not the pixel stage reads it.
+    pub keeps_outputs: bool,
+    /// See [`TranslateOptions::unroll`](crate::TranslateOptions::unroll).
+    pub unrolls: bool,
     /// By position among `Slots::Samplers`.
     pub samplers: [SamplerVariant; 20],
 }
@@ -78,6 +82,7 @@ pub struct SamplerVariant {
 
 /// How a texture's WebGPU channels become those of its Direct3D 9 format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Channels {
     #[default]
     Rgba,

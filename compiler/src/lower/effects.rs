@@ -145,6 +145,15 @@ impl Unit<'_> {
     }
 }
 
+/// Whether a block holds no loop and no jump.
+pub(super) fn runs_straight(block: &Block) -> bool {
+    block.iter().all(|statement| match statement {
+        Statement::Declare(..) | Statement::Evaluate(_) | Statement::Discard(_) => true,
+        Statement::If { accept, reject, .. } => with_stack(|| runs_straight(accept) && runs_straight(reject)),
+        _ => false,
+    })
+}
+
 fn any_statement(block: &Block, test: &mut dyn FnMut(&Statement) -> bool) -> bool {
     with_stack(|| {
         block.iter().any(|statement| match statement {

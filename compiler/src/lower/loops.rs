@@ -3,6 +3,7 @@
 use naga::Block;
 
 use super::Body;
+use super::effects::runs_straight;
 use super::place::Place;
 use super::term::Term;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Local, Loop, Shape, Statement, Type};
@@ -10,6 +11,9 @@ use crate::source::Span;
 
 /// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
 const MAX_COUNTER_START: f64 = 65536.0;
+
+/// The most expressions that a loop is unrolled to, counting those of the functions that it calls.
+const MAX_UNROLLED_SIZE: u32 = 2500;
 
 /// `for (counter = start; counter < bound; counter += step)`, or the like, whose body leaves the counter alone.
 struct Counted {
@@ -21,9 +25,21 @@ struct Counted {
     bound: Id<Expr>,
 }
 
+#[derive(Clone, Copy)]
+struct Unrolling {
+    rounds: u32,
+    /// How many times the body is written. It divides `rounds`.
+    copies: u32,
+}
+
 impl<'a> Body<'a> {
     pub(super) fn repeat(&self, source: &'a Loop, previous: Option<&Statement>) {
         let counted = previous.and_then(|previous| self.counted(source, previous));
+        let unrolling = counted.as_ref().and_then(|counted| self.unrolling(source, counted));
+        let copies = unrolling.map_or(1, |unrolling| unrolling.copies);
+        if unrolling.is_some_and(|unrolling| unrolling.rounds == copies) {
+            return self.write_rounds(source, copies);
+        }
         let rounds = source.limit.filter(|_| counted.is_none()).map(|limit| {
             let rounds = self.temporary("rounds", Type::FLOAT);
             self.store(rounds, self.float(0.0), Span::NONE);
@@ -55,6 +71,7 @@ impl<'a> Body<'a> {
             let outer = self.counters.borrow().len();
             let highest = counted.as_ref().and_then(|counted| Some((counted.local, self.highest(counted)?)));
             self.counters.borrow_mut().extend(highest);
+            self.write_rounds(source, copies - 1);
             self.breakable(&source.body, lockstep);
             self.counters.borrow_mut().truncate(outer);
             true
@@ -74,6 +91,35 @@ impl<'a> Body<'a> {
         self.push(naga::Statement::Loop { body, continuing, break_if });
         if let Some(lockstep) = lockstep {
             self.restore(lockstep);
+        }
+    }
+
+    /// How far to unroll a loop whose rounds are known and all run to their end.
+    fn unrolling(&self, source: &Loop, counted: &Counted) -> Option<Unrolling> {
+        if !self.output.unrolls || !runs_straight(&source.body) {
+            return None;
+        }
+        let steps = (self.whole_constant(counted.bound)? - counted.start) / counted.step;
+        let is_inclusive = matches!(counted.comparison, BinaryOp::LessEqual | BinaryOp::GreaterEqual);
+        let rounds = (if is_inclusive { steps.floor() + 1.0 } else { steps.ceil() }) as u32;
+        let rounds = rounds.min(source.limit.unwrap_or(u32::MAX));
+        let (mut roots, mut size) = (Vec::new(), 1);
+        source.body.iter().for_each(|statement| statement.for_each_expression(&mut |expr| roots.push(expr)));
+        self.module.for_each_reachable(roots, |_| size += 1);
+        self.output.spend_many(size as usize / 8, Span::NONE);
+        let copies =
+            (1..=rounds.min(MAX_UNROLLED_SIZE / size)).rfind(|&copies| rounds.is_multiple_of(copies))?;
+        Some(Unrolling { rounds, copies })
+    }
+
+    /// Writes rounds one after another, each with its step. The driver folds the counter.
+    fn write_rounds(&self, source: &'a Loop, count: u32) {
+        for _ in 0..count {
+            let (round, _) = self.nested(|| {
+                self.statements(&source.body);
+                source.step.map(|step| self.expression(step))
+            });
+            self.splice(round);
         }
     }
 

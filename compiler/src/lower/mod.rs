@@ -58,6 +58,8 @@ const NO_SPAN: naga::Span = naga::Span::UNDEFINED;
 /// The module being built, and what its stages share.
 pub(crate) struct Output<'a> {
     arena: &'a Bump,
+    /// See [`Variant::unrolls`](crate::link::Variant::unrolls).
+    unrolls: bool,
     module: RefCell<naga::Module>,
     numeric_types: types::NumericTypes,
     /// By the addresses of a name and of its numbers.
@@ -96,9 +98,10 @@ pub(crate) struct Lowered {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
+    pub fn new(arena: &'a Bump, unrolls: bool) -> Self {
         Self {
             arena,
+            unrolls,
             module: RefCell::default(),
             numeric_types: Default::default(),
             constants: RefCell::default(),

@@ -62,12 +62,13 @@ impl FromStr for Target {
 pub struct TranslateOptions {
     pub(super) targets: Vec<Target>,
     pub(super) half_pixel: bool,
+    pub(super) unroll: bool,
     pub(super) states: Vec<(State, u32, Vec<f64>)>,
 }
 
 impl Default for TranslateOptions {
     fn default() -> Self {
-        Self { targets: vec![Target::Wgsl], half_pixel: true, states: Vec::new() }
+        Self { targets: vec![Target::Wgsl], half_pixel: true, unroll: false, states: Vec::new() }
     }
 }
 
@@ -90,6 +91,15 @@ impl TranslateOptions {
     /// Turn it off if the host no longer makes its own half-texel correction.
     pub fn half_pixel(mut self, half_pixel: bool) -> Self {
         self.half_pixel = half_pixel;
+        self
+    }
+
+    /// Whether short loops of constants are written out, as the runtime has them.
+    ///
+    /// wgpu and browsers add a counter to every loop, which keeps drivers from unrolling it. Unrolled shaders
+    /// draw faster there, but are longer to read and slower for a driver to compile.
+    pub fn unroll(mut self, unroll: bool) -> Self {
+        self.unroll = unroll;
         self
     }
 

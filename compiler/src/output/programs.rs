@@ -9,7 +9,7 @@ use super::files::Stems;
 use super::manifest::Draw;
 use super::{OutputFile, TranslateOptions, writers};
 use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Handle, Stage, State, StateBlock};
+use crate::effect::{CompiledEffect, Handle, Pass, Stage, State, StateBlock, Technique};
 use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
 use crate::ir::{Dimension, Semantic};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource, Uniform, Variant};
@@ -97,6 +97,8 @@ impl<'a> Programs<'a> {
         let mut variant = Variant {
             half_pixel: self.options.half_pixel,
             depth_target: true,
+            keeps_outputs: is_bare_vertex_shader(self.effect),
+            unrolls: self.options.unroll,
             ..pipeline::variant(states, pixel.as_ref().map(|pixel| pixel.shader.profile), points)
         };
         let mut emulate = |slot: u32, dimension| {
@@ -163,4 +165,11 @@ impl<'a> Programs<'a> {
         let bytes: usize = self.files[first..].iter().map(|file| file.content.len()).sum();
         Ok(PROGRAM_OPERATIONS + work + bytes / 32)
     }
+}
+
+/// Its pixel shader lies elsewhere, so any of its outputs may be wanted.
+fn is_bare_vertex_shader(effect: &CompiledEffect) -> bool {
+    let [Technique { passes, .. }] = &effect.techniques[..] else { return false };
+    let [Pass { states, .. }] = &passes[..] else { return false };
+    matches!(&states[..], [only] if only.state == State::VertexShader)
 }

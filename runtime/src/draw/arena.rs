@@ -10,12 +10,14 @@ use std::sync::Arc;
 use fxport_compiler::effect::Row;
 
 const ROW_BYTES: usize = size_of::<Row>();
-/// Small enough to stay in the processor's cache between filling and uploading.
-const CHUNK_BYTES: usize = 256 << 10;
+/// Staging memory is often uncached, and then takes whole cache lines much faster than parts of them.
+const LINE_ROWS: usize = 64 / ROW_BYTES;
+/// Small enough for its draws' rows to stay in the processor's cache until they are uploaded.
+const CHUNK_BYTES: usize = 512 << 10;
 /// The most that one draw's uniforms may take, and the size of every binding.
 const WINDOW_BYTES: u64 = 64 << 10;
 /// Idle chunks beyond this many are freed: enough for two frames of 10,000 draws.
-const MAX_IDLE_CHUNKS: usize = 24;
+const MAX_IDLE_CHUNKS: usize = 12;
 
 pub(super) struct Arena {
     device: wgpu::Device,
@@ -26,14 +28,27 @@ pub(super) struct Arena {
     current: Chunk,
     /// Oldest first.
     full: VecDeque<Chunk>,
-    /// The current chunk's contents, with room for a last draw that starts at its very end.
-    rows: Box<[Row]>,
-    /// The rows up to here are on their way to the GPU.
-    uploaded: usize,
-    /// Where the latest draw's rows start and end.
-    latest: (usize, usize),
-    /// Whether the render pass being recorded holds a lease on the current chunk.
-    leased: bool,
+    /// The rows that await their upload, without the gaps that align them in the chunk.
+    packed: Box<[Row]>,
+    /// Whose rows those are. The render pass holds a lease on the current chunk if there are any.
+    draws: Vec<Draw>,
+    /// The first row of the current chunk that a draw may start at.
+    free: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Draw {
+    /// Its first row in the chunk.
+    start: usize,
+    /// Its first row in [`Arena::packed`].
+    packed: usize,
+    rows: usize,
+}
+
+impl Draw {
+    fn padded_rows(self) -> usize {
+        self.rows.next_multiple_of(LINE_ROWS)
+    }
 }
 
 struct Chunk {
@@ -50,12 +65,12 @@ impl Arena {
             device: device.clone(),
             queue: device.queue(),
             layout,
-            alignment: alignment.div_ceil(ROW_BYTES),
+            alignment: alignment.div_ceil(ROW_BYTES).max(LINE_ROWS),
             full: VecDeque::new(),
-            rows: vec![Row::default(); (CHUNK_BYTES + window(device) as usize) / ROW_BYTES].into(),
-            uploaded: 0,
-            latest: (0, 0),
-            leased: false,
+            // The last draw may start at the chunk's very end.
+            packed: vec![Row::default(); (CHUNK_BYTES + window(device) as usize) / ROW_BYTES].into(),
+            draws: Vec::new(),
+            free: 0,
         }
     }
 
@@ -86,37 +101,47 @@ impl Arena {
         still_bound: bool,
         fill: impl FnOnce(&mut [Row]),
     ) {
-        // The alignment is a power of two.
-        let mut start = (self.latest.1 + self.alignment - 1) & !(self.alignment - 1);
-        if start > CHUNK_BYTES / ROW_BYTES {
+        if self.free > CHUNK_BYTES / ROW_BYTES {
             self.next_chunk();
-            start = 0;
         }
-        let (earlier, free) = self.rows.split_at_mut(start);
-        fill(&mut free[..count]);
+        let latest = self.draws.last().copied();
+        let packed = latest.map_or(0, |latest| latest.packed + latest.padded_rows());
+        let (earlier, rest) = self.packed.split_at_mut(packed);
+        let rows = &mut rest[..count];
+        fill(rows);
         let bytes = bytemuck::cast_slice::<Row, u8>;
-        if still_bound
-            && self.leased
-            && bytes(&earlier[self.latest.0..self.latest.1]) == bytes(&free[..count])
-        {
-            return;
+        match latest {
+            Some(latest) if still_bound && bytes(&earlier[latest.packed..][..latest.rows]) == bytes(rows) => {
+                return;
+            }
+            Some(_) => {}
+            None => {
+                let lease = self.current.lease.clone();
+                pass.on_submitted_work_done(move || drop(lease));
+            }
         }
-        if !std::mem::replace(&mut self.leased, true) {
-            let lease = self.current.lease.clone();
-            pass.on_submitted_work_done(move || drop(lease));
-        }
-        self.latest = (start, start + count);
-        pass.set_bind_group(0, &self.current.bind_group, &[(start * ROW_BYTES) as u32]);
+        self.draws.push(Draw { start: self.free, packed, rows: count });
+        pass.set_bind_group(0, &self.current.bind_group, &[(self.free * ROW_BYTES) as u32]);
+        // The alignment is a power of two.
+        self.free += (count + self.alignment - 1) & !(self.alignment - 1);
     }
 
-    /// Uploads what the render pass appended.
+    /// Uploads what the render pass appended. The gaps between draws stay unwritten, since no shader reads them.
     pub fn finish_pass(&mut self) {
-        let pending = &self.rows[self.uploaded..self.latest.1];
-        if !pending.is_empty() {
-            let offset = (self.uploaded * ROW_BYTES) as u64;
-            self.queue.write_buffer(&self.current.buffer, offset, bytemuck::cast_slice(pending));
+        let (Some(first), Some(last)) = (self.draws.first(), self.draws.last()) else { return };
+        let offset = (first.start * ROW_BYTES) as u64;
+        let size =
+            wgpu::BufferSize::new(((last.start + last.padded_rows() - first.start) * ROW_BYTES) as u64);
+        // wgpu reports a failure to the host itself.
+        let staging = size.and_then(|size| self.queue.write_buffer_with(&self.current.buffer, offset, size));
+        if let Some(mut staging) = staging {
+            for draw in &self.draws {
+                let bytes: &[u8] = bytemuck::cast_slice(&self.packed[draw.packed..][..draw.padded_rows()]);
+                let start = (draw.start - first.start) * ROW_BYTES;
+                staging.slice(start..start + bytes.len()).copy_from_slice(bytes);
+            }
         }
-        (self.uploaded, self.leased) = (self.latest.1, false);
+        self.draws.clear();
     }
 
     #[cold]
@@ -131,7 +156,7 @@ impl Arena {
             idle <= MAX_IDLE_CHUNKS || !is_idle(chunk)
         });
         self.full.push_back(std::mem::replace(&mut self.current, next));
-        (self.uploaded, self.latest) = (0, (0, 0));
+        self.free = 0;
     }
 
     /// The GPU memory that the chunks take.

@@ -23,7 +23,7 @@ use self::arena::Arena;
 use self::bindings::BindGroups;
 use self::cache::Cache;
 use self::pipelines::Pipelines;
-use self::plan::{Plan, Primitives, Request};
+use self::plan::{Plan, Primitives, Request, Style};
 use crate::effect::Effect;
 use crate::error::Result;
 use crate::identity::Identity;
@@ -40,7 +40,7 @@ const MAX_PLANS: usize = 8192;
 pub struct Context {
     device: wgpu::Device,
     states: States,
-    half_pixel: bool,
+    style: Style,
     arena: Arena,
     plans: Cache<u64, Plan>,
     bind_groups: BindGroups,
@@ -76,7 +76,7 @@ impl Context {
     /// A context for another thread. It starts with a copy of the states, and shares the pipelines.
     pub fn fork(&self) -> Self {
         let fork = Self::with_pipelines(&self.device, self.pipelines.clone());
-        Self { states: self.states.clone(), half_pixel: self.half_pixel, ..fork }
+        Self { states: self.states.clone(), style: self.style, ..fork }
     }
 
     fn with_pipelines(device: &wgpu::Device, pipelines: Arc<Mutex<Pipelines>>) -> Self {
@@ -84,7 +84,7 @@ impl Context {
         Self {
             device: device.clone(),
             states: States::direct3d9(),
-            half_pixel: true,
+            style: Style { half_pixel: true, unrolls: true },
             arena,
             plans: Cache::new(MAX_PLANS),
             bind_groups: BindGroups::new(device),
@@ -109,7 +109,14 @@ impl Context {
     ///
     /// Turn it off if the host no longer shifts its own geometry by half a pixel.
     pub fn set_half_pixel(&mut self, half_pixel: bool) {
-        self.half_pixel = half_pixel;
+        self.style.half_pixel = half_pixel;
+    }
+
+    /// Whether short loops of constants are unrolled, as fxc did. This is on at first.
+    ///
+    /// Shaders then draw faster, and take longer to compile the first time that a driver sees them.
+    pub fn set_unroll(&mut self, unroll: bool) {
+        self.style.unrolls = unroll;
     }
 
     /// Starts drawing in a render pass. `targets` is the pass's descriptor, or [`Targets`] that describe it.
@@ -139,13 +146,8 @@ impl Context {
         let primitives = Primitives::new(topology, index_format, &(0..1), layout);
         effect.passes().try_for_each(|pass| {
             states.apply(effect, pass)?;
-            let request = Request {
-                states: &states,
-                targets: &targets,
-                layout,
-                primitives,
-                half_pixel: self.half_pixel,
-            };
+            let request =
+                Request { states: &states, targets: &targets, layout, primitives, style: self.style };
             Plan::new(&request, &mut lock(&self.pipelines)).map(drop)
         })
     }

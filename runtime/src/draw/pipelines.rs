@@ -21,6 +21,7 @@ const MAX_PROGRAMS: usize = 4096;
 const MAX_PIPELINES: usize = 8192;
 /// Direct3D 12 has room for 2048 samplers in all.
 const MAX_SAMPLERS: usize = 512;
+const MAX_LAYOUTS: usize = 512;
 
 pub(super) struct Pipelines {
     pub device: wgpu::Device,
@@ -28,6 +29,13 @@ pub(super) struct Pipelines {
     programs: Cache<ProgramKey, Arc<Program>>,
     pipelines: Cache<PipelineKey, (Arc<Program>, Result<Pipeline>)>,
     samplers: Cache<(SamplerState, bool), wgpu::Sampler>,
+    /// wgpu has less to do between two pipelines that have the very same layout.
+    layouts: Cache<Vec<wgpu::BindGroupLayoutEntry>, Layout>,
+}
+
+struct Layout {
+    textures: wgpu::BindGroupLayout,
+    whole: wgpu::PipelineLayout,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -55,6 +63,7 @@ impl Pipelines {
             programs: Cache::new(MAX_PROGRAMS),
             pipelines: Cache::new(MAX_PIPELINES),
             samplers: Cache::new(MAX_SAMPLERS),
+            layouts: Cache::new(MAX_LAYOUTS),
         }
     }
 
@@ -66,12 +75,17 @@ impl Pipelines {
 
     /// A failure is kept too, so that a host which ignores it does not pay for it at every draw.
     pub fn pipeline(&mut self, key: PipelineKey, program: &Arc<Program>) -> Result<Pipeline> {
-        let create = |key: &PipelineKey| {
-            let pipeline =
-                with_deep_stack(|| Pipeline::new(&self.device, &self.uniform_layout, key, program));
-            Ok::<_, Error>((program.clone(), pipeline))
+        let Self { device, uniform_layout, pipelines, layouts, .. } = self;
+        let mut build = |key: &PipelineKey| {
+            check_limits(&device.limits(), key, program)?;
+            let layout = layouts
+                .get_or_try_insert(key.textures.clone(), |entries| {
+                    Layout::new(device, uniform_layout, entries)
+                })
+                .map_err(|reason| refusal(program, &reason))?;
+            with_deep_stack(|| Pipeline::new(device, layout, key, program))
         };
-        self.pipelines.get_or_try_insert(key, create)?.1.clone()
+        pipelines.get_or_try_insert(key, |key| Ok::<_, Error>((program.clone(), build(key))))?.1.clone()
     }
 
     pub fn sampler(&mut self, state: SamplerState, compares: bool) -> Result<wgpu::Sampler> {
@@ -92,32 +106,35 @@ impl Pipelines {
     }
 }
 
-impl Pipeline {
+impl Layout {
     fn new(
         device: &wgpu::Device,
-        uniform_layout: &wgpu::BindGroupLayout,
-        key: &PipelineKey,
-        program: &Program,
-    ) -> Result<Self> {
-        check_limits(&device.limits(), key, program)?;
+        uniforms: &wgpu::BindGroupLayout,
+        entries: &[wgpu::BindGroupLayoutEntry],
+    ) -> Result<Self, String> {
+        guarded(device, || {
+            let label = Some("fxport");
+            let textures =
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+            let groups = [Some(uniforms), Some(&textures)];
+            let bind_group_layouts = &groups[..if entries.is_empty() { 1 } else { 2 }];
+            let descriptor = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
+            Self { whole: device.create_pipeline_layout(&descriptor), textures }
+        })
+    }
+}
+
+impl Pipeline {
+    fn new(device: &wgpu::Device, layout: &Layout, key: &PipelineKey, program: &Program) -> Result<Self> {
         let primitive = descriptors::primitive(key, device.features())?;
         let targets = descriptors::color_targets(key, program.targets, device.features())?;
         let attributes = descriptors::attributes(&key.layout, &program.attributes);
         let buffers = descriptors::buffers(key, &attributes);
         let (label, module) = (Some(program.label.as_str()), &program.module);
         let created = guarded(device, || {
-            let texture_layout = device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &key.textures });
-            let groups = [Some(uniform_layout), Some(&texture_layout)];
-            let bind_group_layouts = &groups[..if key.textures.is_empty() { 1 } else { 2 }];
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts,
-                immediate_size: 0,
-            });
             let raw = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label,
-                layout: Some(&layout),
+                layout: Some(&layout.whole),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some(VERTEX_ENTRY),
@@ -136,12 +153,14 @@ impl Pipeline {
                 multiview_mask: key.formats.multiview_mask,
                 cache: None,
             });
-            Self { number: identity::unique(), raw, texture_layout }
+            Self { number: identity::unique(), raw, texture_layout: layout.textures.clone() }
         });
-        created.map_err(|reason| {
-            Error::Device(format!("the device refused a pipeline for {}: {reason}", program.label))
-        })
+        created.map_err(|reason| refusal(program, &reason))
     }
+}
+
+fn refusal(program: &Program, reason: &str) -> Error {
+    Error::Device(format!("the device refused a pipeline for {}: {reason}", program.label))
 }
 
 /// The limits that an effect can exceed within Direct3D 9's own. wgpu's words will do for the rest.

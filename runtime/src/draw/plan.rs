@@ -25,7 +25,14 @@ pub(super) struct Request<'a> {
     pub targets: &'a Targets,
     pub layout: &'a VertexLayout,
     pub primitives: Primitives,
+    pub style: Style,
+}
+
+/// What a host chooses for all the shaders of a context.
+#[derive(Clone, Copy, Hash)]
+pub(super) struct Style {
     pub half_pixel: bool,
+    pub unrolls: bool,
 }
 
 /// How vertices become primitives.
@@ -175,7 +182,8 @@ fn variant(request: &Request) -> Variant {
     // Direct3D 9 encodes only for 8-bit targets, and an sRGB view does it by itself.
     let needs_encoding = |format: wgpu::TextureFormat| format.add_srgb_suffix() != format;
     Variant {
-        half_pixel: request.half_pixel,
+        half_pixel: request.style.half_pixel,
+        unrolls: request.style.unrolls,
         targets: Some(formats.color_bits(holds_floats)),
         depth_target: formats.depth_stencil.is_some_and(|format| format.has_depth_aspect()),
         encode_srgb: variant.encode_srgb & formats.color_bits(needs_encoding),

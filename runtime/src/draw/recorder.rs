@@ -25,7 +25,7 @@ pub struct Recorder<'a, 'encoder> {
     context: &'a mut Context,
     pass: &'a mut wgpu::RenderPass<'encoder>,
     targets: Targets,
-    /// Stands for the target formats and the half-pixel switch.
+    /// Stands for the target formats and the context's style.
     fingerprint: u64,
     viewport: Row,
     layout: Option<VertexLayout>,
@@ -55,7 +55,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         // In case an earlier recorder was leaked.
         context.arena.finish_pass();
         Self {
-            fingerprint: fingerprint(&(&targets.formats, context.half_pixel)),
+            fingerprint: fingerprint(&(&targets.formats, context.style)),
             viewport: [0.0, 0.0, targets.size[0] as f32, targets.size[1] as f32],
             layout: None,
             topology: PrimitiveTopology::TriangleList,
@@ -199,7 +199,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         instances: &Range<u32>,
     ) -> Result<Primitives> {
         let Self { context, pass, targets, bound, .. } = self;
-        let Context { states, plans, pipelines, bind_groups, arena, half_pixel, .. } = &mut **context;
+        let Context { states, plans, pipelines, bind_groups, arena, style, .. } = &mut **context;
         let Some(layout) = &self.layout else {
             return Err(Error::Geometry("a draw needs `set_vertex_layout`".into()));
         };
@@ -208,7 +208,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         let plan = match plans.recent(&key) {
             Some(plan) => plan,
             None => {
-                let request = Request { states, targets, layout, primitives, half_pixel: *half_pixel };
+                let request = Request { states, targets, layout, primitives, style: *style };
                 plans.get_or_try_insert(key, |_| Plan::new(&request, &mut lock(pipelines)))?
             }
         };

@@ -26,6 +26,7 @@ const ADVICE: &str = "install a Vulkan driver. A software one will do: on Debian
 
 /// A device with its queue, which wgpu needs kept alive. It dereferences to the device.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Gpu {
     /// The device.
     pub device: wgpu::Device,

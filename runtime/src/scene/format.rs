@@ -25,7 +25,9 @@ const MAX_STEPS: u64 = 65_536;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scene")]
 pub(super) struct SceneFile {
-    pub version: u32,
+    /// [`Header`] checks it.
+    #[serde(rename = "version")]
+    pub _version: u32,
     pub effect: Option<PathBuf>,
     pub size: [u32; 2],
     pub format: TargetFormat,
@@ -44,6 +46,12 @@ pub(super) struct SceneFile {
     pub technique: Option<Choice>,
     pub parameters: BTreeMap<String, ParameterValue>,
     pub textures: BTreeMap<String, TextureSource>,
+}
+
+/// What is read first, since a later version may have other keys.
+#[derive(Deserialize)]
+struct Header {
+    version: u32,
 }
 
 /// A draw, or with one of its last four keys another kind of step.
@@ -138,7 +146,7 @@ struct ClearObject {
 impl Default for SceneFile {
     fn default() -> Self {
         Self {
-            version: VERSION,
+            _version: VERSION,
             effect: None,
             size: [256, 256],
             format: TargetFormat::Rgba8,
@@ -162,13 +170,20 @@ impl Default for SceneFile {
 }
 
 impl SceneFile {
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
+        if let Ok(Header { version }) = serde_json::from_slice(json) {
+            ensure(
+                version == VERSION,
+                "version",
+                &format!("this fxport reads version {VERSION}, not {version}"),
+            )?;
+        }
+        let file: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        file.check().map(|()| file)
+    }
+
     pub fn check(&self) -> Result<(), String> {
-        let version = self.version;
-        ensure(
-            version == VERSION,
-            "version",
-            &format!("this fxport reads version {VERSION}, not {version}"),
-        )?;
         check_size(self.size, "size")?;
         ensure(self.format != TargetFormat::Depth, "format", "the picture needs a colour format")?;
         ensure((0.01..=1000.0).contains(&self.frame_rate), "frame_rate", "it must be from 0.01 to 1000")?;

@@ -73,9 +73,9 @@ impl MeshSource {
             return Ok(Self::File(name.into()));
         }
         let shape = Shape::deserialize(name.into_deserializer());
-        shape
-            .map(Self::from)
-            .map_err(|error: serde::de::value::Error| format!("{error}, or a .obj or .json file"))
+        shape.map(Self::from).map_err(|error: serde::de::value::Error| {
+            format!("{}, or a .obj or .json file", error.to_string().replacen("variant", "shape", 1))
+        })
     }
 
     fn from_object(object: MeshObject) -> Result<Self, String> {

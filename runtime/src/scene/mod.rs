@@ -53,8 +53,7 @@ impl Scene {
     /// Reads a scene held in memory. `path` names it in messages, and its files are found from it.
     pub fn from_json(path: impl AsRef<Path>, json: impl AsRef<[u8]>) -> Result<Self> {
         let mut scene = Self { path: path.as_ref().into(), ..Self::default() };
-        scene.file = serde_json::from_slice(json.as_ref()).map_err(|error| scene.error(error))?;
-        scene.file.check().map_err(|reason| scene.error(reason))?;
+        scene.file = SceneFile::parse(json.as_ref()).map_err(|reason| scene.error(reason))?;
         Ok(scene)
     }
 

@@ -205,6 +205,21 @@ fn pixels_that_break_early_keep_their_neighbours_derivatives() {
 }
 
 #[test]
+fn unrolled_loops_run_every_round_once() {
+    let sum = |header: &str, term: &str| {
+        format!(
+            "float sum = 0; {header} {{ float term = {term}; sum += term; }} return float4(sum, i, 0, 0);"
+        )
+    };
+    check("", &sum("for (int i = 0; i < 4; i++)", "V[i]"), [10.0, 4.0, 0.0, 0.0]);
+    check("", &sum("for (int i = 7; i >= 1; i -= 3)", "i * One"), [12.0, -2.0, 0.0, 0.0]);
+    check("", &sum("for (int i = 0; i < 7; i += 2)", "i * One"), [12.0, 8.0, 0.0, 0.0]);
+    check("", &sum("[unroll(3)] for (int i = 0; i < 9; i++)", "One"), [3.0, 3.0, 0.0, 0.0]);
+    // Too long to write out whole, so each pass through the loop does several rounds.
+    check("", &sum("for (int i = 0; i < 1000; i++)", "i * One"), [499_500.0, 1000.0, 0.0, 0.0]);
+}
+
+#[test]
 fn integer_inputs_are_rounded_to_even() {
     let source = "void vertex(inout float4 position : POSITION, out float2 sent : TEXCOORD) { sent = float2(1.999, -0.4); }
         float4 pixel(int2 sent : TEXCOORD) : COLOR { return float4(sent, 0, 1); }";

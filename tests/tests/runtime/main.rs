@@ -1,6 +1,7 @@
 //! The runtime, used as a host uses it.
 
 mod caches;
+mod cg;
 mod compatibility;
 mod endurance;
 mod errors;

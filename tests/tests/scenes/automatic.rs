@@ -33,6 +33,17 @@ fn a_pixel_shader_gets_a_picture() {
 }
 
 #[test]
+fn an_accessory_starts_opaque_and_at_its_usual_scale() {
+    let source = pixel_shader(
+        r#"float A : CONTROLOBJECT < string name = "(self)"; string item = "Tr"; >;
+        float B : CONTROLOBJECT < string name = "(self)"; >;
+        float C : CONTROLOBJECT < string name = "(self)"; string item = "X"; >;
+        float4 main() : COLOR { return float4(A, B / 20, C, 1); }"#,
+    );
+    assert_color(picture(&source, AUTOMATIC).center(), [1.0, 0.5, 0.0, 1.0]);
+}
+
+#[test]
 fn defaults_and_the_scenes_own_values_win_over_guesses() {
     let source = pixel_shader(
         "float Opacity, Alpha = 0.25, Scale; float4 main() : COLOR { return float4(Opacity, Alpha, Scale, 0); }",

@@ -37,6 +37,12 @@ fn shapes_show_their_front_faces_to_the_camera() {
 }
 
 #[test]
+fn the_version_is_read_first_and_a_byte_order_mark_is_no_fault() {
+    assert!(fault(NORMALS, r#"{"novelty": 1, "version": 2}"#).contains("reads version 1, not 2"));
+    assert_eq!(picture(NORMALS, "\u{FEFF}{\"size\": [3, 2]}").size(), [3, 2]);
+}
+
+#[test]
 fn targets_feed_back_through_warm_up_and_repeats() {
     let scene = r#"{"size": [4, 4], "format": "rgba32f", "mesh": "screen", "warm_up": 2,
         "targets": {"sum": {"format": "rgba32f", "clear": [10, 0, 0, 0]}},

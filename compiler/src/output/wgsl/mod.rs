@@ -1,4 +1,4 @@
-//! Prints a validated naga module as WGSL that reads like a port by hand.
+//! Prints a validated naga module as WGSL that reads like source code.
 //!
 //! It covers what `lower` emits: graphics stages on `f32`, `i32`, `u32` and `bool`. For each function,
 //! [`outline`] numbers the statements, [`plan`] decides which values get a name and where variables are

@@ -140,7 +140,7 @@ fn collect(module: &Module, ty: Type, path: String, place: [u32; 2], leaves: &mu
 
 /// The semantic, and the annotations by which engines bind parameters, such as `SasBindAddress`.
 fn hints(compiled: &CompiledEffect, parameter: &effect::Parameter) -> String {
-    let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state");
+    let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state|item");
     let names = parameter.annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
     let texts = names.filter_map(|name| Annotations(compiled, &parameter.annotations).text(&[name]));
     parameter.semantic.as_deref().into_iter().chain(texts).collect::<Vec<_>>().join(" ")
@@ -168,7 +168,10 @@ fn vector(leaf: &Leaf, hints: &str, staging: Staging, size: [u32; 2]) -> Paramet
     let size =
         if columns == 1 && text.contains("height") { [height; 4] } else { [width, height, width, height] };
     let guess = match leaf.scalar {
-        // MikuMikuEffect's controllers rest at 0.
+        // MikuMikuEffect's controllers rest at 0, but an accessory starts opaque and at a scale of 10.
+        _ if text.ends_with("controlobject tr") => Guess::All(1.0),
+        _ if text.ends_with("controlobject si") => Guess::All(10.0),
+        Scalar::Float if columns == 1 && text.ends_with("controlobject") => Guess::All(10.0),
         _ if text.contains("controlobject") => Guess::All(0.0),
         _ if columns == 2 && ["r", "res"].contains(&text.trim()) => Guess::Size,
         Scalar::Bool => Guess::All(mentions(&text, "use|has|enable tex|diffuse|light0").into()),
