@@ -10,16 +10,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow};
-use fxport_compiler::{CompiledEffect, Options};
+use anyhow::{Context, Result, anyhow, ensure};
+use fxport_compiler::{CompiledEffect, Diagnostics, Options};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use crate::flags::{self, CompileFlags};
-use crate::inputs::{self, Input};
+use crate::inputs::{self, Filter, Input};
 use crate::messages::{MessageFormat, Reported, counted, print_message};
 
-const EFFECT_EXTENSIONS: [&str; 6] = ["fx", "fxb", "fxo", "cso", "cg", "cgfx"];
+const EFFECT_EXTENSIONS: [&str; 7] = ["fx", "fxb", "fxo", "cso", "xnb", "cg", "cgfx"];
 const BARE_SHADER_EXTENSIONS: [&str; 7] = ["fx", "hlsl", "cg", "ps", "psh", "vs", "vsh"];
 
 /// The effects to work on, and how to read them.
@@ -29,9 +29,15 @@ pub(crate) struct Batch {
     /// Effects, folders of them, or `-` for standard input
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
-    /// The endings of the files to take from folders [default: fx,fxb,fxo,cso,cg,cgfx]
+    /// The endings of the files to take from folders [default: fx,fxb,fxo,cso,xnb,cg,cgfx]
     #[arg(long = "ext", value_name = "LIST", value_delimiter = ',')]
     extensions: Vec<String>,
+    /// Leave out what matches in a folder, such as `old` or `post/*.fx`; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<glob::Pattern>,
+    /// The folder whose tree the output mirrors [default: the one that all inputs share]
+    #[arg(long, value_name = "FOLDER")]
+    base: Option<PathBuf>,
     /// How many effects to work on at once [default: one for each core]
     #[arg(short, long, value_name = "COUNT")]
     jobs: Option<NonZeroUsize>,
@@ -54,6 +60,8 @@ pub(crate) enum Status<T> {
     Failed(String),
     /// It was found in a folder and does not compile alone, but an effect includes it.
     Fragment,
+    /// It was found in a folder, and is sound but holds no effect.
+    NoEffect,
 }
 
 impl<T> Status<T> {
@@ -77,7 +85,8 @@ impl Batch {
         let chosen: Vec<_> = self.extensions.iter().map(|text| text.trim_start_matches('.')).collect();
         let usual =
             if self.flags.is_bare_shader() { &BARE_SHADER_EXTENSIONS[..] } else { &EFFECT_EXTENSIONS };
-        inputs::collect(&self.paths, if chosen.is_empty() { usual } else { &chosen })
+        let extensions = if chosen.is_empty() { usual } else { &chosen };
+        inputs::collect(&self.paths, &Filter { extensions, excluded: &self.exclude }, self.base.as_deref())
     }
 
     /// Whether the command line names one file, and no folder.
@@ -123,11 +132,12 @@ impl Batch {
 
     /// Prints the failures and perhaps a line such as "checked 3 effects; 1 failed", and fails if any did.
     pub fn summarize<T>(&self, verb: &str, outcomes: &[Outcome<T>], with_totals: bool) -> Result<()> {
-        let (mut done, mut fragments, mut failed) = (0, 0, Vec::new());
+        let (mut done, mut fragments, mut others, mut failed) = (0, 0, 0, Vec::new());
         for outcome in outcomes {
             match &outcome.status {
                 Status::Done(_) => done += 1,
                 Status::Fragment => fragments += 1,
+                Status::NoEffect => others += 1,
                 Status::Rejected(messages) | Status::Failed(messages) => {
                     print_message(messages);
                     failed.push(format!("\n  {}", outcome.dependencies[0].display()));
@@ -138,11 +148,15 @@ impl Batch {
             let parts = [
                 Some(format!("{verb} {}", counted(done, "effect"))),
                 (fragments > 0).then(|| format!("passed over {}", counted(fragments, "include"))),
+                (others > 0)
+                    .then(|| format!("passed over {} without a Direct3D 9 effect", counted(others, "file"))),
                 (!failed.is_empty()).then(|| format!("{} failed:{}", failed.len(), failed.concat())),
             ];
             print_message(&(parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + "\n"));
         }
-        if failed.is_empty() { Ok(()) } else { Err(Reported.into()) }
+        ensure!(failed.is_empty(), Reported);
+        ensure!(done > 0 || others == 0, "found no effect; for bare shaders, add --entry and --profile");
+        Ok(())
     }
 
     pub fn is_talkative(&self) -> bool {
@@ -167,14 +181,19 @@ impl Batch {
                 Ok(effect) => effect.dependencies().into(),
                 Err(diagnostics) => diagnostics.dependencies().into(),
             };
-            let effect = Arc::new(compiled?);
+            let effect = Arc::new(compiled.map_err(|diagnostics| self.flags.shown(diagnostics))?);
             failure = Status::Failed;
-            *messages += &self.flags.warnings(|| effect.warnings());
+            self.flags.judge(&effect, messages)?;
             task(input, &effect, messages)
         });
         let crashed = |_| Err(anyhow!("fxport crashed, which is its own bug and not the effect's"));
         let status = match catch_unwind(attempt).unwrap_or_else(crashed) {
             Ok(value) => Status::Done(value),
+            Err(error)
+                if input.is_found && error.downcast_ref().is_some_and(Diagnostics::found_no_effect) =>
+            {
+                Status::NoEffect
+            }
             Err(error) => {
                 failure(take(messages) + &self.flags.message_format.error(&error, Some(&input.path)))
             }
@@ -185,8 +204,9 @@ impl Batch {
 
 /// Many projects end their includes in `.fx` too. A real fault in one is reported with the effects that use it.
 fn excuse_fragments<T>(inputs: &[&Input], outcomes: &mut [Outcome<T>], earlier: &[&Outcome<T>]) {
-    let is_suspect =
-        |input: &Input, outcome: &Outcome<T>| input.is_found && matches!(outcome.status, Status::Rejected(_));
+    let is_suspect = |input: &Input, outcome: &Outcome<T>| {
+        input.is_found && matches!(outcome.status, Status::Rejected(_) | Status::NoEffect)
+    };
     if !inputs.iter().zip(&*outcomes).any(|(input, outcome)| is_suspect(input, outcome)) {
         return;
     }
@@ -195,8 +215,10 @@ fn excuse_fragments<T>(inputs: &[&Input], outcomes: &mut [Outcome<T>], earlier: 
     let real = |path: &PathBuf| path.canonicalize().ok();
     let included: HashSet<_> =
         all().flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
-    let is_root =
-        |outcome: &&Outcome<T>| real(&outcome.dependencies[0]).is_none_or(|path| !included.contains(&path));
+    let is_root = |outcome: &&Outcome<T>| {
+        !matches!(outcome.status, Status::NoEffect)
+            && real(&outcome.dependencies[0]).is_none_or(|path| !included.contains(&path))
+    };
     let vouched: HashSet<_> =
         all().filter(is_root).flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
     for (input, outcome) in inputs.iter().zip(outcomes) {

@@ -2,13 +2,13 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use fxport_compiler::limits::MAX_FILE_BYTES;
-use fxport_compiler::{CompiledEffect, Diagnostics, Disk, Encoding, Options};
+use fxport_compiler::{CompiledEffect, Diagnostics, Disk, Encoding, Options, Severity};
 
-use crate::messages::{MessageFormat, print_message};
+use crate::messages::{MessageFormat, counted, print_message};
 
 /// The file name that stands for standard input.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -29,7 +29,7 @@ pub(crate) struct CompileFlags {
     #[arg(long, value_name = "FUNCTION", requires = "profile", help_heading = SOURCE)]
     entry: Option<String>,
     /// The bare shader's profile, such as ps_2_0 or vs_3_0
-    #[arg(long, help_heading = SOURCE)]
+    #[arg(long, value_parser = profile, help_heading = SOURCE)]
     profile: Option<String>,
     /// Pack matrices by row unless the source says otherwise
     #[arg(long, help_heading = SOURCE)]
@@ -46,9 +46,14 @@ pub(crate) struct CompileFlags {
     /// Print errors, but no warnings, progress or summary
     #[arg(short, long)]
     pub quiet: bool,
+    /// Fail an effect that has warnings
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 const SOURCE: &str = "Reading effects";
+/// fxc's profile for a whole effect. It then takes no notice of an entry.
+const EFFECT_PROFILE: &str = "fx_2_0";
 
 impl CompileFlags {
     pub fn options(&self) -> Result<Options> {
@@ -57,6 +62,8 @@ impl CompileFlags {
         for (name, value) in &self.defines {
             options = options.define(name, value);
         }
+        static FOLDERS_CHECKED: Once = Once::new();
+        FOLDERS_CHECKED.call_once(|| self.warn_of_missing_folders());
         for folder in &self.include_folders {
             options = options.include_folder(folder);
         }
@@ -70,16 +77,42 @@ impl CompileFlags {
         Ok(options)
     }
 
-    /// fxc's profile for a whole effect is `fx_2_0`, and it then takes no notice of an entry.
+    /// Not an error, since fxc scripts often list folders that only some machines have.
+    fn warn_of_missing_folders(&self) {
+        for folder in self.include_folders.iter().filter(|folder| !self.quiet && !folder.is_dir()) {
+            let text = format!("there is no include folder {}", folder.display());
+            print_message(&self.message_format.message(Severity::Warning, text, None));
+        }
+    }
+
     pub fn is_bare_shader(&self) -> bool {
-        self.profile.as_ref().is_some_and(|profile| !profile.starts_with("fx_"))
+        self.profile.as_ref().is_some_and(|profile| profile != EFFECT_PROFILE)
     }
 
     /// Compiles one file, or standard input for `-`, and prints its warnings.
     pub fn compile(&self, path: &Path) -> Result<CompiledEffect> {
-        let effect = compile(path, &self.options()?)??;
-        print_message(&self.warnings(|| effect.warnings()));
-        Ok(effect)
+        let effect = compile(path, &self.options()?)?.map_err(|diagnostics| self.shown(diagnostics))?;
+        let mut messages = String::new();
+        let verdict = self.judge(&effect, &mut messages);
+        print_message(&messages);
+        verdict.map(|()| effect)
+    }
+
+    /// What to show of a rejected effect's messages.
+    pub fn shown(&self, diagnostics: Diagnostics) -> Diagnostics {
+        if self.quiet { diagnostics.errors() } else { diagnostics }
+    }
+
+    /// Adds an effect's warnings to `messages`, and fails if they are denied.
+    pub fn judge(&self, effect: &CompiledEffect, messages: &mut String) -> Result<()> {
+        if !self.deny_warnings {
+            *messages += &self.warnings(|| effect.warnings());
+            return Ok(());
+        }
+        let warnings = effect.warnings();
+        *messages += &self.message_format.render(&warnings);
+        ensure!(warnings.is_empty(), "{} counted as an error", counted(warnings.len(), "warning"));
+        Ok(())
     }
 
     /// Warnings as text, unless they are not wanted.
@@ -105,6 +138,13 @@ pub(crate) fn read_standard_input() -> Result<Vec<u8>> {
         .read_to_end(&mut bytes)
         .context("cannot read standard input")?;
     Ok(bytes)
+}
+
+fn profile(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("fx_") && text != EFFECT_PROFILE {
+        return Err("the profile of a Direct3D 9 effect is fx_2_0");
+    }
+    Ok(text.into())
 }
 
 fn definition(text: &str) -> Result<(String, String), &'static str> {

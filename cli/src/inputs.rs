@@ -3,30 +3,38 @@
 //! Invariant: a name is a relative path of plain components, and no two are alike in any letter case.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::flags::STANDARD_STREAM;
+use crate::messages::Usage;
 
 pub(crate) struct Input {
     pub path: PathBuf,
-    /// Its place under the folder that all inputs share, without the extension.
+    /// Its place under the base folder, without the extension.
     pub name: PathBuf,
     /// Whether it was found in a folder, and not named by the user.
     pub is_found: bool,
 }
 
+/// Which files to take from a folder.
+pub(crate) struct Filter<'a> {
+    pub extensions: &'a [&'a str],
+    /// Each is tried on a name, and on its path below the folder.
+    pub excluded: &'a [glob::Pattern],
+}
+
 /// Files keep their order, and a folder's are sorted. A file that is named twice is listed once.
-pub(crate) fn collect(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<Input>> {
+pub(crate) fn collect(paths: &[PathBuf], filter: &Filter, root: Option<&Path>) -> Result<Vec<Input>> {
     let current = std::env::current_dir().context("cannot find the current folder")?;
     let (mut files, mut base) = (Vec::new(), None::<PathBuf>);
     for path in paths {
         let full = normalized(&current.join(if path == STANDARD_STREAM { Path::new("stdin") } else { path }));
         let folder = if path != STANDARD_STREAM && path.is_dir() {
-            let found = walk(path, extensions)?;
+            let found = walk(path, filter)?;
             files.extend(found.into_iter().map(|file| (normalized(&current.join(&file)), file)));
             full
         } else {
@@ -42,7 +50,9 @@ pub(crate) fn collect(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<Inpu
     }
     let mut seen = HashSet::new();
     files.retain(|(full, path)| seen.insert(identity(full, path)));
-    let base = base.unwrap_or_default();
+    let shared = base.unwrap_or_default();
+    let base = root.map_or_else(|| shared.clone(), |root| normalized(&current.join(root)));
+    ensure!(shared.starts_with(&base), Usage("every input must lie under the folder given to --base"));
     let names =
         unique_names(files.iter().map(|(full, _)| full.strip_prefix(&base).unwrap_or(full)).collect());
     let named: HashSet<_> = paths.iter().collect();
@@ -73,15 +83,20 @@ fn identity(full: &Path, path: &Path) -> PathBuf {
 }
 
 /// Hidden files and folders are passed over, and so are links to folders.
-fn walk(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+fn walk(folder: &Path, Filter { extensions, excluded }: &Filter) -> Result<Vec<PathBuf>> {
+    let is_left_out = |entry: &DirEntry| {
+        let spellings =
+            [entry.file_name().as_ref(), entry.path().strip_prefix(folder).unwrap_or(entry.path())];
+        entry.file_name().as_encoded_bytes().starts_with(b".")
+            || excluded.iter().any(|pattern| spellings.iter().any(|path| pattern.matches_path(path)))
+    };
     let is_effect = |path: &Path| {
         path.extension()
             .is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
     };
     let walker = WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walker.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
+    for entry in walker.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_dir() || !is_effect(entry.path()) => {}
             Ok(entry) => files.push(entry.into_path()),

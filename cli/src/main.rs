@@ -41,7 +41,9 @@ struct Cli {
     verb: Verb,
 }
 
+// Deferring builds the flags of the chosen verb alone.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Verb {
     /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL, with a manifest
     #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Zpr /nologo. \

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use notify::event::{EventKind, ModifyKind};
 use notify::{Event, RecursiveMode, Watcher};
 
-use crate::batch::{Batch, Finish, Outcome, Task};
+use crate::batch::{Batch, Finish, Outcome, Status, Task};
 use crate::files::TEMPORARY_PREFIX;
 use crate::flags::STANDARD_STREAM;
 use crate::messages::{Usage, print_message};
@@ -56,6 +56,9 @@ pub(crate) fn run<T: Send>(
         watcher
             .watch(tree, RecursiveMode::Recursive)
             .with_context(|| format!("cannot watch {}", tree.display()))?;
+    }
+    if batch.is_talkative() {
+        print_message("watching for changes; Ctrl-C stops\n");
     }
     let (mut known, mut changes) = (Known::new(), Changes::default());
     loop {
@@ -146,7 +149,7 @@ impl Changes {
 
     fn affect<T>(&self, built: &Built<T>) -> bool {
         self.everything
-            || (self.new_file && built.outcome.status.failure().is_some())
+            || (self.new_file && !matches!(built.outcome.status, Status::Done(_)))
             || built.watched.iter().any(|path| self.paths.contains(path))
     }
 }

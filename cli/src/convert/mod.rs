@@ -2,8 +2,8 @@
 //!
 //! Invariant: an effect writes only into its own folder under the output folder, the manifest last.
 
+mod host;
 mod single;
-mod state;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,11 +11,11 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use fxport_compiler::{CompiledEffect, Severity, Target, TranslateOptions, Translation, translate};
 
+pub(crate) use self::host::HostFlags;
 use self::single::Selection;
-use self::state::HostState;
 use crate::batch::{Batch, Outcome, Status};
 use crate::flags::STANDARD_STREAM;
-use crate::inputs::Input;
+use crate::inputs::{Input, with_suffix};
 use crate::messages::{Usage, print_result};
 use crate::{depfile, files, watch};
 
@@ -28,16 +28,12 @@ pub(crate) struct ConvertArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "output")]
     output_file: Option<PathBuf>,
     /// The languages to write: wgsl, spirv, glsl, msl, hlsl [default: wgsl]
-    #[arg(short, long = "target", value_name = "LIST", value_delimiter = ',')]
+    #[arg(long = "target", value_name = "LIST", value_delimiter = ',')]
     targets: Vec<Target>,
     #[command(flatten)]
     selection: Selection,
-    /// A device state that the host sets, such as AlphaTestEnable=True or AddressU[0]=Border
-    #[arg(long = "state", value_name = "NAME=VALUE")]
-    states: Vec<HostState>,
-    /// Leave out the shift to Direct3D 9's pixel centres, for a host without a half-texel correction
-    #[arg(long)]
-    no_half_pixel: bool,
+    #[command(flatten)]
+    host: HostFlags,
     /// List the files that were read, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -94,15 +90,30 @@ impl ConvertArgs {
             self.selection.is_empty() || is_stream || matches!(destination, Destination::File(_)),
             Usage("--technique, --pass and --stage choose one shader for a file; a folder gets them all")
         );
+        match (&destination, &self.targets[..]) {
+            (Destination::Tree(folder), _) => ensure!(
+                single::target_of(folder).is_none() || folder.is_dir(),
+                Usage("-o names a folder; for one file, use --output-file")
+            ),
+            (Destination::File(file), []) => ensure!(
+                single::target_of(file).is_some(),
+                Usage(
+                    "the output's ending names no language: use .wgsl, .spv, .vert, .frag, .metal or .hlsl, or add --target"
+                )
+            ),
+            (Destination::File(file), [target, ..]) => ensure!(
+                single::target_of(file).is_none_or(|named| named == *target),
+                Usage("the output's ending names another language than --target does")
+            ),
+            _ => {}
+        }
         Ok(destination)
     }
 
     fn translate_options(&self) -> TranslateOptions {
         let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(Target::Wgsl);
         let targets = if self.targets.is_empty() { &[implied] } else { &self.targets[..] };
-        let options =
-            TranslateOptions::new().targets(targets.iter().copied()).half_pixel(!self.no_half_pixel);
-        self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
+        self.host.options().targets(targets.iter().copied())
     }
 
     /// Returns the file that a build system should take as the result.
@@ -117,7 +128,9 @@ impl ConvertArgs {
         match *destination {
             Destination::Tree(root) => write_folder(&root.join(&input.name), effect, translation),
             Destination::InPlaceOf(file) => {
-                let folder = file.with_extension("");
+                // The ending stays in the name, or `water.vso` and `water.pso` would share a folder.
+                let ending = file.extension().unwrap_or_default().display();
+                let folder = with_suffix(&file.with_extension(""), &format!("_{ending}"));
                 let text = format!(
                     "fxport makes no Direct3D bytecode, so there is no {}: WGSL and a manifest go to the folder {}",
                     file.display(),

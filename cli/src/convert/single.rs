@@ -15,7 +15,7 @@ pub(super) struct Selection {
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
     /// The stage to write, for GLSL
-    #[arg(long, value_parser = ["vertex", "fragment"])]
+    #[arg(long, value_parser = ["vertex", "fragment", "pixel"])]
     stage: Option<String>,
 }
 
@@ -31,9 +31,9 @@ impl Selection {
         path: Option<&Path>,
     ) -> Result<&'a OutputFile> {
         let (mut chosen, mut choices) = (Vec::<&[OutputFile]>::new(), String::new());
-        for (technique_index, technique) in effect.techniques.iter().enumerate() {
-            for (pass_index, pass) in technique.passes.iter().enumerate() {
-                let (technique, pass) = ((&technique.name, technique_index), (&pass.name, pass_index));
+        for (technique_index, technique) in effect.technique_names().enumerate() {
+            for (pass_index, pass) in effect.pass_names(technique_index).enumerate() {
+                let (technique, pass) = ((technique, technique_index), (pass, pass_index));
                 choices += &format!("\n  --technique {} --pass {}", spelling(technique), spelling(pass));
                 if picks(self.technique.as_deref(), technique) && picks(self.pass.as_deref(), pass) {
                     chosen.extend(translation.pass(technique_index, pass_index));
@@ -47,6 +47,9 @@ impl Selection {
                 bail!("the effect has no pass; for a bare shader, add --entry and --profile")
             }
             [] => bail!("the effect has no such pass; it has{choices}"),
+            [[OutputFile { stage: None, .. }]] if self.stage.is_some() => {
+                bail!("--stage is for GLSL; the other languages hold both stages in one file")
+            }
             [files] => match files.iter().find(|file| file.stage.is_none() || file.stage == stage) {
                 Some(file) => Ok(file),
                 None => bail!("GLSL has a file for each stage: add `--stage vertex` or `--stage fragment`"),
@@ -60,18 +63,18 @@ impl Selection {
     fn stage(&self, path: Option<&Path>) -> Option<Stage> {
         match self.stage.clone().or_else(|| extension(path?))?.as_str() {
             "vertex" | "vert" => Some(Stage::Vertex),
-            "fragment" | "frag" => Some(Stage::Pixel),
+            "fragment" | "frag" | "pixel" => Some(Stage::Pixel),
             _ => None,
         }
     }
 }
 
-fn picks(wanted: Option<&str>, (name, index): (&String, usize)) -> bool {
+fn picks(wanted: Option<&str>, (name, index): (&str, usize)) -> bool {
     wanted.is_none_or(|wanted| wanted == name || wanted.parse() == Ok(index))
 }
 
-fn spelling((name, index): (&String, usize)) -> String {
-    if name.is_empty() { index.to_string() } else { name.clone() }
+fn spelling((name, index): (&str, usize)) -> String {
+    if name.is_empty() { index.to_string() } else { name.into() }
 }
 
 pub(super) fn target_of(path: &Path) -> Option<Target> {

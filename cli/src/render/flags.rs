@@ -26,7 +26,7 @@ pub(crate) struct SceneFlags {
     #[arg(long)]
     mesh: Option<String>,
     /// The time of the first picture [default: the scene's]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<f32>,
 }
 
@@ -52,6 +52,10 @@ impl SceneFlags {
         self.size.is_some() || self.scene_file().is_some()
     }
 
+    pub fn is_automatic(&self) -> bool {
+        self.scene_file().is_none()
+    }
+
     fn scene_file(&self) -> Option<&Path> {
         self.scene.as_deref().or(self.file_is_scene().then_some(&self.file))
     }
@@ -59,6 +63,10 @@ impl SceneFlags {
     fn file_is_scene(&self) -> bool {
         self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
     }
+}
+
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("write it like 1.5")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -3,11 +3,11 @@
 mod flags;
 mod picture;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use fxport_compiler::CompiledEffect;
+use fxport_compiler::{CompiledEffect, Diagnostics, Severity};
+use fxport_runtime::headless::Pixels;
 use fxport_runtime::scene::{Player, Scene};
 use fxport_runtime::{Effect, Error, headless};
 use image::RgbaImage;
@@ -43,19 +43,26 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     for warnings in player.warnings() {
         print_message(&args.flags.warnings(|| warnings.clone()));
     }
-    args.output.write(&mut player, args.frames, scene.frame_rate())
+    args.output.write(&mut player, args.frames, scene.frame_rate())?;
+    if args.scene.is_automatic() && is_flat(&player.read("output")?) {
+        let text = "the picture is one flat colour, so the guessed scene may not suit this effect; give one with --scene";
+        print_message(
+            &args.flags.warnings(|| Diagnostics::from_message(Severity::Warning, text.into(), None)),
+        );
+    }
+    Ok(())
 }
 
-/// One technique on a scene file, or on the automatic scene.
-pub(crate) fn technique_picture(
+fn is_flat(pixels: &Pixels) -> bool {
+    pixels.values().windows(2).all(|pair| pair[0] == pair[1])
+}
+
+pub(crate) fn first_picture(
     device: &wgpu::Device,
     compiled: &Arc<CompiledEffect>,
-    technique: usize,
-    scene: Option<&Path>,
+    scene: &Scene,
 ) -> Result<RgbaImage> {
-    let mut scene = scene.map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
-    scene.set_technique(&technique.to_string());
-    let mut player = Player::new(device, &scene, &Effect::new(compiled.clone())).map_err(show_source)?;
+    let mut player = Player::new(device, scene, &Effect::new(compiled.clone())).map_err(show_source)?;
     Ok(picture::rgba(&picture::next_frame(&mut player)?))
 }
 

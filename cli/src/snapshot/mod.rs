@@ -15,6 +15,7 @@ use fxport_compiler::CompiledEffect;
 use similar::TextDiff;
 
 use crate::batch::Batch;
+use crate::convert::HostFlags;
 use crate::files;
 use crate::flags::STANDARD_STREAM;
 use crate::inputs::{Input, with_suffix};
@@ -31,6 +32,8 @@ pub(crate) struct SnapshotArgs {
     /// Keep the snapshots under this folder [default: a `snapshots` folder beside each effect]
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    host: HostFlags,
     #[cfg(feature = "render")]
     #[command(flatten)]
     pictures: pictures::Pictures,
@@ -52,10 +55,11 @@ pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
     let batch = &args.batch;
     ensure!(!batch.paths.iter().any(|path| path == STANDARD_STREAM), Usage("a snapshot needs a file"));
     #[cfg(feature = "render")]
-    let camera = args.pictures.camera()?;
+    let camera = args.pictures.camera(batch.flags.options()?)?;
+    let options = args.host.options();
     let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
         let stem = args.stem(input);
-        let text = Text(fxport_compiler::snapshot(effect)?);
+        let text = Text(fxport_compiler::snapshot_with(effect, &options)?);
         let faults = Vec::from_iter(args.settle(&with_suffix(&stem, ".txt"), &text, messages)?);
         #[cfg(feature = "render")]
         let faults = camera.iter().try_fold(faults, |mut faults, camera| {
@@ -69,15 +73,16 @@ pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
         ensure!(faults.is_empty(), "{}; accept this with --update", faults.join("; "));
         Ok(())
     };
-    batch.run("snapshots match for", &task, |_| Ok(()))
+    batch.run("matched", &task, |_| Ok(()))
 }
 
 impl SnapshotArgs {
     /// The path of an effect's records, without their endings.
     fn stem(&self, input: &Input) -> PathBuf {
+        let name = input.path.file_name().unwrap_or_default();
         match &self.output {
-            Some(folder) => folder.join(&input.name),
-            None => input.path.with_file_name("snapshots").join(input.path.file_name().unwrap_or_default()),
+            Some(folder) => folder.join(&input.name).with_file_name(name),
+            None => input.path.with_file_name("snapshots").join(name),
         }
     }
 
@@ -133,6 +138,6 @@ impl Record for Text {
         print_result(
             diff.unified_diff().header(&format!("{name}\trecorded"), &format!("{name}\tnow")).to_string(),
         )?;
-        Ok("as the diff shows".into())
+        Ok("as shown above".into())
     }
 }

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use fxport_compiler::CompiledEffect;
+use fxport_compiler::{CompiledEffect, Options};
+use fxport_runtime::scene::Scene;
 use image::{ImageFormat, Rgba, RgbaImage};
 
 use super::Record;
@@ -30,6 +31,8 @@ pub(super) struct Pictures {
 
 pub(super) struct Camera<'a> {
     device: fxport_runtime::headless::Gpu,
+    /// For the files that scenes name.
+    options: Options,
     flags: &'a Pictures,
 }
 
@@ -40,9 +43,9 @@ pub(super) struct Picture<'a> {
 
 impl Pictures {
     /// Opens a device only if pictures are wanted.
-    pub fn camera(&self) -> Result<Option<Camera<'_>>> {
+    pub fn camera(&self, options: Options) -> Result<Option<Camera<'_>>> {
         self.pictures
-            .then(|| Ok(Camera { device: fxport_runtime::headless::device()?, flags: self }))
+            .then(|| Ok(Camera { device: fxport_runtime::headless::device()?, options, flags: self }))
             .transpose()
     }
 }
@@ -51,16 +54,18 @@ impl Camera<'_> {
     /// Each technique's picture, with the ending of its file: its name if that is safe, or else its index.
     pub fn pictures(&self, path: &Path, effect: &Arc<CompiledEffect>) -> Result<Vec<(String, Picture<'_>)>> {
         let scenes = [path.with_extension("scene.json"), path.with_file_name("scene.json")];
-        let scene = scenes.iter().find(|scene| scene.exists()).map(PathBuf::as_path);
+        let mut scene =
+            scenes.iter().find(|scene| scene.exists()).map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
+        scene.set_options(self.options.clone());
         let mut taken = HashSet::new();
-        let pictures = effect.techniques.iter().enumerate().map(|(index, technique)| {
-            let name = &technique.name;
+        let pictures = effect.technique_names().enumerate().map(|(index, name)| {
             let is_plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
                 && name.len() < 100
                 && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
             let name =
-                if is_plain && taken.insert(name.to_lowercase()) { name.clone() } else { index.to_string() };
-            let image = render::technique_picture(&self.device, effect, index, scene)?;
+                if is_plain && taken.insert(name.to_lowercase()) { name.into() } else { index.to_string() };
+            scene.set_technique(&index.to_string());
+            let image = render::first_picture(&self.device, effect, &scene)?;
             Ok((format!(".{name}.png"), Picture { image, flags: self.flags }))
         });
         pictures.collect()

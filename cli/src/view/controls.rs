@@ -41,8 +41,9 @@ pub(super) fn find(reflection: &Reflection, older: &[Control]) -> Vec<Control> {
     parameters.into_iter().map(|parameter| control(parameter, older)).collect()
 }
 
-fn is_shown(Parameter { ty, annotations, .. }: &Parameter) -> bool {
+fn is_shown(Parameter { ty, annotations, semantic, .. }: &Parameter) -> bool {
     matches!(ty.class, Class::Scalar | Class::Vector)
+        && semantic.as_ref().is_none_or(|semantic| !semantic.eq_ignore_ascii_case("StandardsGlobal"))
         && ty.array.is_empty()
         && widget_name(annotations) != "none"
         && number(annotations, &["UIVisible", "SasUiVisible"], 0) != Some(0.0)

@@ -167,7 +167,8 @@ impl Session {
     /// Errors go to the terminal too, where editors can follow them, but only once.
     fn report(&mut self, step: usize, outcome: Result<()>) {
         let Err(error) = outcome else { return self.errors[step] = None };
-        let text = format!("{error:#}");
+        let errors = error.downcast_ref().map(Diagnostics::errors);
+        let text = errors.map_or_else(|| format!("{error:#}"), |errors| errors.to_string());
         if self.errors[step].as_ref() != Some(&text) {
             print_message(&self.args.flags.message_format.error(&error, None));
             self.errors[step] = Some(text);

@@ -44,7 +44,41 @@ fn an_absolute_path_is_no_fxc_flag() {
 fn a_bytecode_name_never_gets_wgsl() {
     let project = Project::new();
     project.succeed("/T fx_2_0 /Fo out/tint.fxb effects/tint.fx").says("no Direct3D bytecode");
-    assert_eq!(project.list("out"), ["tint/Main-Paint.wgsl", "tint/manifest.json"]);
+    assert_eq!(project.list("out"), ["tint_fxb/Main-Paint.wgsl", "tint_fxb/manifest.json"]);
+    project.fxport("/Fo tint.bin effects/tint.fx").expect(2).says("names no language");
+    project
+        .fxport("convert effects/tint.fx --output-file a.spv --target wgsl")
+        .expect(2)
+        .says("another language");
+    project.fxport("convert effects/tint.fx -o a.wgsl").expect(2).says("--output-file");
+}
+
+#[test]
+fn a_script_for_windows_may_use_any_case_and_backslashes() {
+    let project = Project::new();
+    project.succeed(r"/NOLOGO /t fx_2_0 /fo bin\a.wgsl effects\tint.fx");
+    assert_eq!(project.list("bin"), ["a.wgsl"]);
+    project.fxport("/Fca.asm effects/tint.fx").expect(2).says("has no counterpart");
+    project.fxport("/T fx_4_0 effects/tint.fx").expect(2).says("is fx_2_0");
+}
+
+#[test]
+fn warnings_can_be_denied() {
+    let project = Project::new();
+    project.write("a.fx", format!("float2 Short = float3(1, 2, 3); {}", effect_with(1)));
+    project.succeed("check a.fx").says("truncation");
+    project.fxport("/WX /Fo a.wgsl a.fx").expect(1).says("truncation").says("1 warning counted as an error");
+    assert!(!project.path("a.wgsl").exists());
+    project.succeed("check effects --deny-warnings");
+}
+
+#[test]
+fn a_bare_vertex_shader_keeps_its_outputs() {
+    let project = Project::new();
+    project.write("v.hlsl", "void main(inout float4 place : POSITION, inout float2 uv : TEXCOORD3) {}");
+    let wgsl = project.succeed("/T vs_2_0 v.hlsl").stdout;
+    let varyings = wgsl.split_once("struct Varyings {").unwrap().1.split_once('}').unwrap().0;
+    assert!(varyings.contains("@location(0) texcoord3: vec2f"), "{wgsl}");
 }
 
 struct Watching(Child);

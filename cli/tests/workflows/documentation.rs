@@ -25,11 +25,26 @@ fn every_shell_example_runs() {
 }
 
 #[test]
+fn the_recipe_links_two_bare_shaders() {
+    let project = Project::new();
+    project.write(
+        "water.vsh",
+        "float4 Shift; float4 main(inout float4 at : POSITION) : TEXCOORD3 { return at + Shift; }",
+    );
+    project.write(
+        "water.psh",
+        "float4 Shift; float4 main(float4 at : TEXCOORD3) : COLOR { return at - Shift; }",
+    );
+    project.write("water.fx", &blocks("builds.md", "hlsl")[0]);
+    assert_eq!(project.succeed("convert water.fx").stdout.matches("@location(0) texcoord3").count(), 2);
+}
+
+#[test]
 fn the_makefile_rebuilds_only_when_an_include_changes() {
     let project = Project::new();
     project.write("Makefile", &blocks("builds.md", "make")[0]);
-    project
-        .shell("touch -t 200001010000 effects/*; make out/tint/manifest.json; make -q out/tint/manifest.json")
-        .expect(0);
+    project.write("effects/post/tint.fx", crate::effect_with(1));
+    let goals = "out/tint/manifest.json out/post/tint/manifest.json";
+    project.shell(&format!("touch -t 200001010000 effects/*; make {goals}; make -q {goals}")).expect(0);
     project.shell("touch -t 209901010000 effects/common.fxh; make -q out/tint/manifest.json").expect(1);
 }

@@ -64,7 +64,10 @@ fn a_write_that_fails_leaves_earlier_output_whole() {
 #[test]
 fn a_source_is_never_overwritten() {
     let project = Project::new();
-    project.fxport("convert effects/tint.fx --output-file effects/common.fxh").expect(1).says("is a source");
+    project
+        .fxport("convert effects/tint.fx --target wgsl --output-file effects/common.fxh")
+        .expect(1)
+        .says("is a source");
     project.fxport("convert effects/tint.fx -o out --depfile effects/tint.fx").expect(1).says("is a source");
     assert_eq!(project.read("effects/tint.fx"), crate::TINT);
 }
@@ -110,6 +113,60 @@ fn includes_are_found_as_on_windows_and_can_be_confined() {
     project.succeed("check mod/a.fx");
     project.fxport("check mod/a.fx --confine mod").expect(1).says("outside the allowed folders");
     project.succeed("check mod/a.fx --confine mod --confine effects");
+}
+
+#[test]
+fn other_content_in_a_folder_is_passed_over() {
+    let project = Project::new();
+    project.write("effects/later.fx", "technique10 { pass {} }");
+    project.write("effects/font.xnb", b"XNBw\x05\0\x21\0\0\0\x01\x0FTexture2DReader\0\0\0\0\0\x01");
+    let said = project.succeed("check effects").stderr;
+    assert_eq!(said, "checked 1 effect; passed over 2 files without a Direct3D 9 effect\n");
+    project.fxport("check effects/font.xnb").expect(1).says("is a `Texture2D`, not an effect");
+    project.fxport("check effects --ext xnb").expect(1).says("found no effect");
+}
+
+#[test]
+fn excluded_files_and_folders_are_left_out() {
+    let project = Project::new();
+    for name in ["post/old/a.fx", "post/b.fx", "c-draft.fx"] {
+        project.write(&format!("effects/{name}"), "#error no");
+    }
+    project.fxport("check effects --exclude old").expect(1).says("2 failed");
+    project.succeed("check effects --exclude old --exclude post/b.* --exclude *-draft.fx");
+    project.fxport("check effects --exclude [").expect(2);
+}
+
+#[test]
+fn a_missing_include_folder_is_a_warning() {
+    Project::new().succeed("check effects -I nowhere").says("there is no include folder nowhere");
+}
+
+#[test]
+fn quiet_leaves_out_the_warnings_of_a_rejected_effect() {
+    let project = Project::new();
+    project.write("a.fx", "float2 Short = float3(1, 2, 3); float Lights[LIGHT_COUNT];");
+    project.fxport("check a.fx").expect(1).says("warning");
+    let said = project.fxport("check -q a.fx").expect(1).says("add `-D LIGHT_COUNT=VALUE`").stderr;
+    assert!(!said.contains("warning"), "{said}");
+}
+
+#[test]
+fn loops_are_unrolled_on_request() {
+    let project = Project::new();
+    project.write("a.hlsl", "float4 Taps[3]; float4 main() : COLOR { float4 sum = 0; for (int i = 0; i < 3; i++) sum += Taps[i]; return sum; }");
+    let taps = |flags| project.succeed(&format!("/T ps_2_0 a.hlsl {flags}")).stdout.matches(".Taps[").count();
+    assert_eq!([taps(""), taps("--unroll")], [1, 3]);
+}
+
+#[test]
+fn a_binary_is_disassembled_and_source_is_not() {
+    let project = Project::new();
+    // ps_2_0: mov oC0, c0
+    let words = [0xFFFF_0200_u32, 0x0200_0001, 0x800F_0800, 0xA0E4_0000, 0xFFFF];
+    project.write("a.cso", words.map(u32::to_le_bytes).concat());
+    assert!(project.succeed("disassemble a.cso").stdout.contains("mov oC0, c0"));
+    project.fxport("disassemble effects/tint.fx").expect(1).says("not a compiled effect");
 }
 
 #[test]

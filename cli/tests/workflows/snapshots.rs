@@ -25,9 +25,23 @@ fn the_library_gives_the_same_text_and_line_ends_do_not_count() {
     let project = Project::new();
     let effect =
         fxport_compiler::compile_file(project.path("effects/tint.fx"), &fxport_compiler::Options::new());
-    project
-        .write("kept/tint.txt", fxport_compiler::snapshot(&effect.unwrap()).unwrap().replace('\n', "\r\n"));
+    project.write(
+        "kept/tint.fx.txt",
+        fxport_compiler::snapshot(&effect.unwrap()).unwrap().replace('\n', "\r\n"),
+    );
     project.succeed("snapshot effects -o kept --check");
+    project.fxport("snapshot effects -o kept --check --no-half-pixel").expect(1).says("differs");
+}
+
+#[test]
+#[cfg(feature = "render")]
+fn a_scenes_files_are_confined_too() {
+    let project = Project::new();
+    project.succeed("render effects/tint.fx --size 2x2 -o outside.png");
+    project
+        .write("effects/scene.json", r#"{"size": [2, 2], "textures": {"register(s0)": "../outside.png"}}"#);
+    project.fxport("snapshot effects --pictures --confine effects").expect(1).says("outside the allowed");
+    project.succeed("snapshot effects --pictures");
 }
 
 #[test]

@@ -1,18 +1,39 @@
-//! Reads `--state Name[index]=value`.
+//! The flags that fit translated shaders to their host.
 
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail};
-use fxport_compiler::State;
 use fxport_compiler::effect::ValueKind;
 use fxport_compiler::effect::values::Names;
+use fxport_compiler::{State, TranslateOptions};
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct HostFlags {
+    /// A device state that the host sets, such as AlphaTestEnable=True or AddressU[0]=Border
+    #[arg(long = "state", value_name = "NAME=VALUE")]
+    states: Vec<HostState>,
+    /// Leave out the shift to Direct3D 9's pixel centres, for a host without a half-texel correction
+    #[arg(long)]
+    no_half_pixel: bool,
+    /// Write short loops out, which draws faster on wgpu and in browsers
+    #[arg(long)]
+    unroll: bool,
+}
+
+impl HostFlags {
+    pub fn options(&self) -> TranslateOptions {
+        let options = TranslateOptions::new().half_pixel(!self.no_half_pixel).unroll(self.unroll);
+        self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
+    }
+}
 
 /// A state that the host sets before it applies a technique, in Direct3D 9's numbers.
 #[derive(Clone)]
-pub(super) struct HostState {
-    pub state: State,
-    pub index: u32,
-    pub value: Vec<f64>,
+struct HostState {
+    state: State,
+    index: u32,
+    value: Vec<f64>,
 }
 
 impl FromStr for HostState {
