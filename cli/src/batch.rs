@@ -183,7 +183,7 @@ impl Batch {
             };
             let effect = Arc::new(compiled.map_err(|diagnostics| self.flags.shown(diagnostics))?);
             failure = Status::Failed;
-            self.flags.judge(&effect, messages)?;
+            self.flags.judge(|| effect.warnings(), messages)?;
             task(input, &effect, messages)
         });
         let crashed = |_| Err(anyhow!("fxport crashed, which is its own bug and not the effect's"));

@@ -39,7 +39,7 @@ fn push_path(text: &mut Vec<u8>, path: &Path) -> Result<()> {
             b':' if cfg!(windows) => text.push(byte),
             b' ' | b'#' | b':' => text.extend([b'\\', byte]),
             b'$' => text.extend(b"$$"),
-            ..b' ' | b';' | b'=' | b'|' | b'\\' => {
+            ..b' ' | b';' | b'=' | b'|' | b'\\' | b'%' | b'*' | b'?' | b'[' => {
                 bail!("a depfile cannot name {path:?}, because of the {:?} in it", char::from(byte))
             }
             _ => text.push(byte),

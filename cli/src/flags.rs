@@ -48,7 +48,7 @@ pub(crate) struct CompileFlags {
     pub quiet: bool,
     /// Fail an effect that has warnings
     #[arg(long)]
-    deny_warnings: bool,
+    pub deny_warnings: bool,
 }
 
 const SOURCE: &str = "Reading effects";
@@ -92,10 +92,7 @@ impl CompileFlags {
     /// Compiles one file, or standard input for `-`, and prints its warnings.
     pub fn compile(&self, path: &Path) -> Result<CompiledEffect> {
         let effect = compile(path, &self.options()?)?.map_err(|diagnostics| self.shown(diagnostics))?;
-        let mut messages = String::new();
-        let verdict = self.judge(&effect, &mut messages);
-        print_message(&messages);
-        verdict.map(|()| effect)
+        self.warn(|| effect.warnings()).map(|()| effect)
     }
 
     /// What to show of a rejected effect's messages.
@@ -103,13 +100,21 @@ impl CompileFlags {
         if self.quiet { diagnostics.errors() } else { diagnostics }
     }
 
-    /// Adds an effect's warnings to `messages`, and fails if they are denied.
-    pub fn judge(&self, effect: &CompiledEffect, messages: &mut String) -> Result<()> {
+    /// Prints warnings, and fails if they are denied.
+    pub fn warn(&self, warnings: impl FnOnce() -> Diagnostics) -> Result<()> {
+        let mut messages = String::new();
+        let verdict = self.judge(warnings, &mut messages);
+        print_message(&messages);
+        verdict
+    }
+
+    /// Adds warnings to `messages`, and fails if they are denied.
+    pub fn judge(&self, warnings: impl FnOnce() -> Diagnostics, messages: &mut String) -> Result<()> {
         if !self.deny_warnings {
-            *messages += &self.warnings(|| effect.warnings());
+            *messages += &self.warnings(warnings);
             return Ok(());
         }
-        let warnings = effect.warnings();
+        let warnings = warnings();
         *messages += &self.message_format.render(&warnings);
         ensure!(warnings.is_empty(), "{} counted as an error", counted(warnings.len(), "warning"));
         Ok(())

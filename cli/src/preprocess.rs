@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::flags::{CompileFlags, STANDARD_INPUT_NAME, STANDARD_STREAM, read_standard_input};
-use crate::messages::{print_message, print_result};
+use crate::messages::print_result;
 
 #[derive(clap::Args)]
 pub(crate) struct PreprocessArgs {
@@ -22,6 +22,6 @@ pub(crate) fn run(PreprocessArgs { file, flags }: PreprocessArgs) -> Result<()> 
     } else {
         fxport_compiler::preprocess_file(&file, &options)
     }?;
-    print_message(&flags.warnings(|| preprocessed.warnings));
+    flags.warn(|| preprocessed.warnings)?;
     print_result(preprocessed.text)
 }

@@ -112,11 +112,11 @@ fn round<T: Send>(
     summary.and_then(|()| finish(&keys.iter().map(|key| &known[key].outcome).collect::<Vec<_>>()))
 }
 
-/// The file in its real folder, and what it links to.
+/// The file in its real folder, or else its first missing folder; and what it links to.
 fn event_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let in_folder =
-        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    in_folder().into_iter().chain(path.canonicalize())
+    let in_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let nearest = std::path::absolute(path).ok().and_then(|path| path.ancestors().find_map(in_folder));
+    nearest.into_iter().chain(path.canonicalize())
 }
 
 impl Changes {

@@ -27,7 +27,11 @@ pub fn compile(
 ) -> Result<CompiledEffect, Diagnostics> {
     let (path, content) = (path.as_ref(), content.as_ref());
     let (mut sources, mut reports) = (start(path, content, options)?, Vec::new());
+    let unused_entry = options.entry.as_ref().map(|_| {
+        Report::warning(format!("{} is not HLSL, so the entry and the profile are ignored", path.display()))
+    });
     let mut effect = if bytecode::is_binary(content) {
+        reports.extend(unused_entry);
         bytecode::read(path, content, &mut sources, &mut reports)
     } else {
         let arena = Bump::new();
@@ -36,6 +40,7 @@ pub fn compile(
         if reports.iter().any(Report::is_error) {
             CompiledEffect::default()
         } else if bytecode::is_assembly(&tokens) {
+            reports.extend(unused_entry);
             bytecode::assemble_file(&tokens, &mut reports)
         } else {
             check::check(&arena, tokens, path, options, &mut reports)

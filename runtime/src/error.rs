@@ -100,16 +100,28 @@ pub enum Error {
     },
 
     /// A texture or its file cannot be used.
-    #[error("{0}")]
-    Texture(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Texture {
+        /// What is wrong.
+        message: String,
+    },
 
     /// The render targets cannot take this draw.
-    #[error("{0}")]
-    Target(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Target {
+        /// What is wrong.
+        message: String,
+    },
 
     /// A vertex layout is malformed, or a draw reaches beyond its buffers.
-    #[error("{0}")]
-    Geometry(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Geometry {
+        /// What is wrong.
+        message: String,
+    },
 
     /// A file cannot be read, decoded or watched.
     #[error("cannot read {}: {reason}", .path.display())]
@@ -122,15 +134,52 @@ pub enum Error {
     },
 
     /// A scene is malformed, or does not fit its effects.
-    #[error("{0}")]
-    Scene(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Scene {
+        /// What is wrong.
+        message: String,
+    },
 
-    /// There is no device, or it refused or lost our work.
-    #[error("{0}")]
-    Device(String),
+    /// There is no GPU adapter to draw with.
+    #[error("found no GPU adapter to draw with; {advice}")]
+    #[non_exhaustive]
+    NoAdapter {
+        /// What to install or turn on.
+        advice: &'static str,
+    },
+
+    /// The device cannot be opened, or it refused or lost our work.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Device {
+        /// What is wrong.
+        message: String,
+    },
 }
 
 impl Error {
+    pub(crate) fn texture(message: impl Into<String>) -> Self {
+        Self::Texture { message: message.into() }
+    }
+
+    pub(crate) fn target(message: impl Into<String>) -> Self {
+        Self::Target { message: message.into() }
+    }
+
+    pub(crate) fn geometry(message: impl Into<String>) -> Self {
+        Self::Geometry { message: message.into() }
+    }
+
+    pub(crate) fn device(message: impl Into<String>) -> Self {
+        Self::Device { message: message.into() }
+    }
+
+    #[cfg(feature = "scenes")]
+    pub(crate) fn scene(message: impl Into<String>) -> Self {
+        Self::Scene { message: message.into() }
+    }
+
     pub(crate) fn check_limit(what: impl FnOnce() -> String, needed: u64, limit: u64) -> Result<()> {
         if needed <= limit { Ok(()) } else { Err(Self::Limit { what: what(), needed, limit }) }
     }

@@ -112,20 +112,7 @@ impl States {
     pub fn set_at(&mut self, state: State, index: u32, value: impl Value) -> Result<()> {
         let position = position(state, index)?;
         let numbers: SmallVec<[f64; 16]> = (0..value.count()).map(|index| value.number(index)).collect();
-        let registers_left = (state.info().slots.count() - position) as usize;
-        let named =
-            |names: &[(&str, u32)]| names.iter().any(|&(_, number)| numbers[..] == [f64::from(number)]);
-        let (fits, expected) = match state.info().kind {
-            ValueKind::Enum(names) => (named(names), "enum"),
-            ValueKind::Flags(_) => (numbers.len() == 1, "int"),
-            ValueKind::Float => (numbers.len() == 1, "float"),
-            ValueKind::Color => (matches!(numbers.len(), 1 | 3 | 4), "float4"),
-            ValueKind::Vector => (matches!(numbers.len(), 3 | 4), "float4"),
-            ValueKind::Matrix => (numbers.len() == 16, "float4x4"),
-            ValueKind::Registers => (numbers.len() <= registers_left * 4, "float4[]"),
-            ValueKind::Object => (false, "object"),
-        };
-        if !fits {
+        if let Err(expected) = state.admit(position, &numbers) {
             let found = if let [number] = numbers[..] { number.to_string() } else { describe(&value) };
             return Err(Error::WrongType {
                 name: state.info().name.into(),

@@ -52,7 +52,7 @@ impl VertexLayout {
             stream.check()?;
             for Element { semantic, .. } in &stream.elements {
                 if seen.contains(&semantic) {
-                    return Err(Error::Geometry(format!("the vertex layout has `{semantic}` twice")));
+                    return Err(Error::geometry(format!("the vertex layout has `{semantic}` twice")));
                 }
                 seen.push(semantic);
             }
@@ -109,7 +109,7 @@ impl Stream {
 
     fn check(&self) -> Result<()> {
         if !self.stride.is_multiple_of(wgpu::VERTEX_ALIGNMENT) {
-            return Err(Error::Geometry(format!(
+            return Err(Error::geometry(format!(
                 "a vertex stride of {} is not a multiple of 4",
                 self.stride
             )));
@@ -125,7 +125,7 @@ impl Stream {
             } else {
                 continue;
             };
-            return Err(Error::Geometry(format!("vertex element `{semantic}` at offset {offset} {fault}")));
+            return Err(Error::geometry(format!("vertex element `{semantic}` at offset {offset} {fault}")));
         }
         Ok(())
     }

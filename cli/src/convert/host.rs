@@ -2,9 +2,7 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, bail};
-use fxport_compiler::effect::ValueKind;
-use fxport_compiler::effect::values::Names;
+use anyhow::{Context, Error, Result, anyhow};
 use fxport_compiler::{State, TranslateOptions};
 
 #[derive(clap::Args)]
@@ -41,39 +39,22 @@ impl FromStr for HostState {
 
     fn from_str(text: &str) -> Result<Self> {
         let (name, value) = text.split_once('=').context("write it as NAME=VALUE")?;
-        let (name, index) =
-            name.trim().strip_suffix(']').and_then(|name| name.split_once('[')).unwrap_or((name, "0"));
-        let state = State::all().find(|state| state.info().name.eq_ignore_ascii_case(name.trim()));
-        let state = state.with_context(|| format!("there is no state named `{name}`"))?;
-        let index = index.parse().ok().filter(|&index| state.info().slots.position(index).is_some());
-        let index = index.with_context(|| format!("`{name}` has no such index"))?;
-        let value = match state.info().kind {
-            ValueKind::Object => bail!("`{name}` takes an object, which only an effect can name"),
-            ValueKind::Enum(names) | ValueKind::Flags(names) => {
-                let bits =
-                    value.split('|').try_fold(0, |bits, part| whole(names, part).map(|more| bits | more));
-                vec![bits?.into()]
-            }
-            _ => value.split(',').map(number).collect::<Result<_>>()?,
+        let (state, index) = State::from_key(name.trim()).map_err(Error::msg)?;
+        let position = state.info().slots.position(index);
+        let position = position.with_context(|| format!("`{name}` is out of range"))?;
+        let numbers = match value.split(',').map(number).collect() {
+            Some(numbers) => numbers,
+            None => vec![state.value_named(value).map_err(Error::msg)?.into()],
         };
-        Ok(Self { state, index, value })
+        let refusal = |expected| anyhow!("`{name}` is of type `{expected}` and cannot take {value}");
+        state.admit(position, &numbers).map_err(refusal)?;
+        Ok(Self { state, index, value: numbers })
     }
 }
 
-fn whole(names: Names, text: &str) -> Result<u32> {
-    if let Some(&(_, value)) = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
-        return Ok(value);
-    }
-    number(text).map(|number| number as u32).with_context(|| {
-        let known: String = names.iter().map(|(name, _)| format!("{name}, ")).collect();
-        format!("`{text}` is not one of: {known}a number")
-    })
-}
-
-fn number(text: &str) -> Result<f64> {
-    let number = match text.trim().strip_prefix("0x") {
+fn number(text: &str) -> Option<f64> {
+    match text.trim().strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),
-        None => text.trim().parse().ok(),
-    };
-    number.with_context(|| format!("`{text}` is not a number"))
+        None => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+    }
 }

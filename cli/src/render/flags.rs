@@ -11,7 +11,7 @@ use crate::messages::Usage;
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct SceneFlags {
-    /// The effect, `-` for standard input, or a .json scene that names its effect
+    /// The effect, or a .json scene that names its effect; `render` takes `-` for standard input
     pub file: PathBuf,
     /// The technique to draw, by name or index [default: the scene's]
     #[arg(short, long)]
@@ -39,6 +39,14 @@ impl SceneFlags {
         let file = if is_scene { scene.effect() } else { Some(self.file.clone()) };
         let file = file.with_context(|| format!("{} names no `effect`", self.file.display()))?;
         scene.set_options(flags.options()?);
+        ensure!(
+            self.technique.is_none() || scene.takes_technique(),
+            "--technique would change nothing: every draw of the scene has its own"
+        );
+        ensure!(
+            self.mesh.is_none() || scene.takes_mesh(),
+            "--mesh would change nothing: every draw of the scene has its own"
+        );
         self.technique.iter().for_each(|technique| scene.set_technique(technique));
         self.size.into_iter().for_each(|size| scene.set_size(size));
         self.time.into_iter().for_each(|time| scene.set_time(time));

@@ -41,7 +41,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     let ((effect, scene), gpu) = (inputs?, gpu??);
     let mut player = Player::new(&gpu, &scene, &effect).map_err(show_source)?;
     for warnings in player.warnings() {
-        print_message(&args.flags.warnings(|| warnings.clone()));
+        args.flags.warn(|| warnings.clone())?;
     }
     args.output.write(&mut player, args.frames, scene.frame_rate())?;
     if args.scene.is_automatic() && is_flat(&player.read("output")?) {
@@ -57,13 +57,14 @@ fn is_flat(pixels: &Pixels) -> bool {
     pixels.values().windows(2).all(|pair| pair[0] == pair[1])
 }
 
+/// The first frame, and the warnings about the scene's files.
 pub(crate) fn first_picture(
     device: &wgpu::Device,
     compiled: &Arc<CompiledEffect>,
     scene: &Scene,
-) -> Result<RgbaImage> {
+) -> Result<(RgbaImage, Vec<Diagnostics>)> {
     let mut player = Player::new(device, scene, &Effect::new(compiled.clone())).map_err(show_source)?;
-    Ok(picture::rgba(&picture::next_frame(&mut player)?))
+    Ok((picture::rgba(&picture::next_frame(&mut player)?), player.warnings().into()))
 }
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use dds::header::Header;
 use fxport_runtime::headless::Pixels;
 use fxport_runtime::scene::Player;
 use image::codecs::gif::{GifEncoder, Repeat};
@@ -52,7 +53,7 @@ impl PictureFile {
             let bytes = match self.kind {
                 Kind::Png => png(&next_frame(player)?)?,
                 Kind::Gif => gif(player, frames.unwrap_or(1), frame_rate)?,
-                Kind::Dds => dds(&next_frame(player)?, has_bytes),
+                Kind::Dds => dds(&next_frame(player)?, has_bytes)?,
             };
             files::write_file(path, &bytes)
         })
@@ -97,20 +98,15 @@ fn gif(player: &mut Player, frames: u32, frame_rate: f32) -> Result<Vec<u8>> {
 }
 
 /// A file that Direct3D 9 reads too: `A8B8G8R8` or `A32B32G32R32F`, with one level.
-fn dds(pixels: &Pixels, has_bytes: bool) -> Vec<u8> {
-    const HAS_CAPS_SIZE_PITCH_AND_FORMAT: u32 = 0x100F;
-    const IS_TEXTURE: u32 = 0x1000;
-    // Flags, format number, bits a texel and the four masks.
-    let (pixel_format, texels) = match has_bytes {
-        true => ([0x41, 0, 32, 0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], pixels.to_rgba8()),
-        false => {
-            let bytes = pixels.values().as_flattened().iter().flat_map(|value| value.to_le_bytes());
-            ([0x4, 116, 0, 0, 0, 0, 0], bytes.collect())
-        }
-    };
+fn dds(pixels: &Pixels, has_bytes: bool) -> Result<Vec<u8>> {
     let [width, height] = pixels.size();
-    let pitch = texels.len() as u32 / height;
-    let start = [u32::from_le_bytes(*b"DDS "), 124, HAS_CAPS_SIZE_PITCH_AND_FORMAT, height, width, pitch];
-    let header = [&start[..], &[0; 13], &[32], &pixel_format, &[IS_TEXTURE], &[0; 4]].concat();
-    header.into_iter().flat_map(u32::to_le_bytes).chain(texels).collect()
+    let format = if has_bytes { dds::Format::R8G8B8A8_UNORM } else { dds::Format::R32G32B32A32_FLOAT };
+    let header = Header::new_image(width, height, format).to_dx9().expect("Direct3D 9 has both formats");
+    let mut bytes = Vec::new();
+    Header::from(header).write(&mut bytes)?;
+    match has_bytes {
+        true => bytes.extend(pixels.to_rgba8()),
+        false => bytes.extend(pixels.values().as_flattened().iter().flat_map(|value| value.to_le_bytes())),
+    }
+    Ok(bytes)
 }

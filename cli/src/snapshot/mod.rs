@@ -63,7 +63,8 @@ pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
         let faults = Vec::from_iter(args.settle(&with_suffix(&stem, ".txt"), &text, messages)?);
         #[cfg(feature = "render")]
         let faults = camera.iter().try_fold(faults, |mut faults, camera| {
-            for (suffix, picture) in camera.pictures(&input.path, effect)? {
+            let warn = |warnings| batch.flags.judge(|| warnings, messages);
+            for (suffix, picture) in camera.pictures(&input.path, effect, warn)? {
                 let path = with_suffix(&stem, &suffix);
                 pictures::remove_difference(&path)?;
                 faults.extend(args.settle(&path, &picture, messages)?);

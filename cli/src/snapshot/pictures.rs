@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use fxport_compiler::{CompiledEffect, Options};
+use fxport_compiler::{CompiledEffect, Diagnostics, Options};
 use fxport_runtime::scene::Scene;
 use image::{ImageFormat, Rgba, RgbaImage};
 
@@ -52,11 +52,29 @@ impl Pictures {
 
 impl Camera<'_> {
     /// Each technique's picture, with the ending of its file: its name if that is safe, or else its index.
-    pub fn pictures(&self, path: &Path, effect: &Arc<CompiledEffect>) -> Result<Vec<(String, Picture<'_>)>> {
+    ///
+    /// A scene that chooses all its techniques has one picture.
+    pub fn pictures(
+        &self,
+        path: &Path,
+        effect: &Arc<CompiledEffect>,
+        mut warn: impl FnMut(Diagnostics) -> Result<()>,
+    ) -> Result<Vec<(String, Picture<'_>)>> {
         let scenes = [path.with_extension("scene.json"), path.with_file_name("scene.json")];
         let mut scene =
             scenes.iter().find(|scene| scene.exists()).map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
         scene.set_options(self.options.clone());
+        let mut is_first = true;
+        let mut draw = |scene: &Scene| {
+            let (image, warnings) = render::first_picture(&self.device, effect, scene)?;
+            if std::mem::take(&mut is_first) {
+                warnings.into_iter().try_for_each(&mut warn)?;
+            }
+            anyhow::Ok(Picture { image, flags: self.flags })
+        };
+        if !scene.takes_technique() {
+            return Ok(vec![(".png".into(), draw(&scene)?)]);
+        }
         let mut taken = HashSet::new();
         let pictures = effect.technique_names().enumerate().map(|(index, name)| {
             let is_plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -65,8 +83,7 @@ impl Camera<'_> {
             let name =
                 if is_plain && taken.insert(name.to_lowercase()) { name.into() } else { index.to_string() };
             scene.set_technique(&index.to_string());
-            let image = render::first_picture(&self.device, effect, &scene)?;
-            Ok((format!(".{name}.png"), Picture { image, flags: self.flags }))
+            Ok((format!(".{name}.png"), draw(&scene)?))
         });
         pictures.collect()
     }

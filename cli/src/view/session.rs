@@ -4,14 +4,14 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fxport_compiler::{DiagnosticFormat, Diagnostics};
 use fxport_runtime::scene::{Camera, Player, Scene};
 use fxport_runtime::{Texture, WatchedEffect};
 
 use super::ViewArgs;
 use super::controls::{self, Control};
-use crate::messages::print_message;
+use crate::messages::{Usage, print_message};
 use crate::render::show_source;
 
 pub(super) struct Session {
@@ -50,6 +50,7 @@ const DRAWING: usize = 1;
 
 impl Session {
     pub fn new(args: ViewArgs) -> Result<Self> {
+        ensure!(!args.flags.deny_warnings, Usage("the viewer shows warnings; to deny them, use `check`"));
         let (file, scene) = args.scene.read(&args.flags)?;
         let effect = WatchedEffect::load(file, args.flags.options()?).map_err(show_source)?;
         Ok(Self {

@@ -21,6 +21,22 @@ fn a_depfile_escapes_its_names() {
 }
 
 #[test]
+fn a_depfile_refuses_a_name_that_make_would_take_for_a_pattern() {
+    let project = Project::new();
+    project.write("a[1].fx", effect_with(1));
+    project.fxport("convert a[1].fx -o out --depfile a.d").expect(1).says("because of the '['");
+}
+
+#[test]
+fn starting_states_are_checked() {
+    let project = Project::new();
+    for state in ["CullMode=99", "FogStart=1,2", "FogStart=nan", "ZFunc=Less|Greater", "Viewport=0,0,1,1"] {
+        project.fxport(&format!("convert effects/tint.fx --state {state}")).expect(2);
+    }
+    project.succeed("convert effects/tint.fx --state ColorWriteEnable=Red|Blue --state AddressU[1]=3");
+}
+
+#[test]
 fn fxc_spellings_mean_what_ours_do() {
     let project = Project::new();
     let ours = project
@@ -108,9 +124,9 @@ fn watching_follows_includes_failures_and_new_files() {
         |file, text| std::fs::read_to_string(project.path(file)).is_ok_and(|content| content.contains(text));
 
     wait_until(&|line| line == "converted 1 effect");
-    project.write("shared/strength.fxh", "#include \"later.fxh\"");
+    project.write("shared/strength.fxh", "#include \"new/later.fxh\"");
     wait_until(&|line| line.contains("cannot find the include"));
-    project.write("shared/later.fxh", "#define STRENGTH 77");
+    project.write("shared/new/later.fxh", "#define STRENGTH 77");
     wait_until(&|_| holds("out/tint/Main-Paint.wgsl", "77"));
     project.write("effects/new.fx", effect_with(88));
     wait_until(&|_| holds("out/new/T-P.wgsl", "88"));

@@ -46,6 +46,33 @@ fn a_scenes_files_are_confined_too() {
 
 #[test]
 #[cfg(feature = "render")]
+fn a_scene_that_chooses_its_techniques_has_one_picture() {
+    let project = Project::new();
+    project.write("effects/scene.json", r#"{"size": [2, 2], "draws": [{"technique": 0}]}"#);
+    project.succeed("snapshot effects --pictures");
+    assert_eq!(project.list("effects/snapshots"), ["tint.fx.png", "tint.fx.txt"]);
+    project
+        .fxport("render effects/tint.fx -s effects/scene.json -t 0 -o a.png")
+        .expect(1)
+        .says("has its own");
+}
+
+#[test]
+#[cfg(feature = "render")]
+fn a_texture_that_an_effect_names_is_a_source() {
+    let project = Project::new();
+    project.write(
+        "a.fx",
+        format!(r#"texture Map < string ResourceName = "a.png"; >; {}"#, crate::effect_with(1)),
+    );
+    project.fxport("snapshot a.fx --pictures --deny-warnings").expect(1).says("cannot load `a.png`");
+    project.fxport("render a.fx --deny-warnings -o a.png").expect(1).says("cannot load `a.png`");
+    project.succeed("render a.fx --size 2x2 -o a.png");
+    project.fxport("render a.fx -o a.png").expect(1).says("is a source");
+}
+
+#[test]
+#[cfg(feature = "render")]
 fn a_changed_picture_gets_a_difference_image() {
     let project = Project::new();
     let scene = |green: f32| format!(r#"{{"size": [4, 4], "parameters": {{"Tint": [1, {green}, 0]}}}}"#);

@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let in_sampler = |state: &State| state.info().slots == Slots::Samplers && *state != State::Sampler;
-        match super::state::named(name.text).map(|(state, _)| state).filter(in_sampler) {
+        match State::named(name.text).map(|(state, _)| state).filter(in_sampler) {
             Some(state) => states.push(self.state_assignment(state, 0, value, name.span)?),
             None if is("Filter") => *filters = self.combined_filter(value, name.span),
             None if is("MipLodBias") => {

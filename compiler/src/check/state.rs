@@ -25,28 +25,6 @@ const STATE_CALLS: [&str; 11] = [
     "OMSetRenderTargets",
 ];
 
-/// The state that an effect means by `text`, with its index if the name holds one.
-pub(super) fn named(text: &str) -> Option<(State, Option<u32>)> {
-    // Direct3D puts underscores in some names, as in `CCW_StencilFunc`.
-    let letters = || text.bytes().filter(|&letter| letter != b'_').map(|letter| letter.to_ascii_lowercase());
-    let length = letters().count();
-    let is = |name: &str| {
-        name.len() == length && letters().eq(name.bytes().map(|letter| letter.to_ascii_lowercase()))
-    };
-    if let Some(state) =
-        State::all().find(|state| is(state.info().name) && !matches!(state, State::Viewport | State::Wrap))
-    {
-        return Some((state, None));
-    }
-    let stem = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    match (stem.to_ascii_lowercase().as_str(), &text[stem.len()..]) {
-        ("wrap", digits) => Some((State::Wrap, Some(digits.parse().ok()?))),
-        ("vertexshaderconstant", "" | "1" | "2" | "3" | "4") => Some((State::VertexShaderConstantF, None)),
-        ("pixelshaderconstant", "" | "1" | "2" | "3" | "4") => Some((State::PixelShaderConstantF, None)),
-        _ => None,
-    }
-}
-
 impl<'a> Checker<'a> {
     pub(super) fn pass_states(&mut self, lines: &'a [&'a StateLine<'a>], states: &mut Vec<Assignment>) {
         if self.limit_states(lines).is_err() {
@@ -63,7 +41,7 @@ impl<'a> Checker<'a> {
                     if for_opengl { Ok(()) } else { self.pass_state(name, index, value, states) }
                 }
                 StateLine::Call { name, arguments } => {
-                    self.state_call(name).and_then(|()| match (named(&name.text[3..]), arguments) {
+                    self.state_call(name).and_then(|()| match (State::named(&name.text[3..]), arguments) {
                         (Some((state @ (State::VertexShader | State::PixelShader), _)), [shader]) => self
                             .state_assignment(state, 0, shader, name.span)
                             .map(|assignment| states.push(assignment)),
@@ -107,7 +85,7 @@ impl<'a> Checker<'a> {
             return self.state_block(value, states);
         }
 
-        let Some((state, spelt_index)) = named(name.text) else {
+        let Some((state, spelt_index)) = State::named(name.text) else {
             return self.fail(advice::unknown("state", name, State::all().map(|state| state.info().name)));
         };
         let slots = state.info().slots;
@@ -184,6 +162,17 @@ impl<'a> Checker<'a> {
         let is_default = matches!(&value, StateValue::Constant(value) if value[0] as f32 == info.default.first().copied().unwrap_or(0.0));
         if info.affects == Affects::Unsupported && !is_default {
             self.warn(span, format!("`{}` has no counterpart in WebGPU, and is ignored", info.name));
+        }
+        if let StateValue::Constant(numbers) = &value
+            && state.admit(index, numbers).is_err()
+        {
+            match info.kind {
+                ValueKind::Enum(_) => {
+                    self.warn(span, format!("{} is not a value of `{}`", numbers[0], info.name))
+                }
+                ValueKind::Registers => self.warn(span, "the numbers past the last register are ignored"),
+                _ => {}
+            }
         }
         Ok(Assignment { state, index, value, span })
     }

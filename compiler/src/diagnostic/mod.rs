@@ -70,7 +70,7 @@ impl Diagnostics {
         self.list.is_empty()
     }
 
-    /// The effect's file and the includes read so far: the files to watch for a fix.
+    /// The effect's file, the includes read so far and the places of a missing one: the files to watch for a fix.
     pub fn dependencies(&self) -> &[PathBuf] {
         &self.dependencies
     }

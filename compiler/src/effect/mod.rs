@@ -2,6 +2,7 @@
 
 mod annotations;
 mod block;
+mod setting;
 mod shader;
 mod state;
 pub mod values;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 pub use annotations::Annotations;
 pub use block::StateBlock;
 use rustc_hash::FxHashSet;
+pub use setting::unknown;
 pub use shader::{Profile, Shader, Stage, Varying};
 pub use state::{Affects, Slots, State, StateInfo, ValueKind};
 

@@ -10,7 +10,6 @@ use super::TranslateOptions;
 use crate::diagnostic::Report;
 use crate::effect::{
     Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, State, StateBlock, StateValue,
-    ValueKind,
 };
 use crate::ir::{Expr, ExprKind, Function, Global, Id};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
@@ -36,8 +35,9 @@ impl<'a> Device<'a> {
         states.store(State::Lighting, 0, &[0.0]);
         for (state, index, value) in &options.states {
             let info = state.info();
-            let position = info.slots.position(*index).filter(|_| info.kind != ValueKind::Object);
-            let refusal = || Report::error(format!("`{}[{index}]` cannot be a starting state", info.name));
+            let position =
+                info.slots.position(*index).filter(|&position| state.admit(position, value).is_ok());
+            let refusal = || Report::error(format!("`{}[{index}]` cannot start as {value:?}", info.name));
             states.store(*state, position.ok_or_else(refusal)?, value);
         }
         Ok(Self { states, formulas: Vec::new() })

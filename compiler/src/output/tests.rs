@@ -61,7 +61,7 @@ fn starting_states_apply_and_are_checked() {
     assert!(unculled.manifest().contains(r#""cullMode": "none""#));
     let error =
         translate(&effect, &TranslateOptions::new().state(State::LightEnable, 8, &[1.0])).unwrap_err();
-    assert!(error.to_string().contains("`LightEnable[8]` cannot be a starting state"));
+    assert!(error.to_string().contains("`LightEnable[8]` cannot start as"));
 }
 
 #[test]

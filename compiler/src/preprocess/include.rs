@@ -98,7 +98,10 @@ impl<'a> Preprocessor<'a, '_> {
                 }
             }
             // What follows would mostly fail for want of this file's macros.
-            Err(error) => self.stop(unreadable(name, span, &candidates, &error)),
+            Err(error) => {
+                self.stop(unreadable(name, span, &candidates, &error));
+                self.sources.dependencies.extend(candidates);
+            }
         }
     }
 

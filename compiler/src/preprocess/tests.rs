@@ -218,10 +218,10 @@ fn guards_and_pragma_once_hold_only_as_far_as_they_reach() {
 }
 
 #[test]
-fn a_failure_still_lists_the_files_read() {
+fn a_failure_lists_the_files_read_and_sought() {
     let options = with_files(&[("a.h", "#include \"missing.h\"")]);
     let failure = compile("main.fx", "#include \"a.h\"\n#include \"a.h\"", &options).unwrap_err();
-    assert_eq!(failure.dependencies(), ["main.fx", "a.h"].map(Path::new));
+    assert_eq!(failure.dependencies(), ["main.fx", "a.h", "missing.h"].map(Path::new));
 }
 
 #[test]

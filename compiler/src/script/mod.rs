@@ -3,9 +3,11 @@
 //! Invariant: every name in a [`Command`] is resolved, and of the kind that the command needs. A command that
 //! cannot be understood is left out with a warning, since fxc accepts any text in an annotation.
 
+mod filled;
 mod parse;
 mod target;
 
+pub use filled::filled_channels;
 pub use target::{Format, Role, Size, Target};
 
 use self::parse::{Parser, Scope};
@@ -75,8 +77,9 @@ pub enum Operand {
     Parameter(Id<Parameter>),
 }
 
-/// Warns of whatever in an effect's scripts and targets would not run as written.
+/// Warns of whatever in an effect's scripts, targets and filled textures would not run as written.
 pub(crate) fn check(effect: &CompiledEffect, reports: &mut Vec<Report>) {
+    filled::check(effect, reports);
     let scripted = |annotations: &[Annotation]| Annotations(effect, annotations).find(&["Script"]).is_some();
     let mut techniques = effect.techniques.iter();
     if effect.parameters.iter().any(|(_, own)| scripted(&own.annotations) || Role::of(own).is_some())

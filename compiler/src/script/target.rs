@@ -49,7 +49,7 @@ pub enum Format {
 }
 
 /// Each `D3DFORMAT`, with the nearest format that holds it and how that reads.
-const FORMATS: &[(&[&str], Format, Channels)] = &[
+pub(super) const FORMATS: &[(&[&str], Format, Channels)] = &[
     (
         &["A8R8G8B8", "A8B8G8R8", "A4R4G4B4", "A1R5G5B5", "A8L8", "A8", "UNKNOWN"],
         Format::Rgba8,
@@ -114,14 +114,18 @@ fn size(annotations: Annotations) -> Size {
     }
 }
 
+/// In upper case, without `D3DFMT_`.
+pub(super) fn format_name(text: &str) -> String {
+    text.trim().to_ascii_uppercase().trim_start_matches("D3D").trim_start_matches("FMT_").into()
+}
+
 fn format(annotations: Annotations, role: Role, reports: &mut Vec<Report>) -> (Format, Channels) {
     let suitable = FORMATS.iter().filter(|row| (row.1 == Format::Depth) == (role == Role::Depth));
     let (usual, format, channels) = *suitable.clone().next().expect("each role has a format");
     let Some((text, annotation)) = annotations.text(&["Format"]).zip(annotations.find(&["Format"])) else {
         return (format, channels);
     };
-    let upper = text.trim().to_ascii_uppercase();
-    let name = upper.trim_start_matches("D3D").trim_start_matches("FMT_");
+    let name = &*format_name(text);
     let found = suitable.clone().find(|(names, ..)| names.contains(&name));
     found.map(|&(_, format, channels)| (format, channels)).unwrap_or_else(|| {
         let report = Report::warning(format!("this target cannot have the format `{text}`"))

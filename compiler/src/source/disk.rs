@@ -8,6 +8,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::files::{FileSystem, too_large};
+use crate::limits::MAX_RESOURCE_BYTES;
 
 /// The disk. Names match in any letter case, and devices and pipes are refused.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +45,7 @@ impl Disk {
 
 impl FileSystem for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.open(path, usize::MAX).map(|(_, bytes)| bytes)
+        self.open(path, MAX_RESOURCE_BYTES).map(|(_, bytes)| bytes)
     }
 
     fn open(&self, path: &Path, limit: usize) -> io::Result<(PathBuf, Vec<u8>)> {

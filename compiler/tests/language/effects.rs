@@ -153,3 +153,28 @@ fn faults_in_unused_functions_are_passed_over() {
     let unused = "float a[2]; Texture2D t; float f() { return f() + a[2] + t.Load(0).x; } float g() {}";
     assert!(pixel_wgsl(unused, "if (0) return f() + t[uv]; return 1;").contains("fs_main"));
 }
+
+#[test]
+fn states_and_fills_that_cannot_be_honoured_are_warned_of() {
+    let effect = crate::compile_as(
+        "test.fx",
+        r#"texture Noise < string function = "Missing"; string Format = "YUY2"; >;
+        technique { pass { ZFunc = 99; VertexShaderConstant[255] = { 1, 2, 3, 4, 5 }; } }"#,
+    );
+    assert_eq!(
+        effect.warnings().iter().map(|warning| warning.message()).collect::<Vec<_>>(),
+        [
+            "99 is not a value of `ZFunc`",
+            "the numbers past the last register are ignored",
+            "there is no function `Missing` to fill this texture",
+            "a function cannot fill the format `YUY2`",
+        ]
+    );
+}
+
+#[test]
+fn an_entry_is_no_use_to_assembly() {
+    let options = fxport_compiler::Options::new().entry("main", "vs_3_0");
+    let effect = fxport_compiler::compile("a.psh", "ps.1.1\nmov r0, v0", &options).unwrap();
+    assert!(effect.warnings().to_string().contains("the entry and the profile are ignored"));
+}

@@ -116,7 +116,7 @@ impl Binding {
             let what =
                 format!("filtering a {:?} texture in sampler `{}`", texture.raw().format(), sampler.name);
             return Err(match texture.raw().format().has_depth_aspect() {
-                true => Error::Texture(format!("{what} is possible only as a shadow map")),
+                true => Error::texture(format!("{what} is possible only as a shadow map")),
                 false => Error::MissingFeature { what, feature: wgpu::Features::FLOAT32_FILTERABLE },
             });
         }
@@ -235,7 +235,7 @@ impl BindGroup {
             })
         });
         let refused =
-            |reason| Error::Texture(format!("cannot bind the textures of {}: {reason}", plan.program.label));
+            |reason| Error::texture(format!("cannot bind the textures of {}: {reason}", plan.program.label));
         let raw = textures().enumerate().filter_map(|(index, texture)| Some((index, texture?.raw().clone())));
         Ok(Self {
             group: group.map_err(refused)?,

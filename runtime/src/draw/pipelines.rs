@@ -91,7 +91,7 @@ impl Pipelines {
     pub fn sampler(&mut self, state: SamplerState, compares: bool) -> Result<wgpu::Sampler> {
         let create = |_: &_| {
             guarded(&self.device, || self.device.create_sampler(&descriptors::sampler(state, compares)))
-                .map_err(|reason| Error::Device(format!("the device refused a sampler: {reason}")))
+                .map_err(|reason| Error::device(format!("the device refused a sampler: {reason}")))
         };
         self.samplers.get_or_try_insert((state, compares), create).cloned()
     }
@@ -160,7 +160,7 @@ impl Pipeline {
 }
 
 fn refusal(program: &Program, reason: &str) -> Error {
-    Error::Device(format!("the device refused a pipeline for {}: {reason}", program.label))
+    Error::device(format!("the device refused a pipeline for {}: {reason}", program.label))
 }
 
 /// The limits that an effect can exceed within Direct3D 9's own. wgpu's words will do for the rest.

@@ -15,7 +15,7 @@ use super::bindings::{self, Bindings};
 use super::pipelines::{Pipeline, PipelineKey, Pipelines};
 use super::program::{Program, ProgramKey, StageKey};
 use super::targets::Targets;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::states::States;
 use crate::vertex::{Stream, VertexLayout};
 
@@ -91,6 +91,11 @@ impl Plan {
     #[cold]
     pub fn new(request: &Request, pipelines: &mut Pipelines) -> Result<Self> {
         let Request { states, targets, layout, primitives, .. } = *request;
+        if let Some(index) = targets.formats.stray {
+            return Err(Error::target(format!(
+                "`with_format` names colour attachment {index}, which is missing"
+            )));
+        }
         let program = pipelines.program(program_key(request), states)?;
         let bindings = Bindings::new(&program, states, pipelines)?;
         let state = PipelineState::new(&states.block);

@@ -87,7 +87,7 @@ impl Program {
         let source = wgpu::ShaderSource::Naga(Cow::Owned(linked.module));
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
         let module = guarded(device, || with_deep_stack(|| device.create_shader_module(descriptor)))
-            .map_err(|reason| Error::Device(format!("the device refused the shaders {label}: {reason}")))?;
+            .map_err(|reason| Error::device(format!("the device refused the shaders {label}: {reason}")))?;
         let named = |&(stage, used): &(Stage, SamplerUse)| {
             let sampler = sources[stage as usize].effect.sampler(used.sampler);
             NamedSampler {

@@ -130,7 +130,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         let limit = self.context.max_viewport;
         let fits = |axis: usize| size[axis] > 0.0 && size[axis] <= limit && origin[axis].abs() < limit - 1.0;
         if !(fits(0) && fits(1) && 0.0 <= depths.start && depths.start <= depths.end && depths.end <= 1.0) {
-            return Err(Error::Target(format!(
+            return Err(Error::target(format!(
                 "a viewport of {size:?} at {origin:?}, with depths {depths:?}, is out of range"
             )));
         }
@@ -175,10 +175,10 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
             return Ok(());
         }
         let Some((format, count)) = self.indices else {
-            return Err(Error::Geometry("an indexed draw needs `set_index_buffer`".into()));
+            return Err(Error::geometry("an indexed draw needs `set_index_buffer`"));
         };
         if u64::from(indices.end) > count {
-            return Err(Error::Geometry(format!("the draw takes indices {indices:?} of {count}")));
+            return Err(Error::geometry(format!("the draw takes indices {indices:?} of {count}")));
         }
         self.prepare(Some(format), 0, &instances)?;
         self.pass.draw_indexed(indices, base_vertex, instances);
@@ -201,7 +201,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         let Self { context, pass, targets, bound, .. } = self;
         let Context { states, plans, pipelines, bind_groups, arena, style, .. } = &mut **context;
         let Some(layout) = &self.layout else {
-            return Err(Error::Geometry("a draw needs `set_vertex_layout`".into()));
+            return Err(Error::geometry("a draw needs `set_vertex_layout`"));
         };
         let primitives = Primitives::new(self.topology, index_format, instances, layout);
         let key = states.fingerprint ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
@@ -271,7 +271,7 @@ fn check_streams(plan: &Plan, sizes: &[Option<u64>], vertex_end: u32, instance_e
 
 #[cold]
 fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
-    Error::Geometry(match size {
+    Error::geometry(match size {
         Some(size) => format!("the draw reads {needed} bytes of vertex buffer {slot}, which has {size}"),
         None => format!("the draw reads vertex stream {slot}, which needs `set_vertex_buffer`"),
     })
@@ -282,17 +282,17 @@ fn check_plain_points(plan: &Plan, states: &StateBlock) -> Result<()> {
     if plan.shapes_points || states.float(State::PointSize, 0) > 1.0 {
         let reason =
             "points with a `PointSize` or `PointSpriteEnable` must be drawn without indices or instances";
-        return Err(Error::Geometry(reason.into()));
+        return Err(Error::geometry(reason));
     }
     Ok(())
 }
 
 fn check_buffer(buffer: &BufferSlice, usage: BufferUsages, alignment: u64) -> Result<()> {
     if !buffer.buffer().usage().contains(usage) {
-        return Err(Error::Geometry(format!("the buffer lacks {usage:?}")));
+        return Err(Error::geometry(format!("the buffer lacks {usage:?}")));
     }
     if !buffer.offset().is_multiple_of(alignment) {
-        return Err(Error::Geometry(format!(
+        return Err(Error::geometry(format!(
             "buffer offset {} is not a multiple of {alignment}",
             buffer.offset()
         )));

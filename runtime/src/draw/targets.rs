@@ -28,6 +28,8 @@ pub(super) struct Formats {
     pub writes_stencil: bool,
     pub samples: u32,
     pub multiview_mask: Option<NonZeroU32>,
+    /// An attachment that was given a format, but does not exist.
+    pub stray: Option<usize>,
 }
 
 impl Targets {
@@ -47,14 +49,16 @@ impl Targets {
             writes_stencil: depth_stencil.is_some_and(|format| format.has_stencil_aspect()),
             samples,
             multiview_mask: None,
+            stray: None,
         };
         Self { formats, size, written: SmallVec::new() }
     }
 
     /// Gives the format of a colour attachment's view, such as an sRGB view of a plain texture.
     pub fn with_format(mut self, attachment: usize, format: TextureFormat) -> Self {
-        if let Some(Some(own)) = self.formats.colors.get_mut(attachment) {
-            *own = format;
+        match self.formats.colors.get_mut(attachment) {
+            Some(Some(own)) => *own = format,
+            _ => self.formats.stray = Some(attachment),
         }
         self
     }
@@ -78,6 +82,7 @@ impl From<&wgpu::RenderPassDescriptor<'_>> for Targets {
             writes_stencil: depth.is_some_and(|depth| depth.stencil_ops.is_some()),
             samples: first.map_or(1, wgpu::Texture::sample_count),
             multiview_mask: descriptor.multiview_mask,
+            stray: None,
         };
         let colors = colors.iter().flatten().flat_map(|color| [Some(color.view), color.resolve_target]);
         let depth = depth.filter(|_| formats.writes_depth).map(|depth| depth.view);

@@ -39,9 +39,16 @@ impl WatchedEffect {
         let listener = signal.clone();
         let watcher = notify::recommended_watcher(move |event| listener.receive(event));
         let watcher = watcher.map_err(|error| cannot_watch(&path, &error))?;
+        let (mut watcher, folders) = (watcher, BTreeSet::from_iter(nearest_folder(&path)));
+        // Before it is read, so that a save meanwhile counts.
+        for folder in &folders {
+            watcher
+                .watch(folder, RecursiveMode::NonRecursive)
+                .map_err(|error| cannot_watch(folder, &error))?;
+        }
         let effect = Effect::new(compile_file(&path, &options)?);
         let compiled = effect.compiled().clone();
-        let mut watched = Self { effect, path, options, watcher, folders: BTreeSet::new(), signal };
+        let mut watched = Self { effect, path, options, watcher, folders, signal };
         watched.watch(compiled.dependencies(), true)?;
         Ok(watched)
     }
@@ -69,10 +76,9 @@ impl WatchedEffect {
 
     /// Watches the folders of these files; `complete` says that no other file matters.
     fn watch(&mut self, files: &[PathBuf], complete: bool) -> Result<()> {
-        let files: BTreeSet<_> =
-            files.iter().chain([&self.path]).filter_map(|file| file.canonicalize().ok()).collect();
-        let folders: BTreeSet<_> =
-            files.iter().filter_map(|file| file.parent()).map(Path::to_owned).collect();
+        let files = files.iter().chain([&self.path]);
+        let folders: BTreeSet<_> = files.clone().filter_map(|file| nearest_folder(file)).collect();
+        let files = files.filter_map(|file| file.canonicalize().ok()).collect();
         *self.signal.files.lock().unwrap_or_else(PoisonError::into_inner) = complete.then_some(files);
         for folder in folders.difference(&self.folders) {
             self.watcher
@@ -100,6 +106,13 @@ impl Signal {
         };
         self.changed.fetch_or(changed, Ordering::AcqRel);
     }
+}
+
+/// The folder that a file really lies in, or for a missing one, the nearest that exists.
+fn nearest_folder(file: &Path) -> Option<PathBuf> {
+    let file = std::path::absolute(file).ok()?;
+    let real = file.ancestors().find_map(|path| path.canonicalize().ok())?;
+    if real.is_dir() { Some(real) } else { real.parent().map(Path::to_owned) }
 }
 
 fn cannot_watch(path: &Path, error: &notify::Error) -> Error {

@@ -157,7 +157,7 @@ impl Canvas {
             Ok(())
         };
         guarded(&self.device, submit)
-            .map_err(|reason| Error::Device(format!("the device refused a render pass: {reason}")))?
+            .map_err(|reason| Error::device(format!("the device refused a render pass: {reason}")))?
     }
 }
 
@@ -184,7 +184,7 @@ fn target(
         texture_binding_view_dimension: None,
     };
     guarded(device, || device.create_texture(&descriptor)).map_err(|reason| {
-        Error::Target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
+        Error::target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
     })
 }
 

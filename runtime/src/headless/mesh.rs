@@ -47,7 +47,7 @@ impl Mesh {
             (drawn == 0 || !drawn.is_multiple_of(corners)).then(|| format!("{drawn} {unit} are not {kind}"))
         };
         if let Some(fault) = fault {
-            return Err(Error::Geometry(fault));
+            return Err(Error::geometry(fault));
         }
         let rows: Vec<_> =
             (0..count).flat_map(|vertex| attributes.iter().map(move |(_, values)| values[vertex])).collect();
@@ -64,7 +64,7 @@ impl Mesh {
                     usage,
                 })
             })
-            .map_err(|reason| Error::Device(format!("the device refused a mesh: {reason}")))
+            .map_err(|reason| Error::device(format!("the device refused a mesh: {reason}")))
         };
         Ok(Self {
             layout: VertexLayout::packed(

@@ -44,6 +44,11 @@ impl std::ops::Deref for Gpu {
 
 /// Finds the best adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
 pub fn adapter() -> Result<wgpu::Adapter> {
+    if wgpu::Instance::enabled_backend_features().is_empty() {
+        return Err(Error::NoAdapter {
+            advice: "depend on wgpu with a back end, as its default features do",
+        });
+    }
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Driver validation and the checks for indirect draws would double the start-up time.
     descriptor.flags = wgpu::InstanceFlags::empty();
@@ -51,7 +56,7 @@ pub fn adapter() -> Result<wgpu::Adapter> {
         wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
     pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))
-        .map_err(|_| Error::Device(format!("found no GPU adapter to draw with; {ADVICE}")))
+        .map_err(|_| Error::NoAdapter { advice: ADVICE })
 }
 
 /// Opens the best adapter, with its full limits and as many of [`USEFUL_FEATURES`] as it has.
@@ -70,6 +75,6 @@ pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -
     };
     let opened = pollster::block_on(adapter.request_device(&descriptor));
     let (device, queue) =
-        opened.map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+        opened.map_err(|error| Error::device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
     Ok(Gpu { device, queue })
 }

@@ -23,14 +23,14 @@ impl Pixels {
             F::R8Unorm | F::Rg8Unorm | F::Rgba8Unorm | F::Bgra8Unorm => Precision::Unorm8,
             F::R16Float | F::Rg16Float | F::Rgba16Float => Precision::Float16,
             F::R32Float | F::Rg32Float | F::Rgba32Float => Precision::Float32,
-            _ => return Err(Error::Target(format!("cannot read back a {format:?} texture"))),
+            _ => return Err(Error::target(format!("cannot read back a {format:?} texture"))),
         };
         let (width, channels) = (texture.width() as usize, usize::from(format.components()));
         let texel_bytes = precision.texel_bytes() / 4 * channels;
         let pitch = (width * texel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let bytes = guarded(device, || download(device, texture, pitch as u32)).flatten();
         let bytes =
-            bytes.map_err(|reason| Error::Device(format!("cannot read the picture back: {reason}")))?;
+            bytes.map_err(|reason| Error::device(format!("cannot read the picture back: {reason}")))?;
         let order = if format == F::Bgra8Unorm { [2, 1, 0, 3] } else { [0, 1, 2, 3] };
         let texels = bytes.chunks_exact(pitch).flat_map(|row| row.chunks_exact(texel_bytes).take(width));
         let value = |texel| {

@@ -46,7 +46,8 @@ impl Assets {
     pub fn adopt(&mut self, scene: &Scene, mut effect: Effect) -> Result<Effect> {
         self.files.extend_from_slice(effect.compiled().dependencies());
         if scene.file.runs_scripts() {
-            self.warn(effect.load_textures(&self.device)?);
+            let warnings = effect.load_and_list_textures(&self.device, &mut self.files)?;
+            self.warn(warnings);
             effect.fill_textures(&self.device)?;
         }
         Ok(effect)

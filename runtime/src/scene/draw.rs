@@ -3,6 +3,7 @@
 //! Values are set in rising order of authority: guesses, standard semantics, the scene's, and the host's.
 
 use fxport_compiler::State;
+use fxport_compiler::effect::unknown;
 use glam::Mat4;
 use wgpu::CommandEncoder;
 
@@ -134,7 +135,7 @@ impl Draw {
         }
         let (camera, world) =
             (own.camera.or(shared.camera).or(guesses.camera), own.world.or(shared.world).or(guesses.world));
-        camera.as_ref().map_or(Ok(()), Camera::check).map_err(|reason| Error::Scene(reason.into()))?;
+        camera.as_ref().map_or(Ok(()), Camera::check).map_err(|reason| Error::scene(reason))?;
         let mut draw = Self {
             is_main,
             camera,
@@ -164,7 +165,7 @@ impl Draw {
     fn read_parameters(&mut self, scene: &Scene, own: &DrawFile) -> Result<()> {
         for (path, value) in scene.file.parameters.iter().filter(|_| self.is_main).chain(&own.parameters) {
             if let ParameterValue::Standard(_, Some(camera)) = value {
-                camera.check().map_err(|reason| Error::Scene(reason.into()))?;
+                camera.check().map_err(|reason| Error::scene(reason))?;
             }
             self.values.push((self.effect.parameter(path)?, value.clone()));
         }
@@ -295,7 +296,9 @@ fn passes(effect: &Effect, choice: Option<&Choice>) -> Result<std::ops::Range<us
         Some(&Choice::Index(index)) => (effect.passes().nth(index), index.to_string()),
         Some(Choice::Name(name)) => (effect.pass_index(name), name.clone()),
     };
-    found.map(|index| index..index + 1).ok_or_else(|| states::unknown("pass of the technique", &name, known))
+    found
+        .map(|index| index..index + 1)
+        .ok_or_else(|| Error::scene(unknown("pass of the technique", &name, known)))
 }
 
 impl Geometry {

@@ -9,6 +9,7 @@ use fxport_compiler::script::{COLOR_TARGETS, Format};
 use serde::Deserialize;
 
 use super::camera::{Camera, World};
+use super::json::{self, VERSION};
 use super::mesh::MeshSource;
 use super::spelling::{Spelling, exactly};
 use super::states::StateValues;
@@ -16,7 +17,6 @@ use super::texture::TextureSource;
 use crate::effect::Meaning;
 use crate::script::surface::{Clear, Shape, scaled};
 
-const VERSION: u32 = 1;
 /// The name of the picture among the targets.
 pub(super) const OUTPUT: &str = "output";
 /// Steps in one frame, and in the whole warm-up.
@@ -25,7 +25,7 @@ const MAX_STEPS: u64 = 65_536;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scene")]
 pub(super) struct SceneFile {
-    /// [`Header`] checks it.
+    /// [`json::read`] checks it.
     #[serde(rename = "version")]
     pub _version: u32,
     pub effect: Option<PathBuf>,
@@ -46,12 +46,6 @@ pub(super) struct SceneFile {
     pub technique: Option<Choice>,
     pub parameters: BTreeMap<String, ParameterValue>,
     pub textures: BTreeMap<String, TextureSource>,
-}
-
-/// What is read first, since a later version may have other keys.
-#[derive(Deserialize)]
-struct Header {
-    version: u32,
 }
 
 /// A draw, or with one of its last four keys another kind of step.
@@ -170,16 +164,8 @@ impl Default for SceneFile {
 }
 
 impl SceneFile {
-    pub fn parse(json: &[u8]) -> Result<Self, String> {
-        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
-        if let Ok(Header { version }) = serde_json::from_slice(json) {
-            ensure(
-                version == VERSION,
-                "version",
-                &format!("this fxport reads version {VERSION}, not {version}"),
-            )?;
-        }
-        let file: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let file: Self = json::read(bytes)?;
         file.check().map(|()| file)
     }
 
@@ -187,6 +173,7 @@ impl SceneFile {
         check_size(self.size, "size")?;
         ensure(self.format != TargetFormat::Depth, "format", "the picture needs a colour format")?;
         ensure((0.01..=1000.0).contains(&self.frame_rate), "frame_rate", "it must be from 0.01 to 1000")?;
+        ensure(self.time.is_none_or(f32::is_finite), "time", "it is too large")?;
         for (name, target) in &self.targets {
             let key = format!("targets.{name}");
             ensure(name != OUTPUT, &key, "that is the picture's own name")?;
@@ -218,6 +205,14 @@ impl SceneFile {
     }
 }
 
+/// Whether one of the steps that draw passes the test.
+pub(super) fn any_draw(steps: &[DrawFile], test: &impl Fn(&DrawFile) -> bool) -> bool {
+    steps.iter().filter(|step| step.copy.is_none() && step.swap.is_none()).any(|step| match step.repeat {
+        Some(_) => any_draw(&step.draws, test),
+        None => test(step),
+    })
+}
+
 /// Counts them too. serde_json limits how deep they nest.
 fn check_steps(steps: &[DrawFile], list: &str) -> Result<u64, String> {
     steps.iter().enumerate().try_fold(0u64, |count, (index, step)| {
@@ -231,6 +226,13 @@ fn check_steps(steps: &[DrawFile], list: &str) -> Result<u64, String> {
         ensure(is_pure, &key, "`copy`, `swap` and `repeat` are steps of their own, without a draw's keys")?;
         ensure(step.repeat.is_some() != step.draws.is_empty(), &key, "`repeat` and `draws` go together")?;
         ensure(step.effect.is_some() || step.defines.is_empty(), &key, "`defines` needs an `effect`")?;
+        ensure(
+            step.frames.is_none_or(|frames| frames.is_sorted()),
+            &key,
+            "`frames` is the first and then the last",
+        )?;
+        let depth = step.clear.and_then(|clear| clear.0.depth);
+        ensure(depth.is_none_or(|depth| (0.0..=1.0).contains(&depth)), &key, "a depth is from 0 to 1")?;
         let targets = step.targets.as_ref().map_or(1, Vec::len);
         ensure((1..=COLOR_TARGETS).contains(&targets), &key, "a draw has one to four `targets`")?;
         let inner = check_steps(&step.draws, &format!("{key}.draws"))?;

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use wgpu::PrimitiveTopology;
 
-use super::assets;
 use super::shapes::{Shape, Triangles, Vertex};
 use super::spelling::Spelling;
+use super::{assets, json};
 use crate::error::{Error, Result};
 use crate::headless::Mesh;
 use crate::vertex::fan_indices;
@@ -29,6 +29,9 @@ pub(super) enum MeshSource {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a mesh")]
 struct MeshObject {
+    /// In a file of its own, [`json::read`] checks it.
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     shape: Option<Shape>,
     cells: Option<[u32; 2]>,
     color: Option<[f32; 4]>,
@@ -87,6 +90,7 @@ impl MeshSource {
                 attributes: None,
                 indices: None,
                 topology: None,
+                ..
             } => {
                 let cells = cells.unwrap_or(shape.usual_cells());
                 if !(1..=MAX_CELLS).contains(&(u64::from(cells[0]) * u64::from(cells[1]))) {
@@ -101,6 +105,7 @@ impl MeshSource {
                 attributes: Some(attributes),
                 indices,
                 topology,
+                ..
             } => Ok(Self::Vertices { attributes, indices, topology: topology.unwrap_or_default() }),
             _ => {
                 Err("a mesh has `shape`, `cells` and `color`, or else `attributes`, `indices` and `topology`"
@@ -128,10 +133,9 @@ impl MeshSource {
                 {
                     read_obj(&bytes).and_then(|triangles| upload_triangles(device, &triangles))
                 } else {
-                    let object = serde_json::from_slice(&bytes).map_err(|error| error.to_string());
-                    object
+                    json::read(&bytes)
                         .and_then(Self::from_object)
-                        .map_err(Error::Geometry)
+                        .map_err(Error::geometry)
                         .and_then(|own| own.upload(device, viewport, options))
                 };
                 mesh.map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })
@@ -186,7 +190,7 @@ fn upload_vertices(
 fn widen(name: &str, rows: &[Vec<f32>]) -> Result<Vec<[f32; 4]>> {
     let widen = |(vertex, row): (usize, &Vec<f32>)| {
         if !(1..=4).contains(&row.len()) {
-            return Err(Error::Geometry(format!("vertex {vertex} of `{name}` must have 1 to 4 numbers")));
+            return Err(Error::geometry(format!("vertex {vertex} of `{name}` must have 1 to 4 numbers")));
         }
         let mut value = [0.0, 0.0, 0.0, 1.0];
         value[..row.len()].copy_from_slice(row);
@@ -197,11 +201,11 @@ fn widen(name: &str, rows: &[Vec<f32>]) -> Result<Vec<[f32; 4]>> {
 
 /// OBJ is right-handed with counter-clockwise faces, so z and the order of corners are both turned over.
 fn read_obj(bytes: &[u8]) -> Result<Triangles> {
-    let text = String::from_utf8_lossy(bytes);
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let loaded =
         tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, |_| Ok(Default::default()));
     let (models, _) =
-        loaded.map_err(|error| Error::Geometry(format!("it is not a valid OBJ file: {error}")))?;
+        loaded.map_err(|error| Error::geometry(format!("it is not a valid OBJ file: {error}")))?;
     let mut all = Triangles::default();
     for tobj::Model { mesh, .. } in models {
         let first = all.vertices.len() as u32;

@@ -16,6 +16,7 @@ mod automatic;
 mod camera;
 mod draw;
 mod format;
+mod json;
 mod mesh;
 mod noise;
 mod player;
@@ -31,7 +32,7 @@ pub use camera::Camera;
 use fxport_compiler::Options;
 pub use player::Player;
 
-use self::format::{Choice, SceneFile};
+use self::format::{Choice, SceneFile, any_draw};
 use self::mesh::MeshSource;
 use crate::error::{Error, Result};
 
@@ -96,9 +97,19 @@ impl Scene {
             Some(technique.parse().map_or_else(|_| Choice::Name(technique.into()), Choice::Index));
     }
 
+    /// Whether [`set_technique`](Self::set_technique) reaches any draw.
+    pub fn takes_technique(&self) -> bool {
+        any_draw(&self.file.draws, &|draw| draw.effect.is_none() && draw.technique.is_none())
+    }
+
+    /// Whether [`set_mesh`](Self::set_mesh) reaches any draw.
+    pub fn takes_mesh(&self) -> bool {
+        any_draw(&self.file.draws, &|draw| draw.mesh.is_none())
+    }
+
     /// Sets the mesh of the draws that have none of their own: a shape's name, or a `.obj` or `.json` file.
     pub fn set_mesh(&mut self, mesh: &str) -> Result<()> {
-        self.file.mesh = Some(match MeshSource::named(mesh).map_err(Error::Scene)? {
+        self.file.mesh = Some(match MeshSource::named(mesh).map_err(Error::scene)? {
             // The path is the caller's, and not relative to the scene.
             MeshSource::File(path) => MeshSource::File(std::path::absolute(&path).unwrap_or(path)),
             shape => shape,
@@ -117,7 +128,7 @@ impl Scene {
 
     fn error(&self, reason: impl std::fmt::Display) -> Error {
         let named = !self.path.as_os_str().is_empty();
-        Error::Scene(if named { format!("{}: {reason}", self.path.display()) } else { reason.to_string() })
+        Error::scene(if named { format!("{}: {reason}", self.path.display()) } else { reason.to_string() })
     }
 }
 
@@ -125,6 +136,6 @@ impl Scene {
 fn within(key: impl std::fmt::Display) -> impl FnOnce(Error) -> Error {
     move |error| match error {
         Error::Compile(_) => error,
-        _ => Error::Scene(format!("in `{key}`: {error}")),
+        _ => Error::scene(format!("in `{key}`: {error}")),
     }
 }

@@ -54,7 +54,7 @@ impl Player {
             false => Staging::default(),
         };
         let stage = Stage::new(scene, &effect, &mut assets, staging).map_err(|error| match error {
-            Error::Scene(reason) => scene.error(reason),
+            Error::Scene { message } => scene.error(message),
             _ => error,
         })?;
         let (time, frame_time) = (automatic::start_time(scene).into(), f64::from(scene.frame_rate()).recip());
@@ -151,7 +151,7 @@ impl Player {
         &self.assets.warnings
     }
 
-    /// The effects and their includes, and the meshes and images that the scene names.
+    /// The effects and their includes, and the meshes and images that they or the scene name.
     pub fn dependencies(&self) -> &[PathBuf] {
         &self.assets.files
     }

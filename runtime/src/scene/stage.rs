@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use fxport_compiler::effect::unknown;
 use fxport_compiler::limits::MAX_TARGET_BYTES;
 use fxport_compiler::script::Format;
 use wgpu::CommandEncoder;
@@ -10,7 +11,7 @@ use super::assets::Assets;
 use super::automatic::Staging;
 use super::draw::Draw;
 use super::format::{DrawFile, OUTPUT, TargetFile};
-use super::{Scene, states, within};
+use super::{Scene, within};
 use crate::draw::Context;
 use crate::effect::Effect;
 use crate::error::{Error, Result, guarded};
@@ -59,7 +60,7 @@ pub(super) struct Frame<'a> {
 
 impl Stage {
     pub fn new(scene: &Scene, effect: &Effect, assets: &mut Assets, staging: Staging) -> Result<Self> {
-        scene.file.check().map_err(Error::Scene)?;
+        scene.file.check().map_err(Error::scene)?;
         let mut stage = Self {
             targets: submit(&assets.device, |encoder| NamedTargets::new(scene, &assets.device, encoder))?,
             draws: Vec::new(),
@@ -100,7 +101,7 @@ impl Stage {
             let are_alike = targets[pair[0]].shape == targets[pair[1]].shape;
             return are_alike
                 .then_some(Step::Swap(pair))
-                .ok_or(Error::Scene("only targets that are alike can swap".into()));
+                .ok_or(Error::scene("only targets that are alike can swap"));
         }
         if let Some(rounds) = own.repeat {
             return Ok(Step::Repeat(rounds, self.steps(&own.draws, make)?));
@@ -143,7 +144,7 @@ pub(super) fn submit<T>(
         device.queue().submit([encoder.finish()]);
         recorded
     });
-    submitted.map_err(|reason| Error::Device(format!("the device refused a frame: {reason}")))?
+    submitted.map_err(|reason| Error::device(format!("the device refused a frame: {reason}")))?
 }
 
 impl Frame<'_> {
@@ -210,17 +211,17 @@ impl NamedTargets {
 
     pub fn find(&self, name: &str) -> Result<usize> {
         let found = self.names.iter().position(|own| own == name);
-        found.ok_or_else(|| states::unknown("target", name, self.names.iter().map(String::as_str)))
+        found.ok_or_else(|| Error::scene(unknown("target", name, self.names.iter().map(String::as_str))))
     }
 
     pub fn color(&self, name: &str) -> Result<usize> {
         let found = Some(self.find(name)?).filter(|&index| self[index].shape.format != Format::Depth);
-        found.ok_or_else(|| Error::Scene(format!("`{name}` is not a colour target")))
+        found.ok_or_else(|| Error::scene(format!("`{name}` is not a colour target")))
     }
 
     pub fn depth(&self, name: &str) -> Result<usize> {
         let found = Some(self.find(name)?).filter(|&index| self[index].shape.format == Format::Depth);
-        found.ok_or_else(|| Error::Scene(format!("`{name}` is not a depth target")))
+        found.ok_or_else(|| Error::scene(format!("`{name}` is not a depth target")))
     }
 }
 

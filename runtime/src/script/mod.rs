@@ -101,7 +101,9 @@ impl ScriptRunner {
 
     /// The technique that the effect's own script picks with `Technique=`, if it does.
     pub fn technique(&self, effect: &Effect) -> Option<usize> {
-        self.scripts.effect.commands.iter().find_map(|command| match command {
+        let is_reloaded = !Arc::ptr_eq(&self.compiled, effect.compiled());
+        let newer = is_reloaded.then(|| Scripts::parse(effect.compiled(), &mut Vec::new()));
+        newer.as_ref().unwrap_or(&self.scripts).effect.commands.iter().find_map(|command| match command {
             Command::Technique { selector, choices } => Some(run::choose(effect, *selector, choices)),
             _ => None,
         })
@@ -126,8 +128,8 @@ impl ScriptRunner {
             .map(|raw| Attachment::of_host(raw))
             .partition(|own| own.raw.format().has_depth_aspect());
         if colors.len() > COLOR_TARGETS || depths.len() > 1 {
-            return Err(Error::Target(
-                "a script draws to at most four colour textures and one depth texture".into(),
+            return Err(Error::target(
+                "a script draws to at most four colour textures and one depth texture",
             ));
         }
         let colors = std::array::from_fn(|slot| colors.get(slot).cloned());
@@ -143,7 +145,7 @@ impl ScriptRunner {
         host: &mut dyn ScriptHost,
     ) -> Result<()> {
         let Some(first) = &output.colors[0] else {
-            return Err(Error::Target("a script needs a colour texture to draw to".into()));
+            return Err(Error::target("a script needs a colour texture to draw to"));
         };
         if !Arc::ptr_eq(&self.compiled, effect.compiled()) {
             // The effect was reloaded.

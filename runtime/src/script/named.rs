@@ -1,5 +1,7 @@
 //! Textures whose files the effect names.
 
+use std::path::PathBuf;
+
 use fxport_compiler::effect::Annotations;
 use fxport_compiler::ir::{Object, Type};
 use fxport_compiler::{Diagnostics, Report};
@@ -8,6 +10,9 @@ use crate::effect::Effect;
 use crate::error::{Error, Result};
 use crate::texture::Image;
 
+/// For all the textures that an effect names, since it can name one file thousands of times.
+const MAX_NAMED_BYTES: u64 = 1 << 30;
+
 impl Effect {
     /// Loads and binds every texture parameter that names a file in a `ResourceName` annotation.
     ///
@@ -15,7 +20,16 @@ impl Effect {
     /// mip levels unless `MipLevels` is 1. One that is missing or damaged leaves its parameter as it was, and
     /// is among the warnings that this returns.
     pub fn load_textures(&mut self, device: &wgpu::Device) -> Result<Diagnostics> {
-        let (compiled, mut warnings) = (self.compiled().clone(), Vec::new());
+        self.load_and_list_textures(device, &mut Vec::new())
+    }
+
+    /// Also adds the files that were read to `files`.
+    pub(crate) fn load_and_list_textures(
+        &mut self,
+        device: &wgpu::Device,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Diagnostics> {
+        let (compiled, mut warnings, mut total) = (self.compiled().clone(), Vec::new(), 0);
         for (_, parameter) in compiled.parameters.iter() {
             let annotations = Annotations(&compiled, &parameter.annotations);
             let (Type::Object(Object::Texture(_)), Some(name), Some(annotation)) = (
@@ -25,9 +39,18 @@ impl Effect {
             ) else {
                 continue;
             };
-            let file = compiled.read_resource(name).map_err(|error| Error::Texture(error.to_string()));
+            let file = compiled.read_resource(name).map_err(|error| Error::texture(error.to_string()));
             let one_level = annotations.numbers(&["MipLevels", "Levels"]) == [1.0];
-            let image = file.and_then(|(_, bytes)| Image::decode(&bytes));
+            let image = file.and_then(|(path, bytes)| {
+                files.push(path);
+                Image::decode(&bytes)
+            });
+            total += image.as_ref().map_or(0, Image::bytes);
+            Error::check_limit(
+                || "the size in bytes of the effect's textures".into(),
+                total,
+                MAX_NAMED_BYTES,
+            )?;
             match image.and_then(|image| if one_level { image } else { image.with_mips() }.upload(device)) {
                 Ok(texture) => self.set_texture(&parameter.name, &texture)?,
                 Err(error) => warnings

@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
 
     fn script(&mut self, scripts: &Scripts, script: &Script) -> Result<()> {
         self.commands(scripts, &script.commands, 0).map_err(|error| match error {
-            Error::Target(_) | Error::Limit { .. } => {
+            Error::Target { .. } | Error::Limit { .. } => {
                 self.effect.error(Report::error(error.to_string()).at(script.span))
             }
             _ => error,

@@ -117,13 +117,13 @@ impl Surface {
         for (index, later) in self.attachments().enumerate() {
             for earlier in self.attachments().take(index) {
                 if earlier == later {
-                    return Err(Error::Target("one texture cannot be two targets of a draw".into()));
+                    return Err(Error::target("one texture cannot be two targets of a draw"));
                 }
                 if !earlier.fits(later) {
                     let [first, second] = [earlier, later].map(|own| own.size());
                     let reason =
                         format!("the targets of a draw differ in size or samples: {first:?} and {second:?}");
-                    return Err(Error::Target(reason));
+                    return Err(Error::target(reason));
                 }
             }
         }
@@ -210,7 +210,7 @@ impl Shape {
             texture_binding_view_dimension: None,
         };
         let raw = guarded(device, || device.create_texture(&descriptor)).map_err(|reason| {
-            Error::Target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
+            Error::target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
         })?;
         Ok(Texture::wrap(raw, self.channels, has_srgb_view))
     }

@@ -1,8 +1,11 @@
 //! DDS files, in every format that Direct3D 9 could sample but YUV, and the Direct3D 10 names for them.
 //!
-//! Uncompressed texels are widened to four channels that read as Direct3D 9 read them. The header is read
-//! here because the `ddsfile` crate drops the masks of luminance, alpha and bump formats.
+//! The `dds` crate reads the header. Uncompressed texels are widened here, to four channels that read as in
+//! Direct3D 9: the crate's decoders have no palettes, unsign bump formats, and fill missing channels otherwise.
 
+use dds::header::{
+    Caps2, DxgiFormat, FourCC, Header, MiscFlags, PixelFormatFlags as Flags, RawHeader, ResourceDimension,
+};
 use wgpu::TextureFormat;
 
 use super::TextureKind;
@@ -11,21 +14,7 @@ use super::image::{
 };
 use crate::error::{Error, Result};
 
-pub(super) const MAGIC: &[u8] = b"DDS ";
-
-// Flags of the pixel format.
-const ALPHA_PIXELS: u32 = 0x1;
-const ALPHA_ONLY: u32 = 0x2;
-const FOUR_CC: u32 = 0x4;
-const PALETTE: u32 = 0x20;
-const LUMINANCE: u32 = 0x2_0000;
-const BUMP_LUMINANCE: u32 = 0x4_0000;
-const BUMP: u32 = 0x8_0000;
-
-// Flags of the second capabilities word.
-const CUBE: u32 = 0x200;
-const ALL_FACES: u32 = 0xFC00;
-const VOLUME: u32 = 0x20_0000;
+pub(super) const MAGIC: &[u8] = &Header::MAGIC;
 
 /// How a file stores texels.
 #[derive(Clone, Copy)]
@@ -48,76 +37,74 @@ enum Field {
     Signed(u32),
 }
 
+/// Takes what follows [`MAGIC`].
 pub(super) fn decode(mut bytes: &[u8]) -> Result<Image> {
-    let header: [u32; 32] = words(&mut bytes)?;
-    let [_, _, _, height, width, _, depth, levels, ..] = header;
-    let [.., flags, four_cc, bits, red, green, blue, alpha, _, capabilities, _, _, _] = header;
-    let mut kind = match capabilities {
-        _ if capabilities & CUBE == 0 => {
-            if capabilities & VOLUME == 0 {
-                TextureKind::Flat
-            } else {
-                TextureKind::Volume
-            }
-        }
-        _ if capabilities & ALL_FACES == ALL_FACES => TextureKind::Cube,
-        _ => return Err(Error::Texture("the DDS cube map lacks some of its faces".into())),
-    };
-    let format = if flags & FOUR_CC != 0 && four_cc.to_le_bytes() == *b"DX10" {
-        let [format, dimension, flags, ..] = words::<5>(&mut bytes)?;
-        kind = if dimension == 4 {
-            TextureKind::Volume
-        } else if flags & 4 != 0 {
-            TextureKind::Cube
-        } else {
-            kind
-        };
-        dxgi_format(format)?
-    } else if flags & FOUR_CC != 0 {
-        named_format(four_cc)?
+    // The raw header, since D3DX read files whose flags and sizes are wrong.
+    let header = RawHeader::read(&mut bytes).map_err(|_| ends_early())?;
+    let (kind, pixels) = (kind(&header)?, &header.pixel_format);
+    let (bits, masks) =
+        (pixels.rgb_bit_count, [pixels.r_bit_mask, pixels.g_bit_mask, pixels.b_bit_mask, pixels.a_bit_mask]);
+    let format = if let Some(modern) = &header.dx10 {
+        dxgi_format(modern.dxgi_format.try_into().map_err(|number| unsupported(format!("DXGI {number}")))?)?
+    } else if pixels.flags.contains(Flags::FOURCC) {
+        named_format(pixels.four_cc)?
     } else if !matches!(bits, 8 | 16 | 24 | 32) {
         return Err(unsupported(format!("with {bits} bits a texel")));
-    } else if flags & PALETTE != 0 {
+    } else if pixels.flags.contains(Flags::PAL8) {
         Format::Palette(bits as usize / 8, take(&mut bytes, 256 * 4)?)
     } else {
-        Format::Packed(bits as usize / 8, fields(flags, [red, green, blue, alpha]))
+        Format::Packed(bits as usize / 8, fields(pixels.flags, masks))
     };
-    let size = checked_size(kind, [width, height, depth.max(1)])?;
-    let levels = levels.clamp(1, full_level_count(size));
+    let size = checked_size(kind, [header.width, header.height, header.depth.max(1)])?;
+    let levels = header.mipmap_count.clamp(1, full_level_count(size));
     let mut level =
         |level| Ok(format.convert(take(&mut bytes, format.level_bytes(level_size(size, level)))?));
     let faces = (0..kind.faces()).map(|_| (0..levels).map(&mut level).collect::<Result<_>>());
     Ok(Image { kind, size, encoding: format.encoding(), levels: faces.collect::<Result<_>>()? })
 }
 
-fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
-    bytes.split_off(..count).ok_or_else(|| Error::Texture("the DDS file ends early".into()))
+fn kind(header: &RawHeader) -> Result<TextureKind> {
+    Ok(match &header.dx10 {
+        Some(modern) if modern.resource_dimension == ResourceDimension::Texture3D as u32 => {
+            TextureKind::Volume
+        }
+        Some(modern) if modern.misc_flag.contains(MiscFlags::TEXTURE_CUBE) => TextureKind::Cube,
+        _ if header.caps2.contains(Caps2::CUBE_MAP | Caps2::CUBE_MAP_ALL_FACES) => TextureKind::Cube,
+        _ if header.caps2.contains(Caps2::CUBE_MAP) => {
+            return Err(Error::texture("the DDS cube map lacks some of its faces"));
+        }
+        _ if header.caps2.contains(Caps2::VOLUME) => TextureKind::Volume,
+        _ => TextureKind::Flat,
+    })
 }
 
-fn words<const N: usize>(bytes: &mut &[u8]) -> Result<[u32; N]> {
-    let words = take(bytes, N * 4)?.as_chunks().0;
-    Ok(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
+fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
+    bytes.split_off(..count).ok_or_else(ends_early)
+}
+
+fn ends_early() -> Error {
+    Error::texture("the DDS file ends early")
 }
 
 fn unsupported(name: String) -> Error {
-    Error::Texture(format!("the DDS format {name} is not supported"))
+    Error::texture(format!("the DDS format {name} is not supported"))
 }
 
 /// The channels that a pixel format's masks describe.
-fn fields(flags: u32, masks: [u32; 4]) -> [Field; 4] {
+fn fields(flags: Flags, masks: [u32; 4]) -> [Field; 4] {
     let field = |kind: fn(u32) -> Field, index: usize| {
         if masks[index] == 0 { Field::Constant(1.0) } else { kind(masks[index]) }
     };
     let (unsigned, signed) = (|index| field(Field::Unsigned, index), |index| field(Field::Signed, index));
-    let alpha = if flags & ALPHA_PIXELS == 0 { Field::Constant(1.0) } else { unsigned(3) };
-    if flags & BUMP_LUMINANCE != 0 {
+    let alpha = if flags.contains(Flags::ALPHAPIXELS) { unsigned(3) } else { Field::Constant(1.0) };
+    if flags.contains(Flags::BUMP_LUMINANCE) {
         [signed(0), signed(1), unsigned(2), alpha]
-    } else if flags & BUMP != 0 {
+    } else if flags.contains(Flags::BUMP_DUDV) {
         // `A2W10V10U10` alone has an unsigned fourth channel.
         [signed(0), signed(1), signed(2), if masks[3].count_ones() == 2 { unsigned(3) } else { signed(3) }]
-    } else if flags & LUMINANCE != 0 {
+    } else if flags.contains(Flags::LUMINANCE) {
         [unsigned(0), unsigned(0), unsigned(0), alpha]
-    } else if flags & ALPHA_ONLY != 0 && masks[..3] == [0; 3] {
+    } else if flags.contains(Flags::ALPHA) && masks[..3] == [0; 3] {
         [Field::Constant(0.0), Field::Constant(0.0), Field::Constant(0.0), unsigned(3)]
     } else {
         [unsigned(0), unsigned(1), unsigned(2), alpha]
@@ -125,68 +112,76 @@ fn fields(flags: u32, masks: [u32; 4]) -> [Field; 4] {
 }
 
 /// A four-character code, or the number of a `D3DFORMAT` that masks cannot describe.
-fn named_format(code: u32) -> Result<Format<'static>> {
+fn named_format(FourCC(code): FourCC) -> Result<Format<'static>> {
     dxgi_format(match (&code.to_le_bytes(), code) {
-        (b"DXT1", _) => 71,
-        (b"DXT2" | b"DXT3", _) => 74,
-        (b"DXT4" | b"DXT5", _) => 77,
-        (b"ATI1" | b"BC4U", _) => 80,
-        (b"ATI2" | b"BC5U", _) => 83,
-        (_, 34) => 35,
-        (_, 36) => 11,
-        (_, 60) => 51,
-        (_, 63) => 31,
-        (_, 64) => 37,
-        (_, 110) => 13,
-        (_, 111) => 54,
-        (_, 112) => 34,
-        (_, 113) => 10,
-        (_, 114) => 41,
-        (_, 115) => 16,
-        (_, 116) => 2,
+        (b"DXT1", _) => DxgiFormat::BC1_UNORM,
+        (b"DXT2" | b"DXT3", _) => DxgiFormat::BC2_UNORM,
+        (b"DXT4" | b"DXT5", _) => DxgiFormat::BC3_UNORM,
+        (b"ATI1" | b"BC4U", _) => DxgiFormat::BC4_UNORM,
+        (b"ATI2" | b"BC5U", _) => DxgiFormat::BC5_UNORM,
+        (_, 34) => DxgiFormat::R16G16_UNORM,
+        (_, 36) => DxgiFormat::R16G16B16A16_UNORM,
+        (_, 60) => DxgiFormat::R8G8_SNORM,
+        (_, 63) => DxgiFormat::R8G8B8A8_SNORM,
+        (_, 64) => DxgiFormat::R16G16_SNORM,
+        (_, 110) => DxgiFormat::R16G16B16A16_SNORM,
+        (_, 111) => DxgiFormat::R16_FLOAT,
+        (_, 112) => DxgiFormat::R16G16_FLOAT,
+        (_, 113) => DxgiFormat::R16G16B16A16_FLOAT,
+        (_, 114) => DxgiFormat::R32_FLOAT,
+        (_, 115) => DxgiFormat::R32G32_FLOAT,
+        (_, 116) => DxgiFormat::R32G32B32A32_FLOAT,
         (_, 117) => return Ok(Format::Normal),
         (_, ..256) => return Err(unsupported(code.to_string())),
         (letters, _) => return Err(unsupported(format!("`{}`", letters.escape_ascii()))),
     })
 }
 
-/// A `DXGI_FORMAT`. One with sRGB reads as its plain twin, since in Direct3D 9 the sampler decides that.
-fn dxgi_format(number: u32) -> Result<Format<'static>> {
+/// A format with sRGB reads as its plain twin, since in Direct3D 9 the sampler decides that.
+fn dxgi_format(format: DxgiFormat) -> Result<Format<'static>> {
     use Precision::{Float16, Float32, Snorm8, Snorm16, Unorm8, Unorm16};
     let blocks = |format, decode| Format::Blocks(Blocks { format, decode });
-    let packed = |bytes, masks| Format::Packed(bytes, fields(ALPHA_PIXELS | ALPHA_ONLY, masks));
-    Ok(match number {
-        2 => Format::Channels(Float32, 4),
-        6 => Format::Channels(Float32, 3),
-        10 => Format::Channels(Float16, 4),
-        11 => Format::Channels(Unorm16, 4),
-        13 => Format::Channels(Snorm16, 4),
-        16 => Format::Channels(Float32, 2),
-        24 => packed(4, [0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000]),
-        28 | 29 => Format::Channels(Unorm8, 4),
-        31 => Format::Channels(Snorm8, 4),
-        34 => Format::Channels(Float16, 2),
-        35 => Format::Channels(Unorm16, 2),
-        37 => Format::Channels(Snorm16, 2),
-        41 => Format::Channels(Float32, 1),
-        49 => Format::Channels(Unorm8, 2),
-        51 => Format::Channels(Snorm8, 2),
-        54 => Format::Channels(Float16, 1),
-        56 => Format::Channels(Unorm16, 1),
-        61 => Format::Channels(Unorm8, 1),
-        65 => packed(1, [0, 0, 0, 0xFF]),
-        71 | 72 => blocks(TextureFormat::Bc1RgbaUnorm, |block, texels| bcdec_rs::bc1(block, texels, 16)),
-        74 | 75 => blocks(TextureFormat::Bc2RgbaUnorm, |block, texels| bcdec_rs::bc2(block, texels, 16)),
-        77 | 78 => blocks(TextureFormat::Bc3RgbaUnorm, |block, texels| bcdec_rs::bc3(block, texels, 16)),
-        80 => blocks(TextureFormat::Bc4RUnorm, decode_channel_blocks),
-        83 => blocks(TextureFormat::Bc5RgUnorm, decode_channel_blocks),
-        85 => packed(2, [0xF800, 0x7E0, 0x1F, 0]),
-        86 => packed(2, [0x7C00, 0x3E0, 0x1F, 0x8000]),
-        87 | 91 => packed(4, [0xFF_0000, 0xFF00, 0xFF, 0xFF00_0000]),
-        88 | 93 => packed(4, [0xFF_0000, 0xFF00, 0xFF, 0]),
-        98 | 99 => blocks(TextureFormat::Bc7RgbaUnorm, |block, texels| bcdec_rs::bc7(block, texels, 16)),
-        115 => packed(2, [0xF00, 0xF0, 0xF, 0xF000]),
-        _ => return Err(unsupported(format!("DXGI {number}"))),
+    let packed = |bytes, masks| Format::Packed(bytes, fields(Flags::ALPHAPIXELS | Flags::ALPHA, masks));
+    Ok(match format.to_linear() {
+        DxgiFormat::R32G32B32A32_FLOAT => Format::Channels(Float32, 4),
+        DxgiFormat::R32G32B32_FLOAT => Format::Channels(Float32, 3),
+        DxgiFormat::R16G16B16A16_FLOAT => Format::Channels(Float16, 4),
+        DxgiFormat::R16G16B16A16_UNORM => Format::Channels(Unorm16, 4),
+        DxgiFormat::R16G16B16A16_SNORM => Format::Channels(Snorm16, 4),
+        DxgiFormat::R32G32_FLOAT => Format::Channels(Float32, 2),
+        DxgiFormat::R10G10B10A2_UNORM => packed(4, [0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000]),
+        DxgiFormat::R8G8B8A8_UNORM => Format::Channels(Unorm8, 4),
+        DxgiFormat::R8G8B8A8_SNORM => Format::Channels(Snorm8, 4),
+        DxgiFormat::R16G16_FLOAT => Format::Channels(Float16, 2),
+        DxgiFormat::R16G16_UNORM => Format::Channels(Unorm16, 2),
+        DxgiFormat::R16G16_SNORM => Format::Channels(Snorm16, 2),
+        DxgiFormat::R32_FLOAT => Format::Channels(Float32, 1),
+        DxgiFormat::R8G8_UNORM => Format::Channels(Unorm8, 2),
+        DxgiFormat::R8G8_SNORM => Format::Channels(Snorm8, 2),
+        DxgiFormat::R16_FLOAT => Format::Channels(Float16, 1),
+        DxgiFormat::R16_UNORM => Format::Channels(Unorm16, 1),
+        DxgiFormat::R8_UNORM => Format::Channels(Unorm8, 1),
+        DxgiFormat::A8_UNORM => packed(1, [0, 0, 0, 0xFF]),
+        DxgiFormat::BC1_UNORM => {
+            blocks(TextureFormat::Bc1RgbaUnorm, |block, texels| bcdec_rs::bc1(block, texels, 16))
+        }
+        DxgiFormat::BC2_UNORM => {
+            blocks(TextureFormat::Bc2RgbaUnorm, |block, texels| bcdec_rs::bc2(block, texels, 16))
+        }
+        DxgiFormat::BC3_UNORM => {
+            blocks(TextureFormat::Bc3RgbaUnorm, |block, texels| bcdec_rs::bc3(block, texels, 16))
+        }
+        DxgiFormat::BC4_UNORM => blocks(TextureFormat::Bc4RUnorm, decode_channel_blocks),
+        DxgiFormat::BC5_UNORM => blocks(TextureFormat::Bc5RgUnorm, decode_channel_blocks),
+        DxgiFormat::B5G6R5_UNORM => packed(2, [0xF800, 0x7E0, 0x1F, 0]),
+        DxgiFormat::B5G5R5A1_UNORM => packed(2, [0x7C00, 0x3E0, 0x1F, 0x8000]),
+        DxgiFormat::B8G8R8A8_UNORM => packed(4, [0xFF_0000, 0xFF00, 0xFF, 0xFF00_0000]),
+        DxgiFormat::B8G8R8X8_UNORM => packed(4, [0xFF_0000, 0xFF00, 0xFF, 0]),
+        DxgiFormat::BC7_UNORM => {
+            blocks(TextureFormat::Bc7RgbaUnorm, |block, texels| bcdec_rs::bc7(block, texels, 16))
+        }
+        DxgiFormat::B4G4R4A4_UNORM => packed(2, [0xF00, 0xF0, 0xF, 0xF000]),
+        _ => return Err(unsupported(format!("{format:?}"))),
     })
 }
 

@@ -28,18 +28,23 @@ impl Image {
         Self::decode(&bytes).map_err(|error| failed(error.to_string()))
     }
 
+    /// The size of all its texels.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.levels.iter().flatten().map(|level| level.len() as u64).sum()
+    }
+
     /// Decodes a DDS, PNG, JPEG, TGA, BMP or Radiance HDR file held in memory.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        if bytes.starts_with(dds::MAGIC) {
-            return dds::decode(bytes);
+        if let Some(rest) = bytes.strip_prefix(dds::MAGIC) {
+            return dds::decode(rest);
         }
         // TGA has no signature.
         let known = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
         let decoded =
             ImageReader::with_format(Cursor::new(bytes), known.unwrap_or(ImageFormat::Tga)).decode();
         let decoded = decoded.map_err(|error| match known {
-            Some(_) => Error::Texture(error.to_string()),
-            None => Error::Texture("it is not a DDS, PNG, JPEG, TGA, BMP or HDR image".into()),
+            Some(_) => Error::texture(error.to_string()),
+            None => Error::texture("it is not a DDS, PNG, JPEG, TGA, BMP or HDR image"),
         })?;
         let size = [decoded.width(), decoded.height()];
         let precision = match decoded.color() {

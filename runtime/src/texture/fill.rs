@@ -5,6 +5,8 @@ use std::cell::Cell;
 use fxport_compiler::effect::{Annotations, Parameter, Profile, Row, Shader};
 use fxport_compiler::eval::Evaluator;
 use fxport_compiler::ir::{Object, Type, Usage, Value};
+use fxport_compiler::link::Channels;
+use fxport_compiler::script::filled_channels;
 use fxport_compiler::{CompiledEffect, Report, Stage};
 
 use super::image::{Encoding, checked_size, full_level_count, level_size, positions};
@@ -12,10 +14,10 @@ use super::{Image, Precision, TextureKind};
 use crate::effect::Effect;
 use crate::error::{Error, Result};
 
-/// The most texels that a function may fill, since the interpreter takes microseconds for each.
+/// The most texels that one call may fill, in all its textures, since the interpreter takes microseconds for each.
 const MAX_FILLED_TEXELS: u64 = 1 << 22;
 
-/// The most work that filling one texture may take, in the evaluator's steps.
+/// The most work that one call may take, in the evaluator's steps.
 const MAX_FILL_STEPS: usize = 500_000_000;
 
 /// The side that the DirectX effect viewers gave a texture without `Dimensions`.
@@ -27,13 +29,13 @@ impl Effect {
     /// The annotations `Dimensions` (or `width`, `height` and `depth`), `ResourceType`, `Format` and
     /// `MipLevels` describe each texture. The functions see the parameters' current values.
     pub fn fill_textures(&mut self, device: &wgpu::Device) -> Result<()> {
-        let compiled = self.compiled().clone();
+        let (compiled, spent) = (self.compiled().clone(), Spent::default());
         for (_, parameter) in compiled.parameters.iter() {
             let annotations = Annotations(&compiled, &parameter.annotations);
             if let (Type::Object(Object::Texture(_)), Some(function)) =
                 (parameter.ty, annotations.text(&["function"]))
             {
-                let filler = Filler::new(&compiled, function)
+                let filler = Filler::new(&compiled, function, &spent)
                     .map_err(|report| self.error(report.at(parameter.span)))?;
                 let image = filler.fill(self, describe(annotations, parameter))?;
                 self.set_texture(&parameter.name, &image.upload(device)?)?;
@@ -52,8 +54,9 @@ impl Effect {
         size: [u32; 3],
         precision: Precision,
     ) -> Result<Image> {
-        let filler = Filler::new(self.compiled(), function).map_err(|report| self.error(report))?;
-        filler.fill(self, Description { kind, size, precision, levels: 0 })
+        let spent = Spent::default();
+        let filler = Filler::new(self.compiled(), function, &spent).map_err(|report| self.error(report))?;
+        filler.fill(self, Description { kind, size, precision, channels: Channels::Rgba, levels: 0 })
     }
 }
 
@@ -61,6 +64,7 @@ struct Description {
     kind: TextureKind,
     size: [u32; 3],
     precision: Precision,
+    channels: Channels,
     /// 0 for all.
     levels: u32,
 }
@@ -68,11 +72,17 @@ struct Description {
 struct Filler<'a> {
     compiled: &'a CompiledEffect,
     shader: Shader,
+    spent: &'a Spent,
+}
+
+#[derive(Default)]
+struct Spent {
+    texels: Cell<u64>,
     steps: Cell<usize>,
 }
 
 impl<'a> Filler<'a> {
-    fn new(compiled: &'a CompiledEffect, name: &str) -> Result<Self, Report> {
+    fn new(compiled: &'a CompiledEffect, name: &str, spent: &'a Spent) -> Result<Self, Report> {
         let functions = || compiled.module.functions.iter();
         let Some((id, function)) = functions().rfind(|(_, function)| function.name == name) else {
             let known = functions().map(|(_, function)| function.name.as_str());
@@ -85,25 +95,28 @@ impl<'a> Filler<'a> {
             return Err(Report::error(format!("`{name}` fills a texture, so it must return a `COLOR`"))
                 .at(function.span));
         }
-        Ok(Self { compiled, shader, steps: Cell::new(0) })
+        Ok(Self { compiled, shader, spent })
     }
 
     fn fill(
         &self,
         effect: &Effect,
-        Description { kind, size, precision, levels }: Description,
+        Description { kind, size, precision, channels, levels }: Description,
     ) -> Result<Image> {
         let size = checked_size(kind, size)?;
         let texels = size.into_iter().map(u64::from).product::<u64>() * kind.faces() as u64;
+        self.spent.texels.update(|earlier| earlier + texels);
         Error::check_limit(
-            || "the number of texels that a function fills".into(),
-            texels,
+            || "the number of texels that functions fill".into(),
+            self.spent.texels.get(),
             MAX_FILLED_TEXELS,
         )?;
         let levels = if levels == 0 { full_level_count(size) } else { levels.min(full_level_count(size)) };
         let rows = effect.current_rows();
         let level = |face, level| self.level(&rows, kind, face, level_size(size, level));
-        let level = |face, index| level(face, index).map(|texels| precision.encode(texels.into_iter()));
+        let encode =
+            |texels: Vec<Row>| precision.encode(texels.into_iter().map(|texel| kept(texel, channels)));
+        let level = |face, index| level(face, index).map(encode);
         let faces = (0..kind.faces()).map(|face| (0..levels).map(|index| level(face, index)).collect());
         let levels = faces.collect::<Result<_, Report>>().map_err(|report| effect.error(report))?;
         Ok(Image { kind, size, encoding: Encoding::Plain(precision), levels })
@@ -146,9 +159,9 @@ impl<'a> Filler<'a> {
         }
         let mut evaluator = Evaluator::new(module, rows);
         let result = evaluator.call(shader.function, &mut arguments)?;
-        self.steps.set(self.steps.get() + evaluator.steps());
-        if self.steps.get() > MAX_FILL_STEPS {
-            return Err(Report::error(format!("filling a texture is limited to {MAX_FILL_STEPS} steps"))
+        self.spent.steps.update(|earlier| earlier + evaluator.steps());
+        if self.spent.steps.get() > MAX_FILL_STEPS {
+            return Err(Report::error(format!("filling textures is limited to {MAX_FILL_STEPS} steps"))
                 .at(shader.span));
         }
         let mut color = [0.0, 0.0, 0.0, 1.0];
@@ -159,6 +172,19 @@ impl<'a> Filler<'a> {
             }
         }
         Ok(color)
+    }
+}
+
+/// How a colour reads back from a format that lacks some channels.
+fn kept([red, green, blue, alpha]: Row, channels: Channels) -> Row {
+    match channels {
+        Channels::Red => [red, 1.0, 1.0, 1.0],
+        Channels::RedGreen => [red, green, 1.0, 1.0],
+        Channels::Rgb => [red, green, blue, 1.0],
+        Channels::Luminance => [red, red, red, 1.0],
+        Channels::LuminanceAlpha => [red, red, red, alpha],
+        Channels::Alpha => [0.0, 0.0, 0.0, alpha],
+        _ => [red, green, blue, alpha],
     }
 }
 
@@ -182,10 +208,12 @@ fn describe(annotations: Annotations, parameter: &Parameter) -> Description {
     };
     let width = side(0, "width").unwrap_or(DEFAULT_SIDE);
     let height = if kind == TextureKind::Cube { width } else { side(1, "height").unwrap_or(DEFAULT_SIDE) };
+    let format = annotations.text(&["Format"]).unwrap_or_default();
     Description {
         kind,
         size: [width, height, side(2, "depth").unwrap_or(DEFAULT_SIDE)],
-        precision: precision(&annotations.text(&["Format"]).unwrap_or_default().to_ascii_uppercase()),
+        precision: precision(&format.to_ascii_uppercase()),
+        channels: filled_channels(format).unwrap_or_default(),
         levels: annotations.numbers(&["MipLevels", "Levels"]).first().map_or(0, |&levels| levels as u32),
     }
 }

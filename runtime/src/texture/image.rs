@@ -86,7 +86,7 @@ impl Image {
         let (kind, encoding) = (TextureKind::Flat, Encoding::Plain(precision));
         let size = checked_size(kind, [width, height, 1])?;
         if bytes.len() != texel_count(size) * precision.texel_bytes() {
-            return Err(Error::Texture(format!(
+            return Err(Error::texture(format!(
                 "{} bytes are not {width} × {height} RGBA texels",
                 bytes.len()
             )));
@@ -146,7 +146,7 @@ impl Image {
         let order = wgpu::util::TextureDataOrder::LayerMajor;
         let raw =
             guarded(device, || device.create_texture_with_data(&device.queue(), &descriptor, order, &bytes))
-                .map_err(|reason| Error::Device(format!("the device refused a texture: {reason}")))?;
+                .map_err(|reason| Error::device(format!("the device refused a texture: {reason}")))?;
         Ok(Texture::wrap(raw, usual_channels(format), has_srgb_view))
     }
 
@@ -288,7 +288,7 @@ fn halve(bytes: &[u8], size: [u32; 3], precision: Precision) -> Vec<u8> {
 pub(super) fn checked_size(kind: TextureKind, [width, height, depth]: [u32; 3]) -> Result<[u32; 3]> {
     let size = [width, height, if kind == TextureKind::Volume { depth } else { 1 }];
     if size.contains(&0) || (kind == TextureKind::Cube && width != height) {
-        return Err(Error::Texture(format!("a {kind:?} texture cannot be {width} × {height} × {}", size[2])));
+        return Err(Error::texture(format!("a {kind:?} texture cannot be {width} × {height} × {}", size[2])));
     }
     Error::check_limit(
         || "the texture's longest side".into(),

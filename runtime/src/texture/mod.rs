@@ -68,14 +68,14 @@ impl Texture {
             }
             _ => "its texels are not read as floats",
         };
-        Err(Error::Texture(format!("an effect cannot read this {format:?} texture: {fault}")))
+        Err(Error::texture(format!("an effect cannot read this {format:?} texture: {fault}")))
     }
 
     /// The same texture, read as another Direct3D 9 format: [`Channels::Luminance`] for `D3DFMT_L8`, say, or
     /// [`Channels::Red`] for the depths in a depth texture.
     pub fn with_channels(&self, channels: Channels) -> Result<Self> {
         if channels == Channels::Shadow && !self.raw().format().has_depth_aspect() {
-            return Err(Error::Texture(format!(
+            return Err(Error::texture(format!(
                 "a {:?} texture cannot be a shadow map",
                 self.raw().format()
             )));

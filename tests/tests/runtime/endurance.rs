@@ -103,7 +103,7 @@ fn a_lost_device_is_an_error_and_the_effect_moves_to_another() {
     let before = bench.set("Tint", RED).draw();
     lost.destroy();
     for _ in 0..2 {
-        assert!(matches!(bench.try_draw(), Err(fxport_runtime::Error::Device(_))));
+        assert!(matches!(bench.try_draw(), Err(fxport_runtime::Error::Device { .. })));
         bench.effect.reload(&effect(TINT));
     }
     assert_color(before.center(), RED);

@@ -28,6 +28,19 @@ fn values_that_the_host_set_survive_and_the_rest_follow_the_file() -> Result<()>
     Ok(())
 }
 
+#[test]
+fn a_script_runner_reads_the_newer_script() -> Result<()> {
+    let picking = |name| {
+        effect(&format!(
+            r#"float Script : STANDARDSGLOBAL < string Script = "Technique={name};"; >;
+            technique A {{}} technique B {{}}"#
+        ))
+    };
+    let runner = fxport_runtime::ScriptRunner::new(fxport_tests::device(), &picking("A"))?;
+    assert_eq!(runner.technique(&picking("B")), Some(1));
+    Ok(())
+}
+
 /// Refreshes until `done` accepts the outcome. One save can be several events.
 fn wait_for(effect: &mut WatchedEffect, done: impl Fn(&Result<bool>) -> bool) -> Result<bool> {
     let start = Instant::now();
@@ -61,5 +74,12 @@ fn saving_an_include_reloads_and_a_broken_save_keeps_the_last_good_effect() -> R
     save("common/gain.fxh", "float Gain = 2;");
     wait_for(&mut effect, |outcome| matches!(outcome, Ok(true)))?;
     assert_eq!(effect.numbers("Gain")?, [2.0]);
+
+    succeed(std::fs::create_dir(folder.path().join("other")));
+    save("common/gain.fxh", "#include \"../other/later.fxh\"");
+    assert!(message(wait_for(&mut effect, Result::is_err)).contains("later.fxh"));
+    save("other/later.fxh", "float Gain = 3;");
+    wait_for(&mut effect, |outcome| matches!(outcome, Ok(true)))?;
+    assert_eq!(effect.numbers("Gain")?, [3.0]);
     Ok(())
 }

@@ -111,6 +111,37 @@ fn a_function_fills_each_level_from_texel_centres() -> Result<()> {
 }
 
 #[test]
+fn a_filled_texture_keeps_the_channels_of_its_format() -> Result<()> {
+    for (format, expected) in [
+        ("R32F", [0.2, 1.0, 1.0, 1.0]),
+        ("D3DFMT_X8R8G8B8", [0.2, 0.4, 0.6, 1.0]),
+        ("a8l8", [0.2, 0.2, 0.2, 0.8]),
+        ("A8", [0.0, 0.0, 0.0, 0.8]),
+    ] {
+        let mut bench = Bench::float(&pixel_shader(&format!(
+            r#"float4 Fill() : COLOR {{ return float4(0.2, 0.4, 0.6, 0.8); }}
+            texture Table < string function = "Fill"; int width = 1, height = 1; string Format = "{format}"; >;
+            sampler Reader = sampler_state {{ Texture = <Table>; }};
+            float4 main() : COLOR {{ return tex2D(Reader, 0); }}"#
+        )));
+        bench.effect.fill_textures(device())?;
+        assert_near(bench.draw().center(), expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn filled_textures_share_one_limit() {
+    let mut effect = fxport_tests::effect(
+        r#"float4 Fill() : COLOR { return 1; }
+        texture Small < string function = "Fill"; float2 Dimensions = 1; >;
+        texture Large < string function = "Fill"; float2 Dimensions = 2048; >;
+        technique {}"#,
+    );
+    assert!(crate::message(effect.fill_textures(device())).contains("4194305, over the limit"));
+}
+
+#[test]
 fn a_filled_cube_map_holds_the_direction_that_reads_it() -> Result<()> {
     let mut bench = Bench::float(&pixel_shader(
         "float3 Direction; sampler Reader;

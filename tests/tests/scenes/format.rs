@@ -43,6 +43,19 @@ fn the_version_is_read_first_and_a_byte_order_mark_is_no_fault() {
 }
 
 #[test]
+fn values_without_a_meaning_are_refused() {
+    for (scene, words) in [
+        ("[]", "expected a map"),
+        (r#"{"time": 1e40}"#, "`time`"),
+        (r#"{"draws": [{"frames": [5, 1]}]}"#, "`frames`"),
+        (r#"{"draws": [{"clear": {"depth": 7}}]}"#, "from 0 to 1"),
+        (r#"{"states": {"ZFunc": "Less | Greater"}}"#, "not a value of `ZFunc`"),
+    ] {
+        assert!(fault(NORMALS, scene).contains(words), "{scene}");
+    }
+}
+
+#[test]
 fn targets_feed_back_through_warm_up_and_repeats() {
     let scene = r#"{"size": [4, 4], "format": "rgba32f", "mesh": "screen", "warm_up": 2,
         "targets": {"sum": {"format": "rgba32f", "clear": [10, 0, 0, 0]}},
@@ -100,7 +113,7 @@ fn mistakes_say_where_they_are() {
             r#"{"draws": [{"targets": ["outpt"]}]}"#,
             "in `draws[0]`: in `targets`: `outpt` is not a target (did",
         ),
-        (r#"{"states": {"CullMode": "Nane"}}"#, "did you mean `None`"),
+        (r#"{"states": {"CullMode": "Nane"}}"#, "its values are None"),
         (r#"{"parameters": {"Stop": 1}}"#, "no parameter `Stop`"),
         (r#"{"textures": {"Source": {"generate": "solid", "seed": 1}}}"#, "takes no `seed`"),
         (r#"{"draws": [{"repeat": 4000000000, "draws": [{}]}]}"#, "limited to 65536 steps"),

@@ -1,7 +1,7 @@
 //! CgFX's OpenGL states, as the Direct3D 9 states that mean the same.
 
 use super::super::sampler::constant_state;
-use super::super::state::{named, same_value};
+use super::super::state::same_value;
 use super::super::{Checked, Checker};
 use crate::effect::values::{Cull, Filter};
 use crate::effect::{Assignment, State};
@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
         if let Some((_, targets)) = PASS_STATES
             .iter()
             .find(|(known, _)| is(known))
-            .filter(|(known, targets)| named(known).is_none() || parts.len() == targets.len())
+            .filter(|(known, targets)| State::named(known).is_none() || parts.len() == targets.len())
         {
             let whole = &*self.arena.alloc([value]);
             self.set_each(name, targets, if targets.len() == 1 { whole } else { parts }, states)?;
@@ -154,7 +154,7 @@ impl<'a> Checker<'a> {
             let reference = self.expression(reference)?;
             let level = self.default_value(reference)?.first().map_or(0.0, |alpha| (alpha * 255.0).round());
             states.push(constant_state(State::AlphaRef, level as u32, name.span));
-        } else if named(name.text).is_none() {
+        } else if State::named(name.text).is_none() {
             return Ok(self.ignore_state(name, value));
         } else {
             return Ok(false);
@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<bool> {
         let filter = FILTERS.iter().find(|(known, ..)| names(value, known));
         match (
-            named(name.text),
+            State::named(name.text),
             filter,
             SAMPLER_STATES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.text)),
         ) {

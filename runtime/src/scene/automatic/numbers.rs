@@ -173,7 +173,6 @@ fn vector(leaf: &Leaf, hints: &str, staging: Staging, size: [u32; 2]) -> Paramet
         _ if text.ends_with("controlobject si") => Guess::All(10.0),
         Scalar::Float if columns == 1 && text.ends_with("controlobject") => Guess::All(10.0),
         _ if text.contains("controlobject") => Guess::All(0.0),
-        _ if columns == 2 && ["r", "res"].contains(&text.trim()) => Guess::Size,
         Scalar::Bool => Guess::All(mentions(&text, "use|has|enable tex|diffuse|light0").into()),
         scalar if !scalar.is_float() => Guess::All(mentions(&text, "count|num|source").into()),
         _ => GUESSES

@@ -79,7 +79,7 @@ fn recipe(kind: TextureKind, words: &str) -> Recipe {
         _ if mentions(words, "noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
             Recipe::new(Pattern::Noise, &[96; 2])
         }
-        _ if mentions(words, "shadow|shroud|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
+        _ if mentions(words, "shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
         _ if mentions(words, "depth") => gradient(Along::Radius, [0.3, 0.95]),
         _ if mentions(words, "mask|spot|falloff|atten") => gradient(Along::Radius, [1.0, 0.1]),
         _ if mentions(words, "ramp|toon|gradient") => gradient(Along::U, [0.3, 1.0]),
