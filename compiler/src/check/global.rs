@@ -2,7 +2,7 @@
 
 use super::scope::Symbol;
 use super::specifier::Resolved;
-use super::{Checked, Checker, Dialect, Reported};
+use super::{Checked, Checker, Dialect, Reported, type_names};
 use crate::diagnostic::Report;
 use crate::effect::{Handle, Parameter, Register, Resource, Sampler, Stage, Texture};
 use crate::eval::Evaluator;
@@ -51,6 +51,9 @@ impl<'a> Checker<'a> {
             return Ok(Symbol::StateBlock(lines));
         }
         let name = Name { text: self.qualify(declarator.name.text), ..declarator.name };
+        if type_names::is_keyword(name.text, Dialect::Cg) {
+            return self.error(name.span, format!("`{}` is a type, and cannot name a global", name.text));
+        }
         let (ty, value) = self.declared_value(resolved.ty, declarator)?;
         // D3DX lists no Direct3D 10 object among the parameters.
         if matches!(self.innermost(ty), Type::Object(Object::Foreign(_))) {

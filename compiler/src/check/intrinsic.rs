@@ -20,7 +20,15 @@ impl<'a> Checker<'a> {
         operands: &Operands,
         span: Span,
     ) -> Option<Checked<Id<Expr>>> {
-        let intrinsic = intrinsic_table::find(name.text, self.dialect)?;
+        let Some(intrinsic) = intrinsic_table::find(name.text, self.dialect) else {
+            let first = *operands.first().filter(|_| intrinsic_table::LATER.contains(&name.text))?;
+            let shape = self.type_of(first).numeric().map_or(Shape::Scalar, |(_, shape)| shape);
+            return Some(self.unavailable(
+                &format!("`{}`", name.text),
+                Type::Numeric(Scalar::Uint, shape),
+                span,
+            ));
+        };
         Some(if operands.len() == intrinsic.operands.len() {
             self.intrinsic(intrinsic, operands.clone(), span)
         } else {
@@ -99,7 +107,9 @@ impl<'a> Checker<'a> {
             };
             match role {
                 Operand::Shared | Operand::Weight | Operand::Out => {
-                    shape = shape.filter(|&so_far| !mixes_kinds(so_far)).and_then(|so_far| meet(so_far, own))
+                    shape = shape
+                        .filter(|&so_far| !mixes_kinds(so_far))
+                        .and_then(|so_far| meet(so_far, own, self.dialect))
                 }
                 Operand::Scalar if matches!(own, Shape::Matrix(..)) => shape = None,
                 Operand::Scalar => {}
@@ -160,15 +170,13 @@ impl<'a> Checker<'a> {
         let exponent = self
             .constant(operands[1])
             .and_then(|lanes| lanes.iter().all(|lane| *lane == lanes[0]).then_some(lanes[0]));
-        let whole =
-            exponent.filter(|exponent| exponent.fract() == 0.0 && (1.0..=1024.0).contains(&exponent.abs()));
-        let Some(exponent) = whole else { return Ok(self.math(Math::Pow, operands, ty, span)) };
-        let power = exponent.abs() as u32;
-        let instructions = power.ilog2() + power.count_ones() - 1 + u32::from(exponent < 0.0);
         let folds = self.constant(operands[0]).is_some();
-        if instructions as usize > 2 * self.module().components(ty) + 1 && !folds {
+        let lanes = if folds { usize::from(u8::MAX) } else { self.module().components(ty) };
+        let Some(exponent) = exponent.filter(|&exponent| Math::multiplies_out(exponent, lanes)) else {
+            self.mark_exponent(operands[1]);
             return Ok(self.math(Math::Pow, operands, ty, span));
-        }
+        };
+        let power = exponent.abs() as u32;
         let product = match power {
             1 => operands[0],
             _ => {
@@ -178,6 +186,15 @@ impl<'a> Checker<'a> {
         };
         let one = self.number(1.0, Type::FLOAT, span);
         if exponent < 0.0 { self.binary(BinaryOp::Divide, one, product, span) } else { Ok(product) }
+    }
+
+    fn mark_exponent(&mut self, mut exponent: Id<Expr>) {
+        while let ExprKind::Convert(inner) | ExprKind::Swizzle(inner, _) = self.expr(exponent).kind {
+            exponent = inner;
+        }
+        if let ExprKind::Local(local) = self.expr(exponent).kind {
+            self.body.function.locals[local].is_exponent = true;
+        }
     }
 
     pub(super) fn source_call(
@@ -269,8 +286,12 @@ fn power_source(power: u32) -> (String, String) {
     (name, source)
 }
 
-/// Unlike an operator, an intrinsic cuts two matrices down to their overlap even if neither holds the other.
-fn meet(first: Shape, second: Shape) -> Option<Shape> {
+/// Unlike an operator, an intrinsic cuts two matrices down to their overlap even if neither holds the other,
+/// and a vector down to a `float1`.
+fn meet(first: Shape, second: Shape, dialect: Dialect) -> Option<Shape> {
+    if let (Shape::Vector(first), Shape::Vector(second), Dialect::Hlsl) = (first, second, dialect) {
+        return Some(Shape::Vector(first.min(second)));
+    }
     let overlap =
         Shape::Matrix(first.rows().min(second.rows()) as u8, first.columns().min(second.columns()) as u8);
     common_shape(first, second).or(Some(overlap))

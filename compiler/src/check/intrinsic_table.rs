@@ -156,7 +156,7 @@ const HLSL: &[Intrinsic] = &[
     each("sinh", Math::Sinh),
     row("smoothstep", THREE, Float, Any, Operation(Math::SmoothStep)),
     each("sqrt", Math::Sqrt),
-    row("step", TWO, Number, Any, Operation(Math::Step)),
+    row("step", TWO, Float, Any, Operation(Math::Step)),
     each("tan", Math::Tan),
     each("tanh", Math::Tanh),
     row("transpose", ONE, Domain::Unchanged, Matrix, Operation(Math::Transpose)),
@@ -172,6 +172,20 @@ const CG: &[Intrinsic] = &[
     row("inverse", ONE, Float, Square, Body::Inverse),
     row("mix", &[Shared, Shared, Weight], Float, Any, Operation(Math::Lerp)),
     row("mod", TWO, Float, Any, Source("T mod(T x, T y) { return x - y * floor(x / y); }")),
+];
+
+/// Those of later shader models whose result has their first operand's shape.
+pub(super) const LATER: [&str; 10] = [
+    "asint",
+    "asuint",
+    "countbits",
+    "f16tof32",
+    "f32tof16",
+    "firstbithigh",
+    "firstbitlow",
+    "fma",
+    "printf",
+    "reversebits",
 ];
 
 pub(super) fn find(name: &str, dialect: Dialect) -> Option<&'static Intrinsic> {

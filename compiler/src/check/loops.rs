@@ -139,7 +139,6 @@ impl Counter<'_> {
                 _ => return None,
             };
             is_whole &= next.iter().all(|number| number.fract() == 0.0);
-            // The GPU counts in single precision.
             self.known.insert(counter, next.iter().map(|&number| f64::from(number as f32)).collect());
         }
         Some(Trial { rounds: MAX_UNROLLED_ROUNDS + 1, is_whole })
@@ -224,8 +223,13 @@ impl Counter<'_> {
         self.value_within(expr, None, 0)
     }
 
-    /// Only small expressions of a few numbers are followed: this runs once a round.
+    /// fxc counts in single precision, literals included, which decides whether `x < 0.05` has one more round.
     fn value_within(&self, id: Id<Expr>, target: Option<Id<Local>>, depth: usize) -> Option<Value> {
+        Some(self.exact_value(id, target, depth)?.iter().map(|&number| f64::from(number as f32)).collect())
+    }
+
+    /// Only small expressions of a few numbers are followed: this runs once a round.
+    fn exact_value(&self, id: Id<Expr>, target: Option<Id<Local>>, depth: usize) -> Option<Value> {
         const DEEPEST: usize = 6;
         let expr = &self.module.expressions[id];
         match &expr.kind {

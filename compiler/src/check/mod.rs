@@ -38,7 +38,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::function::{Body, FunctionFacts};
 use self::scope::Scope;
 use crate::diagnostic::Report;
-use crate::effect::{Assignment, CompiledEffect, Handle, Profile};
+use crate::effect::{CompiledEffect, Handle, Profile};
 use crate::ir::{Expr, Function, Global, Id, Module, Type};
 use crate::limits::{MAX_DIAGNOSTICS, MAX_NAME_BYTES, MAX_NAMESPACE_DEPTH, MAX_NESTING};
 use crate::options::Options;
@@ -82,9 +82,6 @@ struct Checker<'a> {
     written_globals: FxHashSet<Id<Global>>,
     /// Every function that a shader reaches, with the depth of its calls.
     reached: FxHashMap<Id<Function>, usize>,
-    /// What `Filter = …` means for each sampler, should the effect turn out to be a Direct3D 10 one.
-    filters: Vec<(Handle, Vec<Assignment>)>,
-    samples_textures: bool,
     /// How deep the checker is in expressions, and in statements or types.
     expression_depth: usize,
     nesting: usize,
@@ -130,8 +127,6 @@ pub(crate) fn check<'a>(
         constant_globals: FxHashSet::default(),
         written_globals: FxHashSet::default(),
         reached: FxHashMap::default(),
-        filters: Vec::new(),
-        samples_textures: false,
         expression_depth: 0,
         nesting: 0,
         else_ifs: 0,
@@ -196,7 +191,6 @@ impl<'a> Checker<'a> {
         for (entry, span) in std::mem::take(&mut self.entries) {
             let _ = self.reach(entry, span);
         }
-        self.settle_filters();
         self.settle_globals();
         let outcome = loops::lift_needless_limits(
             &mut self.effect.module,

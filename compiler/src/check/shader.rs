@@ -121,7 +121,6 @@ impl<'a> Checker<'a> {
     }
 
     fn profile(&mut self, name: Name) -> Checked<Profile> {
-        self.samples_textures |= name.text.contains("level_9");
         match parse_profile(name.text)
             .or_else(|| cg::profile(name.text).filter(|_| self.dialect == Dialect::Cg))
         {

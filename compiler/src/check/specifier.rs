@@ -239,8 +239,9 @@ impl<'a> Checker<'a> {
         for modifier in specifier.modifiers {
             match modifier.text {
                 "centroid" => binding.interpolation = Interpolation::Centroid,
-                "noperspective" => binding.interpolation = Interpolation::Linear,
-                "nointerpolation" => binding.interpolation = Interpolation::Flat,
+                "noperspective" | "nointerpolation" => {
+                    self.warn(modifier.span, format!("`{}` has no effect in Direct3D 9", modifier.text))
+                }
                 _ => {}
             }
         }
@@ -318,7 +319,8 @@ impl<'a> Checker<'a> {
         if element == Type::Void {
             return self.error(name.span, format!("`{}` cannot be `void`", name.text));
         }
-        if type_names::is_keyword(name.text, Dialect::Cg) {
+        // fxc takes even `float` for a name, but that is a slip where `half` is a word.
+        if matches!(name.text, "bool" | "int" | "float" | "void") {
             return self.error(name.span, format!("`{}` is a type, and cannot name a variable", name.text));
         }
         Ok(())

@@ -85,7 +85,8 @@ impl<'a> Checker<'a> {
             return self.state_block(value, states);
         }
 
-        let Some((state, spelt_index)) = State::named(name.text) else {
+        let is_filter = name.text.eq_ignore_ascii_case("Filter");
+        let Some((state, spelt_index)) = State::named(if is_filter { "MinFilter" } else { name.text }) else {
             return self.fail(advice::unknown("state", name, State::all().map(|state| state.info().name)));
         };
         let slots = state.info().slots;
@@ -99,6 +100,7 @@ impl<'a> Checker<'a> {
             (Some(index), _) => return self.error(index.span, format!("`{}` takes no index", name.text)),
         };
         match u32::try_from(index).ok().and_then(|index| slots.position(index)) {
+            Some(position) if is_filter => self.combined_filter(position, value, name.span, states)?,
             Some(position) => states.push(self.state_assignment(state, position, value, name.span)?),
             None => self.warn(name.span, format!("`{}[{index}]` is out of range, and is ignored", name.text)),
         }
@@ -221,6 +223,9 @@ impl<'a> Checker<'a> {
                     (checker.named_value(state, names, left)?, checker.named_value(state, names, right)?);
                 checker.binary(BinaryOp::BitOr, left, right, value.span)
             }),
+            Syntax::List([only]) if !names.is_empty() => {
+                self.deeper(value.span, |checker| checker.named_value(state, names, only))
+            }
             Syntax::List(_) => {
                 let parts = self.flatten(value)?;
                 let count: usize =

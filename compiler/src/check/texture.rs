@@ -1,7 +1,7 @@
 //! Texture lookups: the `tex2D` family, and Direct3D 10's methods on textures.
 
 use super::{Checked, Checker, Dialect, call};
-use crate::ir::{Dimension, Expr, ExprKind, Id, Level, Object, Sample, Scalar, Shape, Type};
+use crate::ir::{Dimension, Expr, ExprKind, Id, Level, Local, Object, Sample, Scalar, Shape, Storage, Type};
 use crate::source::Span;
 use crate::syntax::tree::Name;
 
@@ -68,6 +68,9 @@ impl Checker<'_> {
         };
         let sampler = self.sampler_for(sampler, Some(dimension))?;
         let coordinates = match form {
+            "" if let Some(register) = self.register_around(coordinates, dimension) => {
+                self.swizzle(register, [0, 1][..].into(), Shape::Vector(2), span)
+            }
             "" | "grad" => self.coordinates(coordinates, dimension)?,
             "proj" if self.dialect == Dialect::Cg => self.cg_projective_coordinates(coordinates)?,
             _ => self.convert(coordinates, Type::FLOAT4)?,
@@ -82,6 +85,33 @@ impl Checker<'_> {
             offset,
         };
         Ok(self.add_unfolded(ExprKind::Sample(Box::new(sample)), Type::FLOAT4, span))
+    }
+
+    /// For `tex1D(map, v.x)`, where `v` is an input or a parameter, fxc hands the lookup all of `v`.
+    fn register_around(&self, coordinate: Id<Expr>, dimension: Dimension) -> Option<Id<Expr>> {
+        let ExprKind::Swizzle(vector, ref picks) = self.expr(coordinate).kind else { return None };
+        let function = &self.body.function;
+        let is_untouched =
+            |local: Id<Local>| local.index() < function.arguments.len() && !function.locals[local].written;
+        let is_register = match self.expr(vector).kind {
+            ExprKind::Global(global) => {
+                matches!(self.module().globals[global].storage, Storage::Uniform { .. })
+            }
+            ExprKind::Local(local) => {
+                is_untouched(local) && function.arguments[local.index()].binding.semantic.is_some()
+            }
+            ExprKind::Member(whole, member) => match *self.expr(whole) {
+                Expr { kind: ExprKind::Local(local), ty: Type::Struct(id), .. } => {
+                    is_untouched(local)
+                        && self.module().structs[id].members[member as usize].binding.semantic.is_some()
+                }
+                _ => false,
+            },
+            _ => false,
+        };
+        let is_vector =
+            matches!(self.type_of(vector), Type::Numeric(scalar, Shape::Vector(2..)) if scalar.is_float());
+        (dimension == Dimension::D1 && picks[..] == [0] && is_vector && is_register).then_some(vector)
     }
 
     fn sampler_for(&mut self, sampler: Id<Expr>, dimension: Option<Dimension>) -> Checked<Id<Expr>> {
@@ -133,7 +163,6 @@ impl Checker<'_> {
             }
             _ => return self.error(name.span, format!("a texture has no method `{}`", name.text)),
         };
-        self.samples_textures = true;
         let sample = Sample {
             sampler: self.sampler_for(operands[0], None)?,
             texture: Some(texture),

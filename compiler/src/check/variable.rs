@@ -172,7 +172,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> Id<Local> {
         self.body.locals.push(LocalFacts::default());
-        self.body.function.locals.add(Local { name: name.into(), ty, written: false, span })
+        self.body.function.locals.add(Local {
+            name: name.into(),
+            ty,
+            written: false,
+            is_exponent: false,
+            span,
+        })
     }
 }
 

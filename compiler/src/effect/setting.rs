@@ -21,6 +21,7 @@ impl State {
         }
         let stem = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
         match (stem.to_ascii_lowercase().as_str(), &text[stem.len()..]) {
+            ("miplodbias", "") => Some((Self::MipMapLodBias, None)),
             ("wrap", digits) => Some((Self::Wrap, Some(digits.parse().ok()?))),
             ("vertexshaderconstant", "" | "1" | "2" | "3" | "4") => Some((Self::VertexShaderConstantF, None)),
             ("pixelshaderconstant", "" | "1" | "2" | "3" | "4") => Some((Self::PixelShaderConstantF, None)),

@@ -70,7 +70,13 @@ impl<'a> Builder<'a> {
     }
 
     fn add_local(&self, name: &str, ty: Type, written: bool) -> Id<Local> {
-        self.function.borrow_mut().locals.add(Local { name: name.into(), ty, written, span: self.span })
+        self.function.borrow_mut().locals.add(Local {
+            name: name.into(),
+            ty,
+            written,
+            is_exponent: false,
+            span: self.span,
+        })
     }
 
     pub fn add_global(&self, name: &str, ty: Type, storage: Storage) -> Id<Expr> {

@@ -225,3 +225,12 @@ pub enum Level {
     /// Both have exactly as many floats as the dimension needs.
     Gradient(Id<Expr>, Id<Expr>),
 }
+
+impl Math {
+    /// Whether fxc writes `pow` of so many lanes as a product, which keeps the base's sign. It does so where that is shorter.
+    pub fn multiplies_out(exponent: f64, lanes: usize) -> bool {
+        let power = exponent.abs() as u32;
+        let instructions = || power.ilog2() + power.count_ones() - 1 + u32::from(exponent < 0.0);
+        exponent.fract() == 0.0 && (1..=1024).contains(&power) && instructions() as usize <= 2 * lanes + 1
+    }
+}

@@ -99,6 +99,8 @@ pub struct Local {
     pub ty: Type,
     /// Whether anything but its `Declare` or its caller sets it.
     pub written: bool,
+    /// Whether `pow` raises to it, so that a constant argument may decide a result's sign.
+    pub is_exponent: bool,
     pub span: Span,
 }
 

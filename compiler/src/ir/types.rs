@@ -106,7 +106,6 @@ pub enum Interpolation {
     #[default]
     Perspective,
     Centroid,
-    Linear,
     Flat,
 }
 

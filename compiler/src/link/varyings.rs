@@ -77,7 +77,6 @@ impl Location {
         let (interpolation, sampling) = match self.0[0].interpolation {
             Interpolation::Perspective => (naga::Interpolation::Perspective, None),
             Interpolation::Centroid => (naga::Interpolation::Perspective, Some(Sampling::Centroid)),
-            Interpolation::Linear => (naga::Interpolation::Linear, None),
             Interpolation::Flat => (naga::Interpolation::Flat, None),
         };
         let location = location as u32;

@@ -101,7 +101,10 @@ impl<'a> Body<'a> {
         }
         let term = self.expression(operand);
         let term = term.pinned(is_entry || term.is_pinned());
-        let decides = term.is_pinned() || matches!(term.ty, Type::Numeric(Scalar::Bool, _) | Type::Array(_));
+        let keeps_signs = formal.is_exponent && term.is_all(|number| number.abs() % 2.0 == 1.0);
+        let decides = keeps_signs
+            || term.is_pinned()
+            || matches!(term.ty, Type::Numeric(Scalar::Bool, _) | Type::Array(_));
         if term.known().is_some() && decides && !formal.written {
             Actual::Constant(term)
         } else {

@@ -1,5 +1,7 @@
 //! Built-in functions. Each is WGSL's own wherever the operands rule out a difference from Direct3D 9.
 
+use std::f64::consts::{FRAC_PI_2, PI};
+
 use naga::{BinaryOperator, DerivativeAxis, Expression, MathFunction, RelationalFunction, Statement};
 use smallvec::SmallVec;
 
@@ -94,9 +96,8 @@ impl<'a> Body<'a> {
             Math::Sin => plain(MathFunction::Sin),
             Math::Cos => plain(MathFunction::Cos),
             Math::Tan => plain(MathFunction::Tan),
-            // The dot product of two unit vectors often lies just outside the range.
-            Math::Asin => of(MathFunction::Asin, self.clamp(x, self.float(-1.0), self.float(1.0))),
-            Math::Acos => of(MathFunction::Acos, self.clamp(x, self.float(-1.0), self.float(1.0))),
+            Math::Asin => self.subtract(self.float(FRAC_PI_2), self.arc_cosine(x)),
+            Math::Acos => self.arc_cosine(x),
             Math::Atan => plain(MathFunction::Atan),
             Math::Atan2 => self.builtin(MathFunction::Atan2, x.ty, &[x, self.nonzero(operands[1])]),
             Math::Sinh => plain(MathFunction::Sinh),
@@ -220,7 +221,26 @@ impl<'a> Body<'a> {
                 },
             )
         };
+        let is_odd_product =
+            |number: f64| number.abs() % 2.0 == 1.0 && Math::multiplies_out(number, base.width());
+        if exponent.is_all(is_odd_product) && base.sign() == Sign::Any {
+            return self.multiply(self.builtin(MathFunction::Sign, base.ty, &[base]), power);
+        }
         power.signed(Sign::NonNegative)
+    }
+
+    /// The polynomial 4.4.45 of Abramowitz and Stegun, as in Direct3D 9. Unlike WGSL's `acos` it goes on past ±1,
+    /// where the dot product of two unit vectors often lies.
+    fn arc_cosine(&self, x: Term<'a>) -> Term<'a> {
+        self.helper("arc_cos", [("x", x)], x.ty, |body, [x]| {
+            let size = body.named("size", body.abs(x));
+            let step = |sum, coefficient| body.add(body.multiply(sum, size), body.float(coefficient));
+            let sum = [0.074_261, -0.212_114_4, 1.570_728_8].into_iter().fold(body.float(-0.018_729_3), step);
+            let root = body.component_wise(Math::Sqrt, &[body.subtract(body.float(1.0), size)]);
+            let angle = body.named("angle", body.multiply(sum, root));
+            let is_negative = body.operator(BinaryOp::Less, x, body.float(0.0));
+            body.select(is_negative, body.subtract(body.float(PI), angle), angle)
+        })
     }
 
     fn normalize(&self, v: Term<'a>) -> Term<'a> {

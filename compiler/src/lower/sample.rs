@@ -164,11 +164,11 @@ impl<'a> Body<'a> {
     ) -> Term<'a> {
         let project =
             |term| if sample.projective { self.divide(term, self.pick(coordinates, [3])) } else { term };
-        // Direct3D 9 reads a 1D lookup from a 2D texture, along its diagonal.
+        // Direct3D 9 reads a 1D lookup from a 2D texture: along its diagonal, if there is no y.
         let widen = |term| self.spread(term, 2);
-        let size = texture.variant.dimension.unwrap_or(sample.dimension).coordinates();
+        let size = texture.variant.dimension.unwrap_or(sample.dimension).coordinates().max(2);
         // A volume that stands in for a 2D texture is read at depth 0.
-        let fit = |term: Term<'a>| match (widen(term), usize::from(size.max(2))) {
+        let fit = |term: Term<'a>| match (widen(term), usize::from(size)) {
             (term, wanted) if term.width() < wanted => self.compose(Type::FLOAT3, &[term, self.float(0.0)]),
             (term, wanted) if term.width() > wanted => self.pick(term, 0..wanted),
             (term, _) => term,

@@ -46,12 +46,13 @@ pub(super) struct Piece<'a> {
     pub pasted: bool,
 }
 
-const PREDEFINED: [(&str, Form); 5] = [
+const PREDEFINED: [(&str, Form); 6] = [
     ("__LINE__", Form::Line),
     ("__FILE__", Form::File),
     ("DIRECT3D", Form::Predefined("")),
     ("D3DX", Form::Predefined("")),
     ("D3DX_VERSION", Form::Predefined("0x0A2F")),
+    ("HLSL_VERSION", Form::Predefined("2")),
 ];
 
 #[derive(Clone, Copy)]

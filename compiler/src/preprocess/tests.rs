@@ -121,7 +121,7 @@ fn predefined_and_given_macros() {
         words("__FILE__\n__LINE__ D3DX_VERSION D3DX\n#line 50 \"x.fx\"\n__LINE__ __FILE__"),
         "\"main.fx\" 2 0x0A2F 50 \"x.fx\""
     );
-    assert!(holds("defined DIRECT3D"));
+    assert!(holds("defined DIRECT3D && HLSL_VERSION == 2"));
     assert_eq!(
         words_with("A F(2) B", &Options::new().define("A", "1 \\").define("F(x)", "-x").define("B", "")),
         "1 \\ -2"
@@ -201,7 +201,7 @@ fn includes_are_sought_from_the_innermost_file_outwards() {
         ("lib/outer.h", "wrong"),
         ("lib/library.h", "library"),
     ]);
-    assert_eq!(words_with("#include \"a/one.h\"", &options.include_folder("lib")), "near outer library");
+    assert_eq!(words_with("#include \"a/one.h. \"", &options.include_folder("lib")), "near outer library");
 }
 
 #[test]

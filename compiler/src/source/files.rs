@@ -48,7 +48,8 @@ impl fmt::Debug for Search {
 impl Search {
     /// The paths that `name` may stand for: beside each of `neighbours`, then in each folder.
     pub fn candidates<'a>(&'a self, name: &str, neighbours: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
-        let name = name.replace('\\', "/");
+        // Windows drops a name's final dots and spaces.
+        let name = name.trim_end_matches(['.', ' ']).replace('\\', "/");
         let mut paths = Vec::new();
         for folder in neighbours.filter_map(Path::parent).chain(self.folders.iter().map(PathBuf::as_path)) {
             let path = folder.join(&name).components().filter(|part| *part != Component::CurDir).collect();

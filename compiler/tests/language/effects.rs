@@ -126,29 +126,6 @@ fn a_static_that_is_never_written_becomes_a_constant() {
 }
 
 #[test]
-fn direct3d_10_filters_count_only_beside_direct3d_10_lookups() {
-    let filters = |lookup: &str| {
-        let effect = compile_as(
-            "test.fx",
-            &format!(
-                "Texture2D Map; SamplerState Smooth {{ Filter = MIN_MAG_LINEAR_MIP_POINT; }};
-                {PIXEL_SHADER} {{ return {lookup}; }} technique {{ pass {{ PixelShader = compile ps_2_0 main(); }} }}"
-            ),
-        );
-        let sampler = effect.objects.iter().find_map(|object| match object {
-            fxport_compiler::effect::Resource::Sampler(sampler) => Some(sampler),
-            _ => None,
-        });
-        (sampler.unwrap().states.iter().map(|line| line.state).collect::<Vec<_>>(), effect.warnings().len())
-    };
-    assert_eq!(
-        filters("Map.Sample(Smooth, uv)"),
-        (vec![State::MinFilter, State::MagFilter, State::MipFilter], 0)
-    );
-    assert_eq!(filters("tex2D(Smooth, uv)"), (vec![], 1));
-}
-
-#[test]
 fn faults_in_unused_functions_are_passed_over() {
     let unused = "float a[2]; Texture2D t; float f() { return f() + a[2] + t.Load(0).x; } float g() {}";
     assert!(pixel_wgsl(unused, "if (0) return f() + t[uv]; return 1;").contains("fs_main"));
@@ -177,4 +154,16 @@ fn an_entry_is_no_use_to_assembly() {
     let options = fxport_compiler::Options::new().entry("main", "vs_3_0");
     let effect = fxport_compiler::compile("a.psh", "ps.1.1\nmov r0, v0", &options).unwrap();
     assert!(effect.warnings().to_string().contains("the entry and the profile are ignored"));
+}
+
+#[test]
+fn a_pass_sets_all_three_filters_at_once() {
+    let source = "float unused() { return asint(1.0); } technique { pass { Filter[2] = { Linear }; MipLodBias[2] = 1; } }";
+    let effect = compile_as("test.fx", source);
+    let set =
+        Vec::from_iter(effect.techniques[0].passes[0].states.iter().map(|line| (line.state, line.index)));
+    assert_eq!(
+        set,
+        [State::MinFilter, State::MagFilter, State::MipFilter, State::MipMapLodBias].map(|state| (state, 2))
+    );
 }

@@ -205,6 +205,41 @@ fn pixels_that_break_early_keep_their_neighbours_derivatives() {
 }
 
 #[test]
+fn a_loop_of_fractions_counts_in_single_precision() {
+    check("", "float sum = 0; for (float x = -.05; x < .05; x += .01) sum += One; return sum;", [11.0; 4]);
+}
+
+#[test]
+fn an_odd_exponent_keeps_the_sign_through_a_call() {
+    let raise = "float raise(float x, float power) { return pow(x, power); }";
+    let body = "return float4(raise(-V.y, 3), raise(-V.y, 5), raise(-V.y, 7), raise(-V.y, V.z));";
+    check(raise, body, [-8.0, -32.0, 128.0, 8.0]);
+}
+
+#[test]
+fn a_float1_cuts_an_intrinsics_vectors_down() {
+    check(
+        "",
+        "return float4((float3)lerp(V.xyz, 0, (float1)Zero), dot(V, (float1)V.z));",
+        [1.0, 1.0, 1.0, 3.0],
+    );
+}
+
+#[test]
+fn arc_functions_go_on_past_one() {
+    check(
+        "",
+        "return float4(acos(-V.x / 2), asin(V.x / 2), acos(V.y), asin(-V.y));",
+        [2.0944, 0.5236, 1.2937, -0.2771],
+    );
+}
+
+#[test]
+fn half_can_name_a_variable() {
+    check("", "float4 half = V / 2; return (half) * half.y + half;", [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
 fn unrolled_loops_run_every_round_once() {
     let sum = |header: &str, term: &str| {
         format!(

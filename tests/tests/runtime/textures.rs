@@ -111,6 +111,32 @@ fn a_function_fills_each_level_from_texel_centres() -> Result<()> {
 }
 
 #[test]
+fn direct3d_10_spellings_set_the_filters() {
+    for (states, expected) in [
+        ("Filter = MIN_POINT_MAG_LINEAR_MIP_POINT;", 0.75),
+        ("Filter = MIN_LINEAR_MAG_MIP_POINT;", 1.0),
+        ("MagFilter = Point; Filter = Linear;", 0.75),
+        ("Filter = 2; MagFilter = Point;", 1.0),
+    ] {
+        let mut bench = Bench::float(&textured(states));
+        bench.set_texture("Picture", &fxport_tests::texture(2, &[[0.0; 4], [1.0; 4]]));
+        assert_near(bench.draw().at(5, 4), [expected; 4]);
+    }
+}
+
+#[test]
+fn a_1d_lookup_keeps_the_y_that_its_register_has() {
+    let mut bench = Bench::float(&pixel_shader(
+        "sampler Reader; float4 At = { 0.75, 0.25, 0, 0 };
+        float4 main(float2 uv : TEXCOORD) : COLOR {
+            return float4(tex1D(Reader, At.x).x, tex1D(Reader, At.x + At.w).x, tex1Dlod(Reader, At).x, tex1D(Reader, uv.x).x);
+        }",
+    ));
+    bench.set_texture("Reader", &fxport_tests::texture(2, &[[1.0; 4], [2.0; 4], [3.0; 4], [4.0; 4]]));
+    assert_near(bench.draw().at(1, 6), [2.0, 4.0, 2.0, 3.0]);
+}
+
+#[test]
 fn a_filled_texture_keeps_the_channels_of_its_format() -> Result<()> {
     for (format, expected) in [
         ("R32F", [0.2, 1.0, 1.0, 1.0]),

@@ -123,8 +123,6 @@ impl<'a> Printer<'a> {
                 self.whole_number(location);
                 self.put(match (interpolation, sampling == Some(Sampling::Centroid)) {
                     (Some(Interpolation::Flat), _) => ") @interpolate(flat) ",
-                    (Some(Interpolation::Linear), false) => ") @interpolate(linear) ",
-                    (Some(Interpolation::Linear), true) => ") @interpolate(linear, centroid) ",
                     (_, true) => ") @interpolate(perspective, centroid) ",
                     (_, false) => ") ",
                 });
