@@ -135,7 +135,7 @@ impl Draw {
         }
         let (camera, world) =
             (own.camera.or(shared.camera).or(guesses.camera), own.world.or(shared.world).or(guesses.world));
-        camera.as_ref().map_or(Ok(()), Camera::check).map_err(|reason| Error::scene(reason))?;
+        camera.as_ref().map_or(Ok(()), Camera::check).map_err(Error::scene)?;
         let mut draw = Self {
             is_main,
             camera,
@@ -165,7 +165,7 @@ impl Draw {
     fn read_parameters(&mut self, scene: &Scene, own: &DrawFile) -> Result<()> {
         for (path, value) in scene.file.parameters.iter().filter(|_| self.is_main).chain(&own.parameters) {
             if let ParameterValue::Standard(_, Some(camera)) = value {
-                camera.check().map_err(|reason| Error::scene(reason))?;
+                camera.check().map_err(Error::scene)?;
             }
             self.values.push((self.effect.parameter(path)?, value.clone()));
         }

@@ -229,8 +229,8 @@ fn a_float1_cuts_an_intrinsics_vectors_down() {
 fn arc_functions_go_on_past_one() {
     check(
         "",
-        "return float4(acos(-V.x / 2), asin(V.x / 2), acos(V.y), asin(-V.y));",
-        [2.0944, 0.5236, 1.2937, -0.2771],
+        "return float4(acos(-V.x / 2), asin(V.x / 4), acos(V.y), asin(-V.y));",
+        [2.0944, 0.2527, 1.2937, -0.2771],
     );
 }
 
