@@ -19,6 +19,9 @@ use crate::messages::{Usage, print_message};
 /// One save is often several events.
 const QUIET_TIME: Duration = Duration::from_millis(50);
 
+/// Files are stamped by a coarse clock, which runs behind ours.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+
 /// What a build left behind, by each effect's path and output name.
 type Known<T> = HashMap<(PathBuf, PathBuf), Built<T>>;
 
@@ -62,7 +65,7 @@ pub(crate) fn run<T: Send>(
     }
     let (mut known, mut changes) = (Known::new(), Changes::default());
     loop {
-        let started = SystemTime::now();
+        let started = SystemTime::now() - CLOCK_LAG;
         if let Err(error) = round(batch, verb, task, &finish, &mut known, &changes) {
             print_message(&batch.flags.message_format.error(&error, None));
         }

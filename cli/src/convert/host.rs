@@ -8,7 +8,7 @@ use fxport_compiler::{State, TranslateOptions};
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct HostFlags {
-    /// A device state that the host sets, such as AlphaTestEnable=True or AddressU[0]=Border
+    /// A device state that the host sets, such as `AlphaTestEnable=True` or `AddressU[0]=Border`
     #[arg(long = "state", value_name = "NAME=VALUE")]
     states: Vec<HostState>,
     /// Leave out the shift to Direct3D 9's pixel centres, for a host without a half-texel correction

@@ -10,6 +10,9 @@ use crate::syntax::tree::{self, Name, StateLine};
 /// Direct3D 10's sampler states that have no meaning here.
 const LATER_STATES: [&str; 3] = ["MinLOD", "MaxLOD", "ComparisonFunc"];
 
+const FILTERS: [(&str, State); 3] =
+    [("MIN", State::MinFilter), ("MAG", State::MagFilter), ("MIP", State::MipFilter)];
+
 impl<'a> Checker<'a> {
     pub(super) fn sampler_state(&mut self, lines: &'a [&'a StateLine<'a>], span: Span) -> Checked<Id<Expr>> {
         self.limit_states(lines)?;
@@ -67,28 +70,30 @@ impl<'a> Checker<'a> {
         span: Span,
         states: &mut Vec<Assignment>,
     ) -> Checked<()> {
-        const PARTS: [(&str, State); 3] =
-            [("MIN", State::MinFilter), ("MAG", State::MagFilter), ("MIP", State::MipFilter)];
-        let text = value.without_parentheses().name().map(|name| name.text.to_ascii_uppercase());
-        let (earlier, mut pending) = (states.len(), Vec::new());
-        for word in text.iter().flat_map(|text| text.split('_')) {
-            match Filter::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
-                Some(&(_, filter)) => {
-                    states.extend(pending.drain(..).map(|state| constant_state(state, filter, span)))
-                }
-                None if word == "COMPARISON" => pending.extend(PARTS.map(|(_, state)| state)),
-                None => {
-                    pending.extend(PARTS.iter().filter(|(part, _)| *part == word).map(|&(_, state)| state))
-                }
-            }
+        let shared = match filter_within(value, State::MinFilter) {
+            Some(_) => None,
+            None => Some(self.state_assignment(State::MinFilter, index, value, span)?),
+        };
+        for (_, state) in FILTERS {
+            let own =
+                || constant_state(state, filter_within(value, state).unwrap_or(Filter::Point as u32), span);
+            states.push(Assignment { state, index, ..shared.clone().unwrap_or_else(own) });
         }
-        if states.len() == earlier {
-            let assignment = self.state_assignment(State::MinFilter, index, value, span)?;
-            states.extend(PARTS.map(|(_, state)| Assignment { state, ..assignment.clone() }));
-        }
-        states[earlier..].iter_mut().for_each(|assignment| assignment.index = index);
         Ok(())
     }
+}
+
+/// What a Direct3D 10 name such as `MIN_MAG_LINEAR_MIP_POINT` says of one filter.
+pub(super) fn filter_within(value: &tree::Expr, state: State) -> Option<u32> {
+    let (part, _) = FILTERS.into_iter().find(|&(_, own)| own == state)?;
+    let words = value.without_parentheses().name()?.text.split('_');
+    let filter = |word| Filter::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    let is_combined = words
+        .clone()
+        .next()
+        .is_some_and(|first| ["MIN", "COMPARISON"].iter().any(|start| start.eq_ignore_ascii_case(first)));
+    let start = words.clone().position(|word| word.eq_ignore_ascii_case(part)).unwrap_or(0);
+    Some(words.skip(start).find_map(filter).filter(|_| is_combined)?.1)
 }
 
 pub(super) fn constant_state(state: State, number: u32, span: Span) -> Assignment {

@@ -33,6 +33,10 @@ const MODELS: &[(&str, u8, u8)] = &[
     ("4_0_level_9_3", 3, 0),
 ];
 
+fn is_later_profile(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, b's' | b'S', b'_', b'4' | b'5', b'_', b'0' | b'1'])
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn compile(
         &mut self,
@@ -41,6 +45,14 @@ impl<'a> Checker<'a> {
         arguments: &[&'a tree::Expr<'a>],
         span: Span,
     ) -> Checked<Id<Expr>> {
+        if is_later_profile(profile.text) {
+            self.entry_overloads(entry)?;
+            self.warn(
+                profile.span,
+                format!("`{}` is for a later Direct3D, and this shader is left out", profile.text),
+            );
+            return Ok(self.number(0.0, Type::Object(Object::Null), span));
+        }
         let given = self.expressions(arguments);
         let profile = self.profile(profile)?;
         let (function, uniforms) = self.entry_point(entry, &given?)?;
@@ -57,20 +69,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Checked<Id<Expr>>> {
         match (name.text, arguments) {
             ("CompileShader", [profile, tree::Expr { kind: Syntax::Call(entry, arguments), .. }]) => {
-                let (profile, entry) = (profile.name()?, entry.name()?);
-                Some(match parse_profile(profile.text) {
-                    Some(_) => self.compile(profile, entry, arguments, span),
-                    None => self.entry_overloads(entry).map(|_| {
-                        self.warn(
-                            profile.span,
-                            format!(
-                                "`{}` is for a later Direct3D, and this shader is left out",
-                                profile.text
-                            ),
-                        );
-                        self.number(0.0, Type::Object(Object::Null), span)
-                    }),
-                })
+                Some(self.compile(profile.name()?, entry.name()?, arguments, span))
             }
             ("ConstructGSWithSO", _) => Some(Ok(self.number(0.0, Type::Object(Object::Null), span))),
             _ => None,
@@ -120,7 +119,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn profile(&mut self, name: Name) -> Checked<Profile> {
+    pub(super) fn profile(&mut self, name: Name) -> Checked<Profile> {
         match parse_profile(name.text)
             .or_else(|| cg::profile(name.text).filter(|_| self.dialect == Dialect::Cg))
         {

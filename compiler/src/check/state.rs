@@ -135,6 +135,9 @@ impl<'a> Checker<'a> {
         let info = state.info();
         let expr = match info.kind {
             ValueKind::Object => self.object_value(state, value)?,
+            _ if let Some(filter) = super::sampler::filter_within(value, state) => {
+                self.number(filter.into(), Type::INT, span)
+            }
             _ if state == State::Fvf => {
                 self.warn(span, "`FVF` is ignored: the host describes its vertices");
                 self.number(0.0, Type::INT, span)
@@ -186,6 +189,10 @@ impl<'a> Checker<'a> {
             State::Sampler => Object::Sampler(None),
             _ => Object::Texture(None),
         };
+        if let Syntax::Compile { profile, .. } = value.without_parentheses().kind {
+            // A later model's shader may lie in a variable, but no pass can run it.
+            self.profile(*profile)?;
+        }
         let expr = self.expression(value)?;
         if self.constant(expr) == Some(&[0.0]) {
             Ok(self.number(0.0, Type::Object(object), value.span))

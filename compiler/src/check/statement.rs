@@ -191,10 +191,20 @@ impl<'a> Checker<'a> {
     fn loop_limit(&mut self, attributes: &[Attribute<'a>]) -> Checked<u32> {
         let unroll = attributes.iter().find(|attribute| attribute.name.text.eq_ignore_ascii_case("unroll"));
         Ok(match unroll.map(|unroll| unroll.arguments) {
-            Some([rounds, ..]) => match self.constant_integer(rounds)? {
-                ..=0 => super::loops::MAX_UNROLLED_ROUNDS,
-                rounds => rounds.min(MAX_COUNTED_ROUNDS.into()) as u32,
-            },
+            Some([rounds, ..]) => {
+                let count = self.expression(rounds)?;
+                match self.constant(count) {
+                    Some(&[count]) if count >= 1.0 => (count as u32).min(MAX_COUNTED_ROUNDS),
+                    Some([_]) => super::loops::MAX_UNROLLED_ROUNDS,
+                    _ => {
+                        self.warn(
+                            rounds.span,
+                            "this count is not a constant, so only its condition ends the loop",
+                        );
+                        super::loops::MAX_UNROLLED_ROUNDS
+                    }
+                }
+            }
             Some([]) => super::loops::MAX_UNROLLED_ROUNDS,
             None if self.dialect == Dialect::Cg => MAX_COUNTED_ROUNDS,
             None => MAX_DYNAMIC_ROUNDS,

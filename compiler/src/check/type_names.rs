@@ -31,6 +31,7 @@ const FOREIGN: &[&str] = &[
     "BlendState",
     "DepthStencilState",
     "RasterizerState",
+    "SamplerComparisonState",
     "DepthStencilView",
     "RenderTargetView",
     "GeometryShader",
@@ -115,7 +116,7 @@ fn numeric(name: &str, scalars: &[(&str, Scalar)]) -> Option<Type> {
 fn object(name: &str) -> Option<Type> {
     Some(Type::Object(match name {
         "void" => return Some(Type::Void),
-        "sampler" | "SamplerState" | "SamplerComparisonState" => Object::Sampler(None),
+        "sampler" | "SamplerState" => Object::Sampler(None),
         "sampler1D" => Object::Sampler(Some(Dimension::D1)),
         "sampler2D" => Object::Sampler(Some(Dimension::D2)),
         "sampler3D" => Object::Sampler(Some(Dimension::D3)),

@@ -4,7 +4,7 @@ use naga::{Binding, Expression, Statement};
 use smallvec::SmallVec;
 
 use crate::effect::{Shader, Varying};
-use crate::ir::{Scalar, Semantic, Shape, Type};
+use crate::ir::{BinaryOp, Scalar, Semantic, Shape, Type, Usage};
 use crate::lower::{Body, Entry, Lane, Term};
 
 /// The inputs that a shader declares and reads.
@@ -45,6 +45,14 @@ pub(super) fn run<'a>(
             // fxc takes an integer input to be whole, and indexes by it with `mova`, which rounds.
             if scalar.is_integer() && !matches!(shape, Shape::Matrix(..)) {
                 return body.builtin(naga::MathFunction::Round, leaf, &[value]);
+            }
+            let faces = |(input, _): &(&Varying, _)| {
+                input.semantic.usage == Usage::VFace
+                    && input.argument == Some(argument)
+                    && input.components[0] as usize == start
+            };
+            if scalar == Scalar::Bool && inputs.iter().any(faces) {
+                return body.operator(BinaryOp::Greater, value, zero);
             }
             body.convert(value, scalar)
         })

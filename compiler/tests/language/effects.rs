@@ -167,3 +167,14 @@ fn a_pass_sets_all_three_filters_at_once() {
         [State::MinFilter, State::MagFilter, State::MipFilter, State::MipMapLodBias].map(|state| (state, 2))
     );
 }
+
+#[test]
+fn what_only_later_models_have_is_left_out() {
+    let effect = compile_as(
+        "test.fx",
+        "SamplerComparisonState Shadows { Filter = COMPARISON_MIN_MAG_MIP_POINT; ComparisonFunc = Less; };
+        float4 place() : SV_Position { return 1; } VertexShader Later = compile vs_4_0 place(); technique {}",
+    );
+    assert_eq!(Vec::from_iter(effect.parameters.iter().map(|(_, own)| own.name.as_str())), ["Later"]);
+    assert!(effect.warnings().to_string().contains("`vs_4_0` is for a later Direct3D"));
+}

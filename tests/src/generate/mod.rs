@@ -3,7 +3,7 @@
 //! Invariants:
 //! - The effect is well typed, ends, and indexes within range.
 //! - It is numerically tame: comparisons, rounding, `%` and conversions to `int` see only short binary
-//!   fractions, on which every implementation agrees. See [`types::Kind`].
+//!   fractions, on which every implementation agrees. See `Kind`.
 //! - Every variable is added to the output when its scope ends.
 
 mod access;

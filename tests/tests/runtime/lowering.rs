@@ -235,6 +235,27 @@ fn arc_functions_go_on_past_one() {
 }
 
 #[test]
+fn an_unroll_count_need_not_be_constant() {
+    check(
+        "",
+        "float sum = 0; int n = 3; [unroll(n)] for (int i = 0; i < n; i++) sum += One; return sum;",
+        [3.0; 4],
+    );
+}
+
+#[test]
+fn a_bool_face_is_false_on_the_back() {
+    for (side, expected) in [(1, 1.0), (-1, 0.0)] {
+        let source = format!(
+            "void vertex(inout float4 at : POSITION) {{ at.x *= {side}; }}
+            float4 pixel(bool front : VFACE) : COLOR {{ return float4(front.xxx, 1); }}
+            technique {{ pass {{ CullMode = None; VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 pixel(); }} }}"
+        );
+        assert_near(Bench::float(&source).draw().center(), [expected, expected, expected, 1.0]);
+    }
+}
+
+#[test]
 fn half_can_name_a_variable() {
     check("", "float4 half = V / 2; return (half) * half.y + half;", [1.0, 2.0, 3.0, 4.0]);
 }

@@ -116,6 +116,7 @@ fn direct3d_10_spellings_set_the_filters() {
         ("Filter = MIN_POINT_MAG_LINEAR_MIP_POINT;", 0.75),
         ("Filter = MIN_LINEAR_MAG_MIP_POINT;", 1.0),
         ("MagFilter = Point; Filter = Linear;", 0.75),
+        ("MagFilter = MIN_POINT_MAG_MIP_LINEAR;", 0.75),
         ("Filter = 2; MagFilter = Point;", 1.0),
     ] {
         let mut bench = Bench::float(&textured(states));
