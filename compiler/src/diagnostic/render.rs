@@ -122,7 +122,8 @@ impl<'a> Files<'a> for Quotes<'a> {
     }
 
     fn line_number(&self, id: usize, index: usize) -> Result<usize, Error> {
-        Ok((index + 1).saturating_add_signed(self.labels[id].location.0.line_shift))
+        // `#line 0` is allowed, but codespan cannot print that number.
+        Ok((index + 1).saturating_add_signed(self.labels[id].location.0.line_shift).max(1))
     }
 
     fn line_range(&self, id: usize, index: usize) -> Result<Range<usize>, Error> {

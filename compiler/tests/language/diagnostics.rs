@@ -15,3 +15,9 @@ fn diagnostics_point_at_the_mistake() {
         insta::assert_snapshot!(diagnostics.render(DiagnosticFormat::Plain));
     });
 }
+
+#[test]
+fn a_fault_on_line_zero_is_printed() {
+    let failure = fxport_compiler::compile("a.fx", "#line 0\n#error no", &fxport_compiler::Options::new());
+    assert!(failure.unwrap_err().to_string().contains("#error no"));
+}
