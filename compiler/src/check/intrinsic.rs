@@ -12,6 +12,11 @@ use crate::syntax::tree::{Item, Name};
 const EXACT_LERP: &str =
     "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
 
+/// How Direct3D 9 brings an angle within ±π.
+const WRAP_ANGLE: &str = "T wrap_angle(T x) { return frac(x * 0.15915494 + 0.5) * 6.2831855 - 3.1415927; }";
+/// A sine times this much shows how its angle was rounded.
+const HASH_FACTOR: f64 = 1000.0;
+
 impl<'a> Checker<'a> {
     /// Absent if no intrinsic has this name.
     pub(super) fn intrinsic_call(
@@ -186,6 +191,21 @@ impl<'a> Checker<'a> {
         };
         let one = self.number(1.0, Type::FLOAT, span);
         if exponent < 0.0 { self.binary(BinaryOp::Divide, one, product, span) } else { Ok(product) }
+    }
+
+    /// The noise of `frac(sin(x) * 43758.5)` is rounding error, so there the angle is rounded as in Direct3D 9.
+    pub(super) fn wrap_hashed_angle(&mut self, wave: Id<Expr>, factor: Id<Expr>) -> Checked<Id<Expr>> {
+        let Expr { kind: ExprKind::Math(math @ (Math::Sin | Math::Cos), ref angle), ty, span } =
+            *self.expr(wave)
+        else {
+            return Ok(wave);
+        };
+        let is_large = |lanes: &[f64]| lanes.iter().any(|lane| lane.abs() >= HASH_FACTOR);
+        if self.dialect == Dialect::Cg || !self.constant(factor).is_some_and(is_large) {
+            return Ok(wave);
+        }
+        let angle = self.source_call("wrap_angle", WRAP_ANGLE, ty, angle.clone(), span)?;
+        Ok(self.math(math, [angle][..].into(), ty, span))
     }
 
     fn mark_exponent(&mut self, mut exponent: Id<Expr>) {

@@ -256,6 +256,16 @@ fn a_bool_face_is_false_on_the_back() {
 }
 
 #[test]
+fn a_hashed_angle_is_wrapped_in_single_precision() {
+    // So large an angle has no fraction of a turn left, which wraps to −π.
+    check(
+        "",
+        "return float4(cos(V.x * 1e9) * 2000, 2000 * cos(V.x * 3e9), cos(0) * 2000, 0) / 2000;",
+        [-1.0, -1.0, 1.0, 0.0],
+    );
+}
+
+#[test]
 fn half_can_name_a_variable() {
     check("", "float4 half = V / 2; return (half) * half.y + half;", [1.0, 2.0, 3.0, 4.0]);
 }
