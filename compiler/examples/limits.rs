@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if let [name, size] = &arguments[..] {
         return measure(name, size.parse()?);
     }
-    println!("| Limit | Just below | Past it |\n|---|---|---|");
+    println!("| Limit | Below | Past it |\n|---|---|---|");
     for case in cases::ALL.into_iter().flatten() {
         println!(
             "| {} | {} | {} |",

@@ -139,7 +139,8 @@ pub const HEAVY: &[Case] = &[
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(uniform int n) : COLOR {{ return n; }} technique T {{ {passes} }}")
     }),
-    case("long passes", [60, 90], "8000000 operations", |n| {
+    // Output counts too, so all targets together reach the limit at 20 passes, and WGSL alone at about 70.
+    case("long passes", [18, 90], "8000000 operations", |n| {
         let body = format!("x = x{};", " * x".repeat(499)).repeat(100);
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(float x : TEXCOORD, uniform int n) : COLOR {{ {body} return x + n; }} technique T {{ {passes} }}")
