@@ -19,6 +19,9 @@ use crate::pipeline;
 const DRAW_OPERATIONS: usize = 256;
 const PROGRAM_OPERATIONS: usize = 512;
 
+/// A program's operations are not only lowered, but also validated and written.
+const LINKED_OPERATION_COST: usize = 4;
+
 pub(super) struct Programs<'a> {
     effect: &'a CompiledEffect,
     options: &'a TranslateOptions,
@@ -163,7 +166,7 @@ impl<'a> Programs<'a> {
         let (files, points) = (first..self.files.len(), key.2.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
         let bytes: usize = self.files[first..].iter().map(|file| file.content.len()).sum();
-        Ok(PROGRAM_OPERATIONS + work + bytes / 32)
+        Ok(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * work + bytes / 32)
     }
 }
 

@@ -120,7 +120,8 @@ pub const WORK: &[Case] = &[
     case("operations in a pass", [7, 9], "a pass is limited to 1000000", |n| {
         shader("", &format!("float a[60000], b[60000]; {} x = a[x];", "a = b;".repeat(n)))
     }),
-    case("operations in an effect", [15, 20], "8000000 operations", |n| {
+    // A translation reaches the limit at 5 passes. Reflection writes no shader, and needs 20.
+    case("operations in an effect", [3, 20], "8000000 operations", |n| {
         let function = format!("float4 main(uniform int n) : COLOR {{ float a[60000], b[60000]; {} return a[n]; }}", "a = b;".repeat(4));
         format!("{function} technique T {{ {} }}", each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}")))
     }),
@@ -139,8 +140,8 @@ pub const HEAVY: &[Case] = &[
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(uniform int n) : COLOR {{ return n; }} technique T {{ {passes} }}")
     }),
-    // Output counts too, so all targets together reach the limit at 20 passes, and WGSL alone at about 70.
-    case("long passes", [18, 90], "8000000 operations", |n| {
+    // Output counts too, so all targets together reach the limit at about 12 passes, and WGSL alone at about 20.
+    case("long passes", [10, 22], "8000000 operations", |n| {
         let body = format!("x = x{};", " * x".repeat(499)).repeat(100);
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(float x : TEXCOORD, uniform int n) : COLOR {{ {body} return x + n; }} technique T {{ {passes} }}")
