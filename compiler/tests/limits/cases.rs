@@ -120,8 +120,7 @@ pub const WORK: &[Case] = &[
     case("operations in a pass", [7, 9], "a pass is limited to 1000000", |n| {
         shader("", &format!("float a[60000], b[60000]; {} x = a[x];", "a = b;".repeat(n)))
     }),
-    // A translation reaches the limit at 5 passes. Reflection writes no shader, and needs 20.
-    case("operations in an effect", [3, 20], "8000000 operations", |n| {
+    case("operations in an effect", [3, 5], "8000000 operations", |n| {
         let function = format!("float4 main(uniform int n) : COLOR {{ float a[60000], b[60000]; {} return a[n]; }}", "a = b;".repeat(4));
         format!("{function} technique T {{ {} }}", each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}")))
     }),

@@ -98,7 +98,8 @@ fn a_long_expression_is_cut_up_for_every_target() {
 #[test]
 fn reflection_has_the_limit_on_operations() {
     let case = cases::ALL.into_iter().flatten().find(|case| case.name == "operations in an effect").unwrap();
-    let effect = compile("input.fx", (case.source)(case.sizes[1]), &Options::new()).unwrap();
+    // Reflection writes no shader, so it needs more passes than a translation to reach the limit.
+    let effect = compile("input.fx", (case.source)(20), &Options::new()).unwrap();
     assert!(effect.reflect().unwrap_err().to_string().contains(case.message));
 }
 
