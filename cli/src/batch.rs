@@ -7,14 +7,15 @@ use std::io::{IsTerminal, stderr};
 use std::mem::take;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use fxport_compiler::{CompiledEffect, Diagnostics, Options};
+use fxport_compiler::{CompiledEffect, Diagnostics, Options, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use crate::files::Sources;
 use crate::flags::{self, CompileFlags};
 use crate::inputs::{self, Filter, Input};
 use crate::messages::{MessageFormat, Reported, counted, print_message};
@@ -70,10 +71,22 @@ impl<T> Status<T> {
     }
 }
 
-/// Work on one compiled effect. What it adds to the string is printed after the effect's warnings.
-pub(crate) trait Task<T>: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync {}
+/// Work on each compiled effect.
+pub(crate) trait Task<T>: Sync {
+    /// What it adds to `messages` is printed after the effect's warnings.
+    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<T>;
 
-impl<T, F: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync> Task<T> for F {}
+    /// Tells of what an earlier run made from this file, which would go stale if the file were passed over.
+    fn leftover(&self, _input: &Input) -> Option<String> {
+        None
+    }
+}
+
+impl<T, F: Fn(&Input, &Arc<CompiledEffect>, &mut String) -> Result<T> + Sync> Task<T> for F {
+    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<T> {
+        self(input, effect, messages)
+    }
+}
 
 /// Work on the outcomes of a whole batch.
 pub(crate) trait Finish<T>: Fn(&[&Outcome<T>]) -> Result<()> {}
@@ -82,11 +95,40 @@ impl<T, F: Fn(&[&Outcome<T>]) -> Result<()>> Finish<T> for F {}
 
 impl Batch {
     pub fn inputs(&self) -> Result<Vec<Input>> {
+        inputs::collect(&self.paths, &self.filter(), self.base.as_deref())
+    }
+
+    fn filter(&self) -> Filter<'_> {
         let chosen: Vec<_> = self.extensions.iter().map(|text| text.trim_start_matches('.')).collect();
         let usual =
             if self.flags.is_bare_shader() { &BARE_SHADER_EXTENSIONS[..] } else { &EFFECT_EXTENSIONS };
-        let extensions = if chosen.is_empty() { usual } else { &chosen };
-        inputs::collect(&self.paths, &Filter { extensions, excluded: &self.exclude }, self.base.as_deref())
+        Filter { extensions: if chosen.is_empty() { usual.into() } else { chosen }, excluded: &self.exclude }
+    }
+
+    pub fn takes_ending(&self, path: &Path) -> bool {
+        self.filter().takes_ending(path)
+    }
+
+    /// Whether a file at this place in a folder would be among the inputs, if it existed.
+    pub fn would_find(&self, path: &Path) -> bool {
+        let filter = self.filter();
+        filter.takes_ending(path) && !path.ancestors().any(|path| filter.leaves_out(path))
+    }
+
+    pub fn base(&self) -> Result<PathBuf> {
+        inputs::base(&self.paths, self.base.as_deref())
+    }
+
+    /// Every input and every include. This reads them all, so it is for the rare write that may hit one.
+    pub fn sources(&self) -> Result<Sources> {
+        let (options, mut paths) = (self.flags.options()?, Vec::new());
+        for input in self.inputs()?.iter().filter(|input| input.path != *flags::STANDARD_STREAM) {
+            match fxport_compiler::compile_file(&input.path, &options) {
+                Ok(effect) => paths.extend_from_slice(effect.dependencies()),
+                Err(diagnostics) => paths.extend_from_slice(diagnostics.dependencies()),
+            }
+        }
+        Ok(Sources::new(paths))
     }
 
     /// Whether the command line names one file, and no folder.
@@ -126,7 +168,7 @@ impl Batch {
             let pool = pool.context("cannot start threads; try --jobs 1")?;
             pool.install(|| inputs.par_iter().enumerate().with_max_len(1).map(work).collect())
         };
-        excuse_fragments(inputs, &mut outcomes, earlier);
+        excuse_fragments(inputs, &mut outcomes, earlier, |input| self.leftover(task, input));
         Ok(outcomes)
     }
 
@@ -184,26 +226,38 @@ impl Batch {
             let effect = Arc::new(compiled.map_err(|diagnostics| self.flags.shown(diagnostics))?);
             failure = Status::Failed;
             self.flags.judge(|| effect.warnings(), messages)?;
-            task(input, &effect, messages)
+            task.run(input, &effect, messages)
         });
         let crashed = |_| Err(anyhow!("fxport crashed, which is its own bug and not the effect's"));
         let status = match catch_unwind(attempt).unwrap_or_else(crashed) {
             Ok(value) => Status::Done(value),
-            Err(error)
-                if input.is_found && error.downcast_ref().is_some_and(Diagnostics::found_no_effect) =>
-            {
-                Status::NoEffect
-            }
             Err(error) => {
-                failure(take(messages) + &self.flags.message_format.error(&error, Some(&input.path)))
+                let messages = take(messages) + &self.flags.message_format.error(&error, Some(&input.path));
+                if input.is_found && error.downcast_ref().is_some_and(Diagnostics::found_no_effect) {
+                    self.leftover(task, input)
+                        .map_or(Status::NoEffect, |left| Status::Failed(messages + &left))
+                } else {
+                    failure(messages)
+                }
             }
         };
         Outcome { status, dependencies }
     }
+
+    /// The error for a file that was an effect when the task last ran, and is one no longer.
+    fn leftover<T>(&self, task: &impl Task<T>, input: &Input) -> Option<String> {
+        let text = format!("{} is no longer an effect, but {}", input.path.display(), task.leftover(input)?);
+        Some(self.flags.message_format.message(Severity::Error, text, Some(&input.path)))
+    }
 }
 
 /// Many projects end their includes in `.fx` too. A real fault in one is reported with the effects that use it.
-fn excuse_fragments<T>(inputs: &[&Input], outcomes: &mut [Outcome<T>], earlier: &[&Outcome<T>]) {
+fn excuse_fragments<T>(
+    inputs: &[&Input],
+    outcomes: &mut [Outcome<T>],
+    earlier: &[&Outcome<T>],
+    leftover: impl Fn(&Input) -> Option<String>,
+) {
     let is_suspect = |input: &Input, outcome: &Outcome<T>| {
         input.is_found && matches!(outcome.status, Status::Rejected(_) | Status::NoEffect)
     };
@@ -223,7 +277,10 @@ fn excuse_fragments<T>(inputs: &[&Input], outcomes: &mut [Outcome<T>], earlier: 
         all().filter(is_root).flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
     for (input, outcome) in inputs.iter().zip(outcomes) {
         if is_suspect(input, outcome) && real(&input.path).is_some_and(|path| vouched.contains(&path)) {
-            outcome.status = Status::Fragment;
+            match (&mut outcome.status, leftover(input)) {
+                (Status::Rejected(messages), Some(left)) => *messages += &left,
+                (status, _) => *status = Status::Fragment,
+            }
         }
     }
 }

@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::files;
+use crate::files::{self, Sources};
 use crate::flags::STANDARD_INPUT_NAME;
 
 /// Writes a rule for each output and the files that it was made from, the effect first.
-pub(crate) fn write<'a>(path: &Path, rules: impl Iterator<Item = (&'a Path, &'a [PathBuf])>) -> Result<()> {
+pub(crate) fn write<'a>(
+    path: &Path,
+    inputs: &Sources,
+    rules: impl Iterator<Item = (&'a Path, &'a [PathBuf])>,
+) -> Result<()> {
     let (mut text, mut includes) = (Vec::new(), BTreeSet::new());
     for (target, sources) in rules {
-        files::protect(path, sources)?;
         push_path(&mut text, target)?;
         text.push(b':');
         for source in sources.iter().filter(|source| *source != STANDARD_INPUT_NAME) {
@@ -29,7 +32,7 @@ pub(crate) fn write<'a>(path: &Path, rules: impl Iterator<Item = (&'a Path, &'a 
         push_path(&mut text, include)?;
         text.extend(b":\n");
     }
-    files::write_file(path, &text)
+    files::write_named(&[path], inputs, |_| Ok(text.clone()))
 }
 
 fn push_path(text: &mut Vec<u8>, path: &Path) -> Result<()> {

@@ -85,6 +85,11 @@ impl CompileFlags {
         }
     }
 
+    /// Fails if a link leads a path that the user named for output out of the confined folders.
+    pub fn admit_output(&self, path: &Path) -> Result<()> {
+        if self.confine.is_empty() { Ok(()) } else { crate::files::keep_confined(path, &self.confine) }
+    }
+
     pub fn is_bare_shader(&self) -> bool {
         self.profile.as_ref().is_some_and(|profile| profile != EFFECT_PROFILE)
     }

@@ -17,6 +17,7 @@ mod preprocess;
 mod reflect;
 #[cfg(feature = "render")]
 mod render;
+mod response_file;
 mod snapshot;
 #[cfg(feature = "view")]
 mod view;
@@ -35,7 +36,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Converts, checks and draws Direct3D 9 effect files.
 #[derive(Parser)]
-#[command(name = "fxport", version)]
+#[command(name = "fxport", version, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -46,7 +47,7 @@ struct Cli {
 #[command(defer = true)]
 enum Verb {
     /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL, with a manifest
-    #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Zpr /nologo. \
+    #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Fc /P /Zpr /WX @FILE. \
         The output is never Direct3D bytecode.")]
     Convert(convert::ConvertArgs),
     /// Report errors and warnings, and write nothing

@@ -2,20 +2,22 @@
 //!
 //! Invariant: an effect writes only into its own folder under the output folder, the manifest last.
 
+mod folder;
 mod host;
 mod single;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, ensure};
-use fxport_compiler::{CompiledEffect, Severity, Target, TranslateOptions, Translation, translate};
+use anyhow::{Result, anyhow, bail, ensure};
+use fxport_compiler::{CompiledEffect, Target, TranslateOptions, translate};
 
 pub(crate) use self::host::HostFlags;
 use self::single::Selection;
-use crate::batch::{Batch, Outcome, Status};
+use crate::batch::{Batch, Outcome, Status, Task};
+use crate::files::{Folder, MANIFEST, Sources};
 use crate::flags::STANDARD_STREAM;
-use crate::inputs::{Input, with_suffix};
+use crate::inputs::Input;
 use crate::messages::{Usage, print_result};
 use crate::{depfile, files, watch};
 
@@ -27,6 +29,9 @@ pub(crate) struct ConvertArgs {
     /// Write one shader to this file, in the language that its ending names
     #[arg(long, value_name = "FILE", conflicts_with = "output")]
     output_file: Option<PathBuf>,
+    /// Write the WGSL of every pass to this file, for reading
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    listing: Option<PathBuf>,
     /// The languages to write: wgsl, spirv, glsl, msl, hlsl [default: wgsl]
     #[arg(long = "target", value_name = "LIST", value_delimiter = ',')]
     targets: Vec<Target>,
@@ -47,23 +52,85 @@ pub(crate) struct ConvertArgs {
 enum Destination<'a> {
     /// A folder for each effect under this one.
     Tree(&'a Path),
-    /// The one effect's folder, in place of this file of Direct3D bytecode that a script asked fxc for.
-    InPlaceOf(&'a Path),
     File(&'a Path),
+    /// The listing, and no shader.
+    Listing(&'a Path),
     StandardOutput,
+}
+
+struct Converter<'a> {
+    args: &'a ConvertArgs,
+    destination: Destination<'a>,
+    options: TranslateOptions,
+    /// Those of the whole batch, once a write has asked for them.
+    sources: OnceLock<Result<Sources>>,
 }
 
 pub(crate) fn run(args: ConvertArgs) -> Result<()> {
     let (destination, batch) = (args.destination()?, &args.batch);
-    let options = args.translate_options();
-    let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
-        args.write(&destination, input, effect, &translate(effect, &options)?, messages)
-    };
+    args.check_named_outputs()?;
+    let converter =
+        Converter { args: &args, destination, options: args.translate_options(), sources: OnceLock::new() };
     let finish = |outcomes: &[&Outcome<PathBuf>]| args.write_depfile(outcomes);
     if args.watch {
-        watch::run(batch, "converted", &task, finish)
+        watch::run(batch, "converted", &converter, finish)
     } else {
-        batch.run("converted", &task, finish)
+        batch.run("converted", &converter, finish)
+    }
+}
+
+impl Task<PathBuf> for Converter<'_> {
+    /// Returns the file that a build system should take as the result.
+    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, _: &mut String) -> Result<PathBuf> {
+        let translation = translate(effect, &self.options)?;
+        let shader = |file| self.args.selection.choose(effect, &translation, file).map(|file| &file.content);
+        match self.destination {
+            Destination::Tree(root) => {
+                let folder = Folder::find(root, &input.name)?;
+                folder::write(&folder, &translation, |path| self.is_source(path, effect))?;
+                Ok(root.join(&input.name).join(MANIFEST))
+            }
+            Destination::File(file) => {
+                self.write_files(effect, Some((file, shader(Some(file))?))).map(|()| file.into())
+            }
+            Destination::Listing(file) => self.write_files(effect, None).map(|()| file.into()),
+            Destination::StandardOutput => {
+                print_result(shader(None)?)?;
+                self.write_files(effect, None).map(|()| STANDARD_STREAM.into())
+            }
+        }
+    }
+
+    fn leftover(&self, input: &Input) -> Option<String> {
+        let Destination::Tree(root) = self.destination else { return None };
+        let folder = Folder::find(root, &input.name).ok()?;
+        folder::listed_shaders(&folder).ok()??;
+        Some(format!(
+            "its old output is still in {}; if that is meant, delete the output",
+            folder.path().display()
+        ))
+    }
+}
+
+impl Converter<'_> {
+    /// The effect's own files are asked too, since it may come from standard input, or have changed while watched.
+    fn is_source(&self, path: &Path, effect: &CompiledEffect) -> Result<bool> {
+        let all = self.sources.get_or_init(|| self.args.batch.sources());
+        let all = all.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        Ok(all.contains(path) || Sources::new(effect.dependencies()).contains(path))
+    }
+
+    /// Writes the one shader and the listing, as far as they are asked for.
+    fn write_files(&self, effect: &CompiledEffect, shader: Option<(&Path, &Vec<u8>)>) -> Result<()> {
+        let paths: Vec<_> =
+            shader.iter().map(|shader| shader.0).chain(self.args.listing.as_deref()).collect();
+        if paths.is_empty() {
+            return Ok(());
+        }
+        files::write_named(&paths, &Sources::new(effect.dependencies()), |index| match shader {
+            Some((_, content)) if index == 0 => Ok(content.clone()),
+            _ => single::listing(effect, &self.options),
+        })
     }
 }
 
@@ -72,11 +139,8 @@ impl ConvertArgs {
         let destination = match (&self.output, &self.output_file) {
             (Some(folder), _) if folder != STANDARD_STREAM => Destination::Tree(folder),
             (_, Some(file)) if file == STANDARD_STREAM => Destination::StandardOutput,
-            (_, Some(file)) if self.targets.is_empty() && single::names_bytecode(file) => {
-                Destination::InPlaceOf(file)
-            }
             (_, Some(file)) => Destination::File(file),
-            _ => Destination::StandardOutput,
+            _ => self.listing.as_deref().map_or(Destination::StandardOutput, Destination::Listing),
         };
         let (is_tree, is_stream) =
             (matches!(destination, Destination::Tree(_)), matches!(destination, Destination::StandardOutput));
@@ -95,6 +159,9 @@ impl ConvertArgs {
                 single::target_of(folder).is_none() || folder.is_dir(),
                 Usage("-o names a folder; for one file, use --output-file")
             ),
+            (Destination::File(file), []) if single::names_bytecode(file) => bail!(Usage(
+                "fxport writes no Direct3D bytecode: name a .wgsl or .spv file, or a folder with `-o FOLDER`"
+            )),
             (Destination::File(file), []) => ensure!(
                 single::target_of(file).is_some(),
                 Usage(
@@ -110,45 +177,26 @@ impl ConvertArgs {
         Ok(destination)
     }
 
+    /// The depfile is written last, so a clash with another output is sought before any is written.
+    fn check_named_outputs(&self) -> Result<()> {
+        for path in [&self.output, &self.output_file, &self.listing, &self.depfile].into_iter().flatten() {
+            self.batch.flags.admit_output(path)?;
+        }
+        let Some(depfile) = self.depfile.as_deref().map(files::real_path) else { return Ok(()) };
+        let mut others = self.output_file.iter().chain(&self.listing);
+        ensure!(
+            single::target_of(&depfile).is_none()
+                && !depfile.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST))
+                && !others.any(|other| files::real_path(other) == depfile),
+            Usage("--depfile has the name of another output; give it one of its own, such as `shaders.d`")
+        );
+        Ok(())
+    }
+
     fn translate_options(&self) -> TranslateOptions {
         let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(Target::Wgsl);
         let targets = if self.targets.is_empty() { &[implied] } else { &self.targets[..] };
         self.host.options().targets(targets.iter().copied())
-    }
-
-    /// Returns the file that a build system should take as the result.
-    fn write(
-        &self,
-        destination: &Destination,
-        input: &Input,
-        effect: &CompiledEffect,
-        translation: &Translation,
-        messages: &mut String,
-    ) -> Result<PathBuf> {
-        match *destination {
-            Destination::Tree(root) => write_folder(&root.join(&input.name), effect, translation),
-            Destination::InPlaceOf(file) => {
-                // The ending stays in the name, or `water.vso` and `water.pso` would share a folder.
-                let ending = file.extension().unwrap_or_default().display();
-                let folder = with_suffix(&file.with_extension(""), &format!("_{ending}"));
-                let text = format!(
-                    "fxport makes no Direct3D bytecode, so there is no {}: WGSL and a manifest go to the folder {}",
-                    file.display(),
-                    folder.display()
-                );
-                *messages += &self.batch.flags.message_format.message(Severity::Warning, text, None);
-                write_folder(&folder, effect, translation)
-            }
-            Destination::File(file) => {
-                files::protect(file, effect.dependencies())?;
-                files::write_file(file, &self.selection.choose(effect, translation, Some(file))?.content)?;
-                Ok(file.into())
-            }
-            Destination::StandardOutput => {
-                print_result(&self.selection.choose(effect, translation, None)?.content)?;
-                Ok(STANDARD_STREAM.into())
-            }
-        }
     }
 
     /// After a failure the old list stays, since the old outputs do.
@@ -159,16 +207,6 @@ impl ConvertArgs {
             Status::Done(target) => Some((target.as_path(), &outcome.dependencies[..])),
             _ => None,
         });
-        depfile::write(path, rules)
+        depfile::write(path, &Sources::new(outcomes.iter().flat_map(|outcome| &outcome.dependencies)), rules)
     }
-}
-
-fn write_folder(folder: &Path, effect: &CompiledEffect, translation: &Translation) -> Result<PathBuf> {
-    let files = translation.files();
-    // Of all that is written, only HLSL can have the name of a source.
-    for file in files.iter().filter(|file| file.target == Some(Target::Hlsl)) {
-        files::protect(&folder.join(&file.name), effect.dependencies())?;
-    }
-    files::write_folder(folder, files.iter().map(|file| (Path::new(&file.name), &file.content[..])))?;
-    Ok(folder.join(&files.last().expect("there is always a manifest").name))
 }

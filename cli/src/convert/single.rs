@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use fxport_compiler::{CompiledEffect, OutputFile, Stage, Target, Translation};
+use fxport_compiler::{CompiledEffect, OutputFile, Stage, Target, TranslateOptions, Translation, translate};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -69,6 +69,15 @@ impl Selection {
     }
 }
 
+/// The WGSL of every pass, each under its name.
+pub(super) fn listing(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Vec<u8>> {
+    let translation = translate(effect, &options.clone().targets([Target::Wgsl]))?;
+    let shaders = translation.files().iter().filter(|file| file.target.is_some());
+    let parts =
+        shaders.map(|file| format!("// ==== {} ====\n{}", file.name, file.text().unwrap_or_default()));
+    Ok(parts.collect::<Vec<_>>().join("\n").into())
+}
+
 fn picks(wanted: Option<&str>, (name, index): (&str, usize)) -> bool {
     wanted.is_none_or(|wanted| wanted == name || wanted.parse() == Ok(index))
 }
@@ -88,7 +97,7 @@ pub(super) fn target_of(path: &Path) -> Option<Target> {
 
 /// Whether the file is named as fxc's output is. A game that found WGSL in it would only fail to load it.
 pub(super) fn names_bytecode(path: &Path) -> bool {
-    let endings = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "xnb"];
+    let endings = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "dxbc", "xnb"];
     extension(path).is_some_and(|found| endings.contains(&found.as_str()))
 }
 

@@ -64,7 +64,7 @@ impl SceneFlags {
         self.scene_file().is_none()
     }
 
-    fn scene_file(&self) -> Option<&Path> {
+    pub fn scene_file(&self) -> Option<&Path> {
         self.scene.as_deref().or(self.file_is_scene().then_some(&self.file))
     }
 

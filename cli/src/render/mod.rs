@@ -3,6 +3,7 @@
 mod flags;
 mod picture;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -14,6 +15,7 @@ use image::RgbaImage;
 
 pub(crate) use self::flags::SceneFlags;
 use self::picture::PictureFile;
+use crate::files::{self, Sources};
 use crate::flags::CompileFlags;
 use crate::messages::print_message;
 
@@ -43,7 +45,12 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     for warnings in player.warnings() {
         args.flags.warn(|| warnings.clone())?;
     }
-    args.output.write(&mut player, args.frames, scene.frame_rate())?;
+    let paths = args.output.paths(args.frames);
+    paths.iter().try_for_each(|path| args.flags.admit_output(path))?;
+    let read = player.dependencies().iter().map(PathBuf::as_path).chain(args.scene.scene_file());
+    files::write_named(&paths, &Sources::new(read), |_| {
+        args.output.next_content(&mut player, args.frames, scene.frame_rate())
+    })?;
     if args.scene.is_automatic() && is_flat(&player.read("output")?) {
         let text = "the picture is one flat colour, so the guessed scene may not suit this effect; give one with --scene";
         print_message(
@@ -57,14 +64,15 @@ fn is_flat(pixels: &Pixels) -> bool {
     pixels.values().windows(2).all(|pair| pair[0] == pair[1])
 }
 
-/// The first frame, and the warnings about the scene's files.
+/// The first frame, the warnings about the scene's files, and those files.
 pub(crate) fn first_picture(
     device: &wgpu::Device,
     compiled: &Arc<CompiledEffect>,
     scene: &Scene,
-) -> Result<(RgbaImage, Vec<Diagnostics>)> {
+) -> Result<(RgbaImage, Vec<Diagnostics>, Vec<PathBuf>)> {
     let mut player = Player::new(device, scene, &Effect::new(compiled.clone())).map_err(show_source)?;
-    Ok((picture::rgba(&picture::next_frame(&mut player)?), player.warnings().into()))
+    let image = picture::rgba(&picture::next_frame(&mut player)?);
+    Ok((image, player.warnings().into(), player.dependencies().into()))
 }
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {

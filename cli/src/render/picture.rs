@@ -12,7 +12,6 @@ use image::codecs::png::PngEncoder;
 use image::{Delay, Frame, RgbaImage};
 
 use super::show_source;
-use crate::files;
 
 /// From 1 to 30: how many pixels the choice of a palette may pass over.
 const GIF_SPEED: i32 = 10;
@@ -42,21 +41,21 @@ impl PictureFile {
     }
 
     /// With `frames`, a format that holds one picture gets a numbered file for each.
-    pub fn write(&self, player: &mut Player, frames: Option<u32>, frame_rate: f32) -> Result<()> {
-        let paths = match (frames, self.kind) {
+    pub fn paths(&self, frames: Option<u32>) -> Vec<PathBuf> {
+        match (frames, self.kind) {
             (None, _) | (_, Kind::Gif) => vec![self.path.clone()],
             (Some(count), _) => (0..count).map(|frame| numbered(&self.path, frame)).collect(),
-        };
-        paths.iter().try_for_each(|path| files::protect(path, player.dependencies()))?;
+        }
+    }
+
+    /// Draws what the next of those files holds.
+    pub fn next_content(&self, player: &mut Player, frames: Option<u32>, frame_rate: f32) -> Result<Vec<u8>> {
         let has_bytes = player.target("output")?.raw().format() == wgpu::TextureFormat::Rgba8Unorm;
-        paths.iter().try_for_each(|path| {
-            let bytes = match self.kind {
-                Kind::Png => png(&next_frame(player)?)?,
-                Kind::Gif => gif(player, frames.unwrap_or(1), frame_rate)?,
-                Kind::Dds => dds(&next_frame(player)?, has_bytes)?,
-            };
-            files::write_file(path, &bytes)
-        })
+        match self.kind {
+            Kind::Png => png(&next_frame(player)?),
+            Kind::Gif => gif(player, frames.unwrap_or(1), frame_rate),
+            Kind::Dds => dds(&next_frame(player)?, has_bytes),
+        }
     }
 }
 

@@ -1,37 +1,42 @@
 //! `fxport snapshot`: records what effects compile to, and says when that changes.
 //!
-//! Invariant: only `--update` replaces a record, and `--check` writes nothing but difference images.
+//! Invariant: only `--update` replaces or removes a record, and `--check` writes nothing but difference images.
 
 #[cfg(feature = "render")]
 mod pictures;
+mod records;
+mod review;
 
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use fxport_compiler::CompiledEffect;
+use anyhow::{Result, ensure};
+use fxport_compiler::{CompiledEffect, Severity, TranslateOptions};
 use similar::TextDiff;
 
-use crate::batch::Batch;
+use self::records::{Records, is_picture};
+use self::review::{Record, Review};
+use crate::batch::{Batch, Outcome, Status, Task};
 use crate::convert::HostFlags;
-use crate::files;
 use crate::flags::STANDARD_STREAM;
-use crate::inputs::{Input, with_suffix};
-use crate::messages::{Usage, print_result};
+use crate::inputs::Input;
+use crate::messages::{Reported, Usage, print_message, print_result};
 
 #[derive(clap::Args)]
 pub(crate) struct SnapshotArgs {
-    /// Record nothing, and fail if a snapshot is missing or differs
+    /// Record nothing, and fail if a snapshot is missing, differs or has lost its effect
     #[arg(long)]
     check: bool,
-    /// Accept every change
+    /// Accept every change, and remove the snapshots of what is gone
     #[arg(long, conflicts_with = "check")]
     update: bool,
     /// Keep the snapshots under this folder [default: a `snapshots` folder beside each effect]
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,
+    /// Leave recorded pictures unchecked, as on a machine without a GPU adapter
+    #[arg(long)]
+    no_pictures: bool,
     #[command(flatten)]
     host: HostFlags,
     #[cfg(feature = "render")]
@@ -41,79 +46,100 @@ pub(crate) struct SnapshotArgs {
     batch: Batch,
 }
 
-/// One file of a snapshot, as the effect gives it today.
-trait Record {
-    fn content(&self) -> Result<Vec<u8>>;
-
-    fn matches(&self, recorded: &[u8]) -> bool;
-
-    /// Shows the user how this differs from what is recorded at `path`, and says where to look.
-    fn show_difference(&self, recorded: &[u8], path: &Path) -> Result<String>;
+struct Recorder<'a> {
+    args: &'a SnapshotArgs,
+    options: TranslateOptions,
+    records: Records<'a>,
+    #[cfg(feature = "render")]
+    camera: pictures::Camera<'a>,
 }
 
 pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
     let batch = &args.batch;
     ensure!(!batch.paths.iter().any(|path| path == STANDARD_STREAM), Usage("a snapshot needs a file"));
-    #[cfg(feature = "render")]
-    let camera = args.pictures.camera(batch.flags.options()?)?;
-    let options = args.host.options();
-    let task = |input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String| {
-        let stem = args.stem(input);
-        let text = Text(fxport_compiler::snapshot_with(effect, &options)?);
-        let faults = Vec::from_iter(args.settle(&with_suffix(&stem, ".txt"), &text, messages)?);
+    args.output.iter().try_for_each(|folder| batch.flags.admit_output(folder))?;
+    let inputs = batch.inputs()?;
+    let recorder = Recorder {
+        args: &args,
+        options: args.host.options(),
+        records: Records::find(batch, args.output.as_deref(), &inputs)?,
         #[cfg(feature = "render")]
-        let faults = camera.iter().try_fold(faults, |mut faults, camera| {
-            let warn = |warnings| batch.flags.judge(|| warnings, messages);
-            for (suffix, picture) in camera.pictures(&input.path, effect, warn)? {
-                let path = with_suffix(&stem, &suffix);
-                pictures::remove_difference(&path)?;
-                faults.extend(args.settle(&path, &picture, messages)?);
-            }
-            anyhow::Ok(faults)
-        })?;
-        ensure!(faults.is_empty(), "{}; accept this with --update", faults.join("; "));
-        Ok(())
+        camera: args.pictures.camera(batch.flags.options()?),
     };
-    batch.run("matched", &task, |_| Ok(()))
+    let outcomes = batch.process_all(&inputs.iter().collect::<Vec<_>>(), &recorder, &[])?;
+    let lost = recorder.settle_lost(&inputs, &outcomes);
+    let summary = batch.summarize("matched", &outcomes, !batch.is_single());
+    lost.and(summary)
 }
 
-impl SnapshotArgs {
-    /// The path of an effect's records, without their endings.
-    fn stem(&self, input: &Input) -> PathBuf {
-        let name = input.path.file_name().unwrap_or_default();
-        match &self.output {
-            Some(folder) => folder.join(&input.name).with_file_name(name),
-            None => input.path.with_file_name("snapshots").join(name),
-        }
-    }
-
-    /// Compares or writes one record, as the flags say, and returns what is left wrong with it.
-    fn settle(&self, path: &Path, record: &impl Record, messages: &mut String) -> Result<Option<String>> {
-        let verb = match read(path).with_context(|| format!("cannot read {}", path.display()))? {
-            Some(recorded) if record.matches(&recorded) => return Ok(None),
-            Some(_) if self.update => "updated",
-            Some(recorded) => {
-                return Ok(Some(format!(
-                    "{} differs {}",
-                    path.display(),
-                    record.show_difference(&recorded, path)?
-                )));
+impl Task<()> for Recorder<'_> {
+    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<()> {
+        let place = self.records.place(input);
+        let mut review = Review::new(self.args, &place)?;
+        review.sources.extend_from_slice(effect.dependencies());
+        review.compare(place.name(".txt"), &Text(fxport_compiler::snapshot_with(effect, &self.options)?))?;
+        let recorded: Vec<_> = self.records.names(&place).iter().filter(|name| is_picture(name)).collect();
+        let has_pictures = !recorded.is_empty() && !self.args.no_pictures;
+        #[cfg(not(feature = "render"))]
+        ensure!(
+            !has_pictures,
+            "this fxport cannot draw the recorded pictures; --no-pictures checks the text alone"
+        );
+        #[cfg(feature = "render")]
+        if has_pictures || self.args.pictures.pictures {
+            let warn = |warnings| self.args.batch.flags.judge(|| warnings, messages);
+            let mut unclaimed: std::collections::BTreeMap<_, _> =
+                recorded.into_iter().map(|name| (name.as_os_str().to_ascii_lowercase(), name)).collect();
+            for (ending, picture) in self.camera.pictures(&input.path, effect, &mut review.sources, warn)? {
+                // A technique that is respelt keeps its picture, as it must on a disk that ignores letter case.
+                let name = place.name(&ending);
+                let name = unclaimed.remove(&name.as_os_str().to_ascii_lowercase()).cloned().unwrap_or(name);
+                review.compare(name, &picture)?;
             }
-            None if self.check => return Ok(Some(format!("{} is missing", path.display()))),
-            None => "recorded",
-        };
-        files::write_file(path, &record.content()?)?;
-        if self.batch.is_talkative() {
-            *messages += &format!("{verb} {}\n", path.display());
+            for name in unclaimed.into_values() {
+                review.retire(name, "shows a technique that is no longer drawn");
+            }
         }
-        Ok(None)
+        review.finish(messages)
+    }
+
+    fn leftover(&self, input: &Input) -> Option<String> {
+        let place = self.records.place(input);
+        let name = self.records.names(&place).first().filter(|_| !self.args.update)?;
+        let path = place.path("").with_file_name(name);
+        Some(format!("{} records one; accept this with --update", path.display()))
     }
 }
 
-fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match std::fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
+impl Recorder<'_> {
+    /// Deals with the snapshots of the effects that are gone, or that were passed over.
+    fn settle_lost(&self, inputs: &[Input], outcomes: &[Outcome<()>]) -> Result<()> {
+        // While an effect fails, a file that it includes may be broken for the same reason.
+        let all_compile = !outcomes.iter().any(|outcome| matches!(outcome.status, Status::Rejected(_)));
+        let passed_over = inputs.iter().zip(outcomes).filter(|(_, outcome)| {
+            all_compile && matches!(outcome.status, Status::Fragment | Status::NoEffect)
+        });
+        let passed_over: Vec<_> =
+            passed_over.map(|(input, _)| (self.records.place(input), input.path.clone())).collect();
+        let mut succeeded = true;
+        for (place, effect) in self.records.lost.iter().chain(&passed_over) {
+            let (names, mut messages) = (self.records.names(place), String::new());
+            if names.is_empty() {
+                continue;
+            }
+            let mut review = Review::new(self.args, place)?;
+            for name in names {
+                review.retire(name, &format!("records {}, which is gone", effect.display()));
+            }
+            if let Err(error) = review.finish(&mut messages) {
+                let format = self.args.batch.flags.message_format;
+                messages += &format.message(Severity::Error, format!("{error:#}"), Some(effect));
+                succeeded = false;
+            }
+            print_message(&messages);
+        }
+        ensure!(succeeded, Reported);
+        Ok(())
     }
 }
 
@@ -133,8 +159,8 @@ impl Record for Text {
         recorded_text(recorded) == self.0
     }
 
-    fn show_difference(&self, recorded: &[u8], path: &Path) -> Result<String> {
-        let (recorded, name) = (recorded_text(recorded), path.to_string_lossy());
+    fn show_difference(&self, recorded: &[u8], name: &Path, review: &mut Review) -> Result<String> {
+        let (recorded, name) = (recorded_text(recorded), review.path(name).display().to_string());
         let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&recorded, &self.0);
         print_result(
             diff.unified_diff().header(&format!("{name}\trecorded"), &format!("{name}\tnow")).to_string(),

@@ -3,34 +3,37 @@
 //! Invariant: pictures are compared within a tolerance, since no two drivers round alike.
 
 use std::collections::HashSet;
-use std::io::{Cursor, ErrorKind};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use fxport_compiler::{CompiledEffect, Diagnostics, Options};
+use fxport_runtime::headless::{self, Gpu};
 use fxport_runtime::scene::Scene;
 use image::{ImageFormat, Rgba, RgbaImage};
 
-use super::Record;
-use crate::{files, render};
+use super::records::difference_name;
+use super::review::{Record, Review};
+use crate::render;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(super) struct Pictures {
-    /// Also draw each technique, on the NAME.scene.json or scene.json beside the effect if there is one
-    #[arg(long)]
-    pictures: bool,
+    /// Also record a picture of each technique, on the NAME.scene.json or scene.json beside the effect if there is one
+    #[arg(long, conflicts_with = "no_pictures")]
+    pub pictures: bool,
     /// By how much, of 255, a channel may differ before its pixel counts as changed
-    #[arg(long, value_name = "LEVELS", default_value_t = 4, requires = "pictures")]
+    #[arg(long, value_name = "LEVELS", default_value_t = 4)]
     tolerance: u8,
     /// How many pixels of a picture may change
-    #[arg(long, value_name = "COUNT", default_value_t = 0, requires = "pictures")]
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
     allowed_pixels: usize,
 }
 
 pub(super) struct Camera<'a> {
-    device: fxport_runtime::headless::Gpu,
+    /// Opened for the first picture, since text needs no adapter.
+    device: OnceLock<Result<Gpu, String>>,
     /// For the files that scenes name.
     options: Options,
     flags: &'a Pictures,
@@ -42,31 +45,34 @@ pub(super) struct Picture<'a> {
 }
 
 impl Pictures {
-    /// Opens a device only if pictures are wanted.
-    pub fn camera(&self, options: Options) -> Result<Option<Camera<'_>>> {
-        self.pictures
-            .then(|| Ok(Camera { device: fxport_runtime::headless::device()?, options, flags: self }))
-            .transpose()
+    pub fn camera(&self, options: Options) -> Camera<'_> {
+        Camera { device: OnceLock::new(), options, flags: self }
     }
 }
 
 impl Camera<'_> {
     /// Each technique's picture, with the ending of its file: its name if that is safe, or else its index.
     ///
-    /// A scene that chooses all its techniques has one picture.
+    /// A scene that chooses all its techniques has one picture. The files that are read join `sources`.
     pub fn pictures(
         &self,
         path: &Path,
         effect: &Arc<CompiledEffect>,
+        sources: &mut Vec<PathBuf>,
         mut warn: impl FnMut(Diagnostics) -> Result<()>,
     ) -> Result<Vec<(String, Picture<'_>)>> {
+        let device = self.device.get_or_init(|| headless::device().map_err(|error| error.to_string()));
+        let device =
+            device.as_ref().map_err(|error| anyhow!("{error}; --no-pictures checks the text alone"))?;
         let scenes = [path.with_extension("scene.json"), path.with_file_name("scene.json")];
         let mut scene =
             scenes.iter().find(|scene| scene.exists()).map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
         scene.set_options(self.options.clone());
+        sources.extend(scenes);
         let mut is_first = true;
         let mut draw = |scene: &Scene| {
-            let (image, warnings) = render::first_picture(&self.device, effect, scene)?;
+            let (image, warnings, read) = render::first_picture(device, effect, scene)?;
+            sources.extend(read);
             if std::mem::take(&mut is_first) {
                 warnings.into_iter().try_for_each(&mut warn)?;
             }
@@ -128,28 +134,15 @@ impl Record for Picture<'_> {
         changed.is_some_and(|changed| changed <= self.flags.allowed_pixels)
     }
 
-    fn show_difference(&self, recorded: &[u8], path: &Path) -> Result<String> {
-        let old = decode(recorded).with_context(|| format!("cannot read {}", path.display()))?;
-        let shown = difference_path(path);
-        files::write_file(&shown, &encode(&self.side_by_side(&old))?)?;
+    fn show_difference(&self, recorded: &[u8], name: &Path, review: &mut Review) -> Result<String> {
+        let old = decode(recorded).with_context(|| format!("cannot read {}", review.path(name).display()))?;
+        let shown = difference_name(name);
         let extent =
             self.changed_pixels(&old).map_or("size".into(), |count| crate::messages::counted(count, "pixel"));
-        Ok(format!("in {extent}, as {} shows", shown.display()))
+        let text = format!("in {extent}, as {} shows", review.path(&shown).display());
+        review.writes.push((shown, encode(&self.side_by_side(&old))?));
+        Ok(text)
     }
-}
-
-/// Removes the difference image of an earlier run.
-pub(super) fn remove_difference(picture: &Path) -> Result<()> {
-    let path = difference_path(picture);
-    match std::fs::remove_file(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        outcome => outcome.with_context(|| format!("cannot remove {}", path.display())),
-    }
-}
-
-/// The hyphen keeps it apart from every technique's picture.
-fn difference_path(picture: &Path) -> PathBuf {
-    crate::inputs::with_suffix(&picture.with_extension(""), "-diff.png")
 }
 
 fn decode(bytes: &[u8]) -> Result<RgbaImage> {

@@ -59,8 +59,8 @@ fn an_absolute_path_is_no_fxc_flag() {
 #[test]
 fn a_bytecode_name_never_gets_wgsl() {
     let project = Project::new();
-    project.succeed("/T fx_2_0 /Fo out/tint.fxb effects/tint.fx").says("no Direct3D bytecode");
-    assert_eq!(project.list("out"), ["tint_fxb/Main-Paint.wgsl", "tint_fxb/manifest.json"]);
+    project.fxport("/T fx_2_0 /Fo out/tint.fxb effects/tint.fx").expect(2).says("no Direct3D bytecode");
+    assert!(!project.path("out").exists());
     project.fxport("/Fo tint.bin effects/tint.fx").expect(2).says("names no language");
     project
         .fxport("convert effects/tint.fx --output-file a.spv --target wgsl")
@@ -74,7 +74,7 @@ fn a_script_for_windows_may_use_any_case_and_backslashes() {
     let project = Project::new();
     project.succeed(r"/NOLOGO /t fx_2_0 /fo bin\a.wgsl effects\tint.fx");
     assert_eq!(project.list("bin"), ["a.wgsl"]);
-    project.fxport("/Fca.asm effects/tint.fx").expect(2).says("has no counterpart");
+    project.fxport("/Fxa.asm effects/tint.fx").expect(2).says("has no counterpart");
     project.fxport("/T fx_4_0 effects/tint.fx").expect(2).says("is fx_2_0");
 }
 

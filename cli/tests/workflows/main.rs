@@ -3,6 +3,7 @@
 mod builds;
 mod documentation;
 mod folders;
+mod fxc;
 mod messages;
 #[cfg(feature = "render")]
 mod pictures;
@@ -10,6 +11,7 @@ mod reflection;
 #[cfg(feature = "render")]
 mod rendering;
 mod snapshots;
+mod writing;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -48,6 +50,16 @@ impl Project {
 
     fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    /// The name and the bytes of each file under a folder.
+    fn contents(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
+        let with_bytes = |name: String| (name.clone(), fs::read(self.path(folder).join(name)).unwrap());
+        self.list(folder).into_iter().map(with_bytes).collect()
     }
 
     /// The files under a folder, sorted, with slashes.

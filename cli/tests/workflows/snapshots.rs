@@ -91,3 +91,112 @@ fn a_changed_picture_gets_a_difference_image() {
     project.succeed("snapshot effects --pictures --update");
     assert_eq!(project.list("effects/snapshots"), ["tint.fx.Main.png", "tint.fx.txt"]);
 }
+
+#[test]
+fn a_recorded_effect_that_is_no_longer_one_fails_until_that_is_accepted() {
+    for text in ["", "technique10 { pass {} }", "float Twice() { return 2 * Gain; }"] {
+        let project = Project::new();
+        project.write("effects/part.fx", crate::effect_with(1));
+        project.write(
+            "effects/whole.fx",
+            format!(
+                "float Gain;\n#include \"part.fx\"\n{}",
+                crate::effect_with(2).replace("Fill", "Own").replace(" T ", " U ")
+            ),
+        );
+        project.succeed("snapshot effects");
+        project.write("effects/part.fx", text);
+        project.succeed("snapshot effects/whole.fx --update");
+        for line in ["snapshot effects --check", "snapshot effects"] {
+            project.fxport(line).expect(1).says("part.fx is no longer an effect");
+        }
+        project.succeed("snapshot effects --update").says("removed effects/snapshots/part.fx.txt");
+        project.succeed("snapshot effects --check");
+    }
+}
+
+#[test]
+fn a_deleted_or_renamed_effect_fails_until_that_is_accepted() {
+    for (flags, record) in [("", "effects/post/snapshots/blur.fx.txt"), ("-o kept", "kept/post/blur.fx.txt")]
+    {
+        let project = Project::new();
+        project.write("effects/post/blur.fx", crate::effect_with(1));
+        project.succeed(&format!("snapshot effects {flags}"));
+        project.remove("effects/post/blur.fx");
+        project.fxport(&format!("snapshot effects {flags} --check")).expect(1).says(record).says("is gone");
+        project.write("effects/soft.fx", crate::effect_with(1));
+        project.fxport(&format!("snapshot effects {flags}")).expect(1).says("is gone");
+        project.succeed(&format!("snapshot effects {flags} --update"));
+        assert!(!project.path(record).exists());
+        project.succeed(&format!("snapshot effects {flags} --check"));
+    }
+}
+
+#[test]
+fn checking_some_effects_leaves_the_snapshots_of_others_alone() {
+    for flags in ["", "-o kept --base effects"] {
+        let project = Project::new();
+        for name in ["gone.fx", "post/blur.fx", "post/more.cg"] {
+            project.write(&format!("effects/{name}"), crate::effect_with(1));
+        }
+        project.succeed(&format!("snapshot effects {flags}"));
+        project.remove("effects/gone.fx");
+        project.write("effects/post/snapshots/notes.fx.txt", "not a snapshot");
+        let before = project.contents("");
+        for chosen in ["effects/tint.fx", "effects/post", "effects --exclude gone.*", "effects --ext cg"] {
+            project.succeed(&format!("snapshot {chosen} {flags} --check"));
+            project.succeed(&format!("snapshot {chosen} {flags} --update"));
+        }
+        assert_eq!(project.contents(""), before);
+    }
+}
+
+#[test]
+#[cfg(feature = "render")]
+fn recorded_pictures_are_checked_without_being_asked_for() {
+    let project = Project::new();
+    project.write("effects/scene.json", r#"{"size": [2, 2]}"#);
+    project.succeed("snapshot effects --pictures");
+    project.write("effects/scene.json", r#"{"size": [2, 2], "parameters": {"Tint": [0, 0, 1]}}"#);
+    project.fxport("snapshot effects --check").expect(1).says("differs in 4 pixels");
+    project.succeed("snapshot effects --check --allowed-pixels 4");
+
+    let without_adapter =
+        |flags| project.shell(&format!("WGPU_BACKEND=webgpu fxport snapshot effects {flags}"));
+    without_adapter("--check").expect(1).says("--no-pictures");
+    without_adapter("--check --no-pictures").expect(0);
+}
+
+#[test]
+#[cfg(feature = "render")]
+fn a_picture_goes_with_its_technique_or_its_effect() {
+    let project = Project::new();
+    project.write("effects/scene.json", r#"{"size": [2, 2]}"#);
+    project.write("effects/a.fx", crate::effect_with(1) + "technique Old { pass {} }");
+    project.succeed("snapshot effects --pictures");
+    project.write("effects/a.fx", crate::effect_with(1));
+    project.succeed("snapshot effects --update --no-pictures");
+    project.fxport("snapshot effects --check").expect(1).says("a.fx.Old.png shows a technique");
+    project.remove("effects/tint.fx");
+    project.succeed("snapshot effects --update");
+    assert_eq!(project.list("effects/snapshots"), ["a.fx.T.png", "a.fx.txt"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_snapshot_or_folder_is_neither_read_nor_written() {
+    for link in [
+        "ln -s ../private effects/snapshots",
+        "mkdir effects/snapshots; ln -s ../../private/tint.fx.txt effects/snapshots",
+    ] {
+        let project = Project::new();
+        project.write("private/tint.fx.txt", "secret");
+        project.shell(link).expect(0);
+        for flags in ["--check", "--update", "--confine effects"] {
+            let run =
+                project.fxport(&format!("snapshot effects {flags}")).expect(1).says("is a symbolic link");
+            assert_eq!(run.stdout, "");
+        }
+        assert_eq!(project.read("private/tint.fx.txt"), "secret");
+    }
+}
