@@ -18,6 +18,8 @@ mod reflect;
 #[cfg(feature = "render")]
 mod render;
 mod response_file;
+#[cfg(all(feature = "render", target_os = "linux"))]
+mod runtime_folder;
 mod snapshot;
 #[cfg(feature = "view")]
 mod view;
@@ -86,6 +88,13 @@ fn parse() -> Result<(Cli, MessageFormat), clap::Error> {
 }
 
 fn run(verb: Verb) -> Result<()> {
+    #[cfg(all(feature = "render", target_os = "linux"))]
+    match verb {
+        Verb::Render(_) | Verb::Snapshot(_) => runtime_folder::restart_if_unset(),
+        #[cfg(feature = "view")]
+        Verb::View(_) => runtime_folder::restart_if_unset(),
+        _ => {}
+    }
     match verb {
         Verb::Convert(args) => convert::run(args),
         Verb::Check(args) => check::run(args),

@@ -26,3 +26,9 @@ fn a_gif_holds_the_frames() {
         grep -qa GIF89a all.gif; test $(wc -c < all.gif) -gt $(wc -c < one.gif)";
     clock().shell(script).expect(0);
 }
+
+#[test]
+fn a_quiet_render_prints_nothing_without_a_runtime_folder() {
+    let run = clock().shell("unset XDG_RUNTIME_DIR; fxport render clock.json -q -o f.png; test -s f.png");
+    assert_eq!(run.expect(0).stderr, "");
+}
