@@ -12,6 +12,7 @@ mod plan;
 mod program;
 mod recorder;
 mod targets;
+mod views;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,6 +25,7 @@ use self::bindings::BindGroups;
 use self::cache::Cache;
 use self::pipelines::Pipelines;
 use self::plan::{Plan, Primitives, Request, Style};
+use self::views::ViewFormats;
 use crate::effect::Effect;
 use crate::error::Result;
 use crate::identity::Identity;
@@ -44,6 +46,7 @@ pub struct Context {
     arena: Arena,
     plans: Cache<u64, Plan>,
     bind_groups: BindGroups,
+    view_formats: ViewFormats,
     pipelines: Arc<Mutex<Pipelines>>,
     /// [`Identity::released`] when the caches were last swept.
     swept: u64,
@@ -88,6 +91,7 @@ impl Context {
             arena,
             plans: Cache::new(MAX_PLANS),
             bind_groups: BindGroups::new(device),
+            view_formats: ViewFormats::default(),
             pipelines,
             swept: Identity::released(),
             max_vertex_buffers: limits.max_vertex_buffers,
@@ -128,7 +132,8 @@ impl Context {
         targets: impl Into<Targets>,
     ) -> Recorder<'a, 'encoder> {
         self.release_unused();
-        Recorder::new(self, pass, targets.into())
+        let targets = self.view_formats.settle(&self.device, targets.into());
+        Recorder::new(self, pass, targets)
     }
 
     /// Builds the pipelines for every pass of the effect's current technique, ahead of its first draw.
@@ -142,7 +147,8 @@ impl Context {
         topology: wgpu::PrimitiveTopology,
         index_format: Option<wgpu::IndexFormat>,
     ) -> Result<()> {
-        let (mut states, targets) = (self.states.clone(), targets.into());
+        let (mut states, targets) =
+            (self.states.clone(), self.view_formats.settle(&self.device, targets.into()));
         let primitives = Primitives::new(topology, index_format, &(0..1), layout);
         effect.passes().try_for_each(|pass| {
             states.apply(effect, pass)?;

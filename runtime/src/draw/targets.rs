@@ -7,9 +7,9 @@ use wgpu::TextureFormat;
 
 /// The attachments of a render pass.
 ///
-/// It converts from the pass's `&wgpu::RenderPassDescriptor`. A view does not tell its own format or mip
-/// level, so use [`with_format`](Self::with_format) and [`with_size`](Self::with_size) for one that differs
-/// from its texture.
+/// It converts from the pass's `&wgpu::RenderPassDescriptor`. A view does not tell its own mip level, nor in a
+/// browser its format, so use [`with_size`](Self::with_size) and [`with_format`](Self::with_format) for one
+/// that differs from its texture.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Targets {
@@ -17,6 +17,8 @@ pub struct Targets {
     pub(super) size: [u32; 2],
     /// The textures that the pass writes, which its draws must not read.
     pub(super) written: SmallVec<[wgpu::Texture; 4]>,
+    /// The colour attachments whose views may have another format than their textures.
+    pub(super) unsure: SmallVec<[(usize, wgpu::TextureView); 4]>,
 }
 
 /// The part of [`Targets`] that a pipeline depends on.
@@ -51,11 +53,12 @@ impl Targets {
             multiview_mask: None,
             stray: None,
         };
-        Self { formats, size, written: SmallVec::new() }
+        Self { formats, size, written: SmallVec::new(), unsure: SmallVec::new() }
     }
 
     /// Gives the format of a colour attachment's view, such as an sRGB view of a plain texture.
     pub fn with_format(mut self, attachment: usize, format: TextureFormat) -> Self {
+        self.unsure.retain(|(own, _)| *own != attachment);
         match self.formats.colors.get_mut(attachment) {
             Some(Some(own)) => *own = format,
             _ => self.formats.stray = Some(attachment),
@@ -84,11 +87,13 @@ impl From<&wgpu::RenderPassDescriptor<'_>> for Targets {
             multiview_mask: descriptor.multiview_mask,
             stray: None,
         };
+        let unsure = (0..).zip(colors).filter_map(|(slot, color)| Some((slot, color.as_ref()?.view.clone())));
         let colors = colors.iter().flatten().flat_map(|color| [Some(color.view), color.resolve_target]);
         let depth = depth.filter(|_| formats.writes_depth).map(|depth| depth.view);
         Self {
             size: first.map_or([1, 1], |texture| [texture.width(), texture.height()]),
             written: colors.chain([depth]).flatten().map(|view| view.texture().clone()).collect(),
+            unsure: unsure.collect(),
             formats,
         }
     }

@@ -85,3 +85,42 @@ fn without_the_half_pixel_shift_centres_are_webgpus() {
     bench.context.set_half_pixel(false);
     assert_near(bench.draw().at(0, 0), [0.5 / SIZE as f32; 4]);
 }
+
+#[test]
+fn a_view_in_another_format_than_its_texture_is_drawn_to_as_that() -> Result<()> {
+    let (mut bench, srgb) = (Bench::new(TINT), Rgba8Unorm.add_srgb_suffix());
+    bench.set("Tint", [0.216; 4]);
+    for (own, viewed, stored) in [(Rgba8Unorm, srgb, 0.502), (srgb, Rgba8Unorm, 0.216), (srgb, srgb, 0.502)] {
+        let texture = device().create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: SIZE, height: SIZE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: own,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[viewed],
+            texture_binding_view_dimension: None,
+        });
+        let view =
+            &texture.create_view(&wgpu::TextureViewDescriptor { format: Some(viewed), ..Default::default() });
+        let ops = Default::default();
+        let colors =
+            [Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &colors, ..Default::default() };
+        let mut encoder = device().create_command_encoder(&Default::default());
+        // The second pass finds the format remembered.
+        for _ in 0..2 {
+            let mut pass = encoder.begin_render_pass(&descriptor);
+            let mut recorder = bench.context.record(&mut pass, &descriptor);
+            recorder.apply(&mut bench.effect, 0)?;
+            bench.mesh.draw(&mut recorder)?;
+        }
+        device().queue().submit([encoder.finish()]);
+        assert_color(
+            fxport_tests::Pixels::read(device(), &texture)?.center(),
+            [stored, stored, stored, 0.216],
+        );
+    }
+    Ok(())
+}
