@@ -185,6 +185,17 @@ impl Error {
     }
 }
 
+impl From<crate::content::Error> for Error {
+    fn from(error: crate::content::Error) -> Self {
+        match error {
+            crate::content::Error::Invalid(message) => Self::Texture { message },
+            crate::content::Error::Limit { what, needed, limit } => {
+                Self::Limit { what: what.into(), needed, limit }
+            }
+        }
+    }
+}
+
 fn parenthesise(text: &Option<String>) -> String {
     text.as_ref().map_or_else(String::new, |text| format!(" ({text})"))
 }

@@ -30,6 +30,7 @@
 //! # }
 //! ```
 
+mod content;
 mod draw;
 mod effect;
 mod error;

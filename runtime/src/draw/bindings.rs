@@ -15,7 +15,7 @@ use super::targets::Targets;
 use crate::error::{Error, Result, guarded};
 use crate::identity::{fingerprint, scatter};
 use crate::states::States;
-use crate::texture::{Texture, TextureKind, WeakTexture};
+use crate::texture::{Texture, TextureKind, WeakTexture, descriptor, kind_read_by, view_dimension};
 
 const MAX_BIND_GROUPS: usize = 32_768;
 
@@ -47,7 +47,7 @@ pub(super) fn variant(
     follows_texture: bool,
 ) -> SamplerVariant {
     let stand_in = states.textures[slot as usize].as_ref().filter(|texture| {
-        let kinds = [texture.kind(), TextureKind::read_by(assumed)];
+        let kinds = [texture.kind(), kind_read_by(assumed)];
         kinds[0] != kinds[1] && (follows_texture || !kinds.contains(&TextureKind::Cube))
     });
     let dimension = stand_in.map_or(assumed, Texture::dimension);
@@ -62,9 +62,7 @@ pub(super) fn variant(
 }
 
 fn readable(states: &States, slot: u32, dimension: Dimension) -> Option<&Texture> {
-    states.textures[slot as usize]
-        .as_ref()
-        .filter(|texture| texture.kind() == TextureKind::read_by(dimension))
+    states.textures[slot as usize].as_ref().filter(|texture| texture.kind() == kind_read_by(dimension))
 }
 
 impl Bindings {
@@ -124,7 +122,7 @@ impl Binding {
         Ok(Self {
             slot: texture.map(|_| slot),
             stage: sampler.stage,
-            kind: TextureKind::read_by(dimension),
+            kind: kind_read_by(dimension),
             sample_type,
             srgb_view: srgb && texture.is_some_and(Texture::has_srgb_view),
             state,
@@ -136,7 +134,7 @@ impl Binding {
             if self.stage == Stage::Vertex { ShaderStages::VERTEX } else { ShaderStages::FRAGMENT };
         let texture = wgpu::BindingType::Texture {
             sample_type: self.sample_type,
-            view_dimension: self.kind.view_dimension(),
+            view_dimension: view_dimension(self.kind),
             multisampled: false,
         };
         let sampler = wgpu::BindingType::Sampler(match self.sample_type {
@@ -249,11 +247,11 @@ impl BindGroup {
 
 /// Direct3D 9 reads (0, 0, 0, 1) from a sampler without a texture.
 fn blank(device: &wgpu::Device, kind: TextureKind) -> wgpu::TextureView {
-    let descriptor = kind.descriptor([1; 3], 1, wgpu::TextureFormat::Rgba8Unorm);
+    let descriptor = descriptor(kind, [1; 3], 1, wgpu::TextureFormat::Rgba8Unorm);
     let texels = [0, 0, 0, 255].repeat(kind.faces());
     let texture = device.create_texture_with_data(&device.queue(), &descriptor, Default::default(), &texels);
     texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(kind.view_dimension()),
+        dimension: Some(view_dimension(kind)),
         ..Default::default()
     })
 }

@@ -51,6 +51,18 @@ impl Mesh {
         }
         let rows: Vec<_> =
             (0..count).flat_map(|vertex| attributes.iter().map(move |(_, values)| values[vertex])).collect();
+        let semantics = Vec::from_iter(attributes.iter().map(|&(name, _)| name));
+        Self::interleaved(device, &semantics, &rows, indices, topology)
+    }
+
+    /// `rows` has each vertex's values in turn. The caller has checked the indices.
+    pub(crate) fn interleaved(
+        device: &wgpu::Device,
+        semantics: &[&str],
+        rows: &[[f32; 4]],
+        indices: Option<&[u32]>,
+        topology: PrimitiveTopology,
+    ) -> Result<Self> {
         let buffer = |contents: &[u8], usage| {
             Error::check_limit(
                 || "the mesh's size in bytes".into(),
@@ -67,14 +79,12 @@ impl Mesh {
             .map_err(|reason| Error::device(format!("the device refused a mesh: {reason}")))
         };
         Ok(Self {
-            layout: VertexLayout::packed(
-                attributes.iter().map(|&(name, _)| (name, VertexFormat::Float32x4)),
-            )?,
-            vertices: buffer(bytemuck::cast_slice(&rows), BufferUsages::VERTEX)?,
+            layout: VertexLayout::packed(semantics.iter().map(|&name| (name, VertexFormat::Float32x4)))?,
+            vertices: buffer(bytemuck::cast_slice(rows), BufferUsages::VERTEX)?,
             indices: indices
                 .map(|indices| buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX))
                 .transpose()?,
-            count: drawn as u32,
+            count: indices.map_or_else(|| rows.len() / semantics.len(), <[_]>::len) as u32,
             topology,
         })
     }
@@ -95,6 +105,12 @@ impl Mesh {
     /// What its vertices hold.
     pub fn layout(&self) -> &VertexLayout {
         &self.layout
+    }
+
+    /// The size of its buffers.
+    #[cfg(feature = "scenes")]
+    pub(crate) fn bytes(&self) -> u64 {
+        self.vertices.size() + self.indices.as_ref().map_or(0, wgpu::Buffer::size)
     }
 
     /// Draws it with the current states.

@@ -16,6 +16,8 @@ use crate::texture::{Image, Texture};
 
 /// For a scene or a mesh.
 pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
+/// For all the meshes of a scene, since a few words describe a large shape.
+const MAX_MESH_BYTES: u64 = 1 << 30;
 
 type Defines = BTreeMap<String, String>;
 
@@ -27,14 +29,15 @@ pub(super) struct Assets {
     pub warnings: Vec<Diagnostics>,
     effects: Vec<((PathBuf, Defines), Effect)>,
     meshes: Vec<((MeshSource, [u32; 2]), Mesh)>,
+    mesh_bytes: u64,
     images: Vec<(PathBuf, Texture)>,
     generated: Vec<(Recipe, Texture)>,
 }
 
 impl Assets {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (files, warnings, effects, meshes, images, generated) = Default::default();
-        Self { device: device.clone(), files, warnings, effects, meshes, images, generated }
+        let (files, warnings, effects, meshes, mesh_bytes, images, generated) = Default::default();
+        Self { device: device.clone(), files, warnings, effects, meshes, mesh_bytes, images, generated }
     }
 
     /// Assets that read every file anew, but keep the generated textures.
@@ -79,7 +82,15 @@ impl Assets {
         };
         let size = if source.is_screen() { viewport } else { [0; 2] };
         cached(&mut self.meshes, (source, size), |(source, _)| {
-            source.upload(&self.device, viewport, &scene.options)
+            let mesh = source.upload(&self.device, viewport, &scene.options)?;
+            self.warnings.extend(source.warning(&mesh));
+            self.mesh_bytes += mesh.bytes();
+            Error::check_limit(
+                || "the size in bytes of the scene's meshes".into(),
+                self.mesh_bytes,
+                MAX_MESH_BYTES,
+            )?;
+            Ok(mesh)
         })
     }
 

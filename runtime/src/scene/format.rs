@@ -21,6 +21,8 @@ use crate::script::surface::{Clear, Shape, scaled};
 pub(super) const OUTPUT: &str = "output";
 /// Steps in one frame, and in the whole warm-up.
 const MAX_STEPS: u64 = 65_536;
+/// In all the textures that a scene generates.
+const MAX_GENERATED_TEXELS: u64 = 1 << 26;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scene")]
@@ -192,12 +194,31 @@ impl SceneFile {
         }
         let steps = check_steps(&self.draws, "draws")?;
         ensure(steps <= MAX_STEPS, "draws", &format!("a frame is limited to {MAX_STEPS} steps"))?;
+        ensure(
+            self.generated_texels() <= MAX_GENERATED_TEXELS,
+            "textures",
+            &format!("the generated ones together are limited to {MAX_GENERATED_TEXELS} texels"),
+        )?;
         let warm_up = steps.max(1) * u64::from(self.warm_up);
         ensure(
             warm_up <= MAX_STEPS,
             "warm_up",
             &format!("its frames together are limited to {MAX_STEPS} steps"),
         )
+    }
+
+    /// Equal recipes make one texture. They hold floats, so their text stands in for a hash.
+    fn generated_texels(&self) -> u64 {
+        let (mut sources, mut steps) = (Vec::from_iter(self.textures.values()), Vec::from_iter(&self.draws));
+        while let Some(step) = steps.pop() {
+            sources.extend(step.textures.values());
+            steps.extend(&step.draws);
+        }
+        let counts = sources.into_iter().filter_map(|source| match source {
+            TextureSource::Generated(recipe) => Some((format!("{recipe:?}"), recipe.texel_count())),
+            TextureSource::Named(_) => None,
+        });
+        BTreeMap::from_iter(counts).values().sum()
     }
 
     pub fn runs_scripts(&self) -> bool {

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use fxport_compiler::Options;
-use glam::{Vec2, Vec3, Vec4};
+use fxport_compiler::ir::{Semantic, Usage};
+use fxport_compiler::{Diagnostics, Options, Severity};
+use glam::Vec4;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use wgpu::PrimitiveTopology;
 
-use super::shapes::{Shape, Triangles, Vertex};
+use super::shapes::Shape;
 use super::spelling::Spelling;
 use super::{assets, json};
+use crate::content::{Model, Vertex};
 use crate::error::{Error, Result};
 use crate::headless::Mesh;
 use crate::vertex::fan_indices;
@@ -93,8 +95,10 @@ impl MeshSource {
                 ..
             } => {
                 let cells = cells.unwrap_or(shape.usual_cells());
-                if !(1..=MAX_CELLS).contains(&(u64::from(cells[0]) * u64::from(cells[1]))) {
-                    return Err(format!("a shape has from 1 to {MAX_CELLS} cells"));
+                if !(1..=MAX_CELLS).contains(&shape.cell_count(cells)) {
+                    return Err(format!(
+                        "a shape has from 1 to {MAX_CELLS} cells, on all its faces together"
+                    ));
                 }
                 Ok(Self::Shape { shape, cells, color: color.unwrap_or([1.0; 4]) })
             }
@@ -118,20 +122,33 @@ impl MeshSource {
         matches!(self, Self::Shape { shape: Shape::Screen, .. })
     }
 
+    /// A mesh without positions is legal, but it is nearly always a misspelling that draws nothing.
+    pub fn warning(&self, mesh: &Mesh) -> Option<Diagnostics> {
+        let semantics = || mesh.layout().elements().map(|element| &element.semantic);
+        if semantics()
+            .any(|own| matches!(own, Semantic { usage: Usage::Position | Usage::PositionT, index: 0 }))
+        {
+            return None;
+        }
+        let name = if let Self::File(path) = self { &path.display().to_string() } else { "a mesh" };
+        let known = Vec::from_iter(semantics().map(|own| format!("`{own}`"))).join(", ");
+        let text = format!("{name} has no `POSITION`, so every position reads 0; it has {known}");
+        Some(Diagnostics::from_message(Severity::Warning, text, None))
+    }
+
     /// A file's path is ready to open.
     pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], options: &Options) -> Result<Mesh> {
         match self {
             &Self::Shape { shape, cells, color } => {
-                upload_triangles(device, &shape.triangles(cells, color.into(), viewport))
+                upload_model(device, shape.triangles(cells, color.into(), viewport))
             }
             Self::Vertices { attributes, indices, topology } => {
                 upload_vertices(device, attributes, indices.as_deref(), *topology)
             }
             Self::File(path) => {
                 let bytes = assets::read(options, path, assets::MAX_FILE_BYTES)?;
-                let mesh = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
-                {
-                    read_obj(&bytes).and_then(|triangles| upload_triangles(device, &triangles))
+                let mesh = if let Some(decode) = Model::decoder(path) {
+                    decode(&bytes).map_err(Error::from).and_then(|model| upload_model(device, model))
                 } else {
                     json::read(&bytes)
                         .and_then(Self::from_object)
@@ -144,22 +161,24 @@ impl MeshSource {
     }
 }
 
-fn upload_triangles(device: &wgpu::Device, mesh: &Triangles) -> Result<Mesh> {
-    let column = |value: fn(&Vertex) -> Vec4| {
-        Vec::from_iter(mesh.vertices.iter().map(|vertex| value(vertex).to_array()))
-    };
-    let uv = column(|vertex| vertex.uv.extend(0.0).extend(1.0));
-    let attributes: [(_, &[_]); _] = [
-        ("POSITION", &column(|vertex| vertex.position.extend(1.0))),
-        ("NORMAL", &column(|vertex| vertex.normal.extend(0.0))),
-        ("TANGENT", &column(|vertex| vertex.tangent.extend(1.0))),
-        ("BINORMAL", &column(|vertex| vertex.binormal.extend(1.0))),
-        ("COLOR", &column(|vertex| vertex.color)),
-        ("TEXCOORD0", &uv),
-        ("TEXCOORD1", &uv),
-        ("BLENDWEIGHT", &column(|_| Vec4::X)),
-    ];
-    Mesh::new(device, &attributes, &mesh.indices)
+fn upload_model(device: &wgpu::Device, Model { vertices, indices }: Model) -> Result<Mesh> {
+    let semantics =
+        ["POSITION", "NORMAL", "TANGENT", "BINORMAL", "COLOR", "TEXCOORD0", "TEXCOORD1", "BLENDWEIGHT"];
+    let rows = Vec::from_iter(vertices.into_iter().map(
+        |Vertex { position, normal, tangent, binormal, uv, color }| {
+            let [position, tangent, binormal, uv] =
+                [position, tangent, binormal, uv.extend(0.0)].map(|own| own.extend(1.0));
+            [position, normal.extend(0.0), tangent, binormal, color, uv, uv, Vec4::X]
+                .map(|own| own.to_array())
+        },
+    ));
+    Mesh::interleaved(
+        device,
+        &semantics,
+        rows.as_flattened(),
+        Some(&indices),
+        PrimitiveTopology::TriangleList,
+    )
 }
 
 fn upload_vertices(
@@ -197,31 +216,4 @@ fn widen(name: &str, rows: &[Vec<f32>]) -> Result<Vec<[f32; 4]>> {
         Ok(value)
     };
     rows.iter().enumerate().map(widen).collect()
-}
-
-/// OBJ is right-handed with counter-clockwise faces, so z and the order of corners are both turned over.
-fn read_obj(bytes: &[u8]) -> Result<Triangles> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let loaded =
-        tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, |_| Ok(Default::default()));
-    let (models, _) =
-        loaded.map_err(|error| Error::geometry(format!("it is not a valid OBJ file: {error}")))?;
-    let mut all = Triangles::default();
-    for tobj::Model { mesh, .. } in models {
-        let first = all.vertices.len() as u32;
-        let triple = |list: &[f32], index: usize| list.as_chunks::<3>().0.get(index).copied().map(Vec3::from);
-        let mirrored = |list, index| triple(list, index).unwrap_or_default() * Vec3::new(1.0, 1.0, -1.0);
-        all.vertices.extend((0..mesh.positions.len() / 3).map(|index| Vertex {
-            position: mirrored(&mesh.positions, index),
-            normal: mirrored(&mesh.normals, index),
-            uv: mesh.texcoords.as_chunks().0.get(index).map_or(Vec2::ZERO, |&[u, v]| Vec2::new(u, 1.0 - v)),
-            color: triple(&mesh.vertex_color, index).unwrap_or(Vec3::ONE).extend(1.0),
-            ..Vertex::default()
-        }));
-        all.indices.extend(
-            mesh.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, c, b].map(|own| first + own)),
-        );
-    }
-    all.derive_frames();
-    Ok(all)
 }

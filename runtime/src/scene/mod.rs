@@ -26,7 +26,7 @@ mod stage;
 mod states;
 mod texture;
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 pub use camera::Camera;
 use fxport_compiler::Options;
@@ -123,7 +123,10 @@ impl Scene {
     }
 
     fn resolve(&self, file: impl AsRef<Path>) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(file)
+        let (folder, file) = (self.path.parent().unwrap_or(Path::new("")), file.as_ref());
+        // A scene that was written on Windows may have backslashes.
+        file.to_str()
+            .map_or_else(|| folder.join(file), |name| folder.join(name.replace('\\', MAIN_SEPARATOR_STR)))
     }
 
     fn error(&self, reason: impl std::fmt::Display) -> Error {

@@ -146,7 +146,7 @@ impl Player {
         })
     }
 
-    /// Warnings about the effects that the scene names, and about texture files that could not be loaded.
+    /// Warnings about the effects that the scene names, its meshes, and texture files that could not be loaded.
     pub fn warnings(&self) -> &[Diagnostics] {
         &self.assets.warnings
     }

@@ -97,7 +97,7 @@ impl Recipe {
             ("along", self.along.is_some() && pattern != Gradient),
             ("sun", self.sun.is_some() && pattern != Sky),
         ];
-        let texels = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
+        let texels = self.texel_count();
         let colors = self.colors.as_ref().map_or(self.usual_colors().len(), Vec::len) as u64;
         let wanted = match pattern {
             Gradient => colors.max(2),
@@ -109,7 +109,7 @@ impl Recipe {
             None if !(2..=3).contains(&size.len()) => "a texture's `size` is two numbers or three".into(),
             None if pattern == Sky && size != [size[0]; 2] => "a sky's `size` is two equal numbers".into(),
             None if !(1..=MAX_TEXELS).contains(&texels) => {
-                format!("a generated texture has 1 to {MAX_TEXELS} texels")
+                format!("a generated texture has 1 to {MAX_TEXELS} texels, on all its faces together")
             }
             None if colors != wanted => format!("this texture needs {wanted} `colors`"),
             None if !(1..=MAX_CELLS).contains(&self.cells.unwrap_or(1)) => {
@@ -120,6 +120,11 @@ impl Recipe {
             }
             None => return Ok(()),
         })
+    }
+
+    pub fn texel_count(&self) -> u64 {
+        let faces = if self.generate == Pattern::Sky { 6 } else { 1 };
+        self.size().iter().fold(faces, |count, &side| count.saturating_mul(side.into()))
     }
 
     fn size(&self) -> &[u32] {

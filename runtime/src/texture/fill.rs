@@ -9,8 +9,8 @@ use fxport_compiler::link::Channels;
 use fxport_compiler::script::filled_channels;
 use fxport_compiler::{CompiledEffect, Report, Stage};
 
-use super::image::{Encoding, checked_size, full_level_count, level_size, positions};
-use super::{Image, Precision, TextureKind};
+use super::{Image, Precision, TextureKind, kind_read_by};
+use crate::content::{Encoding, Picture, checked_size, full_level_count, level_size, positions};
 use crate::effect::Effect;
 use crate::error::{Error, Result};
 
@@ -119,7 +119,7 @@ impl<'a> Filler<'a> {
         let level = |face, index| level(face, index).map(encode);
         let faces = (0..kind.faces()).map(|face| (0..levels).map(|index| level(face, index)).collect());
         let levels = faces.collect::<Result<_, Report>>().map_err(|report| effect.error(report))?;
-        Ok(Image { kind, size, encoding: Encoding::Plain(precision), levels })
+        Ok(Image(Picture::new(kind, size, Encoding::Plain(precision), levels)))
     }
 
     fn level(
@@ -200,7 +200,7 @@ fn describe(annotations: Annotations, parameter: &Parameter) -> Description {
     };
     let named_kind = annotations.text(&["ResourceType", "TextureType", "type"]).map(str::to_ascii_lowercase);
     let kind = match (parameter.ty, named_kind.as_deref()) {
-        (Type::Object(Object::Texture(Some(dimension))), _) => TextureKind::read_by(dimension),
+        (Type::Object(Object::Texture(Some(dimension))), _) => kind_read_by(dimension),
         (_, Some("cube")) => TextureKind::Cube,
         (_, Some("3d" | "volume")) => TextureKind::Volume,
         (_, None) if side(2, "depth").is_some_and(|depth| depth > 1) => TextureKind::Volume,

@@ -1,8 +1,6 @@
 //! Textures as effects see them: a wgpu texture, its kind, and how its channels read in Direct3D 9.
 
 #[cfg(feature = "images")]
-mod dds;
-#[cfg(feature = "images")]
 mod file;
 mod fill;
 mod image;
@@ -17,7 +15,8 @@ use wgpu::{
 
 #[cfg(feature = "scenes")]
 pub(crate) use self::fill::cube_direction;
-pub use self::image::{Image, Precision};
+pub use self::image::Image;
+pub use crate::content::{Precision, TextureKind};
 use crate::error::{Error, Result};
 use crate::identity::Identity;
 
@@ -38,17 +37,6 @@ struct Shared {
     kind_bits: u32,
     /// The plain view and the sRGB one.
     views: [OnceLock<wgpu::TextureView>; 2],
-}
-
-/// Direct3D 9's three kinds of texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TextureKind {
-    /// A 2D texture. `tex1D` reads one too.
-    Flat,
-    /// A cube map, with faces in the order +x, −x, +y, −y, +z, −z.
-    Cube,
-    /// A volume texture.
-    Volume,
 }
 
 impl Texture {
@@ -160,7 +148,7 @@ impl Texture {
         views[usize::from(srgb)].get_or_init(|| {
             raw.create_view(&wgpu::TextureViewDescriptor {
                 format: srgb.then(|| raw.format().add_srgb_suffix()),
-                dimension: Some(kind.view_dimension()),
+                dimension: Some(view_dimension(*kind)),
                 usage: Some(TextureUsages::TEXTURE_BINDING),
                 aspect: aspect(raw.format()),
                 array_layer_count: Some(kind.faces() as u32),
@@ -191,46 +179,40 @@ impl WeakTexture {
     }
 }
 
-impl TextureKind {
-    pub(crate) fn read_by(dimension: Dimension) -> Self {
-        match dimension {
-            Dimension::D1 | Dimension::D2 | Dimension::Rect => Self::Flat,
-            Dimension::Cube => Self::Cube,
-            Dimension::D3 => Self::Volume,
-        }
+pub(crate) fn kind_read_by(dimension: Dimension) -> TextureKind {
+    match dimension {
+        Dimension::D1 | Dimension::D2 | Dimension::Rect => TextureKind::Flat,
+        Dimension::Cube => TextureKind::Cube,
+        Dimension::D3 => TextureKind::Volume,
     }
+}
 
-    pub(crate) fn faces(self) -> usize {
-        if self == Self::Cube { 6 } else { 1 }
+pub(crate) fn view_dimension(kind: TextureKind) -> TextureViewDimension {
+    match kind {
+        TextureKind::Flat => TextureViewDimension::D2,
+        TextureKind::Cube => TextureViewDimension::Cube,
+        TextureKind::Volume => TextureViewDimension::D3,
     }
+}
 
-    pub(crate) fn view_dimension(self) -> TextureViewDimension {
-        match self {
-            Self::Flat => TextureViewDimension::D2,
-            Self::Cube => TextureViewDimension::Cube,
-            Self::Volume => TextureViewDimension::D3,
-        }
-    }
-
-    /// A texture to fill from memory and to sample. `size` is that of one face.
-    pub(crate) fn descriptor(
-        self,
-        size: [u32; 3],
-        levels: u32,
-        format: TextureFormat,
-    ) -> wgpu::TextureDescriptor<'static> {
-        let [width, height, depth] = size;
-        wgpu::TextureDescriptor {
-            label: Some("fxport texture"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: depth * self.faces() as u32 },
-            mip_level_count: levels,
-            sample_count: 1,
-            dimension: if self == Self::Volume { TextureDimension::D3 } else { TextureDimension::D2 },
-            format,
-            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
-            view_formats: &[],
-            texture_binding_view_dimension: Some(self.view_dimension()),
-        }
+/// A texture to fill from memory and to sample. `size` is that of one face.
+pub(crate) fn descriptor(
+    kind: TextureKind,
+    size: [u32; 3],
+    levels: u32,
+    format: TextureFormat,
+) -> wgpu::TextureDescriptor<'static> {
+    let [width, height, depth] = size;
+    wgpu::TextureDescriptor {
+        label: Some("fxport texture"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: depth * kind.faces() as u32 },
+        mip_level_count: levels,
+        sample_count: 1,
+        dimension: if kind == TextureKind::Volume { TextureDimension::D3 } else { TextureDimension::D2 },
+        format,
+        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
+        view_formats: &[],
+        texture_binding_view_dimension: Some(view_dimension(kind)),
     }
 }
 

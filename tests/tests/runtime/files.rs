@@ -14,6 +14,10 @@ fn named(code: u32) -> PixelFormat {
     [4, code, 0, 0, 0, 0, 0]
 }
 
+fn lettered(code: &[u8; 4]) -> PixelFormat {
+    named(u32::from_le_bytes(*code))
+}
+
 fn dds(
     [width, height, depth]: [u32; 3],
     levels: u32,
@@ -44,11 +48,24 @@ fn legacy_dds_formats_read_as_in_direct3d() {
         ("A4R4G4B4", [0x41, 0, 16, 0xF00, 0xF0, 0xF, 0xF000], &[0x30, 0x6F], [1.0, 0.2, 0.0, 0.4]),
         ("R3G3B2", [0x40, 0, 8, 0xE0, 0x1C, 0x3, 0], &[0xE1], [1.0, 0.0, 0.333, 1.0]),
         (
-            "A2B10G10R10",
-            [0x41, 0, 32, 0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000],
+            "A2B10G10R10, whose masks D3DX exchanges",
+            [0x41, 0, 32, 0x3FF0_0000, 0xF_FC00, 0x3FF, 0xC000_0000],
             &[0xFF, 3, 0, 0x40],
             [1.0, 0.0, 0.0, 0.333],
         ),
+        ("A2R10G10B10", [0x41, 0, 32, 0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000], &[0xFF, 3, 0, 0xC0], BLUE),
+        (
+            "A2W10V10U10",
+            [0x8_0001, 0, 32, 0x3FF0_0000, 0xF_FC00, 0x3FF, 0xC000_0000],
+            &[0xFF, 1, 0, 0xC0],
+            RED,
+        ),
+        ("L8 flagged as RGB", [0x40, 0, 8, 0xFF, 0, 0, 0], &[51], [0.2, 0.2, 0.2, 1.0]),
+        ("A8L8 that claims 8 bits", [0x2_0001, 0, 8, 0xFF, 0, 0, 0xFF00], &[51, 102], [0.2, 0.2, 0.2, 0.4]),
+        ("UYVY", lettered(b"UYVY"), &[51, 102, 153, 0], [0.553, 0.431, 0.0, 1.0]),
+        ("YUY2", lettered(b"YUY2"), &[102, 51, 0, 153], [0.553, 0.431, 0.0, 1.0]),
+        ("R8G8_B8G8", lettered(b"RGBG"), &[51, 102, 153, 204], [0.4, 0.2, 0.8, 1.0]),
+        ("G8R8_G8B8", lettered(b"GRGB"), &[51, 102, 153, 204], [0.2, 0.4, 0.6, 1.0]),
         ("G16R16", [0x40, 0, 32, 0xFFFF, 0xFFFF_0000, 0, 0], &[0, 0x80, 0, 0], [0.5, 0.0, 1.0, 1.0]),
         ("A8", [0x2, 0, 8, 0, 0, 0, 0xFF], &[102], [0.0, 0.0, 0.0, 0.4]),
         ("L8", [0x2_0000, 0, 8, 0xFF, 0, 0, 0], &[51], [0.2, 0.2, 0.2, 1.0]),
@@ -81,22 +98,24 @@ fn legacy_dds_formats_read_as_in_direct3d() {
 fn compressed_blocks_read_alike_with_and_without_the_feature() {
     // Every texel takes the colour a third of the way from red to blue.
     let colors = [0x00, 0xF8, 0x1F, 0x00, 0xAA, 0xAA, 0xAA, 0xAA];
-    let cases: [(&[u8; 4], Vec<u8>, [f32; 4]); _] = [
-        (b"DXT1", colors.into(), [0.667, 0.0, 0.333, 1.0]),
-        (b"DXT1", vec![0, 0, 1, 0, 0xFF, 0xFF, 0xFF, 0xFF], [0.0; 4]),
-        (b"DXT3", [[0x66; 8], colors].concat(), [0.667, 0.0, 0.333, 0.4]),
-        (b"DXT5", [[51, 0, 0, 0, 0, 0, 0, 0], colors].concat(), [0.667, 0.0, 0.333, 0.2]),
-        (b"ATI2", [[51, 0, 0, 0, 0, 0, 0, 0], [102, 0, 0, 0, 0, 0, 0, 0]].concat(), [0.2, 0.4, 1.0, 1.0]),
+    let channels = [[51, 0, 0, 0, 0, 0, 0, 0], [102, 0, 0, 0, 0, 0, 0, 0]].concat();
+    let mut red_first = lettered(b"ATI2");
+    red_first[2] = u32::from_le_bytes(*b"A2XY");
+    let cases: [(PixelFormat, Vec<u8>, [f32; 4]); _] = [
+        (lettered(b"DXT1"), colors.into(), [0.667, 0.0, 0.333, 1.0]),
+        (lettered(b"DXT1"), vec![0, 0, 1, 0, 0xFF, 0xFF, 0xFF, 0xFF], [0.0; 4]),
+        (lettered(b"DXT3"), [[0x66; 8], colors].concat(), [0.667, 0.0, 0.333, 0.4]),
+        (lettered(b"DXT5"), [[51, 0, 0, 0, 0, 0, 0, 0], colors].concat(), [0.667, 0.0, 0.333, 0.2]),
+        (lettered(b"ATI2"), channels.clone(), [0.4, 0.2, 1.0, 1.0]),
+        (lettered(b"BC5U"), channels.clone(), [0.2, 0.4, 1.0, 1.0]),
+        (red_first, channels, [0.2, 0.4, 1.0, 1.0]),
     ];
     for device in [device(), &plain_device().device] {
         let mut bench = bench_on(device, &textured(""), wgpu::TextureFormat::Rgba32Float);
-        for (code, block, expected) in &cases {
+        for (format, block, expected) in &cases {
             // WebGPU has compressed textures only of whole blocks.
             for size in [[4, 4, 1], [3, 2, 1]] {
-                assert_color(
-                    show(&mut bench, &dds(size, 1, 0, named(u32::from_le_bytes(**code)), block)),
-                    *expected,
-                );
+                assert_color(show(&mut bench, &dds(size, 1, 0, *format, block)), *expected);
             }
         }
     }
@@ -120,7 +139,7 @@ fn other_formats_load_by_content_with_all_their_mips() -> Result<()> {
     let hdr =
         [&b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n"[..], &[128, 64, 0, 131].repeat(2)].concat();
     let folder = succeed(tempfile::tempdir());
-    for (bytes, expected) in [(tga, GREEN), (hdr, [4.0, 2.0, 0.0, 1.0])] {
+    for (bytes, expected) in [(tga, GREEN), (hdr, [4.016, 2.016, 0.016, 1.0])] {
         let path = folder.path().join("misnamed.png");
         succeed(std::fs::write(&path, bytes));
         let texture = Texture::load(device(), &path)?;
@@ -142,7 +161,7 @@ fn broken_files_are_errors() {
         message(Image::decode(&huge)),
         "the texture's longest side is 4294967295, over the limit of 16384"
     );
-    let yuv = dds([1; 3], 1, 0, named(u32::from_le_bytes(*b"YUY2")), &[0; 4]);
-    assert_eq!(message(Image::decode(&yuv)), "the DDS format `YUY2` is not supported");
+    let etc = dds([1; 3], 1, 0, lettered(b"ETC1"), &[0; 4]);
+    assert_eq!(message(Image::decode(&etc)), "the DDS format `ETC1` is not supported");
     assert!(message(Image::load("absent.dds")).starts_with("cannot read absent.dds: "));
 }

@@ -10,6 +10,7 @@ mod fixed_function;
 mod geometry;
 mod lowering;
 mod parameters;
+mod pictures;
 mod recording;
 mod reloading;
 mod states;

@@ -1,6 +1,7 @@
 //! Scripts, scenes and the automatic scene.
 
 mod automatic;
+mod files;
 mod format;
 mod scripts;
 

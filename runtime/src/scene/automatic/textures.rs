@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::scene::assets::Assets;
 use crate::scene::texture::{Along, Pattern, Recipe};
 use crate::states::States;
-use crate::texture::TextureKind;
+use crate::texture::{TextureKind, kind_read_by};
 
 pub(super) fn picture() -> Recipe {
     Recipe::new(Pattern::Picture, &[256, 256])
@@ -30,7 +30,7 @@ pub(super) fn guess(
         shaders.filter_map(|own| usage(&compiled, shader(effect, &own.value)?)).flat_map(|own| own.samplers);
     let mut wanted = Vec::new();
     for SamplerUse { sampler, texture, dimension, slot } in used {
-        let (kind, record) = (TextureKind::read_by(dimension), compiled.sampler(sampler));
+        let (kind, record) = (kind_read_by(dimension), compiled.sampler(sampler));
         let named = record.and_then(|own| own.states.iter().rfind(|own| own.state == State::Texture));
         let texture = texture.or(named.and_then(|own| constant_handle(&own.value)));
         let name = record.map_or("", |own| &own.name);

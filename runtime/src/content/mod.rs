@@ -1,0 +1,47 @@
+//! Pictures and models in memory, and the files that hold them. Nothing here needs a GPU.
+//!
+//! A file reads as D3DX read it. Where D3DX refused one, the format's own documentation decides.
+
+mod blocks;
+#[cfg(feature = "scenes")]
+mod model;
+#[cfg(feature = "scenes")]
+mod models;
+mod picture;
+#[cfg(feature = "images")]
+mod pictures;
+mod precision;
+
+pub use self::blocks::Blocks;
+#[cfg(feature = "scenes")]
+pub use self::model::{Model, Vertex};
+pub use self::picture::{
+    Encoding, Picture, TextureKind, checked_size, full_level_count, level_size, positions,
+};
+pub use self::precision::Precision;
+
+/// The result of making or decoding something.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a picture or a model cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The file is damaged or of an unknown kind, or a size makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+
+    /// Something is too large to hold.
+    #[error("{what} is {needed}, over the limit of {limit}")]
+    Limit {
+        /// What was measured.
+        what: &'static str,
+        /// How much it needs.
+        needed: u64,
+        /// How much is allowed.
+        limit: u64,
+    },
+}
+
+fn check_limit(what: &'static str, needed: u64, limit: u64) -> Result<()> {
+    if needed <= limit { Ok(()) } else { Err(Error::Limit { what, needed, limit }) }
+}
