@@ -123,8 +123,8 @@ impl Batch {
     pub fn sources(&self) -> Result<Sources> {
         let (options, mut paths) = (self.flags.options()?, Vec::new());
         for input in self.inputs()?.iter().filter(|input| input.path != *flags::STANDARD_STREAM) {
-            match fxport_compiler::compile_file(&input.path, &options) {
-                Ok(effect) => paths.extend_from_slice(effect.dependencies()),
+            match fxport_compiler::preprocess_file(&input.path, &options) {
+                Ok(preprocessed) => paths.extend_from_slice(preprocessed.warnings.dependencies()),
                 Err(diagnostics) => paths.extend_from_slice(diagnostics.dependencies()),
             }
         }

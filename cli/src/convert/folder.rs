@@ -33,13 +33,16 @@ pub(super) fn write(
             folder.path().join(name).display()
         );
     }
-    // A pass keeps its files in other languages, which another call may be in charge of. Letter case does
-    // not count, since on some disks the old name is the new file.
-    let pass = |name: &str| name.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let passes: HashSet<_> = files.iter().map(|file| pass(&file.name)).collect();
+    // A pass keeps its files in other languages, which another call may be in charge of.
+    let passes: HashSet<_> = files.iter().map(|file| Path::new(&file.name).with_extension("")).collect();
+    // On a disk that ignores letter case, the old file of a respelt pass is its new one too.
+    let respelt = files.iter().filter(|file| !listed.contains(&file.name) && folder.holds(&file.name));
+    let respelt: HashSet<_> = respelt.map(|file| file.name.to_ascii_lowercase()).collect();
     let mut obsolete = Vec::new();
     for name in &listed {
-        if !passes.contains(&pass(name)) && !must_stay(name)? {
+        let is_current = passes.contains(&Path::new(name).with_extension(""))
+            || respelt.contains(&name.to_ascii_lowercase());
+        if !is_current && !must_stay(name)? {
             obsolete.push(PathBuf::from(name));
         }
     }

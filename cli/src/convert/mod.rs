@@ -163,7 +163,7 @@ impl ConvertArgs {
                 "fxport writes no Direct3D bytecode: name a .wgsl or .spv file, or a folder with `-o FOLDER`"
             )),
             (Destination::File(file), []) => ensure!(
-                single::target_of(file).is_some(),
+                single::target_of(file).is_some() || files::is_stream(file),
                 Usage(
                     "the output's ending names no language: use .wgsl, .spv, .vert, .frag, .metal or .hlsl, or add --target"
                 )

@@ -15,7 +15,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use self::change::Change;
-pub(crate) use self::paths::{Sources, keep_confined, real_path};
+pub(crate) use self::paths::{Sources, is_stream, keep_confined, real_path};
 use crate::messages::print_result;
 
 pub(crate) const TEMPORARY_PREFIX: &str = ".fxport-";
@@ -32,7 +32,7 @@ pub(crate) fn write_named(
     let (mut change, mut streams, mut taken) = (Change::default(), Vec::new(), HashSet::new());
     for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
         sources.protect(path)?;
-        if paths::is_stream(path) {
+        if is_stream(path) {
             streams.push((path, content(index)?));
             continue;
         }

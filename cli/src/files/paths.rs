@@ -73,7 +73,7 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 }
 
 /// Whether a path is no plain file, or stands for an open one, which the shell may have sent to a log.
-pub(super) fn is_stream(path: &Path) -> bool {
+pub(crate) fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| !metadata.is_file())
         || links(path).any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
         || is_standard_output(path)

@@ -71,6 +71,21 @@ fn a_removed_pass_takes_its_files_with_it() {
     project.write("a.fx", passes_with(1, 1));
     project.succeed("convert a.fx -o out");
     assert_eq!(project.list("out/a"), ["My-Notes.wgsl", "T-P0.spv", "T-P0.wgsl", "manifest.json"]);
+    project.write("a.fx", passes_with(1, 1).replace("P0", "p0"));
+    project.succeed("convert a.fx -o out");
+    assert_eq!(project.list("out/a").len(), 4);
+    assert!(project.read("out/a/T-p0.wgsl").contains("@fragment"));
+}
+
+#[test]
+fn a_manifest_cannot_have_other_files_removed() {
+    let project = Project::new();
+    project.succeed("convert effects -o out");
+    project.write("mine.wgsl", "mine");
+    let manifest = project.read("out/tint/manifest.json");
+    project.write("out/tint/manifest.json", manifest.replace("Main-Paint", "../../mine"));
+    project.succeed("convert effects -o out");
+    assert_eq!(project.read("mine.wgsl"), "mine");
 }
 
 #[test]
@@ -161,7 +176,7 @@ mod unix {
     fn streams_are_written_to_and_not_replaced() {
         let project = Project::new();
         let wgsl = project.succeed("convert effects/tint.fx").stdout;
-        let script = "write() { fxport convert effects/tint.fx --target wgsl --output-file $1; }
+        let script = "write() { fxport convert effects/tint.fx --output-file $1; }
             { echo first; write /dev/stdout; echo last; } > log
             write /dev/fd/3 3>> log
             mkfifo pipe; cat pipe > piped & write pipe; wait; test -p pipe";
