@@ -218,7 +218,8 @@ impl Batch {
     ) -> Outcome<T> {
         let (mut dependencies, mut failure) = (vec![input.path.clone()], Status::Rejected as fn(_) -> _);
         let attempt = AssertUnwindSafe(|| {
-            let compiled = flags::compile(&input.path, options)?;
+            let watched = input.watch.as_ref().map(|watch| options.clone().observe_paths(watch.adder()));
+            let compiled = flags::compile(&input.path, watched.as_ref().unwrap_or(options))?;
             dependencies = match &compiled {
                 Ok(effect) => effect.dependencies().into(),
                 Err(diagnostics) => diagnostics.dependencies().into(),

@@ -22,7 +22,7 @@ pub(crate) struct CompileFlags {
     /// Define a macro; without a value it is 1
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, help_heading = SOURCE)]
     defines: Vec<(String, String)>,
-    /// Also look for includes in this folder
+    /// Also look for includes in this folder, and allow any kind of file under it
     #[arg(short = 'I', long = "include", value_name = "FOLDER", help_heading = SOURCE)]
     pub include_folders: Vec<PathBuf>,
     /// Compile this function as a bare shader [default with --profile: main]
@@ -37,7 +37,7 @@ pub(crate) struct CompileFlags {
     /// The encoding of files without a byte-order mark, such as shift_jis [default: utf-8]
     #[arg(long, value_name = "LABEL", help_heading = SOURCE)]
     encoding: Option<Encoding>,
-    /// Read effects, includes and named textures only from under this folder; may be repeated
+    /// Read effects, scenes and the files that they name only from under this folder; may be repeated
     #[arg(long, value_name = "FOLDER", help_heading = SOURCE)]
     confine: Vec<PathBuf>,
     /// How to write errors and warnings
@@ -88,6 +88,15 @@ impl CompileFlags {
     /// Fails if a link leads a path that the user named for output out of the confined folders.
     pub fn admit_output(&self, path: &Path) -> Result<()> {
         if self.confine.is_empty() { Ok(()) } else { crate::files::keep_confined(path, &self.confine) }
+    }
+
+    /// Whether `--confine` is in use, and `path` does not pass through any of its folders.
+    #[cfg(feature = "render")]
+    pub fn avoids_confined_folders(&self, path: &Path) -> bool {
+        let roots: Vec<_> = self.confine.iter().flat_map(|root| root.canonicalize()).collect();
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let mut steps = path.ancestors().flat_map(Path::canonicalize);
+        !roots.is_empty() && !steps.any(|real| roots.iter().any(|root| real.starts_with(root)))
     }
 
     pub fn is_bare_shader(&self) -> bool {

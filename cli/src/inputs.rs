@@ -21,6 +21,8 @@ pub(crate) struct Input {
     pub name: PathBuf,
     /// Whether it was found in a folder, and not named by the user.
     pub is_found: bool,
+    /// With `--watch`, it is given each path that the effect is compiled from.
+    pub watch: Option<fxport_watch::Watch>,
 }
 
 /// Which files to take from a folder.
@@ -69,6 +71,7 @@ pub(crate) fn collect(paths: &[PathBuf], filter: &Filter, root: Option<&Path>) -
         path,
         below_base,
         name,
+        watch: None,
     });
     Ok(inputs.collect())
 }

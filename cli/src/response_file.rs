@@ -5,7 +5,8 @@ use fxport_compiler::limits::MAX_FILE_BYTES;
 
 /// The file is found as on Windows, and may be in UTF-16, which is what Windows' build tools write.
 pub(crate) fn read(name: &str) -> Result<Vec<String>, String> {
-    let bytes = Options::new().read(name.replace('\\', "/").as_ref(), MAX_FILE_BYTES);
+    let path = std::path::PathBuf::from(name.replace('\\', "/"));
+    let bytes = Options::new().read_named(&path, &path, MAX_FILE_BYTES);
     let bytes = bytes.map_err(|error| format!("cannot read the response file {name}: {error}"))?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let lines = text.trim_end_matches('\x1A').split(['\r', '\n']);

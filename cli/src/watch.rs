@@ -1,43 +1,34 @@
 //! `--watch`: runs a task again on each effect whose files change.
 //!
-//! Invariant: folders are watched and not files, because editors save by replacing the file.
+//! Invariant: a path is watched before it is read, so a change during a round starts another.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, SystemTime};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use notify::event::{EventKind, ModifyKind};
-use notify::{Event, RecursiveMode, Watcher};
+use fxport_watch::Watch;
 
 use crate::batch::{Batch, Finish, Outcome, Status, Task};
-use crate::files::TEMPORARY_PREFIX;
 use crate::flags::STANDARD_STREAM;
+use crate::inputs::Input;
 use crate::messages::{Usage, print_message};
 
 /// One save is often several events.
 const QUIET_TIME: Duration = Duration::from_millis(50);
 
-/// Files are stamped by a coarse clock, which runs behind ours.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+/// Files that change without pause must not hold the build back for ever.
+const MAX_WAITS: usize = 20;
 
-/// What a build left behind, by each effect's path and output name.
+pub(crate) const CANNOT_WATCH: &str = "cannot watch files";
+
+/// What the last round left behind, by each effect's path and output name.
 type Known<T> = HashMap<(PathBuf, PathBuf), Built<T>>;
 
 struct Built<T> {
     outcome: Outcome<T>,
-    /// The dependencies, spelt as events spell them.
-    watched: Vec<PathBuf>,
-}
-
-#[derive(Default)]
-struct Changes {
-    paths: HashSet<PathBuf>,
-    /// Whether a file appeared, which may be the include that a failed effect was missing.
-    new_file: bool,
-    /// Whether events were lost.
-    everything: bool,
+    watch: Watch,
 }
 
 /// Never ends unless watching fails. After each round, `finish` sees the latest outcome of every effect.
@@ -51,40 +42,28 @@ pub(crate) fn run<T: Send>(
         !batch.paths.iter().any(|path| path == STANDARD_STREAM),
         Usage("--watch cannot watch standard input")
     );
-    let (sender, events) = mpsc::channel();
-    let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
-    let trees = batch.paths.iter().chain(&batch.flags.include_folders).filter(|path| path.is_dir());
-    let trees: Vec<_> = trees.filter_map(|path| path.canonicalize().ok()).collect();
-    for tree in &trees {
-        watcher
-            .watch(tree, RecursiveMode::Recursive)
-            .with_context(|| format!("cannot watch {}", tree.display()))?;
-    }
+    let start = std::env::current_dir().context("cannot find the current folder")?;
+    let (sender, changes) = mpsc::sync_channel(1);
+    let watch_folders = || {
+        let watch = new_watch(&sender)?;
+        batch.paths.iter().for_each(|path| watch.add_tree(&start.join(path)));
+        watch.check().context(CANNOT_WATCH).map(|()| watch)
+    };
+    let (mut known, mut folders) = (Known::new(), watch_folders()?);
     if batch.is_talkative() {
         print_message("watching for changes; Ctrl-C stops\n");
     }
-    let (mut known, mut changes) = (Known::new(), Changes::default());
     loop {
-        let started = SystemTime::now() - CLOCK_LAG;
-        if let Err(error) = round(batch, verb, task, &finish, &mut known, &changes) {
+        if let Err(error) = round(batch, verb, task, &finish, &mut known, &sender) {
             print_message(&batch.flags.message_format.error(&error, None));
         }
-        let files: HashSet<_> = known.values().flat_map(|built| &built.watched).collect();
-        let folders: HashSet<_> = files.iter().filter_map(|file| file.parent()).collect();
-        for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
-            if !trees.iter().any(|tree| folder.starts_with(tree)) {
-                let watched = watcher.watch(folder, RecursiveMode::NonRecursive);
-                watched.with_context(|| format!("cannot watch {}", folder.display()))?;
-            }
+        known.values().try_for_each(|built| built.watch.check()).context(CANNOT_WATCH)?;
+        wait(&changes)?;
+        if folders.has_changed() {
+            folders = watch_folders()?;
         }
-        // A file may have been saved after it was read and before its folder was watched.
-        let saved_since = |file: &&PathBuf| {
-            let modified = file.metadata().and_then(|metadata| metadata.modified());
-            modified.is_ok_and(|time| (started..SystemTime::now()).contains(&time))
-        };
-        changes =
-            Changes { paths: files.into_iter().filter(saved_since).cloned().collect(), ..Changes::default() };
-        changes.wait(&events)?;
+        // The current folder may be one that was replaced. While it is gone, the round says so.
+        let _ = std::env::set_current_dir(&start);
     }
 }
 
@@ -94,65 +73,53 @@ fn round<T: Send>(
     task: &impl Task<T>,
     finish: &impl Finish<T>,
     known: &mut Known<T>,
-    changes: &Changes,
+    sender: &SyncSender<()>,
 ) -> Result<()> {
+    let key = |input: &Input| (input.path.clone(), input.name.clone());
     let inputs = batch.inputs()?;
-    let keys: Vec<_> = inputs.iter().map(|input| (input.path.clone(), input.name.clone())).collect();
-    let present: HashSet<_> = keys.iter().collect();
-    known.retain(|key, built| present.contains(key) && !changes.affect(built));
-    let stale = inputs.iter().zip(&keys).filter(|(_, key)| !known.contains_key(key));
-    let (stale, stale_keys): (Vec<_>, Vec<_>) = stale.unzip();
-    if stale.is_empty() {
+    let keys: Vec<_> = inputs.iter().map(key).collect();
+    let is_new_set = keys.len() != known.len() || keys.iter().any(|key| !known.contains_key(key));
+    // Whether a file that does not compile is an error depends on whether another includes it.
+    let is_current = |built: &Built<T>| {
+        !built.watch.has_changed() && (!is_new_set || matches!(built.outcome.status, Status::Done(_)))
+    };
+    // The older watches last through the round, so that their folders need not be watched anew.
+    let (mut older, mut stale) = (std::mem::take(known), Vec::new());
+    for (input, key) in inputs.into_iter().zip(&keys) {
+        if older.get(key).is_some_and(is_current) {
+            known.extend(older.remove_entry(key));
+        } else {
+            stale.push(Input { watch: Some(new_watch(sender)?), ..input });
+        }
+    }
+    if !stale.is_empty() {
+        let earlier: Vec<_> = known.values().map(|built| &built.outcome).collect();
+        let outcomes = batch.process_all(&stale.iter().collect::<Vec<_>>(), task, &earlier)?;
+        let summary = batch.summarize(verb, &outcomes, true);
+        for (input, outcome) in stale.into_iter().zip(outcomes) {
+            known.insert(key(&input), Built { outcome, watch: input.watch.expect("it was given one above") });
+        }
+        summary?;
+    } else if !is_new_set {
         return Ok(());
     }
-    let outcomes =
-        batch.process_all(&stale, task, &known.values().map(|built| &built.outcome).collect::<Vec<_>>())?;
-    let summary = batch.summarize(verb, &outcomes, true);
-    for (key, outcome) in stale_keys.into_iter().zip(outcomes) {
-        let watched = outcome.dependencies.iter().flat_map(|path| event_paths(path)).collect();
-        known.insert(key.clone(), Built { outcome, watched });
-    }
-    summary.and_then(|()| finish(&keys.iter().map(|key| &known[key].outcome).collect::<Vec<_>>()))
+    finish(&keys.iter().map(|key| &known[key].outcome).collect::<Vec<_>>())
 }
 
-/// The file in its real folder, or else its first missing folder; and what it links to.
-fn event_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let in_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    let nearest = std::path::absolute(path).ok().and_then(|path| path.ancestors().find_map(in_folder));
-    nearest.into_iter().chain(path.canonicalize())
+/// One waiting message is enough to start a round, so the others are dropped.
+fn new_watch(sender: &SyncSender<()>) -> Result<Watch> {
+    let sender = sender.clone();
+    Watch::with_listener(move || sender.try_send(()).unwrap_or_default()).context(CANNOT_WATCH)
 }
 
-impl Changes {
-    /// Waits until something has changed and all is quiet again.
-    fn wait(&mut self, events: &Receiver<notify::Result<Event>>) -> Result<()> {
-        while self.paths.is_empty() && !self.everything {
-            self.add(events.recv().context("cannot watch files any longer")?);
-        }
-        // A log that grows without pause must not hold the build back for ever.
-        for event in std::iter::from_fn(|| events.recv_timeout(QUIET_TIME).ok()).take(1000) {
-            self.add(event);
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, event: notify::Result<Event>) {
-        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-            return self.everything = true;
-        };
-        let is_ours = |path: &PathBuf| {
-            path.file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()))
-        };
-        if !event.kind.is_access() && !event.paths.iter().any(is_ours) {
-            self.new_file |=
-                matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
-            self.paths.extend(event.paths);
+/// Waits until something has changed and all is quiet again.
+fn wait(changes: &Receiver<()>) -> Result<()> {
+    changes.recv().context(CANNOT_WATCH)?;
+    for _ in 0..MAX_WAITS {
+        std::thread::sleep(QUIET_TIME);
+        if changes.try_recv().is_err() {
+            break;
         }
     }
-
-    fn affect<T>(&self, built: &Built<T>) -> bool {
-        self.everything
-            || (self.new_file && !matches!(built.outcome.status, Status::Done(_)))
-            || built.watched.iter().any(|path| self.paths.contains(path))
-    }
+    Ok(())
 }

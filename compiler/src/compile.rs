@@ -10,7 +10,7 @@ use crate::effect::CompiledEffect;
 use crate::limits::MAX_FILE_BYTES;
 use crate::options::Options;
 use crate::preprocess::Preprocessed;
-use crate::source::SourceMap;
+use crate::source::{Reader, SourceMap};
 use crate::{bytecode, check};
 
 /// Reads and compiles an effect: source text or a compiled binary.
@@ -124,7 +124,8 @@ impl CompiledEffect {
 }
 
 fn read(path: &Path, options: &Options) -> Result<(PathBuf, Vec<u8>), Diagnostics> {
-    options.search.files.open(path, MAX_FILE_BYTES).map_err(|error| {
+    let found = Reader::new(path).read(&options.search, path, MAX_FILE_BYTES);
+    found.map(|found| (found.path, found.bytes)).map_err(|error| {
         let report = Report::error(format!("cannot read {}: {error}", path.display()));
         SourceMap::new(path, &options.search).resolve(vec![report])
     })

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::source::{Encoding, FileSystem, Search};
+use crate::source::{Encoding, FileSystem, Reader, Search};
 
 /// Macros, include folders and the other settings of a compilation.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +36,8 @@ impl Options {
     }
 
     /// Adds a folder to search for includes, after those of the including files.
+    ///
+    /// Outside these folders and its own, an effect may read only shader source, pictures and models.
     pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.search.folders.push(folder.into());
         self
@@ -63,15 +65,25 @@ impl Options {
 
     /// Reads the effect, its includes and the textures that it names through `files`.
     ///
-    /// For effects that are not trusted, pass [`Disk::confined`](crate::Disk::confined).
+    /// To keep an effect inside certain folders, pass [`Disk::confined`](crate::Disk::confined).
     pub fn file_system(mut self, files: Arc<dyn FileSystem>) -> Self {
         self.search.files = files;
         self
     }
 
-    /// Reads a file that a scene names, through the file system.
-    #[doc(hidden)]
-    pub fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        Ok(self.search.files.open(path, limit)?.1)
+    /// Tells `observer` of each path just before it is looked at, whether or not a file is there.
+    ///
+    /// These are the paths to watch: the effect, its includes, the textures that it loads later, and each place
+    /// where a new file would be found first. Names count in any letter case. Earlier observers stay.
+    pub fn observe_paths(mut self, observer: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        self.search.observers.push(Arc::new(observer));
+        self
+    }
+
+    /// Reads a file of at most `limit` bytes that the file `named_by` asks for, as a scene does for a mesh.
+    ///
+    /// It is refused if an effect at `named_by` could not include it.
+    pub fn read_named(&self, named_by: &Path, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        Ok(Reader::new(named_by).read(&self.search, path, limit)?.bytes)
     }
 }

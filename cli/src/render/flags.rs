@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use fxport_compiler::Options;
 use fxport_runtime::scene::Scene;
 
 use crate::flags::CompileFlags;
@@ -31,14 +32,19 @@ pub(crate) struct SceneFlags {
 }
 
 impl SceneFlags {
-    /// The main effect's file, and the scene with these flags applied.
-    pub fn read(&self, flags: &CompileFlags) -> Result<(PathBuf, Scene)> {
+    /// The main effect's file, and the scene with these flags applied. It reads its files with `options`.
+    pub fn read(&self, flags: &CompileFlags, options: Options) -> Result<(PathBuf, Scene)> {
         let is_scene = self.file_is_scene();
         ensure!(!is_scene || self.scene.is_none(), Usage("give the scene as FILE or with --scene, not both"));
-        let mut scene = self.scene_file().map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
+        let mut scene = match self.scene_file() {
+            // That is the user's own scene, and only what it names is confined.
+            Some(path) if flags.avoids_confined_folders(path) => Scene::load(path)?,
+            Some(path) => Scene::load_with(path, options.clone())?,
+            None => Scene::automatic(),
+        };
         let file = if is_scene { scene.effect() } else { Some(self.file.clone()) };
         let file = file.with_context(|| format!("{} names no `effect`", self.file.display()))?;
-        scene.set_options(flags.options()?);
+        scene.set_options(options);
         ensure!(
             self.technique.is_none() || scene.takes_technique(),
             "--technique would change nothing: every draw of the scene has its own"

@@ -76,7 +76,7 @@ pub(crate) fn first_picture(
 }
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {
-    let (file, scene) = args.scene.read(&args.flags)?;
+    let (file, scene) = args.scene.read(&args.flags, args.flags.options()?)?;
     Ok((Effect::new(args.flags.compile(&file)?), scene))
 }
 

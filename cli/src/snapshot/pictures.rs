@@ -65,8 +65,10 @@ impl Camera<'_> {
         let device =
             device.as_ref().map_err(|error| anyhow!("{error}; --no-pictures checks the text alone"))?;
         let scenes = [path.with_extension("scene.json"), path.with_file_name("scene.json")];
-        let mut scene =
-            scenes.iter().find(|scene| scene.exists()).map_or_else(|| Ok(Scene::automatic()), Scene::load)?;
+        let mut scene = scenes
+            .iter()
+            .find(|scene| scene.exists())
+            .map_or_else(|| Ok(Scene::automatic()), |path| Scene::load_with(path, self.options.clone()))?;
         scene.set_options(self.options.clone());
         sources.extend(scenes);
         let mut is_first = true;

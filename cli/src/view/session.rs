@@ -2,22 +2,27 @@
 //!
 //! Invariant: a failure leaves the last good player in place, and the user's choices outlive every player.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fxport_compiler::{DiagnosticFormat, Diagnostics};
 use fxport_runtime::scene::{Camera, Player, Scene};
 use fxport_runtime::{Texture, WatchedEffect};
+use fxport_watch::Watch;
 
 use super::ViewArgs;
 use super::controls::{self, Control};
 use crate::messages::{Usage, print_message};
 use crate::render::show_source;
+use crate::watch::CANNOT_WATCH;
 
 pub(super) struct Session {
     args: ViewArgs,
     effect: WatchedEffect,
     scene: Scene,
+    /// Follows the scene's file, and the textures, meshes and effects that it names.
+    scene_watch: Watch,
     player: Option<Player>,
     work: Work,
     last_frame: Instant,
@@ -51,7 +56,8 @@ const DRAWING: usize = 1;
 impl Session {
     pub fn new(args: ViewArgs) -> Result<Self> {
         ensure!(!args.flags.deny_warnings, Usage("the viewer shows warnings; to deny them, use `check`"));
-        let (file, scene) = args.scene.read(&args.flags)?;
+        let scene_watch = Watch::new().context(CANNOT_WATCH)?;
+        let (file, scene) = read_scene(&args, &scene_watch)?;
         let effect = WatchedEffect::load(file, args.flags.options()?).map_err(show_source)?;
         Ok(Self {
             controls: controls::find(&effect.compiled().reflect()?, &[]),
@@ -59,6 +65,7 @@ impl Session {
             args,
             effect,
             scene,
+            scene_watch,
             player: None,
             work: Work::Rebuild,
             last_frame: Instant::now(),
@@ -72,8 +79,12 @@ impl Session {
         })
     }
 
-    /// Takes up any edit to the effect or its includes.
+    /// Takes up any edit to the effect, the scene or a file that they name.
     pub fn follow_files(&mut self) {
+        if self.scene_watch.has_changed() {
+            let outcome = self.reload_scene();
+            self.report(DRAWING, outcome);
+        }
         let outcome = match self.effect.refresh() {
             Ok(false) => return,
             Ok(true) => self.adopt_effect(),
@@ -85,11 +96,7 @@ impl Session {
 
     /// Starts the scene afresh, with its own file and the textures, meshes and effects that it names.
     pub fn restart(&mut self) {
-        let outcome = self.args.scene.read(&self.args.flags).map(|(_, scene)| self.scene = scene);
-        if outcome.is_ok() {
-            self.time = None;
-            self.ask(Work::Rebuild);
-        }
+        let outcome = self.reload_scene().map(|()| self.time = None);
         self.report(DRAWING, outcome);
     }
 
@@ -122,6 +129,13 @@ impl Session {
         }
     }
 
+    fn reload_scene(&mut self) -> Result<()> {
+        self.scene_watch = Watch::new().context(CANNOT_WATCH)?;
+        self.scene = read_scene(&self.args, &self.scene_watch)?.1;
+        self.ask(Work::Rebuild);
+        Ok(())
+    }
+
     fn adopt_effect(&mut self) -> Result<()> {
         self.controls = controls::find(&self.effect.compiled().reflect()?, &self.controls);
         self.ask(Work::Rebuild);
@@ -146,7 +160,7 @@ impl Session {
         }
         self.warn([&[self.effect.compiled().warnings()], player.warnings()].concat());
         self.player = Some(player);
-        Ok(())
+        self.scene_watch.check().context(CANNOT_WATCH)
     }
 
     fn draw(&mut self) -> Result<()> {
@@ -183,6 +197,10 @@ impl Session {
             self.warnings = text;
         }
     }
+}
+
+fn read_scene(args: &ViewArgs, watch: &Watch) -> Result<(PathBuf, Scene)> {
+    args.scene.read(&args.flags, args.flags.options()?.observe_paths(watch.adder()))
 }
 
 /// What the panel reads and changes.

@@ -1,5 +1,6 @@
 //! Depfiles, watching, fxc's spellings and the build script.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
@@ -97,7 +98,33 @@ fn a_bare_vertex_shader_keeps_its_outputs() {
     assert!(varyings.contains("@location(0) texcoord3: vec2f"), "{wgsl}");
 }
 
-struct Watching(Child);
+/// A running `--watch`, and the lines that it prints.
+struct Watching(Child, mpsc::Receiver<String>);
+
+impl Watching {
+    fn start(project: &Project, folder: &str, line: &str) -> Self {
+        let mut command = project.command(FXPORT);
+        command.current_dir(project.path(folder)).args(line.split(' ')).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || {
+            stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self(child, lines)
+    }
+
+    #[track_caller]
+    fn wait_until(&self, done: impl Fn(&str) -> bool) {
+        while !done(&self.1.recv_timeout(Duration::from_secs(60)).expect("the watcher says nothing")) {}
+    }
+
+    #[track_caller]
+    fn wait_for_output(&self, project: &Project, file: &str, text: &str) {
+        self.wait_until(|_| {
+            fs::read_to_string(project.path(file)).is_ok_and(|content| content.contains(text))
+        });
+    }
+}
 
 impl Drop for Watching {
     fn drop(&mut self) {
@@ -111,25 +138,49 @@ fn watching_follows_includes_failures_and_new_files() {
     let project = Project::new();
     project.write("shared/strength.fxh", "#define STRENGTH 1");
     project.write("effects/common.fxh", "#include \"../shared/strength.fxh\"");
-    let mut command = project.command(FXPORT);
-    let mut child = Watching(
-        command.args(["convert", "effects", "-o", "out", "-w"]).stderr(Stdio::piped()).spawn().unwrap(),
-    );
-    let (stderr, (sender, lines)) = (BufReader::new(child.0.stderr.take().unwrap()), mpsc::channel());
-    std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    let wait_until = |done: &dyn Fn(&str) -> bool| {
-        while !done(&lines.recv_timeout(Duration::from_secs(60)).expect("the watcher says nothing")) {}
-    };
-    let holds =
-        |file, text| std::fs::read_to_string(project.path(file)).is_ok_and(|content| content.contains(text));
-
-    wait_until(&|line| line == "converted 1 effect");
+    let watching = Watching::start(&project, "", "convert effects -o out -w");
+    watching.wait_until(|line| line == "converted 1 effect");
     project.write("shared/strength.fxh", "#include \"new/later.fxh\"");
-    wait_until(&|line| line.contains("cannot find the include"));
+    watching.wait_until(|line| line.contains("cannot find the include"));
     project.write("shared/new/later.fxh", "#define STRENGTH 77");
-    wait_until(&|_| holds("out/tint/Main-Paint.wgsl", "77"));
+    watching.wait_for_output(&project, "out/tint/Main-Paint.wgsl", "77");
     project.write("effects/new.fx", effect_with(88));
-    wait_until(&|_| holds("out/new/T-P.wgsl", "88"));
+    watching.wait_for_output(&project, "out/new/T-P.wgsl", "88");
+}
+
+#[test]
+fn watching_follows_an_include_that_shadows_the_old_one() {
+    let project = Project::new();
+    project.write("mod/a.fx", "#include \"sub/x.fxh\"");
+    project.write("second/sub/x.fxh", effect_with(711));
+    let watching = Watching::start(&project, "", "convert mod -I first -I second -o out -w");
+    watching.wait_for_output(&project, "out/a/T-P.wgsl", "711");
+    project.write("mod/SUB/other.txt", "");
+    for (name, number) in [("first/sub/x.fxh", 722), ("mod/SUB/X.fxh", 733), ("mod/SUB/X.fxh", 744)] {
+        project.write(name, effect_with(number));
+        watching.wait_for_output(&project, "out/a/T-P.wgsl", &number.to_string());
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn watching_outlives_its_folder_even_from_inside() {
+    for (folder, line) in [("", "convert mod -o out -w"), ("mod", "convert . -o ../out -w")] {
+        let project = Project::new();
+        project.write("mod/a.fx", effect_with(711));
+        let watching = Watching::start(&project, folder, line);
+        watching.wait_until(|line| line == "converted 1 effect");
+        fs::remove_dir_all(project.path("mod")).unwrap();
+        watching.wait_until(|line| line.contains("error"));
+        project.write("mod/a.fx", effect_with(722));
+        watching.wait_for_output(&project, "out/a/T-P.wgsl", "722");
+        project.write("new/a.fx", effect_with(733));
+        fs::rename(project.path("mod"), project.path("old")).unwrap();
+        fs::rename(project.path("new"), project.path("mod")).unwrap();
+        watching.wait_for_output(&project, "out/a/T-P.wgsl", "733");
+        project.write("mod/sub/b.fx", effect_with(744));
+        watching.wait_for_output(&project, "out/sub/b/T-P.wgsl", "744");
+    }
 }
 
 mod recipe {

@@ -79,3 +79,45 @@ fn a_confined_scene_reads_nothing_from_outside() {
             .says("outside the allowed folders");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_linked_scene_does_not_lead_out_of_confinement() {
+    let project = Project::new();
+    project.write("mod/a.fx", effect_with(1));
+    project.write("mine.json", r#"{"size": [2, 2]}"#);
+    project.succeed("render mod/a.fx --scene mine.json --confine mod -o out.png");
+    std::os::unix::fs::symlink("../mine.json", project.path("mod/scene.json")).unwrap();
+    project.succeed("render mod/a.fx --scene mod/scene.json -o out.png");
+    for line in ["render mod/a.fx --scene mod/scene.json -o out.png", "snapshot mod --pictures"] {
+        project.fxport(&format!("{line} --confine mod")).expect(1).says("outside the allowed folders");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_scene_names_no_private_file() {
+    let project = Project::new();
+    project.write("mod/a.fx", effect_with(1));
+    project.write("home/key", "hunter2");
+    project.write("home/keys.json", "hunter2");
+    for link in ["mod/mesh.obj", "mod/mesh.json", "mod/map.png", "mod/linked.json"] {
+        std::os::unix::fs::symlink("../home/key", project.path(link)).unwrap();
+    }
+    let refuses = |scene: &str| {
+        let run = project.fxport(&format!("render {scene} -o out.png")).expect(1).says("with `-I`");
+        assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
+    };
+    refuses("mod/linked.json");
+    for scene in [
+        r#"{"effect": "../home/key"}"#,
+        r#"{"effect": "../home/keys.json"}"#,
+        r#"{"effect": "a.fx", "draws": [{"effect": "../home/key"}]}"#,
+        r#"{"effect": "a.fx", "mesh": "mesh.obj"}"#,
+        r#"{"effect": "a.fx", "mesh": "mesh.json"}"#,
+        r#"{"effect": "a.fx", "textures": {"register(s0)": "map.png"}}"#,
+    ] {
+        project.write("mod/scene.json", scene);
+        refuses("mod/scene.json");
+    }
+}

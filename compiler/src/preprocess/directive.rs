@@ -213,7 +213,7 @@ impl<'a> Preprocessor<'a, '_> {
         let name = self.file.lexer.next_in_line();
         match name.text {
             "pack_matrix" => return self.pack_matrix(span.to(name.span())),
-            "once" => self.includes.files[self.file.index].once = true,
+            "once" => self.includes.mark_once(self.file.index),
             "def" => self.report(
                 Report::warning("`#pragma def` is ignored")
                     .label(span.to(name.span()), "a converted shader has no constant registers to fill")

@@ -15,7 +15,7 @@ use crate::diagnostic::Report;
 use crate::limits::{
     MAX_DIAGNOSTICS, MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES,
 };
-use crate::source::{Search, SourceFile, Span};
+use crate::source::{Finder, Found, Reader, SourceFile, Span, candidates};
 
 pub(super) struct OpenFile<'a> {
     pub lexer: Lexer<'a>,
@@ -38,6 +38,11 @@ pub(super) struct Includes<'a> {
     pub files: Vec<KnownFile<'a>>,
     /// What each path that was tried led to.
     tried: FxHashMap<PathBuf, Option<usize>>,
+    /// Files by their paths without `folder/..`, to know one that is reached in two ways.
+    by_plain_path: FxHashMap<PathBuf, usize>,
+    /// The first file that was read from each real path.
+    by_real_path: FxHashMap<PathBuf, usize>,
+    finder: Finder,
     count: usize,
     bytes: usize,
     /// Whether a file had bad bytes that no warning has told of yet.
@@ -47,23 +52,35 @@ pub(super) struct Includes<'a> {
 pub(super) struct KnownFile<'a> {
     source: Arc<SourceFile>,
     text: &'a str,
-    identity: PathBuf,
+    /// The file that this one is another name for, as through a link, or else itself.
+    original: usize,
     /// The macro of an `#ifndef` that encloses the whole file.
     pub guard: Option<&'a str>,
-    pub once: bool,
+    /// Set on the original.
+    once: bool,
+}
+
+impl Includes<'_> {
+    /// Carries out a file's `#pragma once`.
+    pub fn mark_once(&mut self, index: usize) {
+        let original = self.files[index].original;
+        self.files[original].once = true;
+    }
 }
 
 impl<'a> Preprocessor<'a, '_> {
     /// Opens the effect, and above it the caller's macros as a file of `#define` lines.
     pub(super) fn open_effect(&mut self, path: &Path, content: &[u8]) {
-        let effect = self.remember(SourceFile::decode(path.into(), content, self.options.encoding));
+        self.includes.finder = Finder::new(path);
+        let real = self.options.search.files.as_disk().and_then(|_| path.canonicalize().ok());
+        let effect = self.remember(SourceFile::decode(path.into(), content, self.options.encoding), real);
         self.file = self.start_file(effect, Span::NONE);
         if !self.options.defines.is_empty() {
             let mut text = String::new();
             for (name, value) in &self.options.defines {
                 let _ = writeln!(text, "#define {} ", format!("{name} {value}").replace('\n', " "));
             }
-            let defines = self.remember(SourceFile::new("<command line>".into(), text));
+            let defines = self.remember(SourceFile::new("<command line>".into(), text), None);
             self.enter(defines, Span::NONE);
         }
     }
@@ -88,17 +105,22 @@ impl<'a> Preprocessor<'a, '_> {
             );
         }
         let open = std::iter::once(&self.file).chain(self.includers.iter().rev());
-        let neighbours = open.map(|file| self.includes.files[file.index].source.path.as_path());
-        let candidates = self.options.search.candidates(name, neighbours);
-        match Search::first(&candidates, |path| self.load(path)) {
+        let open: Vec<_> = open.map(|file| self.includes.files[file.index].source.clone()).collect();
+        let (search, neighbours) = (&self.options.search, open.iter().map(|source| source.path.as_path()));
+        let mut finder = std::mem::take(&mut self.includes.finder);
+        let found = finder.find(search, name, neighbours.clone(), |reader, path| self.load(reader, path));
+        self.includes.finder = finder;
+        match found {
             Ok(index) => {
                 let file = &self.includes.files[index];
-                if !file.once && file.guard.and_then(|guard| self.macros.find(guard)).is_none() {
+                let once = self.includes.files[file.original].once;
+                if !once && file.guard.and_then(|guard| self.macros.find(guard)).is_none() {
                     self.enter(index, span);
                 }
             }
             // What follows would mostly fail for want of this file's macros.
             Err(error) => {
+                let candidates = candidates(search, name, neighbours);
                 self.stop(unreadable(name, span, &candidates, &error));
                 self.sources.dependencies.extend(candidates);
             }
@@ -135,40 +157,36 @@ impl<'a> Preprocessor<'a, '_> {
         Some((&token.text[1..token.text.len() - 1], token.span()))
     }
 
-    fn load(&mut self, path: &Path) -> io::Result<usize> {
+    fn load(&mut self, reader: &mut Reader, path: &Path) -> io::Result<usize> {
         if let Some(&known) = self.includes.tried.get(path) {
             return known.ok_or(ErrorKind::NotFound.into());
         }
-        let (found, bytes) = self.options.search.files.open(path, MAX_FILE_BYTES).inspect_err(|error| {
+        let found = reader.read(&self.options.search, path, MAX_FILE_BYTES);
+        let Found { path: found, real, bytes } = found.inspect_err(|error| {
             if error.kind() == ErrorKind::NotFound {
                 self.includes.tried.insert(path.into(), None);
             }
         })?;
         self.count_bytes(bytes.len(), Span::NONE);
         let source = SourceFile::decode(found, &bytes, self.options.encoding);
-        let identity = identity(&source.path);
-        let mut known = self.includes.files.iter();
-        let index = known
-            .position(|file| file.identity == identity && file.text == source.text)
-            .unwrap_or_else(|| {
+        let known = self.includes.by_plain_path.get(&plain_path(&source.path)).copied();
+        let index =
+            known.filter(|&index| self.includes.files[index].text == source.text).unwrap_or_else(|| {
                 self.sources.dependencies.push(source.path.clone());
-                self.remember(source)
+                self.remember(source, real)
             });
         self.includes.tried.insert(path.into(), Some(index));
         Ok(index)
     }
 
-    fn remember(&mut self, source: SourceFile) -> usize {
-        self.includes.lossy |= source.lossy;
-        let (text, identity) = (self.arena.alloc_str(&source.text), identity(&source.path));
-        self.includes.files.push(KnownFile {
-            source: Arc::new(source),
-            text,
-            identity,
-            guard: None,
-            once: false,
-        });
-        self.includes.files.len() - 1
+    fn remember(&mut self, source: SourceFile, real: Option<PathBuf>) -> usize {
+        let Includes { files, by_plain_path, by_real_path, lossy, .. } = &mut self.includes;
+        let (index, text) = (files.len(), self.arena.alloc_str(&source.text));
+        *lossy |= source.lossy;
+        by_plain_path.insert(plain_path(&source.path), index);
+        let original = real.map_or(index, |real| *by_real_path.entry(real).or_insert(index));
+        files.push(KnownFile { source: Arc::new(source), text, original, guard: None, once: false });
+        index
     }
 
     fn enter(&mut self, index: usize, included_at: Span) {
@@ -199,8 +217,8 @@ impl<'a> Preprocessor<'a, '_> {
     }
 }
 
-/// The path without `folder/..`, to know a file that is reached in two ways.
-fn identity(path: &Path) -> PathBuf {
+/// The path without `.` and `folder/..`, by its spelling alone.
+fn plain_path(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         match part {

@@ -2,19 +2,24 @@
 //!
 //! Invariant: only regular files are opened, and with roots, only those whose real path lies in one.
 
-use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::files::{FileSystem, too_large};
+use super::listing::{Listing, Listings};
 use crate::limits::MAX_RESOURCE_BYTES;
 
 /// The disk. Names match in any letter case, and devices and pipes are refused.
+///
+/// Outside its own folder and the include folders, an effect gets only shader source, pictures and models from
+/// it. [`read`](FileSystem::read) knows of no effect, and gives any file.
 #[derive(Clone, Debug, Default)]
 pub struct Disk {
     /// Canonical paths.
     roots: Option<Vec<PathBuf>>,
+    listings: Arc<Listings>,
 }
 
 impl Disk {
@@ -28,27 +33,26 @@ impl Disk {
     /// This guards against what an effect names, and not against another process that swaps links
     /// while a file is being opened. It fails if a root does not exist.
     pub fn confined(roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        Ok(Self { roots: Some(roots.into_iter().map(fs::canonicalize).collect::<io::Result<_>>()?) })
+        let roots = roots.into_iter().map(fs::canonicalize).collect::<io::Result<_>>()?;
+        Ok(Self { roots: Some(roots), ..Self::default() })
     }
 
-    /// A missing file is judged by its nearest folder, so the answer does not tell what exists outside.
-    fn admit(&self, path: &Path) -> io::Result<()> {
-        let Some(roots) = &self.roots else { return Ok(()) };
-        let real = path.ancestors().find_map(|path| fs::canonicalize(or_current(path)).ok());
-        if real.is_some_and(|real| roots.iter().any(|root| real.starts_with(root))) {
-            Ok(())
-        } else {
-            Err(io::Error::new(ErrorKind::PermissionDenied, "it lies outside the allowed folders"))
-        }
-    }
-}
-
-impl FileSystem for Disk {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.open(path, MAX_RESOURCE_BYTES).map(|(_, bytes)| bytes)
+    pub(super) fn without_listings(&self) -> Self {
+        Self { roots: self.roots.clone(), ..Self::default() }
     }
 
-    fn open(&self, path: &Path, limit: usize) -> io::Result<(PathBuf, Vec<u8>)> {
+    pub(super) fn listing(&self, folder: &Path) -> Option<Arc<Listing>> {
+        self.listings.current(or_current(folder))
+    }
+
+    /// The spelling and the size of a regular file that may be opened.
+    pub(super) fn locate(
+        &self,
+        path: &Path,
+        respell: impl FnOnce(&Path) -> Option<PathBuf>,
+    ) -> io::Result<(PathBuf, u64)> {
+        #[cfg(test)]
+        super::tests::count_work();
         // Opening a pipe waits for a writer, so the kind of file is asked first.
         let (path, metadata) = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => match respell(path) {
@@ -63,40 +67,72 @@ impl FileSystem for Disk {
             let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
             return Err(io::Error::new(ErrorKind::InvalidInput, format!("it is {kind}, not a file")));
         }
-        let size = usize::try_from(metadata.len()).ok().filter(|&size| size <= limit);
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(size.ok_or_else(|| too_large(limit))?)?;
-        File::open(&path)?.take(metadata.len()).read_to_end(&mut bytes)?;
-        Ok((path, bytes))
+        Ok((path, metadata.len()))
+    }
+
+    /// A missing file is judged by its nearest folder, so the answer does not tell what exists outside.
+    pub(super) fn admit(&self, path: &Path) -> io::Result<()> {
+        let Some(roots) = &self.roots else { return Ok(()) };
+        let real = path.ancestors().find_map(|path| fs::canonicalize(or_current(path)).ok());
+        if real.is_some_and(|real| roots.iter().any(|root| real.starts_with(root))) {
+            Ok(())
+        } else {
+            Err(io::Error::new(ErrorKind::PermissionDenied, "it lies outside the allowed folders"))
+        }
     }
 }
 
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (path, size) = self.locate(path, |path| respell(path, |folder| self.listing(folder), |_| ()))?;
+        read(&path, size, MAX_RESOURCE_BYTES)
+    }
+
+    fn as_disk(&self) -> Option<&Disk> {
+        Some(self)
+    }
+}
+
+/// Reads no more than `size` bytes, since some of the system's files claim to be empty and never end.
+pub(super) fn read(path: &Path, size: u64, limit: usize) -> io::Result<Vec<u8>> {
+    let room = usize::try_from(size).ok().filter(|&size| size <= limit);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(room.ok_or_else(|| too_large(limit))?)?;
+    File::open(path)?.take(size).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// The spelling under which a missing path exists, if Windows would have found it.
-fn respell(path: &Path) -> Option<PathBuf> {
+///
+/// `announce` hears the whole path each time that a part of it has been put right.
+pub(super) fn respell(
+    path: &Path,
+    mut listing: impl FnMut(&Path) -> Option<Arc<Listing>>,
+    announce: impl Fn(&Path),
+) -> Option<PathBuf> {
     // Windows drops `missing/..` without looking at it, so missing folders are counted.
-    let (mut found, mut missing) = (PathBuf::new(), 0_usize);
-    for part in path.components() {
+    let (mut found, mut missing, mut parts) = (PathBuf::new(), 0_usize, path.components());
+    while let Some(part) = parts.next() {
         match part {
             Component::ParentDir if missing > 0 => missing -= 1,
             Component::Normal(_) if missing > 0 => missing += 1,
-            Component::Normal(name) if !found.join(name).exists() => match entry_like(&found, name) {
-                Some(name) => found.push(name),
-                None => missing = 1,
-            },
+            Component::Normal(name) if !found.join(name).exists() => {
+                let (listing, wanted) = (listing(&found), name.to_string_lossy().to_lowercase());
+                match listing.as_ref().and_then(|listing| listing.spelling(&wanted)) {
+                    Some(name) => {
+                        found.push(name);
+                        announce(&found.components().chain(parts.clone()).collect::<PathBuf>());
+                    }
+                    None => missing = 1,
+                }
+            }
             _ => found.push(part),
         }
     }
     (missing == 0).then_some(found)
 }
 
-/// Among several matches the least wins, whatever order the folder lists them in.
-fn entry_like(folder: &Path, name: &OsStr) -> Option<OsString> {
-    let wanted = name.to_str()?.to_lowercase();
-    let names = fs::read_dir(or_current(folder)).ok()?.flatten().map(|entry| entry.file_name());
-    names.filter(|other| other.to_str().is_some_and(|other| other.to_lowercase() == wanted)).min()
-}
-
-fn or_current(path: &Path) -> &Path {
+pub(super) fn or_current(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
@@ -134,10 +170,7 @@ mod tests {
     #[test]
     fn a_large_file_is_refused() {
         let root = folder_with(&["large.fx"]);
-        assert_eq!(
-            Disk::new().open(&root.path().join("large.fx"), 7).unwrap_err().kind(),
-            ErrorKind::FileTooLarge
-        );
+        assert_eq!(read(&root.path().join("large.fx"), 8, 7).unwrap_err().kind(), ErrorKind::FileTooLarge);
     }
 
     #[test]

@@ -1,6 +1,6 @@
-//! The compiler's one door to files, and the search for a file that an effect names.
+//! The compiler's one door to files.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -11,14 +11,13 @@ pub trait FileSystem: Send + Sync {
     /// Reads a whole file. An error of kind [`NotFound`](io::ErrorKind::NotFound) lets a search go on.
     ///
     /// The path is a searched folder joined with the name in the effect, with backslashes turned into
-    /// slashes. It may hold `..`, and its letter case is the effect's, which is often wrong.
+    /// slashes. It may hold `..`, and its letter case is the effect's, which is often wrong. The effect may
+    /// name any path at all, so give out only what it is meant to see.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// Reads a file of at most `limit` bytes, and says under which path it was found.
-    #[doc(hidden)]
-    fn open(&self, path: &Path, limit: usize) -> io::Result<(PathBuf, Vec<u8>)> {
-        let bytes = self.read(path)?;
-        if bytes.len() > limit { Err(too_large(limit)) } else { Ok((path.into(), bytes)) }
+    /// The disk, if this is nothing more. The compiler then searches it itself, and calls no `read`.
+    fn as_disk(&self) -> Option<&Disk> {
+        None
     }
 }
 
@@ -26,16 +25,19 @@ pub(super) fn too_large(limit: usize) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("a file is limited to {} MiB", limit >> 20))
 }
 
+type Observer = Arc<dyn Fn(&Path) + Send + Sync>;
+
 /// A file system, and the folders to try after those of the effect's own files.
 #[derive(Clone)]
 pub(crate) struct Search {
     pub files: Arc<dyn FileSystem>,
     pub folders: Vec<PathBuf>,
+    pub observers: Vec<Observer>,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { files: Arc::new(Disk::new()), folders: Vec::new() }
+        Self { files: Arc::new(Disk::new()), folders: Vec::new(), observers: Vec::new() }
     }
 }
 
@@ -46,32 +48,21 @@ impl fmt::Debug for Search {
 }
 
 impl Search {
-    /// The paths that `name` may stand for: beside each of `neighbours`, then in each folder.
-    pub fn candidates<'a>(&'a self, name: &str, neighbours: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
-        // Windows drops a name's final dots and spaces.
-        let name = name.trim_end_matches(['.', ' ']).replace('\\', "/");
-        let mut paths = Vec::new();
-        for folder in neighbours.filter_map(Path::parent).chain(self.folders.iter().map(PathBuf::as_path)) {
-            let path = folder.join(&name).components().filter(|part| *part != Component::CurDir).collect();
-            if !paths.contains(&path) {
-                paths.push(path);
-            }
-        }
-        paths
+    /// The same search, for an effect to keep without keeping the listings of its folders alive.
+    pub(super) fn detached(&self) -> Self {
+        let files = match self.files.as_disk() {
+            Some(disk) => Arc::new(disk.without_listings()),
+            None => self.files.clone(),
+        };
+        Self { files, ..self.clone() }
     }
 
-    /// Opens the first candidate that opens. Failing that, gives the most telling error.
-    pub fn first<T>(candidates: &[PathBuf], mut open: impl FnMut(&Path) -> io::Result<T>) -> io::Result<T> {
-        let mut failure = io::Error::from(io::ErrorKind::NotFound);
-        for path in candidates {
-            match open(path) {
-                Ok(found) => return Ok(found),
-                // Going on would quietly use another file than Direct3D did.
-                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => return Err(error),
-                Err(error) if failure.kind() == io::ErrorKind::NotFound => failure = error,
-                Err(_) => {}
-            }
-        }
-        Err(failure)
+    pub(super) fn announce(&self, path: &Path) {
+        self.observers.iter().for_each(|observer| observer(path));
+    }
+
+    /// An observer sees only what changes after it hears of a path, so no earlier look may stand in for a new one.
+    pub(super) fn is_observed(&self) -> bool {
+        !self.observers.is_empty()
     }
 }

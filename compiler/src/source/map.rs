@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Search, SourceFile, Span};
+use super::{Finder, Search, SourceFile, Span};
 use crate::limits::{MAX_FILE_NAME_BYTES, MAX_RESOURCE_BYTES};
 
 /// Turns spans back into files, lines and macro chains.
@@ -80,7 +80,7 @@ impl Place {
 
 impl SourceMap {
     pub(crate) fn new(path: &Path, search: &Search) -> Self {
-        Self { dependencies: vec![path.into()], search: search.clone(), ..Self::default() }
+        Self { dependencies: vec![path.into()], search: search.detached(), ..Self::default() }
     }
 
     /// Returns the address of the file's first byte, unless the addresses have run out.
@@ -170,8 +170,12 @@ impl SourceMap {
         if name.len() > MAX_FILE_NAME_BYTES {
             return Err(io::Error::other(format!("a file's name is limited to {MAX_FILE_NAME_BYTES} bytes")));
         }
-        let candidates = self.search.candidates(name, self.dependencies.iter().map(PathBuf::as_path));
-        Search::first(&candidates, |path| self.search.files.open(path, MAX_RESOURCE_BYTES))
+        let sources = self.dependencies.iter().map(PathBuf::as_path);
+        let mut finder = sources.clone().next().map(Finder::new).unwrap_or_default();
+        let found = finder.find(&self.search, name, sources, |reader, path| {
+            reader.read(&self.search, path, MAX_RESOURCE_BYTES)
+        })?;
+        Ok((found.path, found.bytes))
     }
 
     fn inclusion_at(&self, address: u32) -> Option<usize> {

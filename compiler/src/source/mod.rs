@@ -2,14 +2,22 @@
 
 mod disk;
 mod files;
+mod finder;
+mod listing;
 mod map;
+mod reader;
+#[cfg(test)]
+mod tests;
 mod text;
+mod trust;
 
 pub use disk::Disk;
 pub use files::FileSystem;
 pub(crate) use files::Search;
+pub(crate) use finder::{Finder, candidates};
 pub use map::SourceMap;
 pub(crate) use map::{Expansion, Place};
+pub(crate) use reader::{Found, Reader};
 pub(crate) use text::SourceFile;
 pub use text::{Encoding, UnknownEncoding};
 

@@ -1,10 +1,11 @@
 //! The effects, meshes and textures of a scene, each made once however many draws use it.
 
 use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use fxport_compiler::Diagnostics;
 use fxport_compiler::limits::MAX_RESOURCE_BYTES;
-use fxport_compiler::{Diagnostics, Options};
 
 use super::Scene;
 use super::mesh::MeshSource;
@@ -15,7 +16,7 @@ use crate::headless::Mesh;
 use crate::texture::{Image, Texture};
 
 /// For a scene or a mesh.
-pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 /// For all the meshes of a scene, since a few words describe a large shape.
 const MAX_MESH_BYTES: u64 = 1 << 30;
 
@@ -66,6 +67,7 @@ impl Assets {
         if let Some((_, effect)) = self.effects.iter().find(|(own, _)| *own == key) {
             return Ok(effect.clone());
         }
+        admit_effect(scene, &key.0)?;
         let options =
             defines.iter().fold(scene.options.clone(), |options, (name, value)| options.define(name, value));
         let compiled = fxport_compiler::compile_file(&key.0, &options)?;
@@ -82,7 +84,7 @@ impl Assets {
         };
         let size = if source.is_screen() { viewport } else { [0; 2] };
         cached(&mut self.meshes, (source, size), |(source, _)| {
-            let mesh = source.upload(&self.device, viewport, &scene.options)?;
+            let mesh = source.upload(&self.device, viewport, scene)?;
             self.warnings.extend(source.warning(&mesh));
             self.mesh_bytes += mesh.bytes();
             Error::check_limit(
@@ -98,7 +100,9 @@ impl Assets {
         let path = scene.resolve(file);
         self.files.push(path.clone());
         cached(&mut self.images, path, |path| {
-            let image = Image::decode(&read(&scene.options, path, MAX_RESOURCE_BYTES)?);
+            let image = Image::decode(
+                &scene.options.read_named(&scene.path, path, MAX_RESOURCE_BYTES).map_err(unreadable(path))?,
+            );
             image
                 .map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })?
                 .with_mips()
@@ -128,7 +132,22 @@ fn cached<K: PartialEq, V: Clone>(
     Ok(made)
 }
 
-/// Goes through the options' file system, so that a confined scene stays confined.
-pub(super) fn read(options: &Options, path: &Path, limit: usize) -> Result<Vec<u8>> {
-    options.read(path, limit).map_err(|error| Error::File { path: path.into(), reason: error.to_string() })
+/// A `.json` file may lie anywhere, as other models may, unless it is a link to another kind of file.
+pub(super) fn read_mesh_or_scene(scene: &Scene, path: &Path) -> Result<Vec<u8>> {
+    let is_json = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    let real = path.canonicalize().ok().filter(|real| is_json(path) && is_json(real));
+    let named_by = real.as_ref().unwrap_or(&scene.path);
+    scene.options.read_named(named_by, path, MAX_FILE_BYTES).map_err(unreadable(path))
+}
+
+/// Fails if the scene may not name this file. The compiler takes any effect as the user's choice, and prints from it.
+pub(super) fn admit_effect(scene: &Scene, path: &Path) -> Result<()> {
+    match scene.options.read_named(&scene.path, path, MAX_FILE_BYTES) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(unreadable(path)(error)),
+        _ => Ok(()),
+    }
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::File { path: path.into(), reason: error.to_string() }
 }

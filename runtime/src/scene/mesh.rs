@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use fxport_compiler::ir::{Semantic, Usage};
-use fxport_compiler::{Diagnostics, Options, Severity};
+use fxport_compiler::{Diagnostics, Severity};
 use glam::Vec4;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -137,7 +137,7 @@ impl MeshSource {
     }
 
     /// A file's path is ready to open.
-    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], options: &Options) -> Result<Mesh> {
+    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], scene: &super::Scene) -> Result<Mesh> {
         match self {
             &Self::Shape { shape, cells, color } => {
                 upload_model(device, shape.triangles(cells, color.into(), viewport))
@@ -146,14 +146,14 @@ impl MeshSource {
                 upload_vertices(device, attributes, indices.as_deref(), *topology)
             }
             Self::File(path) => {
-                let bytes = assets::read(options, path, assets::MAX_FILE_BYTES)?;
+                let bytes = assets::read_mesh_or_scene(scene, path)?;
                 let mesh = if let Some(decode) = Model::decoder(path) {
                     decode(&bytes).map_err(Error::from).and_then(|model| upload_model(device, model))
                 } else {
                     json::read(&bytes)
                         .and_then(Self::from_object)
                         .map_err(Error::geometry)
-                        .and_then(|own| own.upload(device, viewport, options))
+                        .and_then(|own| own.upload(device, viewport, scene))
                 };
                 mesh.map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })
             }

@@ -48,7 +48,16 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file. The files that it names are read by the [`Player`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_json(&path, assets::read(&Options::new(), path.as_ref(), assets::MAX_FILE_BYTES)?)
+        Self::load_with(path, Options::new())
+    }
+
+    /// Reads a scene file through the file system of `options`, and keeps them as [`set_options`](Self::set_options) does.
+    pub fn load_with(path: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let blank = Self { path: path.as_ref().into(), options, ..Self::default() };
+        let json = assets::read_mesh_or_scene(&blank, &blank.path)?;
+        let scene = Self { options: blank.options, ..Self::from_json(path, json)? };
+        scene.effect().map_or(Ok(()), |effect| assets::admit_effect(&scene, &effect))?;
+        Ok(scene)
     }
 
     /// Reads a scene held in memory. `path` names it in messages, and its files are found from it.

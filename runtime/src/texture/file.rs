@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use fxport_compiler::Options;
-use fxport_compiler::limits::MAX_RESOURCE_BYTES;
+use fxport_compiler::{Disk, FileSystem};
 
 use super::{Image, Texture};
 use crate::content::Picture;
@@ -22,8 +21,7 @@ impl Image {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let failed = |reason: String| Error::File { path: path.into(), reason };
-        let bytes =
-            Options::new().read(path, MAX_RESOURCE_BYTES).map_err(|error| failed(error.to_string()))?;
+        let bytes = Disk::new().read(path).map_err(|error| failed(error.to_string()))?;
         Self::decode(&bytes).map_err(|error| failed(error.to_string()))
     }
 

@@ -83,3 +83,33 @@ fn saving_an_include_reloads_and_a_broken_save_keeps_the_last_good_effect() -> R
     assert_eq!(effect.numbers("Gain")?, [3.0]);
     Ok(())
 }
+
+#[test]
+fn a_shadowing_include_and_a_replaced_folder_reload() -> Result<()> {
+    let root = succeed(tempfile::tempdir());
+    let save = |name: &str, text: &str| {
+        let path = root.path().join(name);
+        succeed(std::fs::create_dir_all(path.with_file_name("")));
+        succeed(std::fs::write(path, text));
+    };
+    let reaches = |effect: &mut WatchedEffect, gain: f32| -> Result<()> {
+        while effect.numbers("Gain")? != [gain] {
+            wait_for(effect, |outcome| matches!(outcome, Ok(true)))?;
+        }
+        Ok(())
+    };
+    let main = "#include \"gain.fxh\"\ntechnique T { pass { } }";
+    save("library/gain.fxh", "float Gain = 1;");
+    save("mod/main.fx", main);
+    let options = Options::new().include_folder(root.path().join("library"));
+    let mut effect = WatchedEffect::load(root.path().join("mod/main.fx"), options)?;
+    save("mod/GAIN.fxh", "float Gain = 2;");
+    reaches(&mut effect, 2.0)?;
+
+    succeed(std::fs::remove_dir_all(root.path().join("mod")));
+    assert!(wait_for(&mut effect, Result::is_err).is_err());
+    save("mod/main.fx", main);
+    reaches(&mut effect, 1.0)?;
+    save("mod/gain.fxh", "float Gain = 3;");
+    reaches(&mut effect, 3.0)
+}
