@@ -50,6 +50,7 @@ pub fn compile(
         return Err(sources.resolve(reports));
     }
     bytecode::settle_samplers(&mut effect);
+    effect.imply_states();
     crate::script::check(&effect, &mut reports);
     Ok(CompiledEffect { warnings: reports, sources, ..effect })
 }

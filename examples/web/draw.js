@@ -4,6 +4,8 @@
 /** @import { Scene } from "./scene.js" */
 
 export const FORMAT = "rgba8unorm";
+/** The target must have this among its `viewFormats`. */
+export const SRGB_FORMAT = "rgba8unorm-srgb";
 const DEPTH_FORMAT = "depth24plus-stencil8";
 
 /**
@@ -19,23 +21,30 @@ export async function drawTechnique(device, manifest, technique, read, scene, ta
   if (manifest.version !== 1) throw new Error(`cannot read a manifest of version ${manifest.version}`);
   const depth = device.createTexture({ size: scene.size, format: DEPTH_FORMAT, usage: GPUTextureUsage.RENDER_ATTACHMENT });
   const encoder = device.createCommandEncoder();
-  const pass = encoder.beginRenderPass({
-    colorAttachments: [{ view: target.createView(), clearValue: scene.clear, loadOp: "clear", storeOp: "store" }],
-    depthStencilAttachment: {
-      view: depth.createView(),
-      depthClearValue: 1,
-      depthLoadOp: "clear",
-      depthStoreOp: "discard",
-      stencilLoadOp: "clear",
-      stencilStoreOp: "discard",
-    },
-  });
+  /**
+   * @param {GPULoadOp} loadOp
+   * @param {GPUTextureFormat} format
+   */
+  const begin = (loadOp, format) =>
+    encoder.beginRenderPass({
+      colorAttachments: [{ view: target.createView({ format }), clearValue: scene.clear, loadOp, storeOp: "store" }],
+      depthStencilAttachment: {
+        view: depth.createView(),
+        depthClearValue: 1,
+        depthLoadOp: loadOp,
+        depthStoreOp: "store",
+        stencilLoadOp: loadOp,
+        stencilStoreOp: "store",
+      },
+    });
+  begin("clear", FORMAT).end();
   for (const draw of technique.passes.map((effectPass) => choose(effectPass, scene))) {
     const program = manifest.programs[draw.program];
     const module = device.createShaderModule({ code: await read(program.vertex.files.wgsl) });
     const pipeline = createPipeline(device, module, program, draw);
     const buffer = upload(device, uniformValues(manifest, program, draw, scene), GPUBufferUsage.UNIFORM);
     const groups = [[{ binding: program.uniforms.binding, resource: { buffer } }], textureEntries(device, program, draw, scene)];
+    const pass = begin("load", targetFormat(draw));
     pass.setPipeline(pipeline);
     groups.forEach((entries, group) => {
       pass.setBindGroup(group, device.createBindGroup({ layout: pipeline.getBindGroupLayout(group), entries }));
@@ -45,20 +54,26 @@ export async function drawTechnique(device, manifest, technique, read, scene, ta
     pass.setStencilReference(draw.stencilReference);
     if (program.points) pass.draw(4, scene.mesh.indices.length);
     else pass.draw(scene.mesh.indices.length);
+    pass.end();
   }
-  pass.end();
   device.queue.submit([encoder.finish()]);
 }
 
 /**
- * The draw that the scene's parameters pick from a pass's shader arrays.
+ * The draw that the scene's parameters pick from a pass's shader arrays, in its form for sRGB views.
  * @param {Pass} pass
  * @param {Scene} scene
  */
 function choose(pass, scene) {
   const holds = (/** @type {Record<string, number>} */ setting) =>
     Object.entries(setting).every(([name, value]) => scene.parameters.get(name)?.[0] === value);
-  return (pass.alternatives.find(({ when }) => when.some(holds)) ?? pass).draw;
+  const { draw } = pass.alternatives.find(({ when }) => when.some(holds)) ?? pass;
+  return draw.withSrgbViews ?? draw;
+}
+
+/** @param {Draw} draw */
+function targetFormat(draw) {
+  return draw.targets[0]?.srgb ? SRGB_FORMAT : FORMAT;
 }
 
 /**
@@ -93,7 +108,7 @@ export function createPipeline(device, module, program, draw) {
     primitive: program.points ? { topology: "triangle-strip" } : draw.primitive,
     depthStencil: { ...draw.depthStencil, format: DEPTH_FORMAT },
     multisample: { mask: draw.sampleMask },
-    fragment: { module, entryPoint: program.fragment.entryPoint, targets: [{ writeMask: 0, ...draw.targets[0], format: FORMAT }] },
+    fragment: { module, entryPoint: program.fragment.entryPoint, targets: [{ writeMask: 0, ...draw.targets[0], format: targetFormat(draw) }] },
   });
 }
 
@@ -121,6 +136,7 @@ function uniformValues(manifest, { uniforms }, draw, scene) {
       }
     }
   }
+  for (const { offset, numbers } of draw.overrides ?? []) floats.set(numbers, offset / 4);
   return floats;
 }
 
@@ -144,11 +160,13 @@ function vertexValues(program, { mesh }) {
  */
 function textureEntries(device, program, draw, scene) {
   return program.textures.flatMap(({ textureBinding, samplerBinding, viewDimension, stage }, index) => {
-    const { texture, sampler, register, descriptor } = draw.textures[index];
+    const { texture, sampler, register, descriptor, srgb } = draw.textures[index];
     const names = [stage === "fragment" ? `register(s${register})` : null, sampler, texture];
     const found = names.map((name) => scene.textures.get(name ?? "")).find((bound) => bound?.dimension === viewDimension);
+    const bound = found?.texture ?? blackTexture(device, viewDimension);
+    const format = found && srgb ? found.srgbFormat : bound.format;
     return [
-      { binding: textureBinding, resource: (found?.texture ?? blackTexture(device, viewDimension)).createView({ dimension: viewDimension }) },
+      { binding: textureBinding, resource: bound.createView({ dimension: viewDimension, format }) },
       { binding: samplerBinding, resource: device.createSampler(descriptor) },
     ];
   });

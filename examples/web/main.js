@@ -1,6 +1,6 @@
 // Draws the effect that the address names: index.html?manifest=out/manifest.json&scene=scene.json&technique=0
 
-import { drawTechnique, FORMAT } from "./draw.js";
+import { drawTechnique, FORMAT, SRGB_FORMAT } from "./draw.js";
 import { fetchOk, loadScene } from "./scene.js";
 
 /** @returns {Promise<string>} what was drawn */
@@ -21,7 +21,7 @@ async function main() {
   const read = async (/** @type {string} */ file) => (await fetchOk(new URL(file, address("manifest")))).text();
 
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
-  const target = device.createTexture({ size: scene.size, format: FORMAT, usage });
+  const target = device.createTexture({ size: scene.size, format: FORMAT, viewFormats: [SRGB_FORMAT], usage });
   await drawTechnique(device, manifest, technique, read, scene, target);
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);

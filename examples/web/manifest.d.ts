@@ -41,9 +41,17 @@ export interface Draw {
   primitive: GPUPrimitiveState;
   depthStencil: Omit<GPUDepthStencilState, "format">;
   sampleMask: number;
-  targets: (Omit<GPUColorTargetState, "format"> | null)[];
+  targets: ((Omit<GPUColorTargetState, "format"> & { srgb?: boolean }) | null)[];
   blendConstant: number[];
   stencilReference: number;
   states: Record<string, number[]>;
-  textures: { texture: string | null; sampler: string | null; register: number; descriptor: GPUSamplerDescriptor }[];
+  textures: {
+    texture: string | null;
+    sampler: string | null;
+    register: number;
+    descriptor: GPUSamplerDescriptor;
+    srgb?: boolean;
+  }[];
+  overrides?: { offset: number; numbers: number[] }[];
+  withSrgbViews?: Draw;
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ attributes: Record<string, number[][]>, indices: number[] }} Mesh
- * @typedef {{ texture: GPUTexture, dimension: GPUTextureViewDimension }} Texture
+ * @typedef {{ texture: GPUTexture, dimension: GPUTextureViewDimension, srgbFormat: GPUTextureFormat }} Texture
  * @typedef {object} Scene
  * @property {number[]} size
  * @property {number[]} clear
@@ -49,9 +49,10 @@ async function fromImage(device, blob) {
   const source = await createImageBitmap(blob, { premultiplyAlpha: "none", colorSpaceConversion: "none" });
   const size = [source.width, source.height];
   const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
-  const texture = device.createTexture({ size, format: "rgba8unorm", usage });
+  const srgbFormat = "rgba8unorm-srgb";
+  const texture = device.createTexture({ size, format: "rgba8unorm", viewFormats: [srgbFormat], usage });
   device.queue.copyExternalImageToTexture({ source }, { texture }, size);
-  return { texture, dimension: "2d" };
+  return { texture, dimension: "2d", srgbFormat };
 }
 
 /**
@@ -66,11 +67,13 @@ function fromDds(device, file) {
   if (bits !== 32) throw new Error("this page reads only DDS files of 32-bit colours");
   const [isCube, isVolume] = [(kind & 0x200) !== 0, (kind & 0x200000) !== 0];
   const [faces, slices] = [isCube ? 6 : 1, isVolume ? depth : 1];
+  const srgbFormat = redMask === 0xff ? "rgba8unorm-srgb" : "bgra8unorm-srgb";
   const texture = device.createTexture({
     size: [width, height, faces * slices],
     dimension: isVolume ? "3d" : "2d",
     mipLevelCount: Math.max(levels, 1),
     format: redMask === 0xff ? "rgba8unorm" : "bgra8unorm",
+    viewFormats: [srgbFormat],
     usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
   });
   let offset = header.byteLength;
@@ -82,5 +85,5 @@ function fromDds(device, file) {
       offset += 4 * size[0] * size[1] * size[2];
     }
   }
-  return { texture, dimension: isCube ? "cube" : isVolume ? "3d" : "2d" };
+  return { texture, dimension: isCube ? "cube" : isVolume ? "3d" : "2d", srgbFormat };
 }

@@ -30,6 +30,8 @@ pub(crate) const SAMPLER_SLOTS: usize = Slots::Samplers.count() as usize;
 pub struct States {
     pub(crate) block: StateBlock,
     pub(crate) textures: [Option<Texture>; SAMPLER_SLOTS],
+    /// A bit for each of `textures` that the host bound to its register, and no pass has replaced.
+    bound_by_host: u32,
     /// By [`Stage`].
     pub(crate) stages: [StageState; 2],
     pub(crate) fingerprint: u64,
@@ -62,6 +64,7 @@ impl States {
         Self {
             block: StateBlock::default(),
             textures,
+            bound_by_host: 0,
             stages,
             fingerprint: 0,
             holds: 0,
@@ -126,13 +129,17 @@ impl States {
 
     /// A state's numbers: one for most, four for a colour, a vector or a register, sixteen for a matrix.
     pub fn get(&self, state: State, index: u32) -> Result<Vec<f32>> {
-        let first = StateBlock::row_of(state, position(state, index)?) * 4;
+        let position = position(state, index)?;
         let count = match state.info().kind {
             ValueKind::Matrix => 16,
-            ValueKind::Color | ValueKind::Vector | ValueKind::Registers => 4,
+            ValueKind::Color | ValueKind::PackedColor | ValueKind::Vector | ValueKind::Registers => 4,
             _ => 1,
         };
-        let mut numbers = self.block.rows().as_flattened()[first..first + count].to_vec();
+        let mut numbers = self.block.rows_from(state, position).as_flattened()[..count].to_vec();
+        if state.info().kind != ValueKind::Registers {
+            return Ok(numbers);
+        }
+        let first = StateBlock::row_of(state, position) * 4;
         for stage in &self.stages {
             let pins = stage.shader.iter().flat_map(|shader| &shader.pins);
             for pin in pins.filter(|pin| (first..first + count).contains(&pin.register)) {
@@ -144,10 +151,12 @@ impl States {
 
     /// Binds a texture, or `None`, to a sampler register: 0 to 15, or from [`Self::VERTEX_SAMPLER`].
     ///
-    /// Call it after applying a pass whose sampler names a texture, since the pass binds that one.
+    /// A pass replaces it with the texture parameter that its sampler names, unless that was never set.
     #[inline]
     pub fn set_texture<'a>(&mut self, sampler: u32, texture: impl Into<Option<&'a Texture>>) -> Result<()> {
-        self.bind(position(State::Texture, sampler)?, texture.into());
+        let slot = position(State::Texture, sampler)?;
+        self.bind(slot, texture.into());
+        self.bound_by_host |= 1 << slot;
         Ok(())
     }
 
@@ -165,8 +174,17 @@ impl States {
         (self.spare_textures, self.spare_shaders) = Default::default();
     }
 
+    /// Binds a texture parameter that was never set. D3DX clears the register, but a host that binds by
+    /// register, as XNA's `SpriteBatch` does, means its own texture to be read.
+    pub(crate) fn bind_unset(&mut self, slot: u32) {
+        if self.bound_by_host >> slot & 1 == 0 {
+            self.bind(slot, None);
+        }
+    }
+
     #[inline]
     pub(crate) fn bind(&mut self, slot: u32, texture: Option<&Texture>) {
+        self.bound_by_host &= !(1 << slot);
         let bound = &mut self.textures[slot as usize];
         if bound.as_ref() == texture {
             return;
@@ -216,24 +234,29 @@ impl States {
         let stored = &mut self.block.rows_mut()[write.row as usize];
         if stored.map(f32::to_bits) != write.value.map(f32::to_bits) {
             let old = std::mem::replace(stored, write.value);
-            self.changed(write.row as usize, write.shapes_pipeline, old[0]);
+            self.changed(u64::from(write.row) << 32, write.shapes_pipeline, [old[0], write.value[0]]);
         }
     }
 
     /// Sets any state but an object, from numbers as an effect gives them.
     pub(crate) fn store(&mut self, state: State, index: u32, value: &[f64]) {
-        let row = StateBlock::row_of(state, index);
-        let old = self.block.rows()[row][0];
+        let old = self.block.float(state, index);
         let had_perspective = state == State::ProjectionTransform && pipeline::has_perspective(&self.block);
         if self.block.store(state, index, value) {
-            self.changed(row, shapes_pipeline(state), old);
+            let slot = if StateBlock::has_row(state, index) {
+                (StateBlock::row_of(state, index) as u64) << 32
+            } else {
+                scatter((state as u64) << 32 | u64::from(index))
+            };
+            self.changed(slot, shapes_pipeline(state), [old, self.block.float(state, index)]);
         }
         // The projection decides whether fog goes by w or by depth.
         if state == State::ProjectionTransform && had_perspective != pipeline::has_perspective(&self.block) {
             self.fingerprint ^= scatter(1 << 61);
         }
         if state.info().kind == ValueKind::Registers {
-            let written = row * 4..row * 4 + value.len().next_multiple_of(4);
+            let first = StateBlock::row_of(state, index) * 4;
+            let written = first..first + value.len().next_multiple_of(4);
             for StageState { shader, constants } in &mut self.stages {
                 let pins = shader.iter().flat_map(|shader| &shader.pins);
                 for pin in pins.filter(|pin| written.contains(&pin.register)) {
@@ -244,12 +267,13 @@ impl States {
         }
     }
 
+    /// `slot` tells the terms of one slot from those of all others.
     #[inline]
-    fn changed(&mut self, row: usize, shapes_pipeline: bool, old: f32) {
+    fn changed(&mut self, slot: u64, shapes_pipeline: bool, [old, new]: [f32; 2]) {
         self.holds = 0;
         if shapes_pipeline {
-            let term = |number: f32| scatter((row as u64) << 32 | u64::from(number.to_bits()));
-            self.fingerprint ^= term(old) ^ term(self.block.rows()[row][0]);
+            let term = |number: f32| scatter(slot ^ u64::from(number.to_bits()));
+            self.fingerprint ^= term(old) ^ term(new);
         }
     }
 }
@@ -287,11 +311,11 @@ impl fmt::Debug for States {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (defaults, mut map) = (StateBlock::default(), formatter.debug_map());
         for state in State::all() {
-            for index in 0..state.info().slots.count() {
-                let first = StateBlock::row_of(state, index);
-                let rows = first..first + state.info().kind.rows() as usize;
-                if self.block.rows()[rows.clone()] != defaults.rows()[rows.clone()] {
-                    map.entry(&format_args!("{state:?}[{index}]"), &&self.block.rows()[rows]);
+            for index in self.block.indices(state) {
+                let count = state.info().kind.rows() as usize;
+                let rows = &self.block.rows_from(state, index)[..count];
+                if *rows != defaults.rows_from(state, index)[..count] {
+                    map.entry(&format_args!("{state:?}[{index}]"), &rows);
                 }
             }
         }

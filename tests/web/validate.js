@@ -57,7 +57,8 @@ async function checkManifest(path) {
   const manifest = readJson(path);
   const { programs, techniques } = manifest;
   if (!fitsSchema(manifest)) return fail(path, ajv.errorsText(fitsSchema.errors));
-  for (const { draw } of techniques.flatMap(({ passes }) => passes).flatMap((pass) => [pass, ...pass.alternatives])) {
+  const choices = techniques.flatMap(({ passes }) => passes).flatMap((pass) => [pass, ...pass.alternatives]);
+  for (const draw of choices.flatMap(({ draw }) => [draw, draw.withSrgbViews ?? []].flat())) {
     const program = programs[draw.program];
     const file = join(dirname(path), program.vertex.files.wgsl);
     const module = modules.get(file);

@@ -215,7 +215,7 @@ impl Loader {
     fn pass(&mut self, file: &EffectFile, pass: &effect_file::Pass) -> Result<Pass> {
         let (annotations, states) =
             (self.annotations(file, &pass.annotations)?, self.pass_states(file, &pass.settings)?);
-        Ok(Pass { name: pass.name.clone(), annotations, states, span: Span::NONE })
+        Ok(Pass { name: pass.name.clone(), annotations, states, span: Span::NONE, ..Pass::default() })
     }
 }
 

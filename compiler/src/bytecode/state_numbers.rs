@@ -8,7 +8,7 @@ pub(super) struct NumberedState {
     pub state: State,
     /// As Direct3D 9 numbers it.
     pub index: u32,
-    /// How many registers `VertexShaderConstant1` to `4` and their pixel twins set.
+    /// The digit of `VertexShaderConstant1` to `4` and their pixel twins. D3DX sets the whole value regardless.
     pub registers: Option<u32>,
 }
 

@@ -214,19 +214,21 @@ fn is_boolean(state: State) -> bool {
 }
 
 fn register_limit(numbered: &NumberedState) -> u32 {
-    numbered.registers.unwrap_or(numbered.state.info().slots.count())
+    numbered.state.info().slots.count()
 }
 
 fn literal(setting: &Setting, numbered: &NumberedState) -> Value {
     let numbers = setting.literal.numbers();
-    let is_integer = matches!(setting.literal.ty.form, Form::Numeric { scalar: Scalar::Int, .. });
     match numbered.state.info().kind {
         ValueKind::Registers if is_boolean(numbered.state) => {
             numbers.flat_map(|it| [it, 0.0, 0.0, 0.0]).collect()
         }
         ValueKind::Registers => numbers.take(register_limit(numbered) as usize * 4).collect(),
-        // An integer is a whole ARGB colour, whatever follows it.
-        ValueKind::Color if is_integer => numbers.take(1).collect(),
+        // A literal matrix lies column by column.
+        ValueKind::Matrix => {
+            let given: Value = numbers.collect();
+            (0..16).map(|at| given.get(at % 4 * 4 + at / 4).copied().unwrap_or(0.0)).collect()
+        }
         _ => numbers.collect(),
     }
 }

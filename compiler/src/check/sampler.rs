@@ -17,8 +17,8 @@ impl<'a> Checker<'a> {
     pub(super) fn sampler_state(&mut self, lines: &'a [&'a StateLine<'a>], span: Span) -> Checked<Id<Expr>> {
         self.limit_states(lines)?;
         let (mut states, mut outcome) = (Vec::new(), Ok(()));
-        for line in lines {
-            let checked = match **line {
+        for line in self.last_settings(lines) {
+            let checked = match *line {
                 StateLine::Assign { name, index: None, value } => self.sampler_line(name, value, &mut states),
                 StateLine::Assign { name, .. } | StateLine::Call { name, .. } => {
                     self.error(name.span, "a sampler's states are set like `AddressU = Clamp;`")

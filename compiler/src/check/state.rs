@@ -1,11 +1,13 @@
 //! The states of a pass, and the values of all states.
 
+use rustc_hash::FxHashMap;
+
 use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, advice};
 use crate::diagnostic::Report;
 use crate::effect::values::{BOOL, Names};
 use crate::effect::{Affects, Assignment, Slots, State, StateValue, ValueKind};
-use crate::ir::{BinaryOp, Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Math, Object, Operands, Scalar, Shape, Type};
 use crate::limits::MAX_STATES;
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, Name, StateLine};
@@ -30,11 +32,11 @@ impl<'a> Checker<'a> {
         if self.limit_states(lines).is_err() {
             return;
         }
-        for line in lines {
+        for line in self.last_settings(lines) {
             if self.has_given_up() {
                 return;
             }
-            let _ = match **line {
+            let _ = match *line {
                 StateLine::Assign { name, index, value } => {
                     let for_opengl = self.dialect == Dialect::Cg
                         && self.opengl_pass_state(name, value, lines, states).unwrap_or(true);
@@ -57,6 +59,24 @@ impl<'a> Checker<'a> {
                 }
             };
         }
+    }
+
+    /// Leaves out each line whose state is set again in the same spelling. fxc never looks at such a value,
+    /// beyond finding the function that it compiles.
+    pub(super) fn last_settings(&mut self, lines: &'a [&'a StateLine<'a>]) -> Vec<&'a StateLine<'a>> {
+        let last: FxHashMap<_, _> =
+            lines.iter().enumerate().filter_map(|(at, line)| Some((spelling(line)?, at))).collect();
+        let mut kept = Vec::with_capacity(lines.len());
+        for (at, &line) in lines.iter().enumerate() {
+            if spelling(line).is_none_or(|spelling| last[&spelling] == at) {
+                kept.push(line);
+            } else if let StateLine::Assign { value, .. } = line
+                && let Syntax::Compile { function, .. } = value.without_parentheses().kind
+            {
+                let _ = self.entry_overloads(*function);
+            }
+        }
+        kept
     }
 
     pub(super) fn limit_states(&mut self, lines: &[&StateLine]) -> Checked<()> {
@@ -154,6 +174,11 @@ impl<'a> Checker<'a> {
             // A list of loose numbers fills registers without gaps.
             (ValueKind::Registers, Syntax::List(_)) => self.in_stored_form(info.kind, expr)?,
             (ValueKind::Registers, _) => self.in_registers(expr, false)?,
+            // Unlike a parameter's initialiser, such a list gives a matrix column by column.
+            (ValueKind::Matrix, Syntax::List(_)) if self.dialect == Dialect::Hlsl => {
+                let matrix = self.in_stored_form(info.kind, expr)?;
+                self.add(ExprKind::Math(Math::Transpose, [matrix][..].into()), self.type_of(matrix), span)
+            }
             (kind, _) => self.in_stored_form(kind, expr)?,
         };
         let value = match self.constant(expr) {
@@ -313,6 +338,18 @@ impl<'a> Checker<'a> {
         let entries: Operands = (0..16).map(entry).collect();
         Ok(self.add(ExprKind::Construct(entries), Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)), span))
     }
+}
+
+/// The name and the index of the state that a line sets, if its index is a plain number.
+fn spelling<'a>(line: &StateLine<'a>) -> Option<(String, &'a str)> {
+    let StateLine::Assign { name, index, .. } = *line else { return None };
+    let index = match index.map(|index| index.kind) {
+        None => "",
+        Some(Syntax::Literal(number)) => number.text,
+        Some(_) => return None,
+    };
+    // Each state block sets states of its own.
+    (!name.text.eq_ignore_ascii_case("StateBlock")).then(|| (name.text.to_ascii_lowercase(), index))
 }
 
 /// Value names match in any letter case and with or without underscores.

@@ -38,7 +38,13 @@ impl<'a> Checker<'a> {
         let annotations = self.annotations(syntax.annotations);
         self.pass_states(syntax.states, &mut states);
         let name = syntax.name.unwrap_or(tree::Name { text: "", span: syntax.span });
-        Ok(Pass { name: name.text.into(), annotations: annotations?, states, span: name.span })
+        Ok(Pass {
+            name: name.text.into(),
+            annotations: annotations?,
+            states,
+            span: name.span,
+            ..Pass::default()
+        })
     }
 
     /// Checks the names in a `technique10` or `technique11`, and leaves it out.

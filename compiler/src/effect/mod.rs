@@ -2,6 +2,9 @@
 
 mod annotations;
 mod block;
+mod implied;
+mod registers;
+mod row;
 mod setting;
 mod shader;
 mod state;
@@ -12,6 +15,9 @@ use std::sync::OnceLock;
 
 pub use annotations::Annotations;
 pub use block::StateBlock;
+pub use registers::{PinnedNumber, Placement};
+pub(crate) use row::read_number;
+pub use row::{Row, write_number};
 use rustc_hash::FxHashSet;
 pub use setting::unknown;
 pub use shader::{Profile, Shader, Stage, Varying};
@@ -42,9 +48,6 @@ pub struct CompiledEffect {
     /// Found by the first pass that asks.
     pub(crate) written_statics: OnceLock<FxHashSet<Id<Global>>>,
 }
-
-/// One constant register's worth of a uniform. Integers and booleans are floats too.
-pub type Row = [f32; 4];
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
@@ -132,6 +135,8 @@ pub struct Pass {
     pub annotations: Vec<Annotation>,
     /// In source order, shaders included; the last setting of a state wins.
     pub states: Vec<Assignment>,
+    /// The parts of lights and of the material that D3DX sets along with those in `states`.
+    pub implied: Vec<Assignment>,
     pub span: Span,
 }
 
@@ -154,6 +159,13 @@ pub enum StateValue {
         expr: Id<Expr>,
         inputs: Vec<Id<Parameter>>,
     },
+}
+
+impl Pass {
+    /// Everything that applying the pass sets, in order.
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.implied.iter().chain(&self.states)
+    }
 }
 
 impl Handle {
@@ -211,9 +223,11 @@ impl CompiledEffect {
         let first_row = self.rows.len() as u32;
         let (mut objects, mut rest) = (Value::new(), value.iter());
         self.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((_, shape)) => self.rows.extend((0..shape.rows()).map(|_| {
+            Some((scalar, shape)) => self.rows.extend((0..shape.rows()).map(|_| {
                 let mut row = Row::default();
-                row[..shape.columns()].fill_with(|| rest.next().map_or(0.0, |&number| number as f32));
+                for (column, &number) in (0..shape.columns()).zip(&mut rest) {
+                    write_number(&mut row, (scalar, shape.columns()), column, number);
+                }
                 row
             })),
             None => objects.push(rest.next().copied().unwrap_or(0.0)),

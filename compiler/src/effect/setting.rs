@@ -64,7 +64,7 @@ impl State {
             ValueKind::Enum(names) => (names.iter().any(|&(_, own)| numbers == [f64::from(own)]), "enum"),
             ValueKind::Flags(_) => (numbers.len() == 1, "int"),
             ValueKind::Float => (numbers.len() == 1, "float"),
-            ValueKind::Color => (matches!(numbers.len(), 1 | 3 | 4), "float4"),
+            ValueKind::Color | ValueKind::PackedColor => (matches!(numbers.len(), 1 | 3 | 4), "float4"),
             ValueKind::Vector => (matches!(numbers.len(), 3 | 4), "float4"),
             ValueKind::Matrix => (numbers.len() == 16, "float4x4"),
             ValueKind::Registers => {

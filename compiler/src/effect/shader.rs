@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::Handle;
+use super::{Handle, Placement};
 use crate::diagnostic::Report;
 use crate::ir::{Binding, Direction, Expr, Function, Id, Interpolation, Module, Semantic, Shape, Type};
 use crate::source::Span;
@@ -36,6 +36,10 @@ pub struct Shader {
     pub outputs: Vec<Varying>,
     /// The samplers of bytecode, each with its register. Those of source get theirs in `link`.
     pub sampler_registers: Vec<(Handle, u32)>,
+    /// Where the constant table of bytecode puts parameters.
+    pub placements: Vec<Placement>,
+    /// A bit for each texture coordinate that `TextureTransformFlags` can project, as it does up to ps_1_3.
+    pub projectable: u8,
     pub span: Span,
 }
 
@@ -97,7 +101,19 @@ impl Shader {
                 return Err(too_many_varyings(local.span));
             }
         }
-        Ok(Self { profile, function, arguments, inputs, outputs, sampler_registers: Vec::new(), span })
+        let projectable =
+            if matches!(profile, Profile { stage: Stage::Pixel, major: 1, minor: ..4 }) { 0xF } else { 0 };
+        Ok(Self {
+            profile,
+            function,
+            arguments,
+            inputs,
+            outputs,
+            sampler_registers: Vec::new(),
+            placements: Vec::new(),
+            projectable,
+            span,
+        })
     }
 
     /// Whether the bound texture decides how each sampler is read, as in ps_1_x bytecode, which declares none.

@@ -21,8 +21,10 @@ pub struct StateInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slots {
     One,
-    /// Lights, texture stages, matrices, planes or constant registers.
+    /// Texture stages, matrices, planes or constant registers.
     Count(u32),
+    /// Any number names a light. Those past [`Slots::count`] take room only once they are set.
+    Lights,
     /// Pixel samplers 0 to 15, then the four vertex samplers, which Direct3D numbers from 257.
     Samplers,
 }
@@ -36,6 +38,8 @@ pub enum ValueKind {
     Float,
     /// Given as one ARGB number or as a vector, and kept as four floats.
     Color,
+    /// A colour that the device holds as a `D3DCOLOR`: each channel is clamped, and rounded to 8 bits.
+    PackedColor,
     Vector,
     /// Row by row.
     Matrix,
@@ -75,8 +79,8 @@ macro_rules! states {
         pub enum State { $($name),* }
 
         pub(super) const STATES: &[StateInfo] = {
-            use Slots::{Count, One, Samplers};
-            use ValueKind::{Color, Enum, Flags, Float, Matrix, Object, Registers, Vector};
+            use Slots::{Count, Lights, One, Samplers};
+            use ValueKind::{Color, Enum, Flags, Float, Matrix, Object, PackedColor, Registers, Vector};
             &[$(StateInfo {
                 state: State::$name,
                 name: stringify!($name),
@@ -97,7 +101,8 @@ states! {
     ZEnable: One, Enum(DepthBuffer::NAMES), [1.], Pipeline;
     ZWriteEnable: One, Enum(BOOL), [1.], Pipeline;
     ZFunc: One, Enum(Compare::NAMES), [4.], Pipeline;
-    DepthBias: One, Float, [], Pipeline;
+    // WebGPU counts a bias in steps whose size the driver chooses, so the vertex stage adds it.
+    DepthBias: One, Float, [], Variant;
     SlopeScaleDepthBias: One, Float, [], Pipeline;
     StencilEnable: One, Enum(BOOL), [], Pipeline;
     StencilFail: One, Enum(StencilOp::NAMES), [1.], Pipeline;
@@ -122,7 +127,7 @@ states! {
     SrcBlendAlpha: One, Enum(Blend::NAMES), [2.], Pipeline;
     DestBlendAlpha: One, Enum(Blend::NAMES), [1.], Pipeline;
     BlendOpAlpha: One, Enum(BlendOp::NAMES), [1.], Pipeline;
-    BlendFactor: One, Color, [1.; 4], Dynamic;
+    BlendFactor: One, PackedColor, [1.; 4], Dynamic;
     ColorWriteEnable: One, Flags(CHANNELS), [15.], Pipeline;
     ColorWriteEnable1: One, Flags(CHANNELS), [15.], Pipeline;
     ColorWriteEnable2: One, Flags(CHANNELS), [15.], Pipeline;
@@ -165,7 +170,7 @@ states! {
     FogTableMode: One, Enum(Fog::NAMES), [], Variant;
     FogVertexMode: One, Enum(Fog::NAMES), [], Variant;
     RangeFogEnable: One, Enum(BOOL), [], Variant;
-    FogColor: One, Color, [], Uniform;
+    FogColor: One, PackedColor, [], Uniform;
     FogStart: One, Float, [], Uniform;
     FogEnd: One, Float, [1.], Uniform;
     FogDensity: One, Float, [1.], Uniform;
@@ -184,7 +189,7 @@ states! {
     SpecularEnable: One, Enum(BOOL), [], Variant;
     LocalViewer: One, Enum(BOOL), [1.], Variant;
     ColorVertex: One, Enum(BOOL), [1.], Variant;
-    Ambient: One, Color, [], Uniform;
+    Ambient: One, PackedColor, [], Uniform;
     DiffuseMaterialSource: One, Enum(MaterialSource::NAMES), [1.], Variant;
     SpecularMaterialSource: One, Enum(MaterialSource::NAMES), [2.], Variant;
     AmbientMaterialSource: One, Enum(MaterialSource::NAMES), [], Variant;
@@ -194,20 +199,20 @@ states! {
     MaterialSpecular: One, Color, [], Uniform;
     MaterialEmissive: One, Color, [], Uniform;
     MaterialPower: One, Float, [], Uniform;
-    LightEnable: Count(8), Enum(BOOL), [], Variant;
-    LightType: Count(8), Enum(Light::NAMES), [3.], Variant;
-    LightDiffuse: Count(8), Color, [1., 1., 1.], Uniform;
-    LightSpecular: Count(8), Color, [], Uniform;
-    LightAmbient: Count(8), Color, [], Uniform;
-    LightPosition: Count(8), Vector, [], Uniform;
-    LightDirection: Count(8), Vector, [0., 0., 1.], Uniform;
-    LightRange: Count(8), Float, [], Uniform;
-    LightFalloff: Count(8), Float, [], Uniform;
-    LightAttenuation0: Count(8), Float, [], Uniform;
-    LightAttenuation1: Count(8), Float, [], Uniform;
-    LightAttenuation2: Count(8), Float, [], Uniform;
-    LightTheta: Count(8), Float, [], Uniform;
-    LightPhi: Count(8), Float, [], Uniform;
+    LightEnable: Lights, Enum(BOOL), [], Variant;
+    LightType: Lights, Enum(Light::NAMES), [3.], Variant;
+    LightDiffuse: Lights, Color, [1., 1., 1.], Uniform;
+    LightSpecular: Lights, Color, [], Uniform;
+    LightAmbient: Lights, Color, [], Uniform;
+    LightPosition: Lights, Vector, [], Uniform;
+    LightDirection: Lights, Vector, [0., 0., 1.], Uniform;
+    LightRange: Lights, Float, [], Uniform;
+    LightFalloff: Lights, Float, [], Uniform;
+    LightAttenuation0: Lights, Float, [], Uniform;
+    LightAttenuation1: Lights, Float, [], Uniform;
+    LightAttenuation2: Lights, Float, [], Uniform;
+    LightTheta: Lights, Float, [], Uniform;
+    LightPhi: Lights, Float, [], Uniform;
 
     // Texture stages. `StateBlock` gives stage 0 its own operations, and each stage its own coordinates.
     ColorOp: Count(8), Enum(TextureOp::NAMES), [1.], Variant;
@@ -222,8 +227,8 @@ states! {
     TexCoordIndex: Count(8), Flags(COORDINATE_SOURCE), [], Variant;
     TextureTransformFlags: Count(8), Flags(TEXTURE_TRANSFORM), [], Variant;
     TextureTransform: Count(8), Matrix, IDENTITY, Uniform;
-    TextureFactor: One, Color, [1.; 4], Uniform;
-    Constant: Count(8), Color, [], Uniform;
+    TextureFactor: One, PackedColor, [1.; 4], Uniform;
+    Constant: Count(8), PackedColor, [], Uniform;
     BumpEnvMat00: Count(8), Float, [], Uniform;
     BumpEnvMat01: Count(8), Float, [], Uniform;
     BumpEnvMat10: Count(8), Float, [], Uniform;
@@ -237,7 +242,7 @@ states! {
     AddressU: Samplers, Enum(Address::NAMES), [1.], Sampler;
     AddressV: Samplers, Enum(Address::NAMES), [1.], Sampler;
     AddressW: Samplers, Enum(Address::NAMES), [1.], Sampler;
-    BorderColor: Samplers, Color, [], Uniform;
+    BorderColor: Samplers, PackedColor, [], Uniform;
     MagFilter: Samplers, Enum(Filter::NAMES), [1.], Sampler;
     MinFilter: Samplers, Enum(Filter::NAMES), [1.], Sampler;
     MipFilter: Samplers, Enum(Filter::NAMES), [], Sampler;
@@ -295,6 +300,7 @@ impl Slots {
         match self {
             Self::One => 1,
             Self::Count(count) => count,
+            Self::Lights => 8,
             Self::Samplers => Self::FIRST_VERTEX_SAMPLER + 4,
         }
     }
@@ -302,6 +308,7 @@ impl Slots {
     /// Where an index as Direct3D 9 numbers it lies among these slots, if it is in range.
     pub fn position(self, index: u32) -> Option<u32> {
         match (self, index) {
+            (Self::Lights, _) => Some(index),
             (Self::Samplers, 257..=260) => Some(index - 257 + Self::FIRST_VERTEX_SAMPLER),
             (Self::Samplers, Self::FIRST_VERTEX_SAMPLER..) => None,
             _ => (index < self.count()).then_some(index),

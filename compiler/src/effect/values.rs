@@ -111,5 +111,7 @@ pub const COORDINATE_SOURCE: Names = &[
     ("CameraSpaceReflectionVector", 0x3_0000),
     ("SphereMap", 0x4_0000),
 ];
+/// `D3DTTFF_PROJECTED`.
+pub const PROJECTED: u32 = 256;
 pub const TEXTURE_TRANSFORM: Names =
-    &[("Disable", 0), ("Count1", 1), ("Count2", 2), ("Count3", 3), ("Count4", 4), ("Projected", 256)];
+    &[("Disable", 0), ("Count1", 1), ("Count2", 2), ("Count3", 3), ("Count4", 4), ("Projected", PROJECTED)];

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::diagnostic::Report;
-use crate::effect::Row;
+use crate::effect::{Row, read_number};
 use crate::ir::{
     Case, Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, Storage,
     Type, Value, with_stack,
@@ -333,10 +333,11 @@ impl<'a> Evaluator<'a> {
         let (mut value, mut rows, mut objects) =
             (Value::new(), self.rows.iter().skip(first_row), objects.iter());
         self.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((_, shape)) => {
+            Some((scalar, shape)) => {
                 for _ in 0..shape.rows() {
                     let row = rows.next().copied().unwrap_or_default();
-                    value.extend(row[..shape.columns()].iter().map(|&number| f64::from(number)));
+                    let format = (scalar, shape.columns());
+                    value.extend((0..shape.columns()).map(|column| read_number(&row, format, column)));
                 }
             }
             None => value.push(objects.next().copied().unwrap_or(0.0)),

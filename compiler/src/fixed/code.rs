@@ -60,7 +60,7 @@ impl<'a> Code<'a> {
         let info = state.info();
         let ty = match info.kind {
             ValueKind::Matrix => MATRIX,
-            ValueKind::Color | ValueKind::Vector => Type::FLOAT4,
+            ValueKind::Color | ValueKind::PackedColor | ValueKind::Vector => Type::FLOAT4,
             _ => Type::FLOAT,
         };
         let storage = Storage::State(state, index);

@@ -2,14 +2,18 @@
 
 use super::code::{Code, Term};
 use super::transform::Eye;
-use super::{Mesh, PixelInputs, STAGES, has_bit};
+use super::{Mesh, PixelInputs, has_bit};
 use crate::effect::values::{Light, MaterialSource};
 use crate::effect::{State, StateBlock};
 use crate::ir::{BinaryOp, Math, Type, UnaryOp};
 
+/// How many lights can be on at once: `MaxActiveLights` on nearly every card.
+const ACTIVE_LIGHTS: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Lighting {
-    lights: [Option<Light>; STAGES],
+    /// The lights that are on, each with its index.
+    lights: [Option<(u32, Light)>; ACTIVE_LIGHTS],
     /// For each of [`MATERIAL`], the mesh colour that stands in for it.
     sources: [Option<u8>; 4],
     specular: bool,
@@ -35,10 +39,12 @@ impl Lighting {
             let used = specular || color != State::MaterialSpecular;
             (used && states.is_set(State::ColorVertex, 0) && has_bit(mesh.colors, index)).then_some(index)
         };
-        let light =
-            |index| states.is_set(State::LightEnable, index).then(|| states.get(State::LightType, index));
+        let mut enabled =
+            states.indices(State::LightEnable).filter(|&index| states.is_set(State::LightEnable, index));
         Self {
-            lights: std::array::from_fn(|index| light(index as u32)),
+            lights: std::array::from_fn(|_| {
+                enabled.next().map(|index| (index, states.get(State::LightType, index)))
+            }),
             sources: MATERIAL.map(source),
             specular,
         }
@@ -69,7 +75,7 @@ impl Lighting {
                 if local_viewer { code.normalize(eye.position) } else { code.floats(&[0.0, 0.0, 1.0]) };
             (code.variable("specular_light", Type::FLOAT3), code.define("view", away))
         });
-        for (index, light) in (0..).zip(self.lights).filter_map(|(index, light)| Some((index, light?))) {
+        for (index, light) in self.lights.into_iter().flatten() {
             let (to_light, strength) = reach(code, light, index, eye.position);
             let color = |state| {
                 let color = code.xyz(code.state_at(state, index));

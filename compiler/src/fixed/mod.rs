@@ -17,7 +17,7 @@ use crate::effect::{CompiledEffect, Shader};
 use crate::ir::{Semantic, Usage};
 use crate::link::ShaderSource;
 
-/// The number of texture stages, of texture coordinates and of lights.
+/// The number of texture stages and of texture coordinates.
 pub const STAGES: usize = 8;
 
 /// The usage of the vertex output that clip planes are tested against, in place of the clip-space position.

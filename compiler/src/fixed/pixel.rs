@@ -1,12 +1,9 @@
 //! Which states shape the fixed-function pixel stage: the texture stages in force, in a normal form.
 
 use super::{PixelInputs, STAGES};
-use crate::effect::values::TextureOp;
+use crate::effect::values::{PROJECTED, TextureOp};
 use crate::effect::{State, StateBlock};
 use crate::ir::Dimension;
-
-/// `D3DTTFF_PROJECTED`.
-const PROJECTED: u32 = 256;
 
 /// Everything that shapes the code of the fixed-function pixel stage. Stage `n` samples slot `n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -145,6 +145,8 @@ impl Transform {
         let seen = if wants_eye { code.define("eye", seen) } else { seen };
         code.assign(geometry.clip, code.transform(seen, code.state(State::ProjectionTransform)));
         wants_eye.then(|| {
+            // Only a world or view matrix with perspective, or a position's own w, makes the divisor other than 1.
+            let position = code.define("eye_position", code.divide(code.xyz(seen), code.swizzle(seen, "w")));
             let normal = geometry.normal.map(|normal| {
                 let turn = |normal, matrix| match helper {
                     Some(helper) => {
@@ -156,7 +158,7 @@ impl Transform {
                 let turned = turn(blend(&|matrix| turn(normal, matrix)), view);
                 code.define("eye_normal", if self.normalize { code.normalize(turned) } else { turned })
             });
-            Eye { position: code.xyz(seen), normal: normal.unwrap_or_else(|| code.floats(&[0.0; 3])) }
+            Eye { position, normal: normal.unwrap_or_else(|| code.floats(&[0.0; 3])) }
         })
     }
 

@@ -6,7 +6,7 @@ use super::transform::{Eye, Transform};
 use super::{CLIP_POSITION, FixedShader, Mesh, PixelInputs, STAGES, has_bit};
 use crate::effect::values::Fog;
 use crate::effect::{CompiledEffect, Profile, Stage, State, StateBlock};
-use crate::ir::{Direction, Math, Semantic, Type, UnaryOp, Usage};
+use crate::ir::{Direction, Math, Scalar, Semantic, Type, UnaryOp, Usage};
 use crate::link::{FogSource, Variant};
 
 /// Everything that shapes the code of the fixed-function vertex stage.
@@ -274,8 +274,10 @@ impl VertexFog {
         };
         if self.mode == Fog::Linear {
             let end = code.state(State::FogEnd);
-            return code
-                .divide(code.subtract(end, distance), code.subtract(end, code.state(State::FogStart)));
+            let range = code.define("fog_range", code.subtract(end, code.state(State::FogStart)));
+            // With `FogStart` equal to `FogEnd`, Direct3D 9 fogs every vertex, near or far.
+            let clarity = code.divide(code.subtract(end, distance), range);
+            return code.select(code.convert(range, Scalar::Bool), clarity, code.float(0.0));
         }
         let depth = code.define("optical_depth", code.multiply(distance, code.state(State::FogDensity)));
         let exponent = if self.mode == Fog::Exp2 { code.multiply(depth, depth) } else { depth };

@@ -124,9 +124,10 @@ impl<'a> Pixel<'a, '_> {
         }
         let output = self.vertex.outputs.iter().rfind(|output| output.semantic == *semantic)?;
         let is_flat = self.variant.flat_shading && semantic.usage == Usage::Color;
+        let width = if self.variant.divisor(semantic).is_some() { 4 } else { input.components.len() };
         Some(Item {
             carried: Carried::Output(semantic.clone()),
-            width: input.components.len().min(output.components.len()),
+            width: width.min(output.components.len()),
             interpolation: if is_flat { Interpolation::Flat } else { input.interpolation },
         })
     }
@@ -161,6 +162,11 @@ impl<'a> Pixel<'a, '_> {
         }
         if self.is_corner(semantic) {
             return resize(body, self.received(&Carried::Corner), width, UNIT_W);
+        }
+        if let Some(lane) = self.variant.divisor(semantic) {
+            let whole = resize(body, self.received(&Carried::Output(semantic.clone())), 4, UNIT_W);
+            let projected = body.divide(body.pick(whole, 0..3), body.pick(whole, [lane]));
+            return resize(body, Some(body.named("projected", projected)), width, UNIT_W);
         }
         // Below model 3, the diffuse colour is white wherever the vertex shader leaves it unwritten.
         let is_white = *semantic == Semantic::new(Usage::Color, 0) && self.vertex.profile.major < 3;

@@ -1,7 +1,7 @@
 //! What device state adds to a pass's shaders. Equal variants of equal shaders give equal modules.
 
 use crate::effect::values::{Compare, Fog};
-use crate::ir::{Dimension, Semantic};
+use crate::ir::{Dimension, Semantic, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
@@ -13,6 +13,10 @@ pub struct Variant {
     pub targets: Option<u8>,
     /// Whether there is a depth buffer for a `DEPTH` output to go to.
     pub depth_target: bool,
+    /// Adds `State::DepthBias` to each vertex's depth.
+    pub depth_bias: bool,
+    /// For the first four texture coordinates, the component by which the pixel stage divides them.
+    pub divisors: [Option<u8>; 4],
     /// Compares alpha with `State::AlphaRef`, on a scale of 0 to 255.
     pub alpha_test: Option<Compare>,
     /// Blends `COLOR0` toward `State::FogColor`.
@@ -31,6 +35,19 @@ pub struct Variant {
     pub unrolls: bool,
     /// By position among `Slots::Samplers`.
     pub samplers: [SamplerVariant; 20],
+}
+
+impl Variant {
+    /// The component by which a pixel shader's input is divided, if it is a projected texture coordinate.
+    pub(crate) fn divisor(&self, input: &Semantic) -> Option<usize> {
+        self.divisors.get(input.index as usize).filter(|_| input.usage == Usage::TexCoord)?.map(usize::from)
+    }
+
+    /// The same variant for a host whose views convert to and from sRGB.
+    pub(crate) fn without_srgb(&self) -> Self {
+        let samplers = self.samplers.map(|sampler| SamplerVariant { decode_srgb: false, ..sampler });
+        Self { encode_srgb: 0, samplers, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -37,7 +37,8 @@ pub(super) fn write<'a>(
     }
     let position = resize(body, position, 4, UNIT_W);
     let corner = variant.points.map(|_| corner(body));
-    let placed = place(body, variant, position, corner, &outputs);
+    let biased = if variant.depth_bias { bias_depth(body, position) } else { position };
+    let placed = place(body, variant, biased, corner, &outputs);
     // Passes that draw the same geometry again rely on getting the same depths.
     let mut results =
         vec![("position".into(), Binding::BuiltIn(BuiltIn::Position { invariant: true }), placed)];
@@ -113,6 +114,16 @@ fn corner<'a>(body: &Body<'a>) -> Term<'a> {
     let low_bit =
         |bits| Term::computed(Type::FLOAT, body.cast(with_one(BinaryOperator::And, bits), naga::Scalar::F32));
     body.named("corner", body.vector(&[low_bit(index), low_bit(with_one(BinaryOperator::ShiftRight, index))]))
+}
+
+/// Direct3D 9 adds the bias after clipping, so it must not push a vertex through the near or the far plane.
+fn bias_depth<'a>(body: &Body<'a>, position: Term<'a>) -> Term<'a> {
+    let (zero, z, w) = (body.float(0.0), body.pick(position, [2]), body.pick(position, [3]));
+    let biased = body.add(z, body.multiply(body.state(State::DepthBias, 0, Type::FLOAT), w));
+    let biased = body.named("biased", biased);
+    let is_visible = body.operator(BinaryOp::GreaterEqual, body.min(z, body.subtract(w, z)), zero);
+    let depth = body.select(is_visible, body.min(body.max(biased, zero), w), biased);
+    body.vector(&[body.pick(position, 0..2), depth, w])
 }
 
 /// Moves a clip-space position by the half pixel between the two conventions, and out to a point's corner.

@@ -79,7 +79,7 @@ fn set(effect: &CompiledEffect, setting: &Setting, rows: &mut [Row]) {
         if let Storage::Uniform { first_row, .. } =
             effect.module.globals[effect.parameters[parameter].global].storage
         {
-            rows[first_row as usize][0] = value as f32;
+            rows[first_row as usize] = [value as f32, 0.0, 0.0, 0.0];
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Assignments take effect in source order. Setting a shader also sets up its samplers, as D3DX does.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -9,11 +10,14 @@ use rustc_hash::FxHashMap;
 use super::TranslateOptions;
 use crate::diagnostic::Report;
 use crate::effect::{
-    Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, State, StateBlock, StateValue,
+    Assignment, CompiledEffect, Handle, Parameter, Pass, Profile, Row, Shader, Stage, State, StateBlock,
+    StateValue, ValueKind,
 };
 use crate::ir::{Expr, ExprKind, Function, Global, Id};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
 use crate::metered::Metered;
+
+const STAGES: [Stage; 2] = [Stage::Vertex, Stage::Pixel];
 
 /// The states that hold each stage's shader.
 pub(super) const SHADER_STATES: [State; 2] = [State::VertexShader, State::PixelShader];
@@ -26,6 +30,16 @@ pub(super) struct Device<'a> {
     pub states: StateBlock,
     /// Each slot that was last set by a formula, with the formula's inputs.
     formulas: Vec<(Slot, &'a [Id<Parameter>])>,
+    /// The constant registers that a state has set since their stage's shader was set.
+    registers: BTreeSet<Slot>,
+}
+
+/// A number of a parameter that a constant state has replaced.
+pub(super) struct Overwritten {
+    pub parameter: Id<Parameter>,
+    /// Its position in the parameter's rows, each of which counts as four numbers.
+    pub position: usize,
+    pub number: f32,
 }
 
 impl<'a> Device<'a> {
@@ -40,7 +54,7 @@ impl<'a> Device<'a> {
             let refusal = || Report::error(format!("`{}[{index}]` cannot start as {value:?}", info.name));
             states.store(*state, position.ok_or_else(refusal)?, value);
         }
-        Ok(Self { states, formulas: Vec::new() })
+        Ok(Self { states, formulas: Vec::new(), registers: BTreeSet::new() })
     }
 
     /// `rows` holds the parameters' numbers. A shader in `chosen` replaces the one that the pass would pick.
@@ -52,13 +66,14 @@ impl<'a> Device<'a> {
         chosen: [Option<Handle>; 2],
     ) -> Result<(), Report> {
         let effect = shaders.metered;
-        for assignment in &pass.states {
+        for assignment in pass.assignments() {
             let stage = SHADER_STATES.iter().position(|&state| state == assignment.state);
             match stage.and_then(|stage| chosen[stage]) {
                 Some(shader) => _ = self.states.store(assignment.state, 0, &[shader.component()]),
                 None => self.assign(effect, assignment, assignment.index, rows)?,
             }
-            if stage.is_some() {
+            if let Some(stage) = stage {
+                self.registers.retain(|(state, _)| !STAGES[stage].constant_states().contains(state));
                 let loaded = shaders.load(self.states.handle(assignment.state, 0))?;
                 for used in loaded.iter().flat_map(|loaded| loaded.samplers.iter()) {
                     self.set_up_sampler(effect, used.sampler, used.slot, rows)?;
@@ -99,8 +114,36 @@ impl<'a> Device<'a> {
         if let StateValue::Formula { inputs, .. } = &assignment.value {
             self.formulas.push((slot, inputs));
         }
-        self.states.store(assignment.state, index, &effect.value_of(&assignment.value, rows)?);
+        let value = effect.value_of(&assignment.value, rows)?;
+        self.states.store(assignment.state, index, &value);
+        if assignment.state.info().kind == ValueKind::Registers {
+            let registers = (index..assignment.state.info().slots.count()).take(value.len().div_ceil(4));
+            self.registers.extend(registers.map(|register| (assignment.state, register)));
+        }
         Ok(())
+    }
+
+    /// What the shaders read in place of parameters with a `register`, since a later state set that register.
+    pub fn overwritten(&self, effect: &Metered) -> Result<Vec<Overwritten>, Report> {
+        let mut found = Vec::new();
+        for (stage, state) in STAGES.into_iter().zip(SHADER_STATES) {
+            let is_written = self.registers.iter().any(|(state, _)| stage.constant_states().contains(state));
+            let shader = self.states.handle(state, 0).and_then(|handle| effect.shader(handle));
+            let Some(shader) = shader.filter(|_| is_written) else { continue };
+            let usage = link::usage(ShaderSource { effect, shader })?;
+            effect.spend(usage.work)?;
+            for parameter in usage.parameters {
+                let pinned = effect.pinned_numbers(shader, parameter);
+                effect.spend(pinned.len() / 4)?;
+                let written = pinned.iter().filter(|it| self.registers.contains(&(it.state, it.register)));
+                found.extend(written.map(|it| Overwritten {
+                    parameter,
+                    position: it.position,
+                    number: self.states.rows_from(it.state, it.register)[0][it.lane],
+                }));
+            }
+        }
+        Ok(found)
     }
 
     /// The names of the parameters that the states depend on, in source order.

@@ -13,6 +13,7 @@ use crate::effect::{CompiledEffect, Handle, Pass, Stage, State, StateBlock, Tech
 use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
 use crate::ir::{Dimension, Semantic};
 use crate::link::{self, LinkedPass, SamplerUse, ShaderSource, Uniform, Variant};
+use crate::metered::Metered;
 use crate::pipeline;
 
 /// What even the smallest draw and the smallest program cost, against the limit on an effect's operations.
@@ -66,17 +67,35 @@ impl<'a> Programs<'a> {
         shaders: &mut Shaders<'a>,
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
-        shaders.metered.spend(DRAW_OPERATIONS)?;
         let key = self.key(&device.states, shaders)?;
+        let linear = (key.0.clone(), key.1.clone(), key.2.without_srgb());
+        let converts = linear != key;
+        let draw = self.describe(key, device, shaders.metered, stem)?;
+        if !converts {
+            return Ok(draw);
+        }
+        let linear = self.describe(linear, device, shaders.metered, &format!("{stem}_srgb_views"))?;
+        Ok(draw.with_srgb_views(linear, &device.states))
+    }
+
+    fn describe(
+        &mut self,
+        key: Key,
+        device: &Device,
+        effect: &Metered,
+        stem: &str,
+    ) -> Result<Draw<'a>, Report> {
+        effect.spend(DRAW_OPERATIONS)?;
         let is_fixed = matches!(key.1, Code::FixedPixel(_));
         let index = match self.known.get(&key) {
             Some(&index) => index,
             None => {
-                shaders.metered.spend(self.add(&key, stem)?)?;
+                effect.spend(self.add(&key, stem)?)?;
                 *self.known.entry(key).or_insert(self.list.len() - 1)
             }
         };
-        Ok(Draw::new(self.effect, &device.states, index, &self.list[index], is_fixed))
+        let overwritten = device.overwritten(effect)?;
+        Ok(Draw::new(self.effect, &device.states, index, &self.list[index], is_fixed, &overwritten))
     }
 
     /// If `shaders` has put off examining any, links them as if no sampler needed emulating, and says so.
@@ -111,7 +130,11 @@ impl<'a> Programs<'a> {
             emulate(used.slot, used.dimension);
         }
         let (pixel_code, inputs) = match &pixel {
-            Some(pixel) => (Code::Shader(pixel.identity), PixelInputs::of(pixel.shader)),
+            Some(pixel) => {
+                let texture = |slot| Some(pixel.samplers.iter().find(|used| used.slot == slot)?.dimension);
+                variant.divisors = pipeline::divisors(states, pixel.shader, vertex.is_some(), texture);
+                (Code::Shader(pixel.identity), PixelInputs::of(pixel.shader))
+            }
             None => {
                 let textures = std::array::from_fn(|slot| self.texture_kind(states, slot as u32));
                 (0..)

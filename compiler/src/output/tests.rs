@@ -59,9 +59,8 @@ fn starting_states_apply_and_are_checked() {
     let effect = compile("test.fx", "technique T { pass {} }", &Options::new()).unwrap();
     let unculled = translate(&effect, &TranslateOptions::new().state(State::CullMode, 0, &[1.0])).unwrap();
     assert!(unculled.manifest().contains(r#""cullMode": "none""#));
-    let error =
-        translate(&effect, &TranslateOptions::new().state(State::LightEnable, 8, &[1.0])).unwrap_err();
-    assert!(error.to_string().contains("`LightEnable[8]` cannot start as"));
+    let error = translate(&effect, &TranslateOptions::new().state(State::ColorOp, 8, &[1.0])).unwrap_err();
+    assert!(error.to_string().contains("`ColorOp[8]` cannot start as"));
 }
 
 #[test]
@@ -111,12 +110,76 @@ fn blending_follows_webgpus_rules() {
 #[test]
 fn counter_clockwise_stencil_is_the_back_face() {
     let depth = draw(
-        "DepthBias = 0.5; StencilEnable = true; TwoSidedStencilMode = true; StencilPass = Incr; CCW_StencilPass = DecrSat;",
+        "StencilEnable = true; TwoSidedStencilMode = true; StencilPass = Incr; CCW_StencilPass = DecrSat;",
     )["depthStencil"]
         .take();
     assert_eq!(depth["stencilFront"]["passOp"], "increment-wrap");
     assert_eq!(depth["stencilBack"]["passOp"], "decrement-clamp");
-    assert_eq!(depth["depthBias"], 1 << 23);
+}
+
+#[test]
+fn depth_bias_is_a_uniform_and_not_the_pipelines() {
+    let draw = draw("DepthBias = 0.5;");
+    assert_eq!(draw["states"]["DepthBias"][0], 0.5);
+    assert_eq!(draw["depthStencil"]["depthBias"], 0);
+}
+
+#[test]
+fn a_light_keeps_its_index_and_is_dark_without_a_colour() {
+    let manifest =
+        manifest("technique T { pass { Lighting = true; LightEnable[40] = true; LightType[40] = Point; } }");
+    let states = &manifest["techniques"][0]["passes"][0]["draw"]["states"];
+    assert_eq!(states["LightDiffuse[40]"], json!([0.0, 0.0, 0.0, 0.0]));
+}
+
+#[test]
+fn projection_follows_the_states_of_each_pass() {
+    let source = "technique T {
+        pass { VertexShader = compile vs_1_1 Place(); PixelShader = asm { ps_1_1 tex t0 mov r0, t0 }; }
+        pass { TextureTransformFlags[0] = Projected; }
+    }";
+    let translation = translate_with(source, &TranslateOptions::new());
+    let projects = |pass| translation.pass(0, pass).unwrap()[0].text().unwrap().contains("projected");
+    assert_eq!([projects(0), projects(1)], [false, true]);
+}
+
+#[test]
+fn a_draw_that_converts_srgb_has_a_twin_that_leaves_it_to_views() {
+    assert_eq!(draw("")["withSrgbViews"], Value::Null);
+    let source = "technique T {
+        pass { PixelShader = compile ps_2_0 Shade(1); SrgbWriteEnable = true; }
+        pass { SrgbWriteEnable = false; SrgbTexture[0] = true; }
+    }";
+    let (manifest, translation) = (manifest(source), translate_with(source, &TranslateOptions::new()));
+    let converts = |draw: &Value| {
+        let code = translation.files()[draw["program"].as_u64().unwrap() as usize].text().unwrap();
+        [code.contains("encode_srgb"), code.contains("decode_srgb")]
+    };
+    let views = |draw: &Value| [draw["targets"][0]["srgb"] == true, draw["textures"][0]["srgb"] == true];
+    for (pass, expected) in [(0, [true, false]), (1, [false, true])] {
+        let draw = &manifest["techniques"][0]["passes"][pass]["draw"];
+        assert_eq!([converts(draw), views(draw)], [expected, [false; 2]]);
+        assert_eq!([converts(&draw["withSrgbViews"]), views(&draw["withSrgbViews"])], [[false; 2], expected]);
+    }
+}
+
+#[test]
+fn a_constant_state_after_the_shader_overrides_the_parameter_in_its_register() {
+    let manifest = manifest(
+        "float2x2 Pinned : register(c3);
+         float4 Show() : COLOR { return float4(Pinned); }
+         technique T {
+             pass { PixelShaderConstant[4] = { 8, 9, 0, 0 }; PixelShader = compile ps_2_0 Show(); VertexShaderConstant[4] = 1.0; }
+             pass { PixelShaderConstant[4] = { 8, 9, 0, 0 }; }
+             pass { PixelShader = compile ps_2_0 Show(); }
+         }",
+    );
+    let overrides = |pass: usize| &manifest["techniques"][0]["passes"][pass]["draw"]["overrides"];
+    let start = manifest["programs"][0]["uniforms"]["parameters"]["Pinned"].as_u64().unwrap();
+    // The register holds the second column.
+    let expected =
+        json!([{ "offset": start + 4, "numbers": [8.0] }, { "offset": start + 20, "numbers": [9.0] }]);
+    assert_eq!([overrides(0), overrides(1), overrides(2)], [&Value::Null, &expected, &Value::Null]);
 }
 
 #[test]
@@ -128,6 +191,8 @@ fn sampler_states_become_a_valid_descriptor() {
     let blocky =
         "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
     assert_eq!(descriptor(blocky)["maxAnisotropy"], 1);
+    let one_level = descriptor("MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 4; MagFilter[0] = Linear;");
+    assert_eq!(json!([one_level["maxAnisotropy"], one_level["lodMaxClamp"]]), json!([4, 0.0]));
     let smooth = descriptor(&format!("{blocky} MagFilter[0] = Linear;"));
     assert_eq!(
         json!([smooth["maxAnisotropy"], smooth["mipmapFilter"], smooth["lodMinClamp"]]),

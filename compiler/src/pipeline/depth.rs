@@ -9,8 +9,7 @@ use crate::effect::{State, StateBlock};
 pub struct DepthState {
     pub compare: CompareFunction,
     pub write: bool,
-    /// The bits of two floats.
-    bias: u32,
+    /// The bits of a float.
     slope_scale: u32,
 }
 
@@ -60,21 +59,14 @@ pub enum StencilOperation {
 impl DepthState {
     pub(super) fn new(states: &StateBlock) -> Self {
         if !states.is_set(State::ZEnable, 0) {
-            return Self { compare: CompareFunction::Always, write: false, bias: 0, slope_scale: 0 };
+            return Self { compare: CompareFunction::Always, write: false, slope_scale: 0 };
         }
-        let finite =
-            |state| Some(states.float(state, 0)).filter(|bias| bias.is_finite()).map_or(0, f32::to_bits);
+        let slope_scale = states.float(State::SlopeScaleDepthBias, 0);
         Self {
             compare: states.get::<Compare>(State::ZFunc, 0).into(),
             write: states.is_set(State::ZWriteEnable, 0),
-            bias: finite(State::DepthBias),
-            slope_scale: finite(State::SlopeScaleDepthBias),
+            slope_scale: if slope_scale.is_finite() { slope_scale.to_bits() } else { 0 },
         }
-    }
-
-    /// WebGPU counts the bias in steps of the depth buffer, which has this many bits: 16, or 24 also for floats.
-    pub fn bias(&self, depth_bits: u32) -> i32 {
-        (f32::from_bits(self.bias) * (1 << depth_bits) as f32).round() as i32
     }
 
     pub fn slope_scale(&self) -> f32 {

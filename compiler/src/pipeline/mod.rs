@@ -12,8 +12,9 @@ pub use depth::{CompareFunction, DepthState, StencilFace, StencilOperation, Sten
 pub use sampler::{AddressMode, FilterMode, SamplerState, sampler_variant};
 use serde::Serialize;
 
-use crate::effect::values::{Compare, Cull, Fill, Fog, Shade};
-use crate::effect::{Profile, State, StateBlock};
+use crate::effect::values::{Compare, Cull, Fill, Fog, PROJECTED, Shade};
+use crate::effect::{Profile, Shader, State, StateBlock};
+use crate::ir::Dimension;
 use crate::link::{FogSource, Points, Variant};
 
 /// The part of a render pipeline that device states decide. Front faces are clockwise.
@@ -70,6 +71,9 @@ impl PipelineState {
 pub fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Variant {
     let alpha_function = states.get(State::AlphaFunc, 0);
     Variant {
+        depth_bias: !points
+            && states.is_set(State::ZEnable, 0)
+            && states.float(State::DepthBias, 0).is_normal(),
         alpha_test: (states.is_set(State::AlphaTestEnable, 0) && alpha_function != Compare::Always)
             .then_some(alpha_function),
         // From model 3 on, fog is the pixel shader's own job.
@@ -80,6 +84,27 @@ pub fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Var
         points: points.then(|| Points { sprite: states.is_set(State::PointSpriteEnable, 0) }),
         ..Variant::default()
     }
+}
+
+/// [`Variant::divisors`] for a pixel shader. `texture` gives the kind of texture in a stage.
+///
+/// Only fixed function heeds the count in `TextureTransformFlags`; behind a vertex shader, the divisor is w.
+pub fn divisors(
+    states: &StateBlock,
+    pixel: &Shader,
+    has_vertex_shader: bool,
+    texture: impl Fn(u32) -> Option<Dimension>,
+) -> [Option<u8>; 4] {
+    [0, 1, 2, 3].map(|stage| {
+        let flags = states.number(State::TextureTransformFlags, stage);
+        if flags & PROJECTED == 0 || pixel.projectable >> stage & 1 == 0 {
+            return None;
+        }
+        let count = if let (count @ 1..4, false) = (flags as u8, has_vertex_shader) { count } else { 4 };
+        // Only in bytecode is a stage's number also that of its sampler.
+        let dimension = texture(stage).filter(|_| pixel.follows_textures()).unwrap_or(Dimension::D2);
+        (dimension != Dimension::Cube && count > dimension.coordinates()).then_some(count - 1)
+    })
 }
 
 /// Depends on `ProjectionTransform` too: Direct3D 9 fogs by w if that matrix has perspective, even under a

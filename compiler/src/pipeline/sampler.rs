@@ -46,8 +46,7 @@ impl SamplerState {
         let [mag, min, mip]: [Filter; 3] =
             [State::MagFilter, State::MinFilter, State::MipFilter].map(|state| states.get(state, slot));
         let mipmapped = mip != Filter::None;
-        let anisotropic =
-            min == Filter::Anisotropic && mipmapped && FilterMode::from(mag) == FilterMode::Linear;
+        let anisotropic = min == Filter::Anisotropic && FilterMode::from(mag) == FilterMode::Linear;
         let max_anisotropy =
             if anisotropic { states.number(State::MaxAnisotropy, slot).clamp(1, 16) } else { 1 };
         Self {
@@ -69,9 +68,14 @@ impl SamplerState {
         self.first_level.unwrap_or(0).into()
     }
 
-    /// Without mipmapping this still rounds to level 0, but is above zero so that `min_filter` can apply.
     pub fn lod_max_clamp(&self) -> f32 {
-        if self.first_level.is_some() { LAST_LEVEL.into() } else { 0.25 }
+        match (self.first_level, self.mipmap_filter) {
+            (Some(_), _) => LAST_LEVEL.into(),
+            // This still rounds to level 0, but is above zero so that `min_filter` can apply.
+            (None, FilterMode::Nearest) => 0.25,
+            // An anisotropic sampler blends levels, so it must not get past level 0 at all.
+            (None, FilterMode::Linear) => 0.0,
+        }
     }
 
     /// The same sampler for a texture that cannot be filtered.

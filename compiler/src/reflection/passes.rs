@@ -127,7 +127,7 @@ pub(super) fn assignment(
             name_of(names, first as u32).map_or_else(whole, |name| Value::Text(name.into()))
         }
         ValueKind::Flags(names) => flag_names(names, first as u32).map_or_else(whole, Value::Text),
-        ValueKind::Color if numbers.len() == 1 => Value::Numbers(
+        ValueKind::Color | ValueKind::PackedColor if numbers.len() == 1 => Value::Numbers(
             [16, 8, 0, 24].map(|shift| shortest((first as i64 >> shift & 0xFF) as f64 / 255.0)).into(),
         ),
         _ => Value::Numbers(numbers.into_iter().map(shortest).collect()),

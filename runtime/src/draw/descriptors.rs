@@ -116,9 +116,7 @@ pub(super) fn depth_stencil(key: &PipelineKey) -> Option<wgpu::DepthStencilState
             read_mask: stencil.read_mask.into(),
             write_mask: if key.formats.writes_stencil { stencil.write_mask.into() } else { 0 },
         });
-    let bits = if format == TextureFormat::Depth16Unorm { 16 } else { 24 };
-    let bias =
-        wgpu::DepthBiasState { constant: depth.bias(bits), slope_scale: depth.slope_scale(), clamp: 0.0 };
+    let bias = wgpu::DepthBiasState { constant: 0, slope_scale: depth.slope_scale(), clamp: 0.0 };
     Some(wgpu::DepthStencilState {
         format,
         depth_write_enabled: format.has_depth_aspect().then_some(depth.write && key.formats.writes_depth),

@@ -162,7 +162,12 @@ fn program_key(request: &Request) -> ProgramKey {
     let mesh = Mesh::new(layout.elements().map(|element| (&element.semantic, element.components())));
     let mut attributes = layout.attributes();
     // Direct3D 9 skips the vertex shader for vertices that are transformed already.
-    let vertex = match states.stages[Stage::Vertex as usize].shader.as_ref().filter(|_| !mesh.transformed) {
+    let vertex_shader = states.stages[Stage::Vertex as usize].shader.as_ref().filter(|_| !mesh.transformed);
+    if let Some(pixel) = pixel_shader {
+        let (shader, texture) = (pixel.source().shader, |stage| textures[stage as usize]);
+        variant.divisors = pipeline::divisors(&states.block, shader, vertex_shader.is_some(), texture);
+    }
+    let vertex = match vertex_shader {
         Some(shader) => {
             let inputs = &shader.source().shader.inputs;
             attributes
@@ -186,11 +191,14 @@ fn variant(request: &Request) -> Variant {
     };
     // Direct3D 9 encodes only for 8-bit targets, and an sRGB view does it by itself.
     let needs_encoding = |format: wgpu::TextureFormat| format.add_srgb_suffix() != format;
+    let depth_target = formats.depth_stencil.is_some_and(|format| format.has_depth_aspect());
     Variant {
         half_pixel: request.style.half_pixel,
         unrolls: request.style.unrolls,
         targets: Some(formats.color_bits(holds_floats)),
-        depth_target: formats.depth_stencil.is_some_and(|format| format.has_depth_aspect()),
+        depth_target,
+        // Direct3D 9 biases neither lines nor points.
+        depth_bias: variant.depth_bias && depth_target && request.primitives.topology.is_triangles(),
         encode_srgb: variant.encode_srgb & formats.color_bits(needs_encoding),
         ..variant
     }

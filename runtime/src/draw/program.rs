@@ -55,6 +55,8 @@ pub(super) struct NamedSampler {
 enum Origin {
     Constants(Stage),
     States,
+    /// One state of a light that has no place among the rows of the other states.
+    FurtherLight(State, u32),
     Viewport,
 }
 
@@ -121,6 +123,7 @@ impl Program {
             let rows = match *origin {
                 Origin::Constants(stage) => &states.stages[stage as usize].constants[run.clone()],
                 Origin::States => &states.block.rows()[run.clone()],
+                Origin::FurtherLight(state, index) => &states.block.rows_from(state, index)[run.clone()],
                 Origin::Viewport => std::slice::from_ref(viewport),
             };
             let (head, rest) = into.split_at_mut(rows.len());
@@ -146,6 +149,9 @@ fn runs(uniforms: &[Uniform], shaders: [Option<&Arc<LoadedShader>>; 2]) -> Vec<(
     for uniform in uniforms {
         let (origin, start) = match uniform.source {
             UniformSource::State(State::Viewport, _) => (Origin::Viewport, 0),
+            UniformSource::State(state, index) if !StateBlock::has_row(state, index) => {
+                (Origin::FurtherLight(state, index), 0)
+            }
             UniformSource::State(state, index) => (Origin::States, StateBlock::row_of(state, index)),
             UniformSource::Parameter(stage, parameter) => {
                 // Stages of one effect share a parameter. The pixel shader is the one usually set last.

@@ -42,13 +42,21 @@ pub struct Effect {
     definition: Arc<Definition>,
     rows: Vec<Row>,
     /// What is bound to each texture and sampler, by handle.
-    textures: Vec<Option<Texture>>,
+    textures: Vec<Bound>,
     /// The value of each state expression, until one of its inputs changes.
     formulas: Vec<Option<ir::Value>>,
     /// Which parameters the host has set. The others follow their defaults through a reload.
     assigned: Vec<bool>,
     technique: usize,
     pool: Option<Membership>,
+}
+
+/// What the host has bound to a texture parameter or to a sampler.
+#[derive(Clone)]
+enum Bound {
+    NeverSet,
+    Nothing,
+    Texture(Texture),
 }
 
 impl Effect {
@@ -74,7 +82,7 @@ impl Effect {
         let compiled = &definition.compiled;
         Self {
             rows: compiled.rows.clone(),
-            textures: vec![None; compiled.objects.len()],
+            textures: vec![Bound::NeverSet; compiled.objects.len()],
             formulas: vec![None; definition.formulas.len()],
             assigned: vec![false; compiled.parameters.len()],
             technique: 0,
@@ -163,8 +171,8 @@ impl Effect {
         let handle = self.texture_handle(key, place)?;
         self.change(place, |effect| {
             let bound = &mut effect.textures[handle.index()];
-            if bound.as_ref() != texture {
-                *bound = texture.cloned();
+            if !matches!(bound, Bound::Texture(own) if Some(&*own) == texture) {
+                *bound = texture.cloned().map_or(Bound::Nothing, Bound::Texture);
             }
             true
         });
@@ -174,7 +182,10 @@ impl Effect {
     /// The texture bound to a texture parameter or to a sampler.
     pub fn texture(&self, key: &(impl ParameterKey + ?Sized)) -> Result<Option<Texture>> {
         let handle = self.texture_handle(key, self.place(key)?)?;
-        Ok(self.up_to_date().textures[handle.index()].clone())
+        Ok(match &self.up_to_date().textures[handle.index()] {
+            Bound::Texture(texture) => Some(texture.clone()),
+            Bound::NeverSet | Bound::Nothing => None,
+        })
     }
 
     /// The names of the techniques, in order.

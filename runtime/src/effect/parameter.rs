@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_compiler::effect::{self, Handle, Row};
+use fxport_compiler::effect::{self, Handle, Row, write_number};
 use fxport_compiler::ir::{Id, Module, Scalar, Storage, Type};
 
 use super::Effect;
@@ -177,8 +177,13 @@ impl Place {
         }
         for (index, row) in rows[..count / stride * height].iter_mut().enumerate() {
             let first = index / height * stride + index % height * V::COLUMNS;
-            for (column, number) in row[..shape.columns()].iter_mut().enumerate() {
-                *number = scalar.convert(value.number(first + column)) as f32;
+            for column in 0..shape.columns() {
+                write_number(
+                    row,
+                    (scalar, shape.columns()),
+                    column,
+                    scalar.convert(value.number(first + column)),
+                );
             }
         }
         true
@@ -203,9 +208,9 @@ pub(super) type RowFormat = (Scalar, u8);
 pub(super) fn write_flat(rows: &mut [Row], formats: &[RowFormat], value: &impl Value) {
     let mut given = (0..value.count()).map(|index| value.number(index));
     for (row, &(scalar, columns)) in rows.iter_mut().zip(formats) {
-        for stored in &mut row[..columns.into()] {
+        for column in 0..columns.into() {
             let Some(number) = given.next() else { return };
-            *stored = scalar.convert(number) as f32;
+            write_number(row, (scalar, columns.into()), column, scalar.convert(number));
         }
     }
 }

@@ -11,12 +11,12 @@ use fxport_compiler::ir::{Expr, Id, Value};
 use fxport_compiler::link::SamplerUse;
 use fxport_compiler::{Stage, State};
 
+use super::Bound;
 use super::definition::Definition;
 use super::shader::LoadedShader;
 use crate::error::Result;
 use crate::identity;
 use crate::states::{States, Write};
-use crate::texture::Texture;
 
 pub(super) struct Steps {
     /// Names `writes`, so that a device which holds them already can skip them.
@@ -45,7 +45,7 @@ struct Binding {
 impl Steps {
     pub fn for_pass(definition: &Definition, pass: &Pass) -> Result<Self> {
         let mut builder = Builder::new(definition);
-        for assignment in &pass.states {
+        for assignment in pass.assignments() {
             match (&assignment.value, stage_of(assignment.state)) {
                 (StateValue::Constant(value), Some(stage)) => builder.shader(stage, handle(value))?,
                 (value, _) => builder.assign(assignment.state, assignment.index, value),
@@ -112,6 +112,7 @@ impl<'a> Builder<'a> {
             }
             (StateValue::Constant(value), _) => match state.info().kind {
                 ValueKind::Matrix | ValueKind::Registers => Step::Store(state, index, value.clone()),
+                _ if !StateBlock::has_row(state, index) => Step::Store(state, index, value.clone()),
                 _ => Step::Write(Write::new(&mut self.scratch, state, index, value)),
             },
         };
@@ -126,7 +127,7 @@ impl<'a> Builder<'a> {
 pub(super) struct Application<'a> {
     pub definition: &'a Definition,
     pub rows: &'a [Row],
-    pub textures: &'a [Option<Texture>],
+    pub textures: &'a [Bound],
     /// Each formula's value, until one of its inputs changes.
     pub formulas: &'a mut [Option<Value>],
     pub states: &'a mut States,
@@ -150,11 +151,14 @@ impl Application<'_> {
     }
 
     fn bind(&mut self, binding: &Binding) {
-        let bound = |handle: Option<Handle>| self.textures[handle?.index()].as_ref();
-        match (bound(binding.sampler), binding.texture) {
-            (Some(texture), _) => self.states.bind(binding.slot, Some(texture)),
-            (None, Some(handle)) => self.states.bind(binding.slot, bound(handle)),
-            (None, None) => {}
+        let bound = |handle: Handle| &self.textures[handle.index()];
+        match (binding.sampler.map(bound), binding.texture.map(|handle| handle.map(bound))) {
+            (Some(Bound::Texture(texture)), _) | (_, Some(Some(Bound::Texture(texture)))) => {
+                self.states.bind(binding.slot, Some(texture))
+            }
+            (_, Some(None | Some(Bound::Nothing))) => self.states.bind(binding.slot, None),
+            (_, Some(Some(Bound::NeverSet))) => self.states.bind_unset(binding.slot),
+            (_, None) => {}
         }
     }
 

@@ -3,9 +3,8 @@
 use fxport_compiler::effect::{Handle, Parameter, Row};
 use fxport_compiler::ir::{Id, Storage, Type};
 
-use super::Effect;
 use super::shader::parameter_rows;
-use crate::texture::Texture;
+use super::{Bound, Effect};
 
 /// The value of one whole parameter, apart from any effect.
 #[derive(Clone)]
@@ -13,7 +12,7 @@ pub(super) struct Contents {
     /// Its numeric and object types, in order. A struct's name says nothing about its layout.
     pub leaves: Vec<Type>,
     rows: Vec<Row>,
-    textures: Vec<Option<Texture>>,
+    textures: Vec<Bound>,
 }
 
 impl Effect {
@@ -53,7 +52,8 @@ impl Effect {
     pub(super) fn refresh_contents(&self, id: Id<Parameter>, contents: &mut Contents) {
         self.rows[parameter_rows(self.compiled(), id)].clone_into(&mut contents.rows);
         contents.textures.clear();
-        let bound = |handle: Option<Handle>| self.textures[handle?.index()].clone();
+        let bound =
+            |handle: Option<Handle>| handle.map_or(Bound::NeverSet, |it| self.textures[it.index()].clone());
         contents.textures.extend(objects(self.compiled(), id).map(bound));
     }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_compiler::effect::{Handle, Parameter, Register, StateBlock};
-use fxport_compiler::ir::{Id, Shape, Storage};
+use fxport_compiler::effect::{Handle, Parameter, StateBlock};
+use fxport_compiler::ir::{Id, Storage};
 use fxport_compiler::link::{self, ShaderSource, ShaderUsage};
-use fxport_compiler::{CompiledEffect, Report, Stage, State};
+use fxport_compiler::{CompiledEffect, Report};
 
 use crate::identity::Identity;
 
@@ -22,7 +22,7 @@ pub(crate) struct LoadedShader {
     pub pins: Vec<Pin>,
 }
 
-/// One number of a parameter that `register(c4)` fixes, and so shares with the constant-register states.
+/// One number of a parameter whose register is fixed, and so shares with the constant-register states.
 #[derive(Clone, Copy)]
 pub(crate) struct Pin {
     /// Its position among the numbers of the shader's constants.
@@ -41,7 +41,10 @@ impl LoadedShader {
         for &id in &usage.parameters {
             let rows = parameter_rows(&effect, id);
             starts.push(length);
-            pin(&effect, &effect.parameters[id], shader.profile.stage, length, &mut pins);
+            pins.extend(effect.pinned_numbers(shader, id).iter().map(|pinned| Pin {
+                constant: length * 4 + pinned.position,
+                register: StateBlock::row_of(pinned.state, pinned.register) * 4 + pinned.lane,
+            }));
             length += rows.len();
             match runs.last_mut() {
                 _ if rows.is_empty() => {}
@@ -71,40 +74,4 @@ pub(super) fn parameter_rows(effect: &CompiledEffect, id: Id<Parameter>) -> Rang
         }
         _ => 0..0,
     }
-}
-
-/// Pairs the numbers of a parameter, which starts at constant row `row`, with the registers that it names.
-fn pin(effect: &CompiledEffect, parameter: &Parameter, stage: Stage, mut row: usize, pins: &mut Vec<Pin>) {
-    let named = parameter.registers.iter().filter(|register| register.stage.is_none_or(|own| own == stage));
-    let Some((state, first)) = named.filter_map(|register| register_state(register, stage)).next_back()
-    else {
-        return;
-    };
-    let (mut register, count) = (first as usize, state.info().slots.count() as usize);
-    effect.module.for_each_leaf(parameter.ty, &mut |leaf| {
-        let Some((_, shape)) = leaf.numeric() else { return };
-        let by_column = matches!(shape, Shape::Matrix(..)) && !parameter.row_major;
-        for (down, across) in (0..shape.components()).map(|at| (at / shape.columns(), at % shape.columns())) {
-            let (offset, lane) = if by_column { (across, down) } else { (down, across) };
-            if register + offset < count {
-                let register = (StateBlock::row_of(state, 0) + register + offset) * 4 + lane;
-                pins.push(Pin { constant: (row + down) * 4 + across, register });
-            }
-        }
-        row += shape.rows();
-        register += if by_column { shape.columns() } else { shape.rows() };
-    });
-}
-
-fn register_state(register: &Register, stage: Stage) -> Option<(State, u32)> {
-    let state = match (stage, register.set) {
-        (Stage::Vertex, 'c') => State::VertexShaderConstantF,
-        (Stage::Vertex, 'i') => State::VertexShaderConstantI,
-        (Stage::Vertex, 'b') => State::VertexShaderConstantB,
-        (Stage::Pixel, 'c') => State::PixelShaderConstantF,
-        (Stage::Pixel, 'i') => State::PixelShaderConstantI,
-        (Stage::Pixel, 'b') => State::PixelShaderConstantB,
-        _ => return None,
-    };
-    Some((state, register.index))
 }

@@ -2,6 +2,7 @@
 
 mod model_1;
 mod models_2_and_3;
+mod states;
 
 use fxport_runtime::Effect;
 use fxport_tests::{Bench, SIZE, assert_near, succeed, texture};

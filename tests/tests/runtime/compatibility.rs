@@ -28,6 +28,7 @@ fn indices(slots: Slots) -> String {
     match slots {
         Slots::One => String::new(),
         Slots::Count(count) => format!("0–{}", count - 1),
+        Slots::Lights => "any".into(),
         Slots::Samplers => "samplers".into(),
     }
 }
@@ -39,6 +40,7 @@ fn value(kind: ValueKind) -> String {
         ValueKind::Enum(names) | ValueKind::Flags(names) => {
             names.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
         }
+        ValueKind::PackedColor => "8-bit color".into(),
         other => format!("{other:?}").to_lowercase(),
     }
 }

@@ -6,6 +6,7 @@ const DECLARATIONS: &str = "
     texture Warm, Cool;
     float4x4 Lean = { 1.5, 0.2, 0.3, 0,  0.2, 1.4, 0.1, 0,  0.3, 0.1, 0.6, 0,  0, 0, 0, 1 };
     float4x4 Grow = { 2, 0, 0.1, 0,  0, 3, 0, 0,  0.1, 0, 0.5, 0,  0, 0, 0, 1 };
+    float4x4 Shrink = { 1, 0, 0, 0,  0, 1, 0, 0,  0, 0, 1, 0,  0, 0, 0, 1.25 };
     float4 Clay = { 0.9, 0.6, 0.4, 0.7 }, Dim = { 0.2, 0.3, 0.1, 0 }, Bright = { 0.7, 0.5, 0.8, 0 };
     float3 Lamp = { 0.4, 0.3, -1.5 }, Beam = { -0.1, -0.2, 1 };
     float4 ShowCoordinates(float4 uv : TEXCOORD0) : COLOR { return uv * 0.4 + 0.4; }";
@@ -73,6 +74,7 @@ fn coordinates_are_generated_and_transformed() {
         ("TexCoordIndex[0] = 1;", [173, 112, 153, 194]),
         ("TexCoordIndex[0] = CameraSpaceNormal;", [117, 133, 6, 204]),
         ("TexCoordIndex[0] = CameraSpacePosition;", [128, 153, 137, 204]),
+        ("TexCoordIndex[0] = CameraSpacePosition; ViewTransform = <Shrink>;", [128, 153, 131, 204]),
         ("TexCoordIndex[0] = CameraSpaceReflectionVector;", [107, 126, 104, 204]),
         ("TexCoordIndex[0] = SphereMap;", [149, 156, 102, 204]),
         ("TextureTransformFlags[0] = Count2;", [166, 196, 130, 204]),
@@ -90,6 +92,10 @@ fn fog_follows_its_formula() {
         ("FogVertexMode = Exp;", [231, 89, 154, 153]),
         ("FogVertexMode = Exp2;", [226, 101, 173, 153]),
         ("FogVertexMode = Linear; RangeFogEnable = true;", [245, 55, 100, 153]),
+        ("FogVertexMode = Linear; FogStart = 0.7; FogEnd = 0.7;", [255, 32, 64, 153]),
+        ("FogVertexMode = Linear; FogStart = 0.3; FogEnd = 0.3;", [255, 32, 64, 153]),
+        ("FogTableMode = Linear; FogStart = 0.7; FogEnd = 0.7;", [204, 153, 255, 153]),
+        ("FogTableMode = Linear; FogStart = 0.3; FogEnd = 0.3;", [255, 32, 64, 153]),
         ("FogTableMode = Exp2;", [226, 101, 173, 153]),
     ];
     check(common, &cases);

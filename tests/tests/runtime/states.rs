@@ -2,7 +2,7 @@
 
 use fxport_runtime::values::{Blend, Compare, Cull, Fill, Fog};
 use fxport_runtime::{Result, Stage, State, States};
-use fxport_tests::{Bench, SIZE, assert_color, assert_near, effect, texture};
+use fxport_tests::{Bench, SIZE, assert_color, assert_near, device, effect, texture};
 
 use crate::{BLUE, CLEAR, GREEN, RED, TINT, WHITE, draw_column, message, record};
 
@@ -199,22 +199,79 @@ fn transform_and_colour_states_take_parameters_as_shaders_do() {
     assert_eq!([pixels.at(2, 4), pixels.at(6, 4)], [CLEAR, GREEN]);
 }
 
+/// Draws a red plane at depth `behind`, and then a green one at depth `z` with these states.
+fn planes(behind: f32, z: f32, states: &str) -> String {
+    format!(
+        "void place(inout float4 position : POSITION, out float4 color : COLOR, uniform float z, uniform float4 ink) {{
+            position = 4 * float4(position.xy, z, 1);
+            color = ink;
+        }}
+        technique T {{
+            pass {{ VertexShader = compile vs_2_0 place({behind:?}, float4(1, 0, 0, 1)); }}
+            pass {{ VertexShader = compile vs_2_0 place({z:?}, float4(0, 1, 0, 1)); {states} }}
+        }}"
+    )
+}
+
 #[test]
-fn depth_bias_is_in_units_of_depth() -> Result<()> {
-    let pixels = record(&mut Bench::new(TINT), |recorder, effect, mesh| {
-        recorder.apply(effect, 0)?;
-        mesh.draw(recorder)?;
-        effect.set("Tint", RED)?;
-        recorder.apply(effect, 0)?;
-        recorder.states().set(State::ZFunc, Compare::Less)?;
-        for (column, bias) in [(0, -0.001), (1, 0.001)] {
-            recorder.states().set(State::DepthBias, bias)?;
-            draw_column(recorder, mesh, column)?;
+fn depth_bias_is_added_once_in_every_depth_format() -> Result<()> {
+    use wgpu::TextureFormat::{Depth16Unorm, Depth24Plus, Depth24PlusStencil8, Depth32Float};
+    for format in [Depth16Unorm, Depth24Plus, Depth24PlusStencil8, Depth32Float] {
+        for (bias, expected) in [(0.099, GREEN), (0.101, RED)] {
+            let Bench { mut effect, mut context, canvas, mesh, .. } =
+                Bench::new(&planes(0.2, 0.1, &format!("DepthBias = {bias};")));
+            let color = canvas.texture(0).raw();
+            let depth = device().create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size: color.size(),
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            });
+            let [color, depth] = [color, &depth].map(|texture| texture.create_view(&Default::default()));
+            let descriptor = wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: &color,
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: Default::default(),
+                })],
+                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                    view: &depth,
+                    depth_ops: Some(wgpu::Operations {
+                        load: wgpu::LoadOp::Clear(1.0),
+                        ..Default::default()
+                    }),
+                    stencil_ops: None,
+                }),
+                ..Default::default()
+            };
+            let mut encoder = device().create_command_encoder(&Default::default());
+            {
+                let mut pass = encoder.begin_render_pass(&descriptor);
+                let mut recorder = context.record(&mut pass, &descriptor);
+                for index in effect.passes() {
+                    recorder.apply(&mut effect, index)?;
+                    mesh.draw(&mut recorder)?;
+                }
+            }
+            device().queue().submit([encoder.finish()]);
+            assert_eq!(canvas.read(0)?.center(), expected, "a bias of {bias} in {format:?}");
         }
-        Ok(())
-    })?;
-    assert_eq!([pixels.at(0, 4), pixels.at(1, 4)], [RED, WHITE]);
+    }
     Ok(())
+}
+
+#[test]
+fn depth_bias_clips_nothing() {
+    for (z, bias) in [(0.0, -0.01), (1.0, 0.01)] {
+        assert_eq!(Bench::new(&planes(1.0, z, &format!("DepthBias = {bias};"))).draw().center(), GREEN);
+    }
+    assert_eq!(Bench::new(&planes(1.0, -0.1, "DepthBias = -0.01;")).draw().center(), RED);
 }
 
 #[test]
@@ -230,7 +287,7 @@ fn wireframe_leaves_the_inside_of_triangles() -> Result<()> {
 fn mistakes_name_the_state() {
     let mut states = States::direct3d9();
     assert_eq!(message(states.set(State::CullMode, 9)), "`CullMode` is of type `enum` and cannot take 9");
-    assert_eq!(message(states.set_at(State::LightEnable, 8, true)), "state `LightEnable` has no index 8");
+    assert_eq!(message(states.set_at(State::ClipPlane, 6, RED)), "state `ClipPlane` has no index 6");
     assert_eq!(message(states.set_texture(16, None)), "state `Texture` has no index 16");
     assert_eq!(message(states.apply(&mut effect(TINT), 1)), "technique `Main` has no pass 1; it has 1");
     assert_eq!(

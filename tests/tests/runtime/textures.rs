@@ -34,6 +34,40 @@ fn a_sampler_that_names_no_texture_keeps_the_registers() -> Result<()> {
 }
 
 #[test]
+fn a_texture_that_was_never_set_leaves_the_hosts_in_its_register() -> Result<()> {
+    let mut bench = Bench::new(&textured(""));
+    bench.effect.join(&fxport_runtime::Pool::new());
+    bench.context.states().set_texture(0, &texture(1, &[BLUE]))?;
+    assert_color(bench.draw().center(), BLUE);
+    bench.effect.set_texture("Picture", None)?;
+    assert_color(bench.draw().center(), BLACK);
+    Ok(())
+}
+
+#[test]
+fn a_texture_that_was_never_set_clears_what_another_pass_bound() -> Result<()> {
+    let mut bench = Bench::new(&textured(""));
+    let mut other = bench.effect.clone();
+    other.set_texture("Picture", &texture(1, &[RED]))?;
+    bench.context.states().set_texture(0, &texture(1, &[BLUE]))?;
+    bench.context.states().apply(&mut other, 0)?;
+    assert_color(bench.draw().center(), BLACK);
+    Ok(())
+}
+
+#[test]
+fn anisotropic_filtering_needs_no_mips() -> Result<()> {
+    // Each pixel covers eight stripes, and its centre lies on a red one.
+    let stripes = |[x, ..]: [u32; 3]| if x % 2 == 0 { RED } else { GREEN };
+    let image = Image::from_fn(TextureKind::Flat, [64, 8, 1], Precision::Unorm8, stripes)?;
+    let source = textured("MinFilter = Anisotropic; MagFilter = Linear; MaxAnisotropy = 16;");
+    let mut bench = Bench::new(&source.replace("Reader, uv", "Reader, uv + float2(0.5 / 64, 0)"));
+    let [red, green, ..] = bench.set_texture("Picture", &image.upload(device())?).draw().center();
+    assert!((red - green).abs() < 0.3, "{red} and {green}");
+    Ok(())
+}
+
+#[test]
 fn unbound_and_wrong_kind_textures_read_as_in_direct3d() -> Result<()> {
     let solid = |kind| Image::from_fn(kind, [2; 3], Precision::Unorm8, |_| GREEN)?.upload(device());
     let textures = [

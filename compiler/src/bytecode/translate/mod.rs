@@ -62,7 +62,13 @@ pub(super) fn shader(effect: &mut CompiledEffect, names: &Names, program: &Progr
     interface.set_interpolation(&mut effect.module.functions[function]);
     fold_constants(&mut effect.module, first_node);
     let shader = Shader::new(&effect.module, program.profile, function, Vec::new(), span);
-    Ok(Shader { sampler_registers: samplers.registers(), ..shader.map_err(|it| program.place.report(it))? })
+    let shader = shader.map_err(|report| program.place.report(report))?;
+    Ok(Shader {
+        sampler_registers: samplers.registers(),
+        placements: uniforms::placements(names, program),
+        projectable: texture::projectable(program),
+        ..shader
+    })
 }
 
 struct Translator<'a, 'm> {

@@ -25,9 +25,6 @@ pub(super) struct BoundSampler {
     pub dimension: Dimension,
 }
 
-/// `D3DTTFF_PROJECTED`.
-const PROJECTED: u32 = 256;
-
 impl Samplers {
     pub fn bind(effect: &mut CompiledEffect, names: &Names, program: &Program) -> Result<Self> {
         let mut samplers = BTreeMap::new();
@@ -163,8 +160,8 @@ fn register_sampler(effect: &mut CompiledEffect, program: &Program, index: u32) 
     }))
 }
 
-/// ps_1_x assembly declares no samplers: the bound texture decided how it was read, and
-/// `TextureTransformFlags` whether it was projected. This takes both from the passes that use the shader.
+/// ps_1_x assembly declares no samplers: the bound texture decided how it was read. This takes its kind
+/// from the first pass that uses the shader.
 /// A runtime knows the bound texture, and has the last word through `SamplerVariant::dimension`.
 pub(crate) fn settle_samplers(effect: &mut CompiledEffect) {
     let mut settled = FxHashMap::default();
@@ -174,10 +171,7 @@ pub(crate) fn settle_samplers(effect: &mut CompiledEffect) {
             shader.iter().filter(|it| is_pixel_1(it.profile)).flat_map(|it| &it.sampler_registers)
         {
             if effect.sampler(sampler).is_some_and(|sampler| sampler.parameter.is_none()) {
-                let flags = constant(&pass.states, State::TextureTransformFlags, stage).unwrap_or(0.0) as u32;
-                settled
-                    .entry(sampler)
-                    .or_insert((stage_dimension(effect, pass, stage), flags & PROJECTED != 0));
+                settled.entry(sampler).or_insert_with(|| stage_dimension(effect, pass, stage));
             }
         }
     }
@@ -188,28 +182,18 @@ pub(crate) fn settle_samplers(effect: &mut CompiledEffect) {
     for id in (0..expressions.len()).map(Id::new) {
         let ExprKind::Sample(sample) = &expressions[id].kind else { continue };
         let ExprKind::Constant(sampler) = &expressions[sample.sampler].kind else { continue };
-        let Some(&(dimension, projected)) =
-            Handle::from_component(sampler[0]).and_then(|it| settled.get(&it))
-        else {
-            continue;
-        };
-        let coordinates = expressions[sample.coordinates].ty;
-        if let ExprKind::Sample(sample) = &mut expressions[id].kind {
-            sample.dimension = dimension.unwrap_or(sample.dimension);
-            sample.projective = projected && coordinates == Type::FLOAT4;
+        let settled = Handle::from_component(sampler[0]).and_then(|it| *settled.get(&it)?);
+        if let (Some(dimension), ExprKind::Sample(sample)) = (settled, &mut expressions[id].kind) {
+            sample.dimension = dimension;
         }
     }
 }
 
-fn constant(states: &[Assignment], state: State, index: u32) -> Option<f64> {
+fn handle(states: &[Assignment], state: State, index: u32) -> Option<Handle> {
     match &states.iter().rfind(|it| (it.state, it.index) == (state, index))?.value {
-        StateValue::Constant(value) => value.first().copied(),
+        StateValue::Constant(value) => Handle::from_component(*value.first()?),
         StateValue::Formula { .. } => None,
     }
-}
-
-fn handle(states: &[Assignment], state: State, index: u32) -> Option<Handle> {
-    constant(states, state, index).and_then(Handle::from_component)
 }
 
 /// What the types of a stage's sampler and texture say, or else the texture's annotations.

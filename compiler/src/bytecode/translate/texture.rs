@@ -6,7 +6,7 @@ use super::operands::{floats, pick};
 use super::{Node, Translator};
 use crate::bytecode::fault::Result;
 use crate::bytecode::opcodes::{Opcode, is_pixel_1};
-use crate::bytecode::program::{Instruction, Lanes, RegisterKind, XYZW};
+use crate::bytecode::program::{Instruction, Lanes, Program, RegisterKind, XYZW};
 use crate::effect::State;
 use crate::ir::{BinaryOp, ExprKind, Level, Math, Sample, Statement, Storage, Type};
 
@@ -32,8 +32,7 @@ impl Translator<'_, '_> {
                 let [base, offset] = self.vectors(instruction, 2)?;
                 return Ok(pick(code, self.perturbed(instruction, base, offset)?, lanes));
             }
-            // With w, since the pass may project it.
-            Opcode::Tex => self.coordinates(instruction, "xyzw")?,
+            Opcode::Tex => self.coordinates(instruction, "xyz")?,
             Opcode::TexLd14 => self.vectors::<1>(instruction, 3)?[0],
             Opcode::TexBem | Opcode::TexBemL => {
                 let (base, [offset]) = (self.coordinates(instruction, "xy")?, self.vectors(instruction, 2)?);
@@ -203,6 +202,14 @@ impl Translator<'_, '_> {
         code.push(Statement::Evaluate(code.math(Math::Clip, &[value])));
         Ok(())
     }
+}
+
+/// A bit for each stage whose coordinates go straight to a lookup. Only those can be projected.
+pub(super) fn projectable(program: &Program) -> u8 {
+    let is_direct =
+        |it: &&Instruction| matches!(it.info.opcode, Opcode::Tex | Opcode::TexBem | Opcode::TexBemL);
+    let stages = program.instructions.iter().filter(is_direct).map(stage);
+    stages.fold(0, |bits, stage| bits | 1_u8.checked_shl(stage).unwrap_or(0))
 }
 
 /// In ps_1_x, the destination's number is the texture stage.

@@ -7,9 +7,9 @@ use super::Node;
 use super::operands::{floats, widen};
 use crate::bytecode::declared::{Class, Declared, Form};
 use crate::bytecode::fault::Result;
-use crate::bytecode::program::{Register, RegisterKind, XYZW};
+use crate::bytecode::program::{Program, Register, RegisterKind, XYZW};
 use crate::bytecode::table::Constant;
-use crate::effect::{CompiledEffect, Parameter};
+use crate::effect::{CompiledEffect, Parameter, Placement};
 use crate::ir::{self, BinaryOp, Builder, Direction, Function, Global, Id, Shape, Statement, Type};
 use crate::source::Span;
 
@@ -41,6 +41,20 @@ pub(super) fn global_of(
         None => "which is not a parameter",
     };
     Err(constant.place.fault(format!("a shader reads `{}`, {problem}", name.escape_debug())))
+}
+
+/// The float registers of each parameter in a program's constant table.
+pub(super) fn placements(names: &Names, program: &Program) -> Vec<Placement> {
+    let [state, ..] = program.profile.stage.constant_states();
+    let place = |constant: &Constant| {
+        Some(Placement {
+            parameter: *names.get(&constant.name)?,
+            state,
+            registers: constant.first.index..constant.first.index + constant.count,
+            row_major: matches!(constant.ty.form, Form::Numeric { class: Class::RowMajor, .. }),
+        })
+    };
+    program.constants.iter().filter(|it| it.first.kind == RegisterKind::Float).filter_map(place).collect()
 }
 
 impl<'a> Uniforms<'a> {

@@ -1,12 +1,14 @@
 //! The manifest's draws: a program and the device's states, as pieces of WebGPU's own descriptors.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::program::state_name;
-use super::{Numbers, Object};
+use super::{Numbers, Object, finite};
 use crate::effect::values::Fill;
 use crate::effect::{CompiledEffect, Row, Slots, Stage, State, StateBlock};
 use crate::link::{SamplerUse, UniformSource};
+use crate::output::device::Overwritten;
 use crate::output::programs::Program;
 use crate::pipeline::{
     AddressMode, BlendState, CompareFunction, CullMode, FilterMode, PipelineState, SamplerState, StencilFace,
@@ -27,6 +29,18 @@ pub(in crate::output) struct Draw<'a> {
     states: Object<String, Numbers<Vec<Row>>>,
     /// What to bind to each of the program's `textures`.
     textures: Vec<Texture<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    overrides: Vec<Override>,
+    /// The same draw with no sRGB conversion in its shaders.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    with_srgb_views: Option<Box<Self>>,
+}
+
+/// Floats that replace those of parameters in the uniform buffer.
+#[derive(Serialize)]
+struct Override {
+    offset: usize,
+    numbers: Vec<f32>,
 }
 
 #[derive(Serialize)]
@@ -41,6 +55,7 @@ struct Primitive {
 struct DepthStencil {
     depth_compare: CompareFunction,
     depth_write_enabled: bool,
+    /// Always 0, since the vertex stage adds `DepthBias`.
     depth_bias: i32,
     depth_bias_slope_scale: f32,
     #[serde(flatten)]
@@ -65,6 +80,8 @@ struct ColorTarget {
     write_mask: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     blend: Option<BlendState>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    srgb: bool,
 }
 
 #[derive(Serialize)]
@@ -73,6 +90,10 @@ struct Texture<'a> {
     sampler: Option<&'a str>,
     register: u32,
     descriptor: SamplerDescriptor,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    srgb: bool,
+    #[serde(skip)]
+    slot: u32,
 }
 
 #[derive(Serialize)]
@@ -96,12 +117,12 @@ impl<'a> Draw<'a> {
         index: usize,
         program: &Program,
         fixed_pixel: bool,
+        overwritten: &[Overwritten],
     ) -> Self {
         let pipeline = PipelineState::new(states);
-        let rows_from = |state, slot| &states.rows()[StateBlock::row_of(state, slot)..];
         let values = program.uniforms.iter().filter_map(|uniform| {
             let UniformSource::State(state, slot) = uniform.source else { return None };
-            let rows = rows_from(state, slot).iter().take(uniform.rows as usize).copied().collect();
+            let rows = states.rows_from(state, slot).iter().take(uniform.rows as usize).copied().collect();
             Some((state_name(state, slot), Numbers { rows, columns: 4 }))
         });
         let written = pipeline
@@ -110,7 +131,11 @@ impl<'a> Draw<'a> {
             .enumerate()
             .take_while(|(target, _)| program.targets >> target != 0);
         let targets = written.map(|(target, write_mask)| {
-            (program.targets >> target & 1 != 0).then_some(ColorTarget { write_mask, blend: pipeline.blend })
+            (program.targets >> target & 1 != 0).then_some(ColorTarget {
+                write_mask,
+                blend: pipeline.blend,
+                srgb: false,
+            })
         });
         let texture = |(stage, used): &(Stage, SamplerUse)| {
             Texture::new(effect, states, used, fixed_pixel && *stage == Stage::Pixel)
@@ -126,11 +151,46 @@ impl<'a> Draw<'a> {
             depth_stencil: DepthStencil::new(&pipeline),
             sample_mask: pipeline.sample_mask,
             targets: targets.collect(),
-            blend_constant: Numbers { rows: [rows_from(State::BlendFactor, 0)[0]], columns: 4 },
+            blend_constant: Numbers { rows: [states.rows_from(State::BlendFactor, 0)[0]], columns: 4 },
             stencil_reference: states.number(State::StencilRef, 0) as u8,
             states: Object(values.collect()),
             textures: program.textures.iter().map(texture).collect(),
+            overrides: Override::all(program, overwritten),
+            with_srgb_views: None,
         }
+    }
+
+    /// `linear` is this draw with shaders that convert nothing. It learns here which views must convert.
+    pub fn with_srgb_views(self, mut linear: Self, states: &StateBlock) -> Self {
+        for target in linear.targets.iter_mut().flatten() {
+            target.srgb = states.is_set(State::SrgbWriteEnable, 0);
+        }
+        for texture in &mut linear.textures {
+            texture.srgb = states.is_set(State::SrgbTexture, texture.slot);
+        }
+        Self { with_srgb_views: Some(Box::new(linear)), ..self }
+    }
+}
+
+impl Override {
+    /// One for each run of neighbouring floats.
+    fn all(program: &Program, overwritten: &[Overwritten]) -> Vec<Self> {
+        let (mut starts, mut start) = (FxHashMap::default(), 0);
+        for uniform in &program.uniforms {
+            if let UniformSource::Parameter(_, parameter) = uniform.source {
+                starts.insert(parameter, start);
+            }
+            start += 4 * uniform.rows as usize;
+        }
+        let place = |it: &Overwritten| Some((starts.get(&it.parameter)? + it.position, finite(it.number)));
+        let mut floats: Vec<_> = overwritten.iter().filter_map(place).collect();
+        floats.sort_by_key(|&(position, _)| position);
+        let runs = floats.chunk_by(|left, right| left.0 + 1 == right.0);
+        runs.map(|run| Self {
+            offset: run[0].0 * size_of::<f32>(),
+            numbers: run.iter().map(|it| it.1).collect(),
+        })
+        .collect()
     }
 }
 
@@ -139,7 +199,7 @@ impl DepthStencil {
         Self {
             depth_compare: depth.compare,
             depth_write_enabled: depth.write,
-            depth_bias: depth.bias(24),
+            depth_bias: 0,
             depth_bias_slope_scale: depth.slope_scale(),
             stencil: stencil.map(|it| Stencil {
                 front: it.front,
@@ -162,6 +222,8 @@ impl<'a> Texture<'a> {
         Self {
             texture: texture.map(|texture| texture.name.as_str()),
             sampler: sampler.map(|sampler| sampler.name.as_str()),
+            srgb: false,
+            slot: used.slot,
             register: used.slot % Slots::FIRST_VERTEX_SAMPLER,
             descriptor: SamplerDescriptor {
                 address_mode_u: state.address[0],

@@ -65,10 +65,14 @@ struct Numbers<R> {
 
 impl<R: AsRef<[Row]>> Serialize for Numbers<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // JSON has neither infinities nor NaN.
-        let finite = |number: &f32| if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) };
-        serializer.collect_seq(self.rows.as_ref().iter().flat_map(|row| &row[..self.columns]).map(finite))
+        serializer
+            .collect_seq(self.rows.as_ref().iter().flat_map(|row| &row[..self.columns]).copied().map(finite))
     }
+}
+
+/// JSON has neither infinities nor NaN.
+fn finite(number: f32) -> f32 {
+    if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) }
 }
 
 impl<'a> Manifest<'a> {

@@ -8,8 +8,8 @@ technique
         AlphaBlendEnabled = true;
         CullMode = Back;
         MagFilter = Point;
-        PixelShader = compile ps_2_0 Shade();
-        PixelShader = compile ps_2_0 Shade(1);
+        PixelShader = compile ps_2_0 Shade(); } pass {
+        PixelShader = compile ps_2_0 Shade(1); } pass {
         PixelShader = compile ps_4_0 Shade(1);
         VertexShader = compile vs_2_0 Lost();
     }
