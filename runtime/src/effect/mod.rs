@@ -135,9 +135,18 @@ impl Effect {
 
     /// Sets a parameter's leading numbers whatever its shape, matrices row by row, and keeps the rest.
     pub fn set_numbers(&mut self, key: &(impl ParameterKey + ?Sized), numbers: &[f32]) -> Result<()> {
+        self.set_leading(key, numbers)
+    }
+
+    /// [`Self::set_numbers`] for numbers of any type, since an `f32` cannot hold a packed colour.
+    pub(crate) fn set_leading(
+        &mut self,
+        key: &(impl ParameterKey + ?Sized),
+        numbers: impl Value,
+    ) -> Result<()> {
         let place = self.place(key)?;
         let formats = &self.definition.row_formats[place.rows()];
-        if numbers.len() > formats.iter().map(|&(_, columns)| usize::from(columns)).sum() {
+        if numbers.count() > formats.iter().map(|&(_, columns)| usize::from(columns)).sum() {
             return Err(self.wrong_type(key.path(), place, describe(&numbers)));
         }
         self.change(place, |effect| {

@@ -276,10 +276,13 @@ fn set_all(
     time: f32,
 ) -> Result<()> {
     values.iter().try_for_each(|(parameter, value)| match value {
-        ParameterValue::Numbers { start, rate } if rate.is_empty() => effect.set_numbers(parameter, start),
+        ParameterValue::Numbers { start, rate } if rate.is_empty() => effect.set_leading(parameter, start),
         ParameterValue::Numbers { start, rate } => {
             let moved = start.iter().zip(rate.iter().chain(std::iter::repeat(&0.0)));
-            effect.set_numbers(parameter, &Vec::from_iter(moved.map(|(start, rate)| start + rate * time)))
+            effect.set_leading(
+                parameter,
+                Vec::from_iter(moved.map(|(start, rate)| start + rate * f64::from(time))),
+            )
         }
         ParameterValue::Standard(meaning, None) => effect.set_meaning(parameter, *meaning, &standard),
         ParameterValue::Standard(meaning, Some(camera)) => {

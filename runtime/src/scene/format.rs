@@ -112,8 +112,8 @@ pub(super) enum Choice {
 pub(super) enum ParameterValue {
     /// `start + rate × time`, where a missing rate is 0.
     Numbers {
-        start: Vec<f32>,
-        rate: Vec<f32>,
+        start: Vec<f64>,
+        rate: Vec<f64>,
     },
     Standard(Meaning, Option<Camera>),
 }
@@ -123,8 +123,8 @@ pub(super) enum ParameterValue {
 struct ParameterObject {
     semantic: Option<String>,
     camera: Option<Camera>,
-    start: Option<Vec<f32>>,
-    rate: Option<Vec<f32>>,
+    start: Option<Vec<f64>>,
+    rate: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -289,7 +289,7 @@ impl TargetFile {
 
 impl ParameterValue {
     pub fn constant(numbers: impl Into<Vec<f32>>) -> Self {
-        Self::Numbers { start: numbers.into(), rate: Vec::new() }
+        Self::Numbers { start: numbers.into().into_iter().map(f64::from).collect(), rate: Vec::new() }
     }
 }
 
@@ -298,9 +298,7 @@ impl TryFrom<Spelling<ParameterObject>> for ParameterValue {
 
     fn try_from(spelling: Spelling<ParameterObject>) -> Result<Self, String> {
         match spelling {
-            Spelling::Numbers(numbers) => {
-                Ok(Self::constant(Vec::from_iter(numbers.iter().map(|&own| own as f32))))
-            }
+            Spelling::Numbers(numbers) => Ok(Self::Numbers { start: numbers, rate: Vec::new() }),
             Spelling::Object(ParameterObject {
                 semantic: Some(semantic),
                 camera,

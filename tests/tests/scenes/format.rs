@@ -19,6 +19,15 @@ fn adder() -> String {
 }
 
 #[test]
+fn a_whole_number_keeps_the_bits_of_a_packed_colour() {
+    let source = "DWORD Factor; technique { pass {
+        TextureFactor = <Factor>; ColorOp[0] = SelectArg1; ColorArg1[0] = TFactor; AlphaArg1[0] = TFactor;
+    } }";
+    let scene = format!(r#"{{"size": [8, 8], "parameters": {{"Factor": {}}}}}"#, 0x80FF_0040_u32);
+    assert_color(picture(source, &scene).center(), [1.0, 0.0, 0.25, 0.5]);
+}
+
+#[test]
 fn shapes_show_their_front_faces_to_the_camera() {
     let seen = |mesh: &str, camera: &str| {
         picture(

@@ -108,7 +108,7 @@ pub(super) fn guess(
                 _ => matrix(&leaf, &hints, staging.setting == Setting::Transposed),
             };
             match value {
-                ParameterValue::Numbers { start, .. } if is_unset => effect.set_numbers(&handle, &start)?,
+                ParameterValue::Numbers { start, .. } if is_unset => effect.set_leading(&handle, start)?,
                 ParameterValue::Standard(..) if is_unset || is_placeholder(&current, leaf.shape) => {
                     changing.push((handle, value))
                 }
