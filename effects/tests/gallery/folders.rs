@@ -56,7 +56,9 @@ fn wgsl_matches_the_snapshots() {
     for path in effect_files() {
         let section = |file: &OutputFile| Some(format!("// {}\n{}", file.name, file.text()?));
         let translation = translate(&path, Target::Wgsl);
-        let wgsl = shaders(&translation).filter_map(section).collect::<Vec<_>>().join("\n");
+        // The shaders for sRGB views only repeat the others without a conversion.
+        let files = shaders(&translation).filter(|file| !file.name.contains("_srgb_views"));
+        let wgsl = files.filter_map(section).collect::<Vec<_>>().join("\n");
         let name = format!("{}.wgsl", path.file_stem().unwrap().display());
         insta::with_settings!({
             snapshot_path => path.parent().unwrap(),
