@@ -65,6 +65,28 @@ fn controls_and_edits_change_the_picture() {
 }
 
 #[test]
+fn saving_the_scene_or_its_texture_changes_the_picture() {
+    let mut desktop = Desktop::new();
+    let effect = "sampler Map : register(s0); float4 Fill() : COLOR { return tex2D(Map, 0.5); }
+        technique T { pass { PixelShader = compile ps_2_0 Fill(); } }";
+    let paint = |desktop: &Desktop, name, color| {
+        image::RgbImage::from_pixel(1, 1, image::Rgb(color)).save(desktop.path(name)).unwrap();
+    };
+    let scene =
+        |map| format!(r#"{{"effect": "a.fx", "mesh": "screen", "textures": {{"register(s0)": "{map}"}}}}"#);
+    fs::write(desktop.path("a.fx"), effect).unwrap();
+    fs::write(desktop.path("scene.json"), scene("one.png")).unwrap();
+    paint(&desktop, "one.png", [255, 0, 0]);
+    paint(&desktop, "two.png", [0, 255, 0]);
+    desktop.view(&["scene.json", "--paused"]);
+    desktop.wait_for("the first texture", centre_is([255, 0, 0]));
+    fs::write(desktop.path("scene.json"), scene("two.png")).unwrap();
+    desktop.wait_for("the scene's new texture", centre_is([0, 255, 0]));
+    paint(&desktop, "two.png", [0, 0, 255]);
+    desktop.wait_for("the repainted texture", centre_is([0, 0, 255]));
+}
+
+#[test]
 fn the_picture_is_renders_until_the_camera_or_time_moves() {
     let desktop = start("Second");
     let render = ["render", "lamp.fx", "--technique", "Second", "--size", "660x600", "-o", "lamp.png"];
