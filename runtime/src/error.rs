@@ -185,11 +185,11 @@ impl Error {
     }
 }
 
-impl From<crate::content::Error> for Error {
-    fn from(error: crate::content::Error) -> Self {
+impl From<fxport_content::Error> for Error {
+    fn from(error: fxport_content::Error) -> Self {
         match error {
-            crate::content::Error::Invalid(message) => Self::Texture { message },
-            crate::content::Error::Limit { what, needed, limit } => {
+            fxport_content::Error::Invalid(message) => Self::Texture { message },
+            fxport_content::Error::Limit { what, needed, limit } => {
                 Self::Limit { what: what.into(), needed, limit }
             }
         }

@@ -30,7 +30,6 @@
 //! # }
 //! ```
 
-mod content;
 mod draw;
 mod effect;
 mod error;

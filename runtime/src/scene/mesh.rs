@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fxport_compiler::ir::{Semantic, Usage};
 use fxport_compiler::{Diagnostics, Severity};
+use fxport_content::{Model, Vertex};
 use glam::Vec4;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -13,7 +14,6 @@ use wgpu::PrimitiveTopology;
 use super::shapes::Shape;
 use super::spelling::Spelling;
 use super::{assets, json};
-use crate::content::{Model, Vertex};
 use crate::error::{Error, Result};
 use crate::headless::Mesh;
 use crate::vertex::fan_indices;

@@ -2,10 +2,9 @@
 
 use std::f32::consts::{PI, TAU};
 
+use fxport_content::{Model, Vertex};
 use glam::{Vec2, Vec3, Vec4};
 use serde::Deserialize;
-
-use crate::content::{Model, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use fxport_compiler::{Disk, FileSystem};
+use fxport_content::Picture;
 
 use super::{Image, Texture};
-use crate::content::Picture;
 use crate::error::{Error, Result};
 
 impl Texture {

@@ -8,9 +8,9 @@ use fxport_compiler::ir::{Object, Type, Usage, Value};
 use fxport_compiler::link::Channels;
 use fxport_compiler::script::filled_channels;
 use fxport_compiler::{CompiledEffect, Report, Stage};
+use fxport_content::{Encoding, Picture, checked_size, full_level_count, level_size, positions};
 
 use super::{Image, Precision, TextureKind, kind_read_by};
-use crate::content::{Encoding, Picture, checked_size, full_level_count, level_size, positions};
 use crate::effect::Effect;
 use crate::error::{Error, Result};
 

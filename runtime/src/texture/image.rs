@@ -1,10 +1,10 @@
 //! Texels on their way from memory to a texture, in the best format that the device has for them.
 
+use fxport_content::{Blocks, Encoding, Picture, Precision, TextureKind};
 use wgpu::util::DeviceExt;
 use wgpu::{Features, TextureFormat};
 
 use super::{Texture, descriptor, usual_channels};
-use crate::content::{Blocks, Encoding, Picture, Precision, TextureKind};
 use crate::error::{Error, Result, guarded};
 
 /// A texture's texels in memory, with four channels each or in compressed blocks.
@@ -130,5 +130,6 @@ fn plain_format(precision: Precision) -> TextureFormat {
         Precision::Snorm16 => TextureFormat::Rgba16Snorm,
         Precision::Float16 => TextureFormat::Rgba16Float,
         Precision::Float32 => TextureFormat::Rgba32Float,
+        _ => unreachable!("every precision of the pinned `fxport-content` is listed"),
     }
 }

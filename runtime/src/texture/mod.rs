@@ -16,9 +16,9 @@ use wgpu::{
 #[cfg(feature = "scenes")]
 pub(crate) use self::fill::cube_direction;
 pub use self::image::Image;
-pub use crate::content::{Precision, TextureKind};
 use crate::error::{Error, Result};
 use crate::identity::Identity;
+pub use fxport_content::{Precision, TextureKind};
 
 /// A texture that effects can read. Clones are cheap, and equal each other.
 ///

@@ -6,8 +6,8 @@ use png::{BitDepth, ColorType, Decoder, Info, Transformations};
 
 use super::reader::big_endian;
 use super::{Reader, flat_size};
-use crate::content::picture::texel_count;
-use crate::content::{Picture, Precision, Result};
+use crate::picture::texel_count;
+use crate::{Picture, Precision, Result};
 
 const DISPLAY_GAMMA: f32 = 2.2;
 

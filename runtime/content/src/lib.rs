@@ -1,20 +1,28 @@
 //! Pictures and models in memory, and the files that hold them. Nothing here needs a GPU.
 //!
 //! A file reads as D3DX read it. Where D3DX refused one, the format's own documentation decides.
+//!
+//! ```
+//! let picture = fxport_content::Picture::decode(b"P3 2 1 255  255 0 0  0 0 255")?.with_mips();
+//! assert_eq!(picture.levels[0][1], [128, 0, 128, 255]);
+//! # Ok::<(), fxport_content::Error>(())
+//! ```
 
 mod blocks;
-#[cfg(feature = "scenes")]
+#[cfg(feature = "models")]
 mod model;
-#[cfg(feature = "scenes")]
+#[cfg(feature = "models")]
 mod models;
 mod picture;
-#[cfg(feature = "images")]
+#[cfg(feature = "pictures")]
 mod pictures;
 mod precision;
 
 pub use self::blocks::Blocks;
-#[cfg(feature = "scenes")]
+#[cfg(feature = "models")]
 pub use self::model::{Model, Vertex};
+#[cfg(feature = "models")]
+pub use self::models::Decoder;
 pub use self::picture::{
     Encoding, Picture, TextureKind, checked_size, full_level_count, level_size, positions,
 };

@@ -1,6 +1,6 @@
 //! Texels in memory, and their mip levels.
 
-use crate::content::{Blocks, Error, Precision, Result, check_limit};
+use crate::{Blocks, Error, Precision, Result, check_limit};
 
 /// The most texels in one image's top level: those of a 16384 × 8192 texture.
 const MAX_TEXELS: u64 = 1 << 27;

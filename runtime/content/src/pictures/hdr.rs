@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use super::{Reader, flat_size};
-use crate::content::{Picture, Precision, Result, TextureKind};
+use crate::{Picture, Precision, Result, TextureKind};
 
 /// One of the two directions in which the texels are stored.
 struct Axis {

@@ -11,8 +11,8 @@ use dds::header::{
 use super::Reader;
 use super::packed::Field::{Signed, Unsigned, Zero};
 use super::packed::Fields;
-use crate::content::picture::texel_count;
-use crate::content::{
+use crate::picture::texel_count;
+use crate::{
     Blocks, Encoding, Error, Picture, Precision, Result, TextureKind, checked_size, full_level_count,
     level_size,
 };

@@ -5,9 +5,10 @@ mod polygon;
 
 use std::path::Path;
 
-use crate::content::{Model, Result};
+use crate::{Model, Result};
 
-type Decoder = fn(&[u8]) -> Result<Model>;
+/// Reads a whole file.
+pub type Decoder = fn(&[u8]) -> Result<Model>;
 
 /// By extension, since OBJ has no signature.
 const FORMATS: &[(&str, Decoder)] = &[("obj", obj::decode)];

@@ -1,6 +1,6 @@
 //! Texels that are compressed in blocks of 4 × 4.
 
-use crate::content::picture::{positions, texel_count, texel_index};
+use crate::picture::{positions, texel_count, texel_index};
 
 /// A format of compressed blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use std::num::NonZeroU16;
 
 use super::reader::big_endian;
 use super::{Reader, flat_size};
-use crate::content::picture::texel_count;
-use crate::content::{Picture, Precision, Result};
+use crate::picture::texel_count;
+use crate::{Picture, Precision, Result};
 
 pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let [_, kind] = reader.array()?;

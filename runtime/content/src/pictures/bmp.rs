@@ -9,7 +9,7 @@ use image::codecs::bmp::BmpDecoder;
 use super::packed::Fields;
 use super::reader::little_endian;
 use super::{Reader, decode_with, flat_size};
-use crate::content::{Picture, Result, TextureKind};
+use crate::{Picture, Result, TextureKind};
 
 const FILE_HEADER_BYTES: usize = 14;
 /// `BITMAPCOREHEADER`, which has 16-bit sides and ends with the bit count.

@@ -14,7 +14,7 @@ mod tga;
 use image::{DynamicImage, ImageDecoder, ImageResult};
 
 use self::reader::Reader;
-use crate::content::{Error, Picture, Precision, Result, TextureKind, checked_size};
+use crate::{Error, Picture, Precision, Result, TextureKind, checked_size};
 
 /// A name, the test of whether a file is of that format, and its decoder.
 type Format = (&'static str, fn(&[u8]) -> bool, fn(Reader) -> Result<Picture>);

@@ -1,8 +1,8 @@
 //! Portable float maps, in colour or grey. Their rows run from the bottom up.
 
 use super::{Reader, flat_size};
-use crate::content::picture::texel_count;
-use crate::content::{Picture, Precision, Result, TextureKind};
+use crate::picture::texel_count;
+use crate::{Picture, Precision, Result, TextureKind};
 
 pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let channels = if reader.take(2)? == b"PF" { 3 } else { 1 };

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use crate::content::{Error, Result};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegDecoder;
 
 use super::{Reader, decode_with};
-use crate::content::{Picture, Result};
+use crate::{Picture, Result};
 
 pub(super) fn decode(reader: Reader) -> Result<Picture> {
     decode_with(reader, JpegDecoder::new(Cursor::new(reader.rest)))

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 
 use super::reader::little_endian;
 use super::{Reader, flat_size};
-use crate::content::picture::texel_count;
-use crate::content::{Error, Picture, Precision, Result};
+use crate::picture::texel_count;
+use crate::{Error, Picture, Precision, Result};
 
 /// The kinds of image, and the flag that compresses each.
 const MAPPED: u8 = 1;

@@ -1,7 +1,7 @@
 //! Channels that masks pick out of a texel's bits.
 
 use super::reader::little_endian;
-use crate::content::Precision;
+use crate::Precision;
 
 /// Red, green, blue and alpha.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3};
 
 use super::polygon;
-use crate::content::{Error, Model, Result, Vertex, check_limit};
+use crate::{Error, Model, Result, Vertex, check_limit};
 
 const MAX_VERTICES: u64 = 1 << 22;
 

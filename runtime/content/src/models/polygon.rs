@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::content::{Result, check_limit};
+use crate::{Result, check_limit};
 
 /// Cutting a concave face can take time by the square of its corners.
 const MAX_CONCAVE_CORNERS: u64 = 16_384;
