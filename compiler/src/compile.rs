@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostics, Report};
 use crate::effect::CompiledEffect;
 use crate::limits::MAX_FILE_BYTES;
 use crate::options::Options;
-use crate::preprocess::Preprocessed;
+use crate::preprocess::{Preprocessed, other_language};
 use crate::source::{Reader, SourceMap};
 use crate::{bytecode, check};
 
@@ -47,7 +47,10 @@ pub fn compile(
         }
     };
     if reports.iter().any(Report::is_error) {
-        return Err(sources.resolve(reports));
+        let is_faulty_text =
+            !bytecode::is_binary(content) && !reports.iter().any(|report| report.finds_no_effect);
+        let other = is_faulty_text.then(|| other_language(path, content, options, &mut sources)).flatten();
+        return Err(sources.resolve(other.map_or(reports, |report| vec![report])));
     }
     bytecode::settle_samplers(&mut effect);
     effect.imply_states();

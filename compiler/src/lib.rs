@@ -9,6 +9,7 @@ mod bytecode;
 mod check;
 mod compile;
 mod diagnostic;
+mod dialect;
 mod lower;
 mod metered;
 mod options;

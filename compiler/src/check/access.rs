@@ -80,9 +80,7 @@ impl Checker<'_> {
         let index_span = self.expr(index).span;
         let mut index = match self.numeric(index)? {
             (Scalar::Uint, Shape::Scalar) => index,
-            (_, shape) if shape.components() == 1 || self.dialect == Dialect::Cg => {
-                self.convert(index, Type::INT)?
-            }
+            _ if self.is_scalar(index) || self.dialect == Dialect::Cg => self.convert(index, Type::INT)?,
             _ => return self.error(index_span, "an index must be a scalar"),
         };
         if let Some(&[position]) = self.constant(index) {

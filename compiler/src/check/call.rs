@@ -2,9 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::convert::Cost;
 use super::scope::{Space, Symbol};
-use super::{Checked, Checker, Reported, advice, intrinsic_table};
+use super::{Checked, Checker, Reported, advice, intrinsic_table, type_names};
 use crate::diagnostic::Report;
 use crate::ir::{Direction, Expr, ExprKind, Function, Id, Object, Operands, Type};
 use crate::source::Span;
@@ -29,7 +28,7 @@ impl<'a> Checker<'a> {
             return self.construct(ty, parts, span);
         }
         let Some(name) = callee.name() else { return self.error(callee.span, "this cannot be called") };
-        // A variable does not hide a function: `float length = length(v);`
+        // A variable does not hide an intrinsic, as in the compilers of Direct3D 9's time: `float dot = dot(a, b);`
         let symbol = self
             .scope
             .find_global(Space::Values, name.text.trim_start_matches("::"))
@@ -39,8 +38,9 @@ impl<'a> Checker<'a> {
         }
         match symbol {
             Some(Symbol::Functions(overloads)) => {
+                self.refuse_hidden(name, "function")?;
                 let operands = self.expressions(arguments)?;
-                match self.choose_overload(name, &overloads, &operands)? {
+                match self.choose_overload(name, &overloads, &operands, arguments)? {
                     Some(function) => self.call_function(function, operands, span),
                     None => self
                         .built_in_call(name, &operands, span)
@@ -77,7 +77,8 @@ impl<'a> Checker<'a> {
         }
         let operands = self.expressions(arguments)?;
         self.built_in_call(name, &operands, span).unwrap_or_else(|| {
-            let known = self.scope.names(Space::Values).chain(intrinsic_table::names());
+            let known =
+                self.scope.names(Space::Values).chain(intrinsic_table::names()).chain(type_names::common());
             let report = advice::unknown("function", name, known);
             self.fail(if report.help.is_some() {
                 report
@@ -182,52 +183,10 @@ impl<'a> Checker<'a> {
         operands: Operands,
         span: Span,
     ) -> Checked<Id<Expr>> {
-        match self.choose_overload(name, overloads, &operands)? {
+        match self.choose_overload(name, overloads, &operands, &[])? {
             Some(function) => self.call_function(function, operands, span),
             None => self.no_overload(name, overloads, &operands),
         }
-    }
-
-    fn choose_overload(
-        &mut self,
-        name: Name,
-        overloads: &[Id<Function>],
-        operands: &[Id<Expr>],
-    ) -> Checked<Option<Id<Function>>> {
-        let mut fitting: SmallVec<[_; 4]> =
-            overloads.iter().filter_map(|&id| Some((self.call_cost(id, operands)?, id))).collect();
-        fitting.sort_by_key(|&(cost, _)| cost);
-        match fitting[..] {
-            [(best, first), (next, second), ..] if best == next => {
-                let report =
-                    Report::error(format!("this call of `{}` is ambiguous", name.text)).at(name.span);
-                let report = self.with_candidates(report, &[first, second]);
-                self.fail(report.help("cast the arguments to the types of the one that you mean"))
-            }
-            _ => Ok(fitting.first().map(|&(_, id)| id)),
-        }
-    }
-
-    fn call_cost(&self, id: Id<Function>, operands: &[Id<Expr>]) -> Option<Cost> {
-        let defaults = &self.functions[id.index()].defaults;
-        if !defaults.get(operands.len()..)?.iter().all(Option::is_some) {
-            return None;
-        }
-        self.module().functions[id].signature().zip(operands).try_fold(
-            Cost::default(),
-            |total, ((argument, local), &operand)| {
-                let found = self.type_of(operand);
-                let (copied_in, copied_back) = (self.cost(found, local.ty), self.cost(local.ty, found));
-                Some(
-                    total
-                        + if argument.direction == Direction::Out {
-                            copied_back.or(copied_in)?
-                        } else {
-                            copied_in?
-                        },
-                )
-            },
-        )
     }
 
     fn no_overload<T>(
@@ -251,13 +210,6 @@ impl<'a> Checker<'a> {
         operands.iter().map(|&operand| self.type_name(self.type_of(operand))).collect::<Vec<_>>().join(", ")
     }
 
-    fn with_candidates(&self, report: Report, candidates: &[Id<Function>]) -> Report {
-        candidates.iter().take(4).map(|&id| &self.module().functions[id]).fold(report, |report, function| {
-            let types: Vec<_> = function.signature().map(|(_, local)| self.type_name(local.ty)).collect();
-            report.label(function.span, format!("this takes ({})", types.join(", ")))
-        })
-    }
-
     pub(super) fn call_function(
         &mut self,
         id: Id<Function>,
@@ -274,17 +226,23 @@ impl<'a> Checker<'a> {
         operands[given..].iter().try_for_each(|&default| self.spend_on_reach(default))?;
         self.functions[id.index()].gets_constants |=
             operands.iter().any(|&operand| self.may_be_constant(operand));
+        let mut copies = Default::default();
         for (index, operand) in operands.iter_mut().enumerate() {
             let function = &self.module().functions[id];
             let ty = function.locals[Id::new(index)].ty;
             *operand = match function.arguments[index].direction {
                 Direction::In => self.convert(*operand, ty)?,
+                _ if self.is_cast_place(*operand) => {
+                    let output = self.output_through_cast(*operand, &mut copies)?;
+                    self.output_place(output, ty)?
+                }
                 Direction::Out | Direction::InOut => self.output_place(*operand, ty)?,
             };
         }
         self.note_large_arguments(id, operands.iter().copied().enumerate());
         self.body.facts.calls.push((id, span));
-        Ok(self.add_unfolded(ExprKind::Call(id, operands), self.module().functions[id].result, span))
+        let call = self.add_unfolded(ExprKind::Call(id, operands), self.module().functions[id].result, span);
+        self.call_between(call, copies)
     }
 
     pub(super) fn note_large_arguments(

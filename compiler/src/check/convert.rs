@@ -1,32 +1,10 @@
 //! HLSL's conversions: which exist, what they cost in choosing an overload, and their IR.
 
+use super::overload::Cost;
 use super::{Checked, Checker, Dialect};
 use crate::diagnostic::Report;
 use crate::ir::{Components, Dimension, Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Type};
 use crate::source::Span;
-
-/// What a conversion changes, the worst first; a smaller cost is a better match.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Cost {
-    truncations: u32,
-    changes_of_kind: u32,
-    splats: u32,
-    /// Components lost or made, and steps of precision.
-    distance: u32,
-}
-
-impl std::ops::Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            truncations: self.truncations + other.truncations,
-            changes_of_kind: self.changes_of_kind + other.changes_of_kind,
-            splats: self.splats + other.splats,
-            distance: self.distance + other.distance,
-        }
-    }
-}
 
 impl Checker<'_> {
     /// Converts as an assignment does.
@@ -64,12 +42,15 @@ impl Checker<'_> {
     /// Whether the components of `found`, in order, are enough for `wanted`, or are one number.
     fn can_refill(&self, found: Type, wanted: Type) -> bool {
         let (sources, targets) = (self.component_types(found), self.component_types(wanted));
+        let is_block = |ty: Type| matches!(ty, Type::Numeric(_, Shape::Matrix(2.., 2..)));
         match sources[..] {
             [] => targets.is_empty() && wanted != Type::Void,
             [Type::Numeric(..)] if found.numeric().is_some() => {
-                wanted != Type::Void
-                    && (self.module().objects(wanted) == 0 || matches!(wanted, Type::Struct(_)))
+                let is_cg_struct = self.dialect == Dialect::Cg && matches!(wanted, Type::Struct(_));
+                wanted != Type::Void && (self.module().objects(wanted) == 0 || is_cg_struct)
             }
+            // A matrix of several rows and columns has no leading components to keep.
+            _ if sources.len() != targets.len() && (is_block(found) || is_block(wanted)) => false,
             _ => {
                 sources.len() >= targets.len()
                     && self.first_misfit(&sources, &targets).is_none()
@@ -101,16 +82,18 @@ impl Checker<'_> {
         match (found, wanted) {
             _ if found == wanted => Some(Cost::default()),
             (Type::Numeric(from, source), Type::Numeric(to, target)) => {
-                Some(shape_cost(source, target)? + scalar_cost(from, to))
+                Some(shape_cost(source, target)? + Cost::between(from, to))
             }
-            (Type::Object(from), Type::Object(to)) => objects_convert(from, to).then_some(slight),
+            (Type::Object(from), Type::Object(to)) => {
+                objects_convert(from, to, self.dialect).then_some(Cost { promotions: 1, ..slight })
+            }
             (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_))
                 if self.module().components(found) == self.module().components(wanted) =>
             {
                 let (sources, targets) = (self.component_types(found), self.component_types(wanted));
                 let alike = |(from, to): (&Type, &Type)| match (from, to) {
                     (Type::Numeric(from, _), Type::Numeric(to, _)) => {
-                        from == to || from.is_float() && to.is_float()
+                        from == to || self.dialect == Dialect::Cg && from.is_float() && to.is_float()
                     }
                     _ => self.cost(*from, *to).is_some(),
                 };
@@ -250,24 +233,10 @@ fn shape_cost(source: Shape, target: Shape) -> Option<Cost> {
     })
 }
 
-fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
-    let same_kind = from == to || from.is_float() && to.is_float() || from.is_integer() && to.is_integer();
-    let steps = (from as u32).abs_diff(to as u32);
-    // Among floats, `float` is the natural home of a whole number, and widening beats narrowing.
-    let distance = if !same_kind && to == Scalar::Float {
-        2
-    } else {
-        steps + if to < from { 3 } else { u32::from(!same_kind) }
+fn objects_convert(from: Object, to: Object, dialect: Dialect) -> bool {
+    let flat = |dimension| {
+        dialect == Dialect::Cg && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Rect)
     };
-    Cost {
-        changes_of_kind: (!same_kind).into(),
-        distance: if same_kind || to != Scalar::Half { distance } else { 4 },
-        ..Cost::default()
-    }
-}
-
-fn objects_convert(from: Object, to: Object) -> bool {
-    let flat = |dimension| matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Rect);
     match (from, to) {
         (Object::Null, _) => true,
         (Object::Sampler(Some(from)), Object::Sampler(Some(to)))

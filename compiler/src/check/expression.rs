@@ -2,8 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::modifiers::Declares;
 use super::scope::{Space, Symbol};
-use super::{Checked, Checker, Reported, advice};
+use super::{Checked, Checker, Dialect, Reported, advice, type_names};
+use crate::diagnostic::Report;
 use crate::eval::operate;
 use crate::ir::{Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Storage, Type, with_stack};
 use crate::limits::{MAX_EXPRESSION_DEPTH, MAX_EXPRESSIONS};
@@ -68,6 +70,7 @@ impl<'a> Checker<'a> {
                 self.constructor(ty, arguments, span)
             }
             Syntax::Cast { specifier, lengths, value } => {
+                self.check_modifiers(specifier, Declares::Cast)?;
                 let element = self.specifier(specifier)?.ty;
                 let ty = self.array_type(element, lengths, specifier.span)?;
                 let value = self.expression(value)?;
@@ -94,6 +97,13 @@ impl<'a> Checker<'a> {
             Syntax::Sequence(first, second) => {
                 let operands = self.expressions(&[first, second])?;
                 Ok(self.add(ExprKind::Sequence(operands[0], operands[1]), self.type_of(operands[1]), span))
+            }
+            Syntax::SamplerState(_) | Syntax::Compile { .. } | Syntax::Assembly(_)
+                if self.dialect == Dialect::Hlsl && !self.body.function.name.is_empty() =>
+            {
+                let report =
+                    Report::error("a sampler or a shader cannot be defined inside a function").at(span);
+                self.fail(report.help("make it a global variable"))
             }
             Syntax::SamplerState(lines) => self.sampler_state(lines, span),
             Syntax::Compile { profile, function, arguments } => {
@@ -126,7 +136,11 @@ impl<'a> Checker<'a> {
             None if name.text.eq_ignore_ascii_case("null") => {
                 return Ok(self.number(0.0, Type::Object(Object::Null), span));
             }
-            None => return self.fail(advice::unknown("name", name, self.scope.names(Space::Values))),
+            None => {
+                // `(flaot3)-x` reads as a subtraction, so a type may be meant.
+                let known = self.scope.names(Space::Values).chain(type_names::common());
+                return self.fail(advice::unknown("name", name, known));
+            }
         };
         Ok(self.add_unfolded(kind, ty, span))
     }
@@ -144,10 +158,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<Id<Expr>> {
         let parts = self.expressions(arguments)?;
         match parts[..] {
-            [only] if self.dialect == super::Dialect::Cg => self.cast(only, ty, span),
-            _ if ty.numeric().is_some() || self.dialect == super::Dialect::Cg => {
-                self.construct(ty, parts, span)
-            }
+            [only] if self.dialect == Dialect::Cg => self.cast(only, ty, span),
+            _ if ty.numeric().is_some() || self.dialect == Dialect::Cg => self.construct(ty, parts, span),
             _ => self
                 .error(span, format!("`{}` has no constructor; only numeric types do", self.type_name(ty))),
         }
@@ -211,15 +223,25 @@ impl<'a> Checker<'a> {
     /// An array's length, a state's index or a `case`.
     pub(super) fn constant_integer(&mut self, expr: &'a tree::Expr<'a>) -> Checked<i64> {
         let checked = self.expression(expr)?;
-        let is_scalar = self.type_of(checked).numeric().is_some_and(|(_, shape)| shape.components() == 1);
+        let is_scalar = self.is_scalar(checked);
         match self.constant(checked) {
             Some(&[number]) if is_scalar => Ok(number as i64),
             _ => self.fail(
-                crate::diagnostic::Report::error("expected a constant number")
+                Report::error("expected a constant number")
                     .at(expr.span)
                     .help("a global that is not `static const` is a parameter, which the host can change"),
             ),
         }
+    }
+
+    /// Whether a value serves where fxc takes a scalar and no `float1`. Its operators turn the one into the other.
+    pub(super) fn is_scalar(&self, value: Id<Expr>) -> bool {
+        let Expr { ref kind, ty: Type::Numeric(_, shape), .. } = *self.expr(value) else { return false };
+        let is_declared = matches!(
+            kind,
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Member(..) | ExprKind::Swizzle(..)
+        );
+        shape == Shape::Scalar || shape.components() == 1 && (!is_declared || self.dialect == Dialect::Cg)
     }
 
     pub(super) fn numeric(&mut self, expr: Id<Expr>) -> Checked<(Scalar, Shape)> {

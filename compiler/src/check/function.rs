@@ -2,14 +2,15 @@
 
 use smallvec::smallvec;
 
+use super::modifiers::Declares;
 use super::scope::{Space, Symbol, redefinition};
 use super::specifier::INTERFACE;
 use super::{Checked, Checker, Dialect, Reported};
 use crate::diagnostic::Report;
-use crate::ir::{Argument, Binding, Direction, Expr, Function, Id, Struct, Type};
+use crate::ir::{Argument, Binding, Direction, Expr, Function, Id, Object, Struct, Type};
 use crate::limits::{MAX_ARGUMENTS, MAX_OVERLOADS};
 use crate::source::Span;
-use crate::syntax::tree::{self, Name, Parameter, TypeName};
+use crate::syntax::tree::{self, Name, Parameter, Suffix, TypeName};
 
 /// The function being checked, with what is known of the place reached in it.
 pub(super) struct Body<'a> {
@@ -36,6 +37,7 @@ pub(super) struct LocalFacts {
 #[derive(Clone, Default)]
 pub(super) struct FunctionFacts<'a> {
     pub parameters: &'a [Parameter<'a>],
+    pub modifiers: &'a [Name<'a>],
     /// For each argument.
     pub defaults: Vec<Option<Id<Expr>>>,
     pub is_method: bool,
@@ -134,11 +136,16 @@ impl<'a> Checker<'a> {
         for attribute in syntax.attributes {
             self.expressions(attribute.arguments)?;
         }
-        let foreign = |word: &&Name| self.dialect == Dialect::Hlsl && super::cg::is_own_profile(word.text);
+        let foreign =
+            |word: &&Name| self.dialect == Dialect::Hlsl && crate::dialect::cg_stage(word.text).is_some();
         if let Some(profile) = syntax.result.modifiers.iter().find(foreign) {
             return self.error(profile.span, format!("`{}` is a Cg profile", profile.text));
         }
+        self.check_modifiers(syntax.result, Declares::Function)?;
+        self.refuse_reserved(syntax.name)?;
         let result = self.specifier(syntax.result)?;
+        self.check_result(syntax, result.ty)?;
+        self.body.facts.modifiers = syntax.result.modifiers;
         self.body.function = Function::new(name, result.ty, syntax.name.span);
         self.body.function.result_binding = self.binding(syntax.result, result, syntax.suffixes)?;
         if let Some(owner) = owner {
@@ -174,11 +181,23 @@ impl<'a> Checker<'a> {
         outcome
     }
 
+    fn check_result(&mut self, syntax: &tree::Function, result: Type) -> Checked<()> {
+        let semantic = syntax.suffixes.iter().find_map(|suffix| match suffix {
+            Suffix::Colon(semantic) => Some(semantic.span),
+            Suffix::Annotations(_) => None,
+        });
+        match (self.innermost(result), semantic) {
+            _ if self.dialect == Dialect::Cg => Ok(()),
+            (Type::Void, Some(semantic)) => self.error(semantic, "a `void` function cannot have a semantic"),
+            (Type::Object(Object::String | Object::VertexShader | Object::PixelShader), _) => self
+                .error(syntax.result.span, format!("a function cannot return `{}`", self.type_name(result))),
+            _ => Ok(()),
+        }
+    }
+
     fn parameter(&mut self, parameter: &'a Parameter<'a>, actual: Option<Type>) -> Checked<()> {
         let specifier = parameter.specifier;
-        if self.dialect == Dialect::Hlsl {
-            self.refuse_modifiers(specifier, &["static", "extern", "shared"], "a function's parameter")?;
-        }
+        self.check_modifiers(specifier, Declares::Parameter)?;
         let resolved = self.specifier(specifier)?;
         let Some(declarator) = parameter.declarator.or((self.dialect == Dialect::Cg).then_some(&UNNAMED))
         else {
@@ -186,6 +205,9 @@ impl<'a> Checker<'a> {
         };
         let (ty, default) = match actual {
             Some(ty) => (ty, None),
+            None if matches!(declarator.lengths, [None, ..]) => {
+                return self.error(declarator.name.span, "this array needs a length");
+            }
             None => self.declared_value(resolved.ty, declarator)?,
         };
         let direction = match (
@@ -198,6 +220,14 @@ impl<'a> Checker<'a> {
         };
         if direction != Direction::In && self.dialect == Dialect::Hlsl {
             self.refuse_modifiers(specifier, &["uniform", "const"], "an output")?;
+            if resolved.constant {
+                return self.error(specifier.span, "an output cannot be `const`");
+            }
+        }
+        self.check_default(declarator.name, direction, default)?;
+        let namesake = self.body.function.locals.iter().find(|(_, local)| local.name == declarator.name.text);
+        if let Some((_, first)) = namesake.filter(|_| self.dialect == Dialect::Hlsl) {
+            return self.fail(redefinition(declarator.name, first.span));
         }
         let binding = self.binding(specifier, resolved, declarator.suffixes)?;
         let uniform = direction == Direction::In
@@ -222,24 +252,30 @@ impl<'a> Checker<'a> {
             Some((_, first)) => return self.fail(redefinition(name, first)),
             None => smallvec![],
         };
-        let types =
-            |function: &'_ Function| function.signature().map(|(_, local)| local.ty).collect::<Vec<_>>();
-        let same = |&id: &Id<Function>| types(&self.module().functions[id]) == types(&self.body.function);
+        if let Some(ty) =
+            self.scope.exactly(Space::Types, name.text).filter(|_| self.dialect == Dialect::Hlsl)
+        {
+            return self.fail(redefinition(name, ty.span));
+        }
+        let same = |&id: &Id<Function>| {
+            let own = self.overload_key(&self.body.function, &self.body.facts);
+            own.eq(self.overload_key(&self.module().functions[id], &self.functions[id.index()]))
+        };
         if let Some(id) = overloads.iter().copied().find(same) {
             let earlier = &self.module().functions[id];
             if has_body && self.functions[id.index()].defined {
                 return self.fail(redefinition(name, earlier.span));
             }
-            let directions = |function: &'_ Function| {
-                function.arguments.iter().map(|argument| argument.direction).collect::<Vec<_>>()
-            };
+            let is_static = |facts: &FunctionFacts| facts.modifiers.iter().any(|word| word.text == "static");
+            let changes_static = is_static(&self.body.facts) != is_static(&self.functions[id.index()]);
             if earlier.result != self.body.function.result
-                || !self.body.facts.is_method && directions(earlier) != directions(&self.body.function)
+                || changes_static && !self.body.facts.is_method && self.dialect == Dialect::Hlsl
             {
                 let report = Report::error(format!("`{}` does not match its earlier declaration", name.text))
                     .at(name.span);
                 return self.fail(report.label(earlier.span, "declared here"));
             }
+            self.refuse_repeated_defaults(id)?;
             return Ok(id);
         }
         self.limit(overloads.len() + 1, MAX_OVERLOADS, name.span, ["a function is", "overloads"])?;
@@ -247,6 +283,20 @@ impl<'a> Checker<'a> {
         overloads.push(id);
         self.scope.set_global(name.text, Symbol::Functions(overloads), name.span);
         Ok(id)
+    }
+
+    /// What tells overloads apart: the types of their parameters and, to fxc, their modifiers.
+    fn overload_key(
+        &self,
+        function: &Function,
+        facts: &FunctionFacts,
+    ) -> impl Iterator<Item = (Type, Direction, [bool; 3])> {
+        let counts_modifiers = self.dialect == Dialect::Hlsl;
+        let parameters = function.signature().skip(facts.is_method.into()).zip(facts.parameters);
+        parameters.map(move |((argument, local), parameter)| {
+            let has = |word| counts_modifiers && parameter.specifier.has(word);
+            (local.ty, argument.direction, [has("const"), has("uniform"), has("row_major")])
+        })
     }
 
     fn add_function(&mut self) -> Id<Function> {

@@ -1,5 +1,6 @@
 //! Global variables: the effect's parameters, and statics.
 
+use super::modifiers::Declares;
 use super::scope::Symbol;
 use super::specifier::Resolved;
 use super::{Checked, Checker, Dialect, Reported, type_names};
@@ -20,12 +21,9 @@ impl<'a> Checker<'a> {
         in_buffer: bool,
     ) -> Checked<()> {
         let specifier = declaration.specifier;
-        let resolved = self.specifier(specifier);
+        let resolved = self.check_modifiers(specifier, Declares::Global).and(self.specifier(specifier));
         if declaration.declarators.is_empty() {
-            return match specifier.ty {
-                TypeName::Struct { name: Some(_), .. } | TypeName::Interface(_) => Ok(()),
-                _ => resolved.and_then(|_| self.error(specifier.span, "this declares nothing")),
-            };
+            return resolved.and_then(|_| self.bare_definition(specifier));
         }
         for declarator in declaration.declarators {
             match resolved
@@ -36,6 +34,23 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Checks a declaration without a variable.
+    pub(super) fn bare_definition(&mut self, specifier: &Specifier) -> Checked<()> {
+        match specifier.ty {
+            TypeName::Struct { name: Some(_), .. } | TypeName::Interface(_)
+                if self.dialect == Dialect::Cg =>
+            {
+                Ok(())
+            }
+            TypeName::Struct { name: Some(_), .. } | TypeName::Interface(_) => self.refuse_modifiers(
+                specifier,
+                &["const", "extern", "static", "uniform"],
+                "a struct's definition",
+            ),
+            _ => self.error(specifier.span, "this declares nothing"),
+        }
     }
 
     fn global_variable(
@@ -51,16 +66,26 @@ impl<'a> Checker<'a> {
             return Ok(Symbol::StateBlock(lines));
         }
         let name = Name { text: self.qualify(declarator.name.text), ..declarator.name };
-        if type_names::is_keyword(name.text, Dialect::Cg) {
+        if type_names::is_keyword(name.text, self.dialect, true) {
             return self.error(name.span, format!("`{}` is a type, and cannot name a global", name.text));
         }
-        let (ty, value) = self.declared_value(resolved.ty, declarator)?;
+        self.is_in_global = true;
+        let declared = self.declared_value(resolved.ty, declarator);
+        self.is_in_global = false;
+        let (ty, value) = declared?;
         // D3DX lists no Direct3D 10 object among the parameters.
         if matches!(self.innermost(ty), Type::Object(Object::Foreign(_))) {
             return self.add_static(name, ty, None, resolved.constant).map(Symbol::Global);
         }
         if specifier.has("static") || specifier.has("groupshared") || self.is_cg_constant(specifier, value) {
-            self.refuse_modifiers(specifier, &["uniform", "extern"], "a `static` variable")?;
+            if resolved.constant && self.module().objects(ty) > 0 {
+                self.require_initializer(declarator)?;
+            }
+            for suffix in declarator.suffixes {
+                if let Suffix::Annotations(list) = *suffix {
+                    self.annotations(list)?;
+                }
+            }
             let global = self.add_static(name, ty, value, resolved.constant)?;
             self.pin_static_sampler(value, declarator.suffixes)?;
             return Ok(Symbol::Global(global));
@@ -155,13 +180,23 @@ impl<'a> Checker<'a> {
         let components = self.module().components(ty);
         self.spend_components(components + self.module().objects(ty) * RECORD_COMPONENTS, name.span)?;
         let (mut semantic, mut registers, mut annotations) = (None, Vec::new(), Vec::new());
+        let mut slots = rustc_hash::FxHashMap::default();
         for suffix in suffixes {
             match *suffix {
                 Suffix::Annotations(list) => annotations.extend(self.annotations(list)?),
                 Suffix::Colon(expr) => match (expr.kind, called(expr)) {
                     (Syntax::Name(text), _) => semantic = Some(text.to_string()),
                     (_, Some(("register", arguments))) => {
-                        registers.extend(self.register(arguments, expr.span)?)
+                        let Some(register) = self.register(arguments, expr.span)? else { continue };
+                        let profile =
+                            arguments[0].name().filter(|_| arguments.len() == 2).map(|name| name.text);
+                        if *slots.entry((profile, register.set)).or_insert(register.index) != register.index {
+                            return self.error(
+                                expr.span,
+                                format!("`{}` has another register of this kind", name.text),
+                            );
+                        }
+                        registers.push(register);
                     }
                     (_, Some(("packoffset", _))) if in_buffer => {}
                     (_, Some(("packoffset", _))) => {

@@ -28,6 +28,12 @@ impl<'a> Checker<'a> {
         let Some(intrinsic) = intrinsic_table::find(name.text, self.dialect) else {
             let first = *operands.first().filter(|_| intrinsic_table::LATER.contains(&name.text))?;
             let shape = self.type_of(first).numeric().map_or(Shape::Scalar, |(_, shape)| shape);
+            let takes_bits = name.text.starts_with("as");
+            if takes_bits
+                && !matches!(self.type_of(first), Type::Numeric(scalar, _) if scalar != Scalar::Bool)
+            {
+                return Some(self.error(span, format!("`{}` takes 32-bit numbers", name.text)));
+            }
             return Some(self.unavailable(
                 &format!("`{}`", name.text),
                 Type::Numeric(Scalar::Uint, shape),
@@ -131,7 +137,8 @@ impl<'a> Checker<'a> {
             (Shapes::Any, _)
             | (Shapes::Vector, Shape::Scalar | Shape::Vector(_))
             | (Shapes::Matrix, Shape::Matrix(..)) => Some(shape),
-            (Shapes::Exactly(1), _) => Some(Shape::Scalar),
+            // The compilers of Direct3D 9's time cut a vector down here, and games rely on it.
+            (Shapes::Exactly(1), Shape::Scalar | Shape::Vector(_)) => Some(Shape::Scalar),
             (Shapes::Exactly(size), Shape::Scalar) => Some(Shape::Vector(size)),
             (Shapes::Exactly(size), Shape::Vector(own)) if own >= size => Some(Shape::Vector(size)),
             (Shapes::Matrix | Shapes::Square, Shape::Scalar) => Some(Shape::Matrix(1, 1)),

@@ -8,17 +8,22 @@ mod access;
 mod advice;
 mod annotation;
 mod call;
+mod cast_place;
 mod cg;
 mod convert;
+mod defaults;
 mod expression;
 mod flow;
 mod function;
 mod global;
+mod interface;
 mod intrinsic;
 mod intrinsic_table;
 mod literal;
 mod loops;
+mod modifiers;
 mod operator;
+mod overload;
 mod sampler;
 mod scope;
 mod shader;
@@ -28,6 +33,7 @@ mod statement;
 mod technique;
 mod texture;
 mod type_names;
+mod usage;
 mod variable;
 
 use std::path::Path;
@@ -38,6 +44,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::function::{Body, FunctionFacts};
 use self::scope::Scope;
 use crate::diagnostic::Report;
+use crate::dialect::Dialect;
 use crate::effect::{CompiledEffect, Handle, Profile};
 use crate::ir::{Expr, Function, Global, Id, Module, Type};
 use crate::limits::{MAX_DIAGNOSTICS, MAX_NAME_BYTES, MAX_NAMESPACE_DEPTH, MAX_NESTING};
@@ -52,12 +59,6 @@ use crate::syntax::tree::Item;
 struct Reported;
 
 type Checked<T> = Result<T, Reported>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Dialect {
-    Hlsl,
-    Cg,
-}
 
 struct Checker<'a> {
     arena: &'a Bump,
@@ -74,6 +75,8 @@ struct Checker<'a> {
     instances: FxHashMap<(&'a str, Span, Vec<Type>), Id<Function>>,
     technique_names: FxHashMap<&'a str, Span>,
     shaders: FxHashMap<(Id<Function>, Profile), Vec<Handle>>,
+    /// Whether a global's initial value is being checked.
+    is_in_global: bool,
     /// Each compiled function, and where it is compiled.
     entries: Vec<(Id<Function>, Span)>,
     /// The largest constant passed to each argument, where that could make a loop a long one.
@@ -96,7 +99,7 @@ pub(crate) fn check<'a>(
     options: &Options,
     reports: &mut Vec<Report>,
 ) -> CompiledEffect {
-    let dialect = cg::dialect_of(path, options);
+    let dialect = Dialect::of(path, options);
     if let Some(name) =
         tokens.iter().find(|token| token.text.len() > MAX_NAME_BYTES && token.kind == Kind::Identifier)
     {
@@ -122,6 +125,7 @@ pub(crate) fn check<'a>(
         instances: FxHashMap::default(),
         technique_names: FxHashMap::default(),
         shaders: FxHashMap::default(),
+        is_in_global: false,
         entries: Vec::new(),
         large_arguments: FxHashMap::default(),
         constant_globals: FxHashSet::default(),
@@ -190,6 +194,9 @@ impl<'a> Checker<'a> {
         }
         for (entry, span) in std::mem::take(&mut self.entries) {
             let _ = self.reach(entry, span);
+        }
+        if !self.has_errors() {
+            self.check_varyings();
         }
         self.settle_globals();
         let outcome = loops::lift_needless_limits(

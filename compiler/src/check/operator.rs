@@ -1,6 +1,7 @@
 //! Unary, binary, conditional and assignment operators.
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, Dialect};
+use crate::diagnostic::Report;
 use crate::ir::{BinaryOp, Expr, ExprKind, Id, Scalar, Shape, Type, UnaryOp};
 use crate::source::Span;
 use crate::syntax::tree;
@@ -89,6 +90,13 @@ impl<'a> Checker<'a> {
                 };
                 Type::Numeric(first.max(second), shape)
             }
+            (first @ (Type::Array(_) | Type::Struct(_)), _) if self.dialect == Dialect::Hlsl => {
+                let report = Report::error(format!(
+                    "`?:` cannot choose between values of `{}`",
+                    self.type_name(first)
+                ));
+                return self.fail(report.at(span).help("use `if`"));
+            }
             (first, second) if single && first != Type::Void && self.cost(second, first).is_some() => first,
             _ => return self.cannot_combine(accept, reject, span),
         };
@@ -105,11 +113,8 @@ impl<'a> Checker<'a> {
         value: &'a tree::Expr<'a>,
         span: Span,
     ) -> Checked<Id<Expr>> {
-        if let tree::ExprKind::Call(callee, parts) = place.kind
-            && let Some(ty) =
-                callee.name().and_then(|name| self.find_type(name.text)).filter(|_| op.is_none())
-        {
-            return self.scatter(ty.ty, parts, value, span);
+        if matches!(place.without_parentheses().kind, tree::ExprKind::Plus(_)) {
+            return self.error(place.span, "this is not a variable, so it cannot be assigned to");
         }
         let place = self.expression(place);
         let before = self.body.side_effects;
@@ -127,32 +132,6 @@ impl<'a> Checker<'a> {
         Ok(self.add_unfolded(kind, self.type_of(place), span))
     }
 
-    /// `float4(normal, occlusion) = texel` hands each part its share of the value.
-    fn scatter(
-        &mut self,
-        ty: Type,
-        parts: &[&'a tree::Expr<'a>],
-        value: &'a tree::Expr<'a>,
-        span: Span,
-    ) -> Checked<Id<Expr>> {
-        let (parts, value) = (self.expressions(parts)?, self.expression(value)?);
-        let whole = self.construct(ty, parts.clone(), span)?;
-        self.numeric(whole)?;
-        let temporary = self.add_local("parts", ty, span);
-        let temporary = self.local(temporary, span);
-        let mut steps = self.assign(None, temporary, value, span)?;
-        let mut next = 0;
-        for part in parts {
-            let (_, shape) = self.numeric(part)?;
-            let picks = (next..next + shape.components() as u8).collect();
-            next += shape.components() as u8;
-            let share = self.swizzle(temporary, picks, shape, span);
-            let store = self.assign(None, part, share, span)?;
-            steps = self.add_unfolded(ExprKind::Sequence(steps, store), self.type_of(store), span);
-        }
-        Ok(self.add_unfolded(ExprKind::Sequence(steps, temporary), ty, span))
-    }
-
     pub(super) fn assign(
         &mut self,
         op: Option<BinaryOp>,
@@ -166,8 +145,15 @@ impl<'a> Checker<'a> {
             let kind = ExprKind::Sequence(place, self.assign(op, inner, value, span)?);
             return Ok(self.add_unfolded(kind, self.type_of(place), span));
         }
-        self.write_to(place)?;
         let Expr { ty, span: place_span, .. } = *self.expr(place);
+        if op.is_some() && matches!(ty, Type::Numeric(Scalar::Bool, _)) && self.dialect == Dialect::Hlsl {
+            let report = Report::error("a `bool` cannot take a compound assignment").at(span);
+            return self.fail(report.help("write it out, as in `a = a || b`"));
+        }
+        if self.is_cast_place(place) {
+            return self.assign_through_cast(op, place, value, span);
+        }
+        self.write_to(place)?;
         if let Some(op) = op {
             let target = self.add_unfolded(ExprKind::Target, ty, place_span);
             value = self.binary(op, target, value, span)?;
@@ -187,12 +173,16 @@ impl<'a> Checker<'a> {
         if self.numeric(place)?.0 == Scalar::Bool {
             return self.error(span, "`++` and `--` do not apply to `bool`");
         }
+        let op = if step > 0 { BinaryOp::Add } else { BinaryOp::Subtract };
+        if postfix && self.is_cast_place(place) {
+            return self.step_through_cast(op, place, span);
+        }
         if postfix {
             self.write_to(place)?;
             return Ok(self.add_unfolded(ExprKind::PostStep(place, step), self.type_of(place), span));
         }
         let one = self.number(1.0, Type::INT, span);
-        self.assign(Some(if step > 0 { BinaryOp::Add } else { BinaryOp::Subtract }), place, one, span)
+        self.assign(Some(op), place, one, span)
     }
 }
 

@@ -5,13 +5,13 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, Dialect};
 use crate::diagnostic::Report;
 use crate::ir::{Function, Global, Id, Local, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Name};
 
-/// Types and values have separate names: `Light Light;` declares a variable.
+/// Types and values are kept apart, because Cg lets one block have both under the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Space {
     Types,
@@ -78,6 +78,11 @@ impl<'a> Scope<'a> {
         self.exactly(space, name)
     }
 
+    /// Whether what is declared now lies outside every function and namespace.
+    pub fn is_global(&self) -> bool {
+        self.locals.depth == 0 && self.namespace.is_empty()
+    }
+
     pub fn exactly(&self, space: Space, qualified: &str) -> Option<&Declared<'a>> {
         self.globals[space as usize].get(qualified)
     }
@@ -101,10 +106,37 @@ impl<'a> Checker<'a> {
 
     /// Declares a name in the innermost block, or outside any in the current namespace.
     pub(super) fn declare(&mut self, name: Name<'a>, symbol: Symbol<'a>) -> Checked<()> {
-        match self.redeclare(name, symbol) {
+        let other = if matches!(symbol, Symbol::Type(_)) { Space::Values } else { Space::Types };
+        match self.redeclare(name, symbol).or_else(|| self.rival(other, name.text)) {
             Some(first) => self.fail(redefinition(name, first)),
             None => Ok(()),
         }
+    }
+
+    /// Where the innermost block has declared `name` in the other space. In HLSL a name is a type or a value.
+    pub(super) fn rival(&self, other: Space, name: &'a str) -> Option<Span> {
+        let declared = match self.scope.locals.depth {
+            0 => self.scope.exactly(other, self.qualify(name)),
+            depth => {
+                self.scope.locals.names[other as usize].get(name).filter(|declared| declared.depth == depth)
+            }
+        };
+        declared.filter(|_| self.dialect == Dialect::Hlsl).map(|declared| declared.span)
+    }
+
+    /// Fails if a variable hides the function or type that `name` is used as: `float Fog = Fog(depth);`
+    pub(super) fn refuse_hidden(&mut self, name: Name, what: &str) -> Checked<()> {
+        let Some(&Declared { symbol: Symbol::Local(_) | Symbol::Global(_), span, depth }) =
+            self.scope.find(Space::Values, name.text)
+        else {
+            return Ok(());
+        };
+        let is_nearer = |ty: &Declared| ty.depth > depth || depth == 0;
+        if self.dialect == Dialect::Cg || self.scope.find(Space::Types, name.text).is_some_and(is_nearer) {
+            return Ok(());
+        }
+        let report = Report::error(format!("`{}` is a variable here, not a {what}", name.text)).at(name.span);
+        self.fail(report.label(span, "declared here").help("give the variable another name"))
     }
 
     /// Declares a name even if its block has it already, and then says where.

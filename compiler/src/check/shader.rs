@@ -8,7 +8,7 @@ use crate::diagnostic::Report;
 use crate::effect::{
     Assignment, Handle, Pass, Profile, Resource, Sampler, Shader, Stage, State, StateValue, Technique,
 };
-use crate::ir::{Expr, ExprKind, Function, Id, Object, Type, Usage, Value};
+use crate::ir::{Expr, ExprKind, Function, Id, Object, Type, Value};
 use crate::options::Entry;
 use crate::preprocess::Token;
 use crate::source::Span;
@@ -31,6 +31,9 @@ const MODELS: &[(&str, u8, u8)] = &[
     ("4_0_level_9_0", 3, 0),
     ("4_0_level_9_1", 3, 0),
     ("4_0_level_9_3", 3, 0),
+    ("4_0", 4, 0),
+    ("4_1", 4, 1),
+    ("5_0", 5, 0),
 ];
 
 fn is_later_profile(text: &str) -> bool {
@@ -45,7 +48,8 @@ impl<'a> Checker<'a> {
         arguments: &[&'a tree::Expr<'a>],
         span: Span,
     ) -> Checked<Id<Expr>> {
-        if is_later_profile(profile.text) {
+        // fxc does not compile such a variable's shader, which may use all that Direct3D 10 has.
+        if self.is_in_global && is_later_profile(profile.text) {
             self.entry_overloads(entry)?;
             self.warn(
                 profile.span,
@@ -124,9 +128,11 @@ impl<'a> Checker<'a> {
             .or_else(|| cg::profile(name.text).filter(|_| self.dialect == Dialect::Cg))
         {
             Some(profile) => Ok(profile),
-            None => self.fail(Report::error(format!("unknown profile `{}`", name.text)).at(name.span).help(
-                "the profiles run from `vs_1_1` and `ps_1_1` to `vs_3_0` and `ps_3_0`, and `*_4_0_level_9_*`",
-            )),
+            None => self.fail(
+                Report::error(format!("unknown profile `{}`", name.text))
+                    .at(name.span)
+                    .help("the profiles run from `vs_1_1` and `ps_1_1` to `vs_5_0` and `ps_5_0`"),
+            ),
         }
     }
 
@@ -166,13 +172,29 @@ impl<'a> Checker<'a> {
             let actual = actual.map(|ty| ty.unwrap_or(Type::Void)).collect();
             overloads.push(self.generic_instance(syntax, namespace, actual)?);
         }
-        let candidates = overloads.iter().rev().flat_map(|&function| {
-            [true, false].map(|spelt| (function, self.uniform_arguments(function, spelt)))
-        });
-        let fitting = candidates.filter_map(|(function, takers)| {
-            Some((self.uniform_cost(function, &takers, given)?, function, takers))
-        });
-        let Some((_, function, takers)) = fitting.min_by_key(|candidate| candidate.0) else {
+        let fit = |&function: &Id<Function>| {
+            let ways = [true, false].map(|spelt| self.uniform_arguments(function, spelt));
+            let costed = ways
+                .into_iter()
+                .filter_map(|takers| Some((self.uniform_cost(function, &takers, given)?, function, takers)));
+            costed.min_by_key(|way| way.0)
+        };
+        let fitting: Vec<_> = overloads.iter().rev().filter_map(fit).collect();
+        // Functions that name their profile are told apart by more than their arguments.
+        let names_profile = |id: &Id<Function>| {
+            self.functions[id.index()]
+                .modifiers
+                .iter()
+                .any(|word| matches!(word.text.split('_').next(), Some("vs" | "ps")))
+        };
+        if self.dialect == Dialect::Hlsl && !overloads.iter().any(names_profile) {
+            let spelt = fitting
+                .iter()
+                .filter(|(_, function, takers)| *takers == self.uniform_arguments(*function, true));
+            let rivals = spelt.map(|&(cost, function, _)| (cost, function)).collect();
+            self.cheapest(name, rivals)?;
+        }
+        let Some((_, function, takers)) = fitting.into_iter().min_by_key(|candidate| candidate.0) else {
             let report = Report::error(format!(
                 "`{}` does not take the uniform arguments ({})",
                 name.text,
@@ -207,7 +229,7 @@ impl<'a> Checker<'a> {
         function: Id<Function>,
         takers: &[usize],
         given: &[Id<Expr>],
-    ) -> Option<super::convert::Cost> {
+    ) -> Option<super::overload::Cost> {
         let defaults = &self.functions[function.index()].defaults;
         if !takers
             .get(given.len()..)?
@@ -220,7 +242,7 @@ impl<'a> Checker<'a> {
         let costs = takers
             .iter()
             .zip(given)
-            .map(|(&index, &value)| self.cost(self.type_of(value), locals[Id::new(index)].ty));
+            .map(|(&index, &value)| self.passing_cost(self.type_of(value), locals[Id::new(index)].ty, None));
         costs.reduce(|total, cost| Some(total? + cost?)).unwrap_or(Some(Default::default()))
     }
 
@@ -308,7 +330,7 @@ impl<'a> Checker<'a> {
             Dialect::Cg => cg::shader(self.module(), profile, entry, uniforms, span),
         };
         let shader = shader.map_err(|report| self.report(report))?;
-        self.check_interface(&shader).map_err(|report| self.report(report))?;
+        self.check_signature(&shader).map_err(|report| self.report(report))?;
         let handle = self.effect.add_object(Resource::Shader(shader));
         self.shaders.entry((function, profile)).or_default().push(handle);
         Ok(handle)
@@ -319,52 +341,6 @@ impl<'a> Checker<'a> {
             (ExprKind::Global(first), ExprKind::Global(second)) => first == second,
             _ => self.constant(first).is_some() && self.constant(first) == self.constant(second),
         }
-    }
-
-    fn check_interface(&self, shader: &Shader) -> Result<(), Report> {
-        let function = &self.module().functions[shader.function];
-        for (argument, local) in function.signature() {
-            let is_output = argument.direction != crate::ir::Direction::In;
-            if self.dialect == Dialect::Hlsl
-                && (matches!(local.ty, Type::Object(Object::Foreign(_)))
-                    || is_output && self.module().objects(local.ty) > 0)
-            {
-                return Err(Report::error(format!(
-                    "`{}` cannot pass between stages",
-                    self.type_name(local.ty)
-                ))
-                .at(local.span));
-            }
-        }
-        for (index, output) in shader.outputs.iter().enumerate() {
-            if let Some(first) =
-                shader.outputs[..index].iter().find(|other| other.semantic == output.semantic)
-            {
-                let report = Report::error(format!("two outputs have the semantic `{}`", output.semantic))
-                    .at(output.span);
-                return Err(report.label(first.span, "this is the first"));
-            }
-            if shader.profile.stage == Stage::Pixel
-                && !matches!(
-                    (&output.semantic.usage, output.semantic.index),
-                    (Usage::Color, 0..=3) | (Usage::Depth, 0)
-                )
-            {
-                let report = Report::error(format!("a pixel shader cannot output `{}`", output.semantic))
-                    .at(output.span);
-                return Err(report.help("its outputs are `COLOR0` to `COLOR3`, and `DEPTH`"));
-            }
-        }
-        let is_position = |output: &crate::effect::Varying| {
-            matches!(output.semantic.usage, Usage::Position | Usage::PositionT) && output.semantic.index == 0
-        };
-        if shader.profile.stage == Stage::Vertex && !shader.outputs.iter().any(is_position) {
-            let report =
-                Report::error(format!("the vertex shader `{}` has no `POSITION` output", function.name))
-                    .at(function.span);
-            return Err(report.label(shader.span, "compiled here"));
-        }
-        Ok(())
     }
 
     fn shader_value(&mut self, handle: Handle, span: Span) -> Id<Expr> {

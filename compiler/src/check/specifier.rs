@@ -1,5 +1,6 @@
 //! Types as declarations spell them: modifiers, templates, structs, array lengths and typedefs.
 
+use super::modifiers::Declares;
 use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, Reported, advice, type_names};
 use crate::diagnostic::Report;
@@ -44,7 +45,7 @@ impl<'a> Checker<'a> {
                             .error(modifier.span, "a matrix cannot be both `row_major` and `column_major`");
                     }
                 }
-                ("unsigned", Type::Numeric(scalar, shape)) if scalar.is_integer() => {
+                ("unsigned", Type::Numeric(Scalar::Int, shape)) => {
                     resolved.ty = Type::Numeric(Scalar::Uint, shape);
                 }
                 ("snorm" | "unorm", Type::Numeric(scalar, _)) if scalar.is_float() => {}
@@ -61,19 +62,6 @@ impl<'a> Checker<'a> {
         Ok(resolved)
     }
 
-    /// Fails on the first of a declaration's modifiers that is among `refused`.
-    pub(super) fn refuse_modifiers(
-        &mut self,
-        specifier: &Specifier,
-        refused: &[&str],
-        what: &str,
-    ) -> Checked<()> {
-        match specifier.modifiers.iter().find(|modifier| refused.contains(&modifier.text)) {
-            Some(modifier) => self.error(modifier.span, format!("{what} cannot be `{}`", modifier.text)),
-            None => Ok(()),
-        }
-    }
-
     pub(super) fn find_type(&self, name: &str) -> Option<Resolved> {
         match self.scope.find(Space::Types, name).map(|declared| &declared.symbol) {
             Some(Symbol::Type(resolved)) => Some(*resolved),
@@ -85,7 +73,7 @@ impl<'a> Checker<'a> {
         match *ty {
             TypeName::Named(name) => match self.find_type(name.text) {
                 Some(Resolved { ty: Type::Error, .. }) => Err(Reported),
-                Some(resolved) => Ok(resolved),
+                Some(resolved) => self.refuse_hidden(name, "type").map(|()| resolved),
                 None => {
                     let known = self.scope.names(Space::Types).chain(type_names::common());
                     self.fail(advice::unknown("type", name, known))
@@ -127,7 +115,12 @@ impl<'a> Checker<'a> {
             ("matrix", [rows, columns]) => Shape::Matrix(size(rows)?, size(columns)?),
             _ => {
                 return match type_names::built_in(name.text, self.dialect) {
-                    Some(ty @ Type::Object(Object::Texture(_))) => {
+                    Some(ty @ Type::Object(Object::Texture(Some(_)))) if sizes.is_empty() => {
+                        if self.module().components(element_type) > 4
+                            || self.module().objects(element_type) > 0
+                        {
+                            return self.error(element.span, "a texel holds one to four numbers");
+                        }
                         if self.module().components(element_type) != 4 {
                             self.warn(element.span, "a lookup in this texture gives a `float4` all the same");
                         }
@@ -194,24 +187,29 @@ impl<'a> Checker<'a> {
             let declaration = match *item {
                 Item::Variables(declaration) => declaration,
                 Item::Function(_) | Item::Empty => continue,
+                Item::Technique(technique) => {
+                    return self.error(technique.keyword.span, "a struct cannot hold a technique");
+                }
                 _ => {
                     self.item(item)?;
                     continue;
                 }
             };
-            if self.dialect == Dialect::Hlsl {
-                self.refuse_modifiers(declaration.specifier, &["static", "extern", "shared"], "a member")?;
-            }
+            self.check_modifiers(declaration.specifier, Declares::Member)?;
             let resolved = self.specifier(declaration.specifier)?;
+            if resolved.constant && self.dialect == Dialect::Hlsl {
+                return self.error(declaration.specifier.span, "a member cannot be `const`");
+            }
             for declarator in declaration.declarators {
                 let name = declarator.name;
                 if let Some(first) = names.insert(name.text, name.span) {
                     return self.fail(super::scope::redefinition(name, first));
                 }
-                if self.dialect == Dialect::Hlsl
-                    && declarator.suffixes.iter().any(|suffix| matches!(suffix, Suffix::Annotations(_)))
-                {
-                    return self.error(name.span, "a member cannot have annotations");
+                let is_semantic =
+                    |suffix: &Suffix| matches!(suffix, Suffix::Colon(expr) if expr.name().is_some());
+                if self.dialect == Dialect::Hlsl && !declarator.suffixes.iter().all(is_semantic) {
+                    return self
+                        .error(name.span, "a member can have a semantic, but no register or annotations");
                 }
                 if let Some(initializer) = declarator.initializer {
                     return self.error(initializer.span, "a member cannot have an initial value");
@@ -268,17 +266,20 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn typedef(&mut self, declaration: &'a Declaration<'a>) -> Checked<()> {
-        self.refuse_modifiers(
-            declaration.specifier,
-            &["static", "uniform", "extern", "shared"],
-            "a typedef",
-        )?;
+        self.check_modifiers(declaration.specifier, Declares::Typedef)?;
+        if declaration.declarators.is_empty() && self.dialect == Dialect::Hlsl {
+            return self.error(declaration.specifier.span, "this typedef needs a name");
+        }
         let resolved = self.specifier(declaration.specifier);
         for declarator in declaration.declarators {
             let Ok(resolved) = resolved else {
                 self.declare_broken_type(declarator.name);
                 continue;
             };
+            if declarator.initializer.is_some() || !declarator.suffixes.is_empty() {
+                return self
+                    .error(declarator.name.span, "a typedef cannot have a value, a semantic or annotations");
+            }
             let ty = self.array_type(resolved.ty, declarator.lengths, declarator.name.span)?;
             match ty {
                 Type::Struct(id) if self.module().structs[id].name.is_empty() => {
@@ -287,6 +288,7 @@ impl<'a> Checker<'a> {
                 // `typedef struct Light { … } Light;`
                 _ if self
                     .find_type(declarator.name.text)
+                    .filter(|_| self.dialect == Dialect::Cg)
                     .is_some_and(|known| known.ty == ty && ty.numeric().is_none()) =>
                 {
                     continue;
@@ -299,9 +301,10 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_type(&mut self, name: Name<'a>, resolved: Resolved) -> Checked<()> {
-        if type_names::is_keyword(name.text, self.dialect) {
+        if type_names::is_keyword(name.text, self.dialect, self.scope.is_global()) {
             return self.error(name.span, format!("`{}` is a built-in type", name.text));
         }
+        self.refuse_reserved(name)?;
         self.declare(name, Symbol::Type(resolved))
     }
 
@@ -322,6 +325,14 @@ impl<'a> Checker<'a> {
         // fxc takes even `float` for a name, but that is a slip where `half` is a word.
         if matches!(name.text, "bool" | "int" | "float" | "void") {
             return self.error(name.span, format!("`{}` is a type, and cannot name a variable", name.text));
+        }
+        self.refuse_reserved(name)
+    }
+
+    pub(super) fn refuse_reserved(&mut self, name: Name) -> Checked<()> {
+        if self.dialect == Dialect::Hlsl && type_names::is_reserved(name.text) {
+            return self
+                .error(name.span, format!("`{}` is a reserved word, and cannot be a name", name.text));
         }
         Ok(())
     }

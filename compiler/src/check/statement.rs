@@ -37,10 +37,18 @@ impl<'a> Checker<'a> {
         std::mem::replace(&mut self.body.function.body, outer)
     }
 
+    /// What an `if` or a loop controls. In HLSL only braces make a scope, so a variable declared without them lives on.
+    fn controlled(&mut self, statements: &[tree::Statement<'a>]) -> Block {
+        match self.dialect {
+            Dialect::Hlsl => self.branch(statements),
+            Dialect::Cg => self.scoped(|checker| checker.branch(statements)),
+        }
+    }
+
     /// One side of an `if`. A side that can never run is checked, but reaches nothing.
     fn arm(&mut self, statements: &[tree::Statement<'a>], can_run: bool) -> Block {
         let (faults, calls) = (self.body.facts.faults.len(), self.body.facts.calls.len());
-        let block = self.scoped(|checker| checker.branch(statements));
+        let block = self.controlled(statements);
         if !can_run {
             self.body.facts.faults.truncate(faults);
             self.body.facts.calls.truncate(calls);
@@ -88,7 +96,7 @@ impl<'a> Checker<'a> {
                 Ok(())
             }
             StatementKind::Attributed(attribute, inner) => {
-                self.attribute(attribute, attributes)?;
+                self.attribute(attribute, attributes, inner)?;
                 attributes.push(attribute);
                 self.statement(inner, attributes)
             }
@@ -127,16 +135,40 @@ impl<'a> Checker<'a> {
         Ok(block)
     }
 
-    fn attribute(&mut self, attribute: Attribute<'a>, earlier: &[Attribute]) -> Checked<()> {
+    fn attribute(
+        &mut self,
+        attribute: Attribute<'a>,
+        earlier: &[Attribute],
+        mut target: tree::Statement,
+    ) -> Checked<()> {
         let name = attribute.name;
         let is = |attribute: &Attribute, word: &str| attribute.name.text.eq_ignore_ascii_case(word);
+        let is_known = is(&attribute, "unroll") || HINTS.iter().any(|hint| is(&attribute, hint));
         let rivals = |other: &&Attribute| {
             RIVALS.iter().any(|[a, b]| is(&attribute, a) && is(other, b) || is(&attribute, b) && is(other, a))
         };
-        if let Some(rival) = earlier.iter().find(rivals) {
-            return self.error(name.span, format!("`[{}]` contradicts `[{}]`", name.text, rival.name.text));
+        self.expressions(
+            attribute.arguments.get(usize::from(is(&attribute, "unroll"))..).unwrap_or_default(),
+        )?;
+        while let StatementKind::Attributed(_, inner) = *target.kind {
+            target = inner;
         }
-        if !is(&attribute, "unroll") && !HINTS.iter().any(|hint| is(&attribute, hint)) {
+        let is_for_branches = is(&attribute, "branch") || is(&attribute, "flatten");
+        let applies = match target.kind {
+            StatementKind::Loop(_) => !is_for_branches,
+            StatementKind::If { .. } | StatementKind::Switch { .. } => is_for_branches,
+            _ => false,
+        };
+        let fault = match earlier.iter().find(rivals) {
+            _ if !applies => None,
+            Some(rival) => Some(format!("`[{}]` contradicts `[{}]`", name.text, rival.name.text)),
+            None if is_known && earlier.iter().any(|other| is(other, name.text)) => {
+                Some(format!("`[{}]` is given twice", name.text))
+            }
+            None => None,
+        };
+        self.body.facts.faults.extend(fault.map(|message| Report::error(message).at(name.span)));
+        if !is_known {
             self.report(
                 Report::warning(format!("unknown attribute `{}`", name.text))
                     .at(name.span)
@@ -157,7 +189,9 @@ impl<'a> Checker<'a> {
         };
         let checked = self.expression(value)?;
         match (result, self.type_of(checked)) {
-            (Type::Void, Type::Void) => self.push(Statement::Evaluate(checked)).map(|()| None),
+            (Type::Void, Type::Void) if self.dialect == Dialect::Cg => {
+                self.push(Statement::Evaluate(checked)).map(|()| None)
+            }
             (Type::Void, _) => self.error(value.span, "a `void` function cannot return a value"),
             _ => self.convert(checked, result).map(Some),
         }
@@ -175,7 +209,7 @@ impl<'a> Checker<'a> {
             .transpose();
         let step = syntax.step.map(|step| self.expression(step)).transpose();
         self.body.loops += 1;
-        let body = self.scoped(|checker| checker.branch(&[syntax.body]));
+        let body = self.controlled(&[syntax.body]);
         self.body.loops -= 1;
         let limit = Some(self.loop_limit(attributes)?);
         self.push(Statement::Loop(Box::new(Loop {
@@ -195,6 +229,10 @@ impl<'a> Checker<'a> {
                 let count = self.expression(rounds)?;
                 match self.constant(count) {
                     Some(&[count]) if count >= 1.0 => (count as u32).min(MAX_COUNTED_ROUNDS),
+                    Some(&[count]) if count < 0.0 => {
+                        self.body.facts.faults.push(Report::error("this count is negative").at(rounds.span));
+                        MAX_DYNAMIC_ROUNDS
+                    }
                     Some([_]) => super::loops::MAX_UNROLLED_ROUNDS,
                     _ => {
                         self.warn(
@@ -212,7 +250,11 @@ impl<'a> Checker<'a> {
     }
 
     fn switch(&mut self, selector: &'a tree::Expr<'a>, mut rest: &[tree::Statement<'a>]) -> Checked<()> {
-        let selector = self.expression(selector).and_then(|value| self.convert(value, Type::INT));
+        let selector =
+            self.expression(selector).and_then(|value| match self.numeric(value)?.1.components() {
+                1 => self.convert(value, Type::INT),
+                _ => self.error(selector.span, "a `switch` chooses by a scalar"),
+            });
         let is_label = |statement: &tree::Statement| matches!(statement.kind, StatementKind::Label(_));
         let (mut cases, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         while let Some(first) = rest.first() {
@@ -230,7 +272,10 @@ impl<'a> Checker<'a> {
                         .transpose()?,
                 );
                 if !seen.insert(labels[labels.len() - 1]) {
-                    return self.error(head.span, "this `switch` has the same label twice");
+                    self.body
+                        .facts
+                        .faults
+                        .push(Report::error("this `switch` has the same label twice").at(head.span));
                 }
                 self.limit(seen.len(), MAX_LABELS, head.span, ["a `switch` is", "labels"])?;
             }
@@ -241,7 +286,8 @@ impl<'a> Checker<'a> {
                 return self.error(first.span, "each part of a `switch` needs a label and statements");
             }
             if !rest.is_empty() && super::flow::can_finish(&body) {
-                return self.error(first.span, "this case must end in `break` or `return`");
+                let report = Report::error("this case must end in `break` or `return`");
+                self.body.facts.faults.push(report.at(first.span));
             }
             cases.push(Case { labels, body });
         }

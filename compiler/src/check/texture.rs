@@ -67,6 +67,11 @@ impl Checker<'_> {
             }
         };
         let sampler = self.sampler_for(sampler, Some(dimension))?;
+        let size = if matches!(form, "" | "grad") { dimension.coordinates() } else { 4 };
+        // With gradients, fxc cuts even a 1D lookup's vectors down.
+        if size > 1 || operands.len() == 2 {
+            operands[1..].iter().try_for_each(|&operand| self.check_coordinates(name, operand, size))?;
+        }
         let coordinates = match form {
             "" if let Some(register) = self.register_around(coordinates, dimension) => {
                 self.swizzle(register, [0, 1][..].into(), Shape::Vector(2), span)
@@ -85,6 +90,25 @@ impl Checker<'_> {
             offset,
         };
         Ok(self.add_unfolded(ExprKind::Sample(Box::new(sample)), Type::FLOAT4, span))
+    }
+
+    /// fxc spreads a scalar and cuts a longer vector down, but converts no other shape.
+    fn check_coordinates(&mut self, name: Name, value: Id<Expr>, size: u8) -> Checked<()> {
+        let fits = match self.numeric(value)?.1 {
+            _ if self.is_scalar(value) => true,
+            // A vector of two or more that is too short gets its advice from `convert`.
+            Shape::Vector(own) => own > 1 && size > 1,
+            _ => false,
+        };
+        if fits || self.dialect == Dialect::Cg {
+            return Ok(());
+        }
+        let [wanted, found] =
+            [Type::vector(Scalar::Float, size), self.type_of(value)].map(|ty| self.type_name(ty));
+        self.error(
+            self.expr(value).span,
+            format!("`{}` takes `{wanted}` here, and this is `{found}`", name.text),
+        )
     }
 
     /// For `tex1D(map, v.x)`, where `v` is an input or a parameter, fxc hands the lookup all of `v`.

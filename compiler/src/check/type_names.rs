@@ -89,10 +89,29 @@ pub(super) fn is_built_in(dialect: Dialect) -> fn(&str) -> bool {
     }
 }
 
-/// Whether nothing else may have this name.
-pub(super) fn is_keyword(name: &str, dialect: Dialect) -> bool {
+/// Whether `name` is a numeric type that a declaration cannot take over. HLSL declares them as globals.
+pub(super) fn is_keyword(name: &str, dialect: Dialect, is_global: bool) -> bool {
     matches!(name, "bool" | "int" | "uint" | "half" | "float" | "double" | "void")
-        || dialect == Dialect::Hlsl && matches!(name, "dword" | "matrix" | "vector")
+        || dialect == Dialect::Hlsl
+            && is_global
+            && (name == "dword" || numeric(name, &SCALARS[..6]).is_some())
+}
+
+/// The words that HLSL has reserved since Direct3D 9, besides those of the grammar. Later ones may be names.
+#[rustfmt::skip]
+pub(super) fn is_reserved(name: &str) -> bool {
+    matches!(
+        name,
+        "asm" | "compile" | "compile_fragment" | "decl" | "matrix" | "pass" | "pixelfragment" | "pixelshader"
+            | "register" | "sampler" | "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" | "shared"
+            | "stateblock" | "string" | "texture" | "texture1D" | "texture2D" | "texture3D" | "textureCUBE"
+            | "vector" | "vertexfragment" | "vertexshader" | "NULL"
+            // These are C++'s.
+            | "auto" | "catch" | "class" | "const_cast" | "default" | "delete" | "dynamic_cast" | "enum" | "explicit"
+            | "friend" | "goto" | "mutable" | "new" | "operator" | "private" | "protected" | "public"
+            | "reinterpret_cast" | "signed" | "sizeof" | "static_cast" | "template" | "throw" | "try" | "typename"
+            | "union" | "using" | "virtual"
+    )
 }
 
 /// Names to suggest for a misspelt type.

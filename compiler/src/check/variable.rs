@@ -1,9 +1,11 @@
 //! Initialisers, and local variables.
 
 use super::function::LocalFacts;
-use super::scope::Symbol;
+use super::modifiers::Declares;
+use super::scope::{Space, Symbol};
 use super::specifier::Resolved;
 use super::{Checked, Checker, Dialect, Reported};
+use crate::diagnostic::Report;
 use crate::ir::{Expr, ExprKind, Id, Local, Object, Operands, Statement, Type};
 use crate::source::Span;
 use crate::syntax::tree::{self, Declaration, Declarator, ExprKind as Syntax, Suffix};
@@ -22,7 +24,12 @@ impl<'a> Checker<'a> {
             let found: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
             let length = found.div_ceil(self.module().components(element).max(1));
             let ty = self.array_of(element, length as i64, initializer.span)?;
-            return Ok((ty, Some(self.construct(ty, parts, initializer.span)?)));
+            let is_list = matches!(initializer.kind, Syntax::List(_) | Syntax::BareStates(_));
+            let value = match parts[..] {
+                [only] if !is_list && self.dialect == Dialect::Hlsl => self.convert(only, ty)?,
+                _ => self.construct(ty, parts, initializer.span)?,
+            };
+            return Ok((ty, Some(value)));
         }
         let ty = self.variable_type(element, declarator)?;
         Ok((ty, self.initializer(ty, declarator)?))
@@ -67,6 +74,9 @@ impl<'a> Checker<'a> {
 
     fn flatten_into(&mut self, initializer: &'a tree::Expr<'a>, parts: &mut Operands) -> Checked<()> {
         let part = match initializer.kind {
+            Syntax::List([]) if self.dialect == Dialect::Hlsl => {
+                return self.error(initializer.span, "a list needs at least one value");
+            }
             Syntax::List(items) => {
                 return self.nested(initializer.span, |checker| {
                     items.iter().try_for_each(|item| checker.flatten_into(item, parts))
@@ -82,11 +92,11 @@ impl<'a> Checker<'a> {
     /// With `in_loop`, these are a `for` loop's variables, which may repeat a name of the block around the loop.
     pub(super) fn local_variables(&mut self, declaration: &'a Declaration<'a>, in_loop: bool) -> Checked<()> {
         let specifier = declaration.specifier;
-        let refused: &[&str] =
-            if self.dialect == Dialect::Cg { &[] } else { &["extern", "shared", "groupshared", "uniform"] };
-        let resolved = self
-            .refuse_modifiers(specifier, refused, "a local variable")
-            .and_then(|()| self.specifier(specifier));
+        let declares = if in_loop { Declares::LoopVariable } else { Declares::Local };
+        let resolved = self.check_modifiers(specifier, declares).and_then(|()| self.specifier(specifier));
+        if declaration.declarators.is_empty() {
+            return resolved.and_then(|_| self.bare_definition(specifier));
+        }
         let mut outcome = Ok(());
         for declarator in declaration.declarators {
             let declared = resolved.and_then(|resolved| {
@@ -118,6 +128,9 @@ impl<'a> Checker<'a> {
             }
             None => {}
         }
+        if resolved.constant && !is_static {
+            self.require_initializer(declarator)?;
+        }
         // As in C, a variable is in scope in its own initialiser, unless that gives it its type or is a static's.
         let early = !is_static
             && declarator.lengths.first().is_none_or(Option::is_some)
@@ -132,12 +145,14 @@ impl<'a> Checker<'a> {
             return self.declare(name, Symbol::Global(global));
         }
         if is_static && !resolved.constant {
-            return self
-                .error(name.span, "a `static` variable's initial value cannot depend on local variables");
+            let report =
+                Report::error("a `static` variable's initial value cannot depend on local variables");
+            self.body.facts.faults.push(report.at(name.span));
         }
         self.spend_components(self.module().components(ty), name.span)?;
         let local = self.add_local(name.text, ty, name.span);
-        if let Some(first) = self.redeclare(name, Symbol::Local(local)).filter(|_| !in_loop) {
+        let first = self.redeclare(name, Symbol::Local(local)).filter(|_| !in_loop);
+        if let Some(first) = first.or_else(|| self.rival(Space::Types, name.text)) {
             return self.fail(super::scope::redefinition(name, first));
         }
         if early {
@@ -156,6 +171,15 @@ impl<'a> Checker<'a> {
         });
         self.body.locals[local.index()] = LocalFacts { constant: resolved.constant, value: known };
         self.body.function.body.extend(value.map(|value| Statement::Declare(local, value)));
+        Ok(())
+    }
+
+    pub(super) fn require_initializer(&mut self, declarator: &Declarator) -> Checked<()> {
+        let name = declarator.name;
+        if declarator.initializer.is_none() && self.dialect == Dialect::Hlsl {
+            return self
+                .error(name.span, format!("`{}` is `const`, so it needs an initial value", name.text));
+        }
         Ok(())
     }
 

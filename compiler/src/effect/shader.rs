@@ -19,6 +19,8 @@ pub enum Stage {
 }
 
 /// A stage and a shader model. `ps_2_a`, `ps_2_b` and `vs_2_x` are model 2.1; `*_4_0_level_9_*` and Cg's are 3.0.
+///
+/// Code compiled for model 4 or 5 keeps the meaning that it has in model 3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Profile {
     pub stage: Stage,

@@ -6,6 +6,7 @@ use logos::Logos;
 use memchr::{memchr, memchr3, memmem};
 
 use super::{Kind, Token};
+use crate::limits::MAX_DIAGNOSTICS;
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -16,11 +17,20 @@ pub(super) struct Lexer<'a> {
     position: usize,
     at_line_start: bool,
     pub unclosed_comment: Option<Span>,
+    /// The backslashes that end comments by accident, each with the line of code that it hides.
+    pub swallowed_lines: Vec<[Span; 2]>,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, base: u32) -> Self {
-        Self { text, base, position: 0, at_line_start: true, unclosed_comment: None }
+        Self {
+            text,
+            base,
+            position: 0,
+            at_line_start: true,
+            unclosed_comment: None,
+            swallowed_lines: Vec::new(),
+        }
     }
 
     #[inline]
@@ -153,9 +163,28 @@ impl<'a> Lexer<'a> {
             if !is_continued(&bytes[..self.position]) {
                 return;
             }
+            self.note_swallowed_line();
             self.position += 1;
         }
         self.position = bytes.len();
+    }
+
+    /// In Shift-JIS, GBK and Big5 the second byte of a character may be a backslash: 表 is 95 5C.
+    #[cold]
+    fn note_swallowed_line(&mut self) {
+        let (comment, rest) = self.text.split_at(self.position);
+        let comment = comment.trim_end_matches('\r');
+        let next = rest[1..].lines().next().unwrap_or_default().trim_end();
+        let code = next.trim_start();
+        if matches!(comment.as_bytes(), [.., 0x80..=0xFF, b'\\'])
+            && !(code.is_empty() || code.starts_with("//"))
+            && self.swallowed_lines.len() < MAX_DIAGNOSTICS
+        {
+            let ending_at = |end: u32, length: usize| Span::new(end - length as u32, end);
+            let backslash = ending_at(self.base + comment.len() as u32, 1);
+            self.swallowed_lines
+                .push([backslash, ending_at(self.address() + 1 + next.len() as u32, code.len())]);
+        }
     }
 
     fn skip_block_comment(&mut self) {

@@ -6,6 +6,7 @@
 mod condition;
 mod directive;
 mod expand;
+mod foreign;
 mod include;
 mod lexer;
 mod macros;
@@ -18,6 +19,7 @@ mod token;
 use std::path::Path;
 
 use bumpalo::Bump;
+pub(crate) use foreign::other_language;
 pub use text::Preprocessed;
 pub(crate) use token::{Kind, Token};
 
@@ -25,6 +27,7 @@ use self::directive::Conditional;
 use self::include::{Includes, OpenFile};
 use self::macros::{MacroId, Macros};
 use crate::diagnostic::{Report, Severity};
+use crate::dialect::Dialect;
 use crate::limits::{MAX_DIAGNOSTICS, MAX_MACRO_TOKENS, MAX_TOKENS};
 use crate::options::Options;
 use crate::source::{SourceMap, Span};
@@ -97,7 +100,7 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     }
 
     fn run(mut self, path: &Path, content: &[u8]) -> Vec<Token<'a>> {
-        self.is_cg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cg"));
+        self.is_cg = Dialect::of(path, self.options) == Dialect::Cg;
         self.open_effect(path, content);
         let mut output = Vec::with_capacity((content.len() / 3).clamp(4096, MAX_TOKENS));
         loop {
@@ -137,12 +140,28 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
                         return pragma;
                     }
                 }
-                Kind::End if self.close_file() => {}
+                Kind::End => {
+                    self.warn_of_swallowed_lines();
+                    if !self.close_file() {
+                        return token;
+                    }
+                }
                 _ => return token,
             }
             if self.stopped {
                 return Token::END;
             }
+        }
+    }
+
+    fn warn_of_swallowed_lines(&mut self) {
+        for [backslash, line] in std::mem::take(&mut self.file.lexer.swallowed_lines) {
+            self.report(
+                Report::warning("this comment swallows the next line, as it does for fxc")
+                    .label(backslash, "its last byte is 0x5C, a backslash, as in some Shift-JIS characters")
+                    .label(line, "this is part of the comment")
+                    .help("to make the line count, add a space or a full stop to the comment"),
+            );
         }
     }
 

@@ -3,6 +3,8 @@
 //! Most effect keywords (`pass`, `compile`, `linear`) are also used as names, and `(Light)-x` is a cast
 //! only if `Light` is a type. The parser gives no feedback: type names are gathered as they go by.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use crate::ir::BinaryOp;
@@ -62,6 +64,8 @@ pub(super) struct Classifier<'a> {
     type_names: FxHashSet<&'a str>,
     /// Variables that have a type's name, such as `float3 Vector`.
     variables: FxHashSet<&'a str>,
+    /// Every word that follows another, as a declared name does. It is gathered only for a faulty file.
+    declared: OnceCell<FxHashSet<&'a str>>,
     braces: usize,
     /// The depth of braces at which an unfinished `typedef` or technique began.
     typedef: Option<usize>,
@@ -98,6 +102,7 @@ impl<'a> Classifier<'a> {
             template: None,
             type_names: FxHashSet::default(),
             variables: FxHashSet::default(),
+            declared: OnceCell::new(),
             braces: 0,
             typedef: None,
             technique: None,
@@ -336,10 +341,11 @@ impl<'a> Classifier<'a> {
             return false;
         }
         let mut end = self.end_of_name(first);
-        if !matches!(self.kind_at(end), Kind::CloseParen | Kind::OpenBracket | Kind::Less)
-            || !self.is_type(self.tokens[end - 1].text)
-        {
+        if !matches!(self.kind_at(end), Kind::CloseParen | Kind::OpenBracket | Kind::Less) {
             return false;
+        }
+        if !self.is_type(self.tokens[end - 1].text) {
+            return self.is_cast_to_unknown_type(end);
         }
         for (open, close) in [(Kind::Less, Kind::Greater), (Kind::OpenBracket, Kind::CloseBracket)] {
             while self.kind_at(end) == open {
@@ -356,6 +362,20 @@ impl<'a> Classifier<'a> {
         self.kind_at(end) == Kind::CloseParen
             && starts_operand(after)
             && !(may_be_sum && self.variables.contains(self.tokens[first].text))
+    }
+
+    /// `(flaot3)value` can only be meant as a cast, and as one it lets the checker blame the type.
+    fn is_cast_to_unknown_type(&self, close: usize) -> bool {
+        let gather = || {
+            let pairs = self.tokens.windows(2).filter(|pair| pair[0].kind == Kind::Identifier);
+            pairs.map(|pair| pair[1].text).collect()
+        };
+        self.kind_at(close) == Kind::CloseParen
+            && matches!(
+                self.kind_at(close + 1),
+                Kind::Identifier | Kind::Integer | Kind::Float | Kind::OpenParen
+            )
+            && !self.declared.get_or_init(gather).contains(self.tokens[close - 1].text)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::SyntaxError;
+use super::{SyntaxError, unclosed};
 use crate::diagnostic::Report;
 use crate::preprocess::{Kind, Token};
 
@@ -13,6 +13,14 @@ pub(super) fn explain(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
         }
         SyntaxError::UnrecognizedEof { .. } => Some(unfinished(tokens)),
         _ => None,
+    }
+}
+
+/// The error to give, and the last, if the fault lies in annotations that lack their end.
+pub(super) fn open_annotations(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
+    match *error {
+        SyntaxError::UnrecognizedToken { token: (index, ..), .. } => unclosed::annotations(tokens, index),
+        _ => unclosed::annotations(tokens, tokens.len()),
     }
 }
 
@@ -41,6 +49,9 @@ fn unexpected(tokens: &[Token], index: usize, expected: &[String]) -> Report {
             .label(brace.span(), "add `;` after this brace")
             .label(found.span(), "without it, this is read as part of the same declaration");
     }
+    if let Some(report) = definition_in_block(tokens, index) {
+        return report;
+    }
     let wanted = describe(expected);
     let report = Report::error(format!("expected {wanted}, found `{}`", found.text));
     match index.checked_sub(1).map(|previous| &tokens[previous]) {
@@ -52,6 +63,21 @@ fn unexpected(tokens: &[Token], index: usize, expected: &[String]) -> Report {
         }
         _ => report.at(found.span()),
     }
+}
+
+/// A function or a technique that starts inside a block, in a file that lacks a closing brace.
+fn definition_in_block(tokens: &[Token], index: usize) -> Option<Report> {
+    let is_word = |token: &Token| token.kind == Kind::Identifier;
+    let what = match &tokens[..=index] {
+        [.., last] if last.text.eq_ignore_ascii_case("technique") => "a technique",
+        [.., result, name, last] if is_word(result) && is_word(name) && last.kind == Kind::OpenParen => {
+            "a function"
+        }
+        _ => return None,
+    };
+    let brace = unclosed::brace(tokens).and(unclosed::brace(&tokens[..index]))?;
+    let report = Report::error(format!("expected `}}` before {what}")).at(tokens[index].span());
+    Some(report.label(brace.span(), "this brace is still open"))
 }
 
 fn stray(token: &Token) -> Report {
@@ -86,16 +112,8 @@ fn matching_open(tokens: &[Token]) -> Option<usize> {
 
 fn unfinished(tokens: &[Token]) -> Report {
     let report = Report::error("the file ends in the middle of a declaration");
-    let mut open = Vec::new();
-    for token in tokens {
-        match token.kind {
-            Kind::OpenBrace => open.push(token),
-            Kind::CloseBrace => drop(open.pop()),
-            _ => {}
-        }
-    }
     let report = tokens.last().into_iter().fold(report, |report, last| report.at(last.span()));
-    open.last()
+    unclosed::brace(tokens)
         .into_iter()
         .fold(report, |report, brace| report.label(brace.span(), "this brace is never closed"))
 }

@@ -4,6 +4,7 @@ mod classify;
 mod error;
 mod nodes;
 pub(crate) mod tree;
+mod unclosed;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused_imports, reason = "generated")]
@@ -47,6 +48,10 @@ pub(crate) fn parse<'a>(
             Ok(_) => break,
             Err(error) => error,
         };
+        if let Some(report) = error::open_annotations(&error, tokens) {
+            errors.push(report);
+            break;
+        }
         errors.extend(error::explain(&error, tokens));
         let Some(statement) = error::statement_at_fault(&error, tokens) else { break };
         left_out.push(statement);

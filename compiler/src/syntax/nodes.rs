@@ -57,11 +57,13 @@ impl<'a> Nodes<'a> {
         start: usize,
         end: usize,
     ) -> &'a Specifier<'a> {
+        let ends_in_modifier = !after.is_empty();
         before.extend(after);
         let pragma = self.pragmas[..self.pragmas.partition_point(|&index| index < start)].last();
         let pragma_row_major = pragma.map(|&index| self.tokens[index].kind == Kind::PackRowMajor);
         self.add(Specifier {
             modifiers: self.list(&before),
+            ends_in_modifier,
             ty,
             pragma_row_major,
             span: self.span(start, end),

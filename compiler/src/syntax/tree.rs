@@ -34,6 +34,8 @@ pub struct Declaration<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Specifier<'a> {
     pub modifiers: &'a [Name<'a>],
+    /// Whether a modifier follows the type, as only Cg allows.
+    pub ends_in_modifier: bool,
     pub ty: &'a TypeName<'a>,
     /// What the last `#pragma pack_matrix` chose.
     pub pragma_row_major: Option<bool>,

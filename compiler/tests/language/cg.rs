@@ -83,3 +83,15 @@ fn unknown_states_are_warned_of() {
         ["the state `LogicOp` has no counterpart here, and is ignored"]
     );
 }
+
+#[test]
+fn whatever_selects_cg_selects_its_preprocessor() {
+    // Unlike fxc, Cg finds a macro's arguments on the next line.
+    let is_cg = |name: &str, options: Options| {
+        let text = fxport_compiler::preprocess(name, "#define F(x) found\nF\n(1)", &options).unwrap().text;
+        text.contains("found")
+    };
+    assert!(is_cg("test.CgFX", Options::new()));
+    assert!(is_cg("test.hlsl", Options::new().entry("main", "fp40")));
+    assert!(!is_cg("test.hlsl", Options::new().entry("main", "ps_2_0")));
+}

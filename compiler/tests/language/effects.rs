@@ -35,7 +35,7 @@ fn pixel_wgsl(declarations: &str, body: &str) -> String {
 #[test]
 fn keywords_of_effects_also_serve_as_names() {
     let found = reflection(
-        "float pass, compile, linear, sample : TEXTURE; TECHNIQUE T { PASS { } Pass compile { } }",
+        "float Pass, Compile, linear, sample : TEXTURE; TECHNIQUE T { PASS { } Pass compile { } }",
     );
     assert_eq!(found["parameters"].as_array().unwrap().len(), 4);
     assert_eq!(found["techniques"][0]["passes"][1]["name"], "compile");

@@ -3,6 +3,8 @@
 mod cg;
 mod diagnostics;
 mod effects;
+mod messages;
+mod rules;
 mod values;
 
 use fxport_compiler::{CompiledEffect, Options, TranslateOptions, translate};

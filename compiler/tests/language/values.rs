@@ -140,3 +140,26 @@ fn a_variable_may_hide_a_type() {
 fn an_assignment_can_be_assigned_to() {
     assert_eq!(value("float f() { float a; (a = 2) *= 3; return a; } float v = f();"), [6.]);
 }
+
+#[test]
+fn assignment_through_a_cast_sets_the_components_that_it_covers() {
+    let after = |statement: &str| {
+        value(&format!(
+            "struct Pair {{ float2 first, second; }}; float twice(inout int2 v) {{ v *= 2; return 9; }}
+            float4 f() {{ float a[4] = {{ 1.5, 2.5, 3.5, 4.5 }}; {statement}; return (float4)a; }} float4 v = f();"
+        ))
+    };
+    assert_eq!(after("(float2)a = float2(8, 9)"), [8., 9., 3.5, 4.5]);
+    assert_eq!(after("((float2[2])a)[1].y = 9"), [1.5, 2.5, 3.5, 9.]);
+    assert_eq!(after("((Pair)a).second += 1"), [1.5, 2.5, 4.5, 5.5]);
+    assert_eq!(after("((int4)a).y = 7.5"), [1.5, 7., 3.5, 4.5]);
+    assert_eq!(after("a[3] = (((int2)a)++).y"), [2., 3., 3.5, 2.]);
+    assert_eq!(after("a[3] = twice((int2)a)"), [2., 4., 3.5, 9.]);
+}
+
+#[test]
+fn overloads_prefer_narrowing_to_turning_an_integer_into_a_float() {
+    let overloads = "float f(bool a) { return 1; } float f(float a) { return 2; }
+        float g(half a) { return 3; } float g(double a) { return 4; }";
+    assert_eq!(value(&format!("{overloads} float3 v = {{ f((int)1), g((int)1), g(1.0f) }};")), [1., 4., 4.]);
+}

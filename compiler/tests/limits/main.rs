@@ -65,10 +65,10 @@ fn choices_among_samplers_cannot_multiply() {
 #[test]
 fn default_arguments_cannot_double_at_each_level() {
     let level = |index| format!("float f{}(float a = f{index}() + f{index}()) {{ return a; }}", index + 1);
-    assert_refused(
-        shader(&format!("float f0() {{ return 1; }} {}", each(60, level)), "x = f60();"),
-        "8000000 components",
-    );
+    // Only in Cg can a default value call a function.
+    let source = shader(&format!("float f0() {{ return 1; }} {}", each(60, level)), "x = f60();");
+    let said = compile("input.cgfx", source, &Options::new()).expect_err("the effect is refused").to_string();
+    assert!(said.contains("8000000 components"), "{said}");
 }
 
 #[test]

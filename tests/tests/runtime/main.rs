@@ -8,6 +8,7 @@ mod errors;
 mod files;
 mod fixed_function;
 mod geometry;
+mod later_profiles;
 mod lights;
 mod lowering;
 mod parameters;

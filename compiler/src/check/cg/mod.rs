@@ -3,43 +3,16 @@
 mod interface;
 mod states;
 
-use std::path::Path;
-
 pub(super) use interface::{shader, uniform_member};
 
 use super::{Checked, Checker, Dialect};
-use crate::effect::{Profile, Register, Stage};
+use crate::effect::{Profile, Register};
 use crate::ir::{Expr, ExprKind, Id, Math, Scalar, Shape, Type};
-use crate::options::Options;
 use crate::preprocess::Token;
 use crate::syntax::tree::{self, Specifier};
 
-const VERTEX_PROFILES: [&str; 8] = ["arbvp1", "vp20", "vp30", "vp40", "gp4vp", "gp5vp", "glslv", "hlslv"];
-const FRAGMENT_PROFILES: [&str; 8] = ["arbfp1", "fp20", "fp30", "fp40", "gp4fp", "gp5fp", "glslf", "hlslf"];
-
-pub(super) fn dialect_of(path: &Path, options: &Options) -> Dialect {
-    let by_extension =
-        path.extension().is_some_and(|found| ["cg", "cgfx"].iter().any(|cg| found.eq_ignore_ascii_case(cg)));
-    let by_profile = options.entry.as_ref().is_some_and(|entry| is_own_profile(&entry.profile));
-    if by_extension || by_profile { Dialect::Cg } else { Dialect::Hlsl }
-}
-
-pub(super) fn is_own_profile(name: &str) -> bool {
-    own_stage(name).is_some()
-}
-
-fn own_stage(profile: &str) -> Option<Stage> {
-    let vertex = VERTEX_PROFILES.contains(&profile).then_some(Stage::Vertex);
-    vertex.or(FRAGMENT_PROFILES.contains(&profile).then_some(Stage::Pixel))
-}
-
 pub(super) fn profile(name: &str) -> Option<Profile> {
-    let stage = match name {
-        "vs_4_0" | "vs_5_0" => Stage::Vertex,
-        "ps_4_0" | "ps_5_0" => Stage::Pixel,
-        _ => own_stage(name)?,
-    };
-    Some(Profile { stage, major: 3, minor: 0 })
+    Some(Profile { stage: crate::dialect::cg_stage(name)?, major: 3, minor: 0 })
 }
 
 /// The text of a semantic that names OpenGL state, such as `state.matrix.modelview[0]`.

@@ -10,7 +10,7 @@ technique
         MagFilter = Point;
         PixelShader = compile ps_2_0 Shade(); } pass {
         PixelShader = compile ps_2_0 Shade(1); } pass {
-        PixelShader = compile ps_4_0 Shade(1);
+        PixelShader = compile ps_6_0 Shade(1);
         VertexShader = compile vs_2_0 Lost();
     }
 }
