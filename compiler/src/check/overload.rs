@@ -126,20 +126,29 @@ impl Checker<'_> {
         if self.dialect == Dialect::Cg {
             return self.cost(found, wanted);
         }
-        let cost = Cost { distance: 0, ..self.cost(found, wanted)? };
+        // A change of sign is a little worse than a float's promotion, and worst toward `uint`.
+        let distance = match (found, wanted) {
+            (Type::Numeric(Scalar::Uint, _), Type::Numeric(Scalar::Int, _)) => 1,
+            (Type::Numeric(Scalar::Int, _), Type::Numeric(Scalar::Uint, _)) => 2,
+            _ => 0,
+        };
+        let cost = Cost { distance, ..self.cost(found, wanted)? };
         let (Type::Numeric(from, _), Type::Numeric(to, _), Some(written)) = (found, wanted, written) else {
             return Some(cost);
         };
         // A bare `1` is as much an `int` as a `uint`, and a bare `1.0` a `half` as a `float`.
         if is_bare_number(written) && to != Scalar::Bool && (to.is_float() || from.is_integer()) {
-            return Some(Cost { narrowings: 0, promotions: 0, ..cost });
+            return Some(Cost { narrowings: 0, promotions: 0, distance: 0, ..cost });
         }
         // To fxc a result such as `2.0 * x` may be a `half`, so it leans toward the floats.
         let is_computed = matches!(
             written.without_parentheses().kind,
             Syntax::Binary(..) | Syntax::Conditional(..) | Syntax::Call(..) | Syntax::Unary(..)
         );
-        Some(Cost { distance: (is_computed && from.is_float() && !to.is_float()).into(), ..cost })
+        Some(Cost {
+            distance: distance + u32::from(is_computed && from.is_float() && !to.is_float()),
+            ..cost
+        })
     }
 
     pub(super) fn with_candidates(&self, report: Report, candidates: &[Id<Function>]) -> Report {

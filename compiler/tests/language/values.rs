@@ -163,3 +163,9 @@ fn overloads_prefer_narrowing_to_turning_an_integer_into_a_float() {
         float g(half a) { return 3; } float g(double a) { return 4; }";
     assert_eq!(value(&format!("{overloads} float3 v = {{ f((int)1), g((int)1), g(1.0f) }};")), [1., 4., 4.]);
 }
+
+#[test]
+fn overloads_prefer_making_a_uint_signed_to_the_reverse() {
+    let overloads = "float f(uint a, uint b) { return 1; } float f(int a, int b) { return 2; }";
+    assert_eq!(value(&format!("{overloads} float v = f((uint)1, (int)1);")), [2.]);
+}
