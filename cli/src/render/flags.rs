@@ -23,7 +23,7 @@ pub(crate) struct SceneFlags {
     /// The picture's size in pixels [default: the scene's]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     size: Option<[u32; 2]>,
-    /// screen, quad, grid, radial, sphere, cube, or a .obj or .json file [default: the scene's]
+    /// screen, quad, grid, radial, sphere, cube, or a file: .x, .gltf, .glb, .3ds, .pmx, .pmd, .obj or .json [default: the scene's]
     #[arg(long)]
     mesh: Option<String>,
     /// The time of the first picture [default: the scene's]

@@ -14,7 +14,7 @@ const SHADER_EXTENSIONS: &[&str] = &[
 ];
 const PICTURE_EXTENSIONS: &[&str] =
     &["dds", "png", "jpg", "jpeg", "tga", "bmp", "dib", "hdr", "pfm", "ppm", "pgm", "gif", "sph", "spa"];
-const MODEL_EXTENSIONS: &[&str] = &["obj", "x", "pmd", "pmx"];
+const MODEL_EXTENSIONS: &[&str] = &["obj", "mtl", "x", "gltf", "glb", "3ds", "pmd", "pmx"];
 
 /// How a file of shader settings starts, after its comments.
 const SETTINGS_STARTS: &[&str] = &[

@@ -10,6 +10,8 @@
 
 mod blocks;
 #[cfg(feature = "models")]
+mod material;
+#[cfg(feature = "models")]
 mod model;
 #[cfg(feature = "models")]
 mod models;
@@ -17,12 +19,16 @@ mod picture;
 #[cfg(feature = "pictures")]
 mod pictures;
 mod precision;
+#[cfg(any(feature = "pictures", feature = "models"))]
+mod reader;
 
 pub use self::blocks::Blocks;
 #[cfg(feature = "models")]
-pub use self::model::{Model, Vertex};
+pub use self::material::{Edge, EffectDefault, EffectInstance, Map, Material, SphereMode};
 #[cfg(feature = "models")]
-pub use self::models::Decoder;
+pub use self::model::{Bone, Model, Subset, Vertex};
+#[cfg(feature = "models")]
+pub use self::models::{Decoder, Neighbours};
 pub use self::picture::{
     Encoding, Picture, TextureKind, checked_size, full_level_count, level_size, positions,
 };

@@ -140,6 +140,11 @@ pub(super) fn read_mesh_or_scene(scene: &Scene, path: &Path) -> Result<Vec<u8>> 
     scene.options.read_named(named_by, path, MAX_FILE_BYTES).map_err(unreadable(path))
 }
 
+/// A model may name what an effect in its place could include.
+pub(super) fn read_beside_model(scene: &Scene, model: &Path, name: &str) -> io::Result<Vec<u8>> {
+    scene.options.read_named(model, &model.with_file_name(name.replace('\\', "/")), MAX_FILE_BYTES)
+}
+
 /// Fails if the scene may not name this file. The compiler takes any effect as the user's choice, and prints from it.
 pub(super) fn admit_effect(scene: &Scene, path: &Path) -> Result<()> {
     match scene.options.read_named(&scene.path, path, MAX_FILE_BYTES) {

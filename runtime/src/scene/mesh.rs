@@ -1,11 +1,11 @@
-//! A scene's meshes: shapes, OBJ files, and vertices written out.
+//! A scene's meshes: shapes, models, and vertices written out.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use fxport_compiler::ir::{Semantic, Usage};
 use fxport_compiler::{Diagnostics, Severity};
-use fxport_content::{Model, Vertex};
+use fxport_content::Model;
 use glam::Vec4;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -79,7 +79,7 @@ impl MeshSource {
         }
         let shape = Shape::deserialize(name.into_deserializer());
         shape.map(Self::from).map_err(|error: serde::de::value::Error| {
-            format!("{}, or a .obj or .json file", error.to_string().replacen("variant", "shape", 1))
+            format!("{}, or a model's or a .json file", error.to_string().replacen("variant", "shape", 1))
         })
     }
 
@@ -148,7 +148,8 @@ impl MeshSource {
             Self::File(path) => {
                 let bytes = assets::read_mesh_or_scene(scene, path)?;
                 let mesh = if let Some(decode) = Model::decoder(path) {
-                    decode(&bytes).map_err(Error::from).and_then(|model| upload_model(device, model))
+                    let model = decode(&bytes, &mut |name| assets::read_beside_model(scene, path, name));
+                    model.map_err(Error::from).and_then(|model| upload_model(device, model))
                 } else {
                     json::read(&bytes)
                         .and_then(Self::from_object)
@@ -161,24 +162,21 @@ impl MeshSource {
     }
 }
 
-fn upload_model(device: &wgpu::Device, Model { vertices, indices }: Model) -> Result<Mesh> {
-    let semantics =
-        ["POSITION", "NORMAL", "TANGENT", "BINORMAL", "COLOR", "TEXCOORD0", "TEXCOORD1", "BLENDWEIGHT"];
-    let rows = Vec::from_iter(vertices.into_iter().map(
-        |Vertex { position, normal, tangent, binormal, uv, color }| {
-            let [position, tangent, binormal, uv] =
-                [position, tangent, binormal, uv.extend(0.0)].map(|own| own.extend(1.0));
-            [position, normal.extend(0.0), tangent, binormal, color, uv, uv, Vec4::X]
-                .map(|own| own.to_array())
-        },
-    ));
-    Mesh::interleaved(
-        device,
-        &semantics,
-        rows.as_flattened(),
-        Some(&indices),
-        PrimitiveTopology::TriangleList,
-    )
+fn upload_model(device: &wgpu::Device, mut model: Model) -> Result<Mesh> {
+    // A buffer cannot be empty, and this triangle covers no pixel.
+    if model.indices.is_empty() {
+        model = Model { vertices: vec![Default::default()], indices: vec![0; 3], ..Model::default() };
+    }
+    let mut attributes = model.attributes();
+    let coordinates = attributes["TEXCOORD0"].clone();
+    attributes.entry("TEXCOORD1".into()).or_insert(coordinates);
+    // A scene knows nothing of the model's bones, so every vertex follows the first.
+    attributes.remove("BLENDINDICES0");
+    attributes.insert("BLENDWEIGHT0".into(), vec![Vec4::X; model.vertices.len()]);
+    let row = |vertex: usize| attributes.values().map(move |values| values[vertex].to_array());
+    let rows = Vec::from_iter((0..model.vertices.len()).flat_map(row));
+    let semantics = Vec::from_iter(attributes.keys().map(String::as_str));
+    Mesh::interleaved(device, &semantics, &rows, Some(&model.indices), PrimitiveTopology::TriangleList)
 }
 
 fn upload_vertices(

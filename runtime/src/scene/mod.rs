@@ -116,7 +116,7 @@ impl Scene {
         any_draw(&self.file.draws, &|draw| draw.mesh.is_none())
     }
 
-    /// Sets the mesh of the draws that have none of their own: a shape's name, or a `.obj` or `.json` file.
+    /// Sets the mesh of the draws that have none of their own: a shape's name, a model or a `.json` file.
     pub fn set_mesh(&mut self, mesh: &str) -> Result<()> {
         self.file.mesh = Some(match MeshSource::named(mesh).map_err(Error::scene)? {
             // The path is the caller's, and not relative to the scene.

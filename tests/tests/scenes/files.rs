@@ -59,6 +59,26 @@ fn each_face_of_an_obj_file_has_its_own_attributes() {
 }
 
 #[test]
+fn a_model_brings_its_own_buffer_and_may_be_empty() -> Result<()> {
+    let folder = succeed(tempfile::tempdir());
+    let corners = [-1.0, -1.0, 0.0, 3.0, -1.0, 0.0, -1.0, 3.0, 0.0].map(f32::to_le_bytes);
+    let gltf = r#"{"meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "mesh.bin"}]}"#;
+    succeed(std::fs::write(folder.path().join("mesh.bin"), corners.as_flattened()));
+    for (name, content, expected) in
+        [("mesh.gltf", gltf, [0.0, 0.0, -1.0, 1.0]), ("mesh.x", "xof 0303txt 0032", [0.0; 4])]
+    {
+        succeed(std::fs::write(folder.path().join(name), content));
+        let json =
+            format!(r#"{{"size": [8, 8], "format": "rgba32f", "clear": [0, 0, 0, 0], "mesh": "{name}"}}"#);
+        let scene = Scene::from_json(folder.path().join("scene.json"), &json)?;
+        assert_near(next(&mut Player::new(device(), &scene, &effect(SHOW))?).center(), expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_concave_face_keeps_its_notch() {
     let pixels = draw_obj(&format!("{CORNERS}v 0 0 0\nf 3 5 4 1 2\n"));
     assert_eq!([(4, 1), (1, 4), (7, 4), (4, 6)].map(|(x, y)| pixels.at(x, y)[3]), [0.0, 1.0, 1.0, 1.0]);

@@ -1,16 +1,16 @@
-//! Wavefront OBJ files. Only vertices and faces are read, and every other statement is passed over.
+//! Wavefront OBJ files. Vertices, faces and materials are read, and every other statement is passed over.
 //!
 //! OBJ is right-handed with counter-clockwise faces, and its v runs upwards, so z, the order of corners and v
 //! are all turned over.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::polygon;
-use crate::{Error, Model, Result, Vertex, check_limit};
-
-const MAX_VERTICES: u64 = 1 << 22;
+use super::text::{self, number};
+use super::{Neighbours, mtl, polygon};
+use crate::{Error, Material, Model, Result, Vertex};
 
 /// A corner's places among the positions, texture coordinates and normals.
 type Corner = [Option<usize>; 3];
@@ -23,20 +23,29 @@ struct Lists {
     normals: Vec<Vec3>,
     faces: Vec<Face>,
     group: usize,
+    /// What follows each `mtllib`.
+    libraries: Vec<String>,
+    /// The materials' names, each with the number of its subset.
+    subsets: HashMap<String, usize>,
+    /// That of the latest `usemtl`, until a face takes it up.
+    next_material: Option<String>,
+    subset: usize,
 }
 
 struct Face {
     line: usize,
     /// Groups share no vertices, so the normals that are derived keep the edge between two groups sharp.
     group: usize,
+    subset: usize,
     corners: Vec<Corner>,
 }
 
-pub(super) fn decode(file: &[u8]) -> Result<Model> {
-    let (text, ..) = encoding_rs::UTF_8.decode(file);
+pub(super) fn decode(file: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
+    let text = text::decode(file);
     // DOS ended a text with Ctrl-Z.
     let text = text.split('\x1A').next().unwrap_or_default().replace("\r\n", "\n");
-    let (mut lists, mut words) = (Lists::default(), Vec::new());
+    let (mut lists, mut words) =
+        (Lists { next_material: Some(String::new()), ..Lists::default() }, Vec::new());
     let mut lines = (1..).zip(text.split(['\n', '\r']).map(without_comment));
     while let Some((line, mut part)) = lines.next() {
         words.clear();
@@ -49,7 +58,7 @@ pub(super) fn decode(file: &[u8]) -> Result<Model> {
         words.extend(part.split_whitespace());
         lists.add(line, &words).map_err(|reason| fault(line, reason))?;
     }
-    lists.model()
+    lists.model(neighbours)
 }
 
 /// The `#` in Visual C++'s `1.#IND` and `1.#QNAN` starts no comment.
@@ -66,7 +75,7 @@ fn fault(line: usize, reason: String) -> Error {
 impl Lists {
     fn add(&mut self, line: usize, words: &[&str]) -> Result<(), String> {
         let [keyword, rest @ ..] = words else { return Ok(()) };
-        let numbers = || rest.iter().map(|word| number(word)).collect::<Result<Vec<_>, _>>();
+        let numbers = || rest.iter().map(|word| number(word)).collect::<Result<Vec<f32>, _>>();
         match *keyword {
             "v" => self.positions.push(match numbers()?[..] {
                 [x, y, z, red, green, blue, ..] => [Vec3::new(x, y, -z), Vec3::new(red, green, blue)],
@@ -84,8 +93,14 @@ impl Lists {
             }),
             "f" | "fo" if rest.len() >= 3 => {
                 let corners = rest.iter().map(|word| self.corner(word)).collect::<Result<_, _>>()?;
-                self.faces.push(Face { line, group: self.group, corners });
+                if let Some(name) = self.next_material.take() {
+                    let next = self.subsets.len();
+                    self.subset = *self.subsets.entry(name).or_insert(next);
+                }
+                self.faces.push(Face { line, group: self.group, subset: self.subset, corners });
             }
+            "usemtl" => self.next_material = Some(rest.join(" ")),
+            "mtllib" => self.libraries.push(rest.join(" ")),
             "g" | "o" => self.group += 1,
             _ => {}
         }
@@ -108,9 +123,10 @@ impl Lists {
         Ok(corner)
     }
 
-    fn model(&self) -> Result<Model> {
+    fn model(&self, neighbours: &mut Neighbours) -> Result<Model> {
         let (mut model, mut known) = (Model::default(), HashMap::new());
-        for Face { line, group, corners } in &self.faces {
+        let mut triangles = Vec::new();
+        for Face { line, group, subset, corners } in &self.faces {
             let vertices = corners.iter().map(|&corner| self.vertex(corner)).collect::<Result<Vec<_>, _>>();
             let vertices =
                 vertices.map_err(|list| fault(*line, format!("a face names a `{list}` that is absent")))?;
@@ -119,19 +135,28 @@ impl Lists {
             if !positions.iter().all(|position| position.is_finite()) {
                 continue;
             }
-            for place in polygon::triangles(&positions)?.into_iter().flat_map(|[a, b, c]| [a, c, b]) {
-                model.indices.push(*known.entry((group, corners[place])).or_insert_with(|| {
-                    model.vertices.push(vertices[place]);
-                    model.vertices.len() as u32 - 1
-                }));
+            for [a, b, c] in polygon::triangles(&positions)? {
+                let triangle = [a, c, b].map(|place| {
+                    *known.entry((group, corners[place])).or_insert_with(|| {
+                        model.vertices.push(vertices[place]);
+                        model.vertices.len() as u32 - 1
+                    })
+                });
+                triangles.push((*subset, triangle));
             }
-            check_limit("the model's number of vertices", model.vertices.len() as u64, MAX_VERTICES)?;
+            model.check_size()?;
         }
-        if model.indices.is_empty() {
+        if triangles.is_empty() {
             return Err(Error::Invalid("the OBJ file has no faces".into()));
         }
-        model.derive_frames();
-        Ok(model)
+        let library = mtl::read(&self.libraries, neighbours)?;
+        let mut materials = vec![Arc::default(); self.subsets.len()];
+        for (name, &subset) in &self.subsets {
+            let unknown = || Arc::new(Material { name: name.clone(), ..Material::default() });
+            materials[subset] = library.get(name).cloned().map_or_else(unknown, Arc::new);
+        }
+        model.set_triangles(triangles, materials);
+        model.finish()
     }
 
     /// Fails with the keyword of the list that is too short. A normal that is absent or not finite is derived later.
@@ -151,17 +176,4 @@ impl Lists {
 /// Some exporters write indices into a list that they leave out altogether.
 fn optional<T: Copy + Default>(list: &[T], place: Option<usize>) -> Option<T> {
     place.filter(|_| !list.is_empty()).map_or(Some(T::default()), |place| list.get(place).copied())
-}
-
-/// Also takes what C libraries print for a value that is not finite, and a locale's decimal comma.
-fn number(word: &str) -> Result<f32, String> {
-    word.parse()
-        .or_else(|_| {
-            let word = word.replacen(',', ".", 1);
-            let is_odd = ["1.#", "1.$", "nan("]
-                .iter()
-                .any(|start| word.trim_start_matches(['-', '+']).starts_with(start));
-            if is_odd { Ok(f32::NAN) } else { word.parse() }
-        })
-        .map_err(|_| format!("`{word:.40}` is not a number"))
 }

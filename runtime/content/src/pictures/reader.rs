@@ -1,25 +1,12 @@
-//! Walks through a picture's file, and names the format in each fault.
+//! What the picture formats read alike: text headers and packed numbers.
 
 use std::fmt::Display;
 use std::str::FromStr;
 
+pub(super) use crate::reader::Reader;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
-    pub format: &'static str,
-    pub rest: &'a [u8],
-}
-
 impl<'a> Reader<'a> {
-    pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.rest.split_off(..count).ok_or_else(|| self.ends_early())
-    }
-
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        Ok(self.take(N)?.as_chunks().0[0])
-    }
-
     /// The next line of a text header, without its end.
     pub fn line(&mut self) -> Result<&'a [u8]> {
         let length = self.rest.iter().position(|&byte| byte == b'\n').ok_or_else(|| self.ends_early())?;
@@ -44,14 +31,6 @@ impl<'a> Reader<'a> {
     pub fn binary(&mut self, count: usize) -> Result<&'a [u8]> {
         self.take(if self.rest.starts_with(b"\r\n") && self.rest.len() > count + 1 { 2 } else { 1 })?;
         self.take(count)
-    }
-
-    pub fn ends_early(&self) -> Error {
-        Error::Invalid(format!("the {} file ends early", self.format))
-    }
-
-    pub fn invalid(&self, reason: impl Display) -> Error {
-        Error::Invalid(format!("the {} file is not valid: {reason}", self.format))
     }
 
     pub fn unsupported(&self, name: impl Display) -> Error {
