@@ -9,7 +9,7 @@ use crate::{Error, Material, Model, Result, Subset, check_limit};
 
 const MAX_VERTICES: u64 = 1 << 22;
 const MAX_TRIANGLES: u64 = 1 << 23;
-const MAX_SUBSETS: u64 = 1 << 16;
+pub(super) const MAX_SUBSETS: u64 = 1 << 16;
 const MAX_BONES: u64 = 1 << 16;
 const MAX_EXTRAS: u64 = 32;
 /// For all extra attributes of all vertices.

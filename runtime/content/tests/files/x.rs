@@ -176,6 +176,24 @@ fn a_skinned_mesh_keeps_its_weights_with_the_heaviest_first() -> Result<()> {
 }
 
 #[test]
+fn bones_place_a_skinned_mesh_unless_they_were_saved_in_motion() -> Result<()> {
+    let weights =
+        |bone, x| format!(r#"SkinWeights {{ "{bone}"; 0; 1,0,0,0, 0,1,0,0, 0,0,1,0, {x},0,0,1;; }}"#);
+    let mesh = format!(
+        "Frame {{ {} Mesh {{ {TRIANGLE} {} {} }} }}",
+        moved(50.0, 1.0),
+        weights("A", -1),
+        weights("B", -3)
+    );
+    for (bend, expected) in [(2.0, 10.0), (4.0, 50.0)] {
+        let model =
+            text(&format!("{mesh} Frame A {{ {} Frame B {{ {} }} }}", moved(11.0, 1.0), moved(bend, 1.0)))?;
+        assert_eq!((model.vertices[0].position.x, model.bones[1].position.x), (expected, expected + 3.0));
+    }
+    Ok(())
+}
+
+#[test]
 fn each_material_has_a_subset_with_its_textures_and_effect() -> Result<()> {
     let model = decode("a.x", sample())?;
     assert_eq!(Vec::from_iter(model.subsets.iter().map(|subset| subset.indices.clone())), [0..3, 3..3, 3..6]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Mat4, Vec2, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec4};
 
 use super::tree::{Data, Object, Tree};
 use super::{FORMAT, material, vertex_data};
@@ -11,7 +11,14 @@ use crate::{Bone, Model, Result, Vertex};
 
 type Face = Vec<u32>;
 
-pub(super) fn add(model: &mut Model, tree: &Tree, object: &Object, world: Mat4) -> Result<()> {
+/// `frames` has the world matrix of each frame, by name.
+pub(super) fn add(
+    model: &mut Model,
+    tree: &Tree,
+    object: &Object,
+    world: Mat4,
+    frames: &HashMap<&str, Mat4>,
+) -> Result<()> {
     let (mut data, mut mesh) = (object.data(), Model::default());
     mesh.vertices = data.list(|data| data.vec3().map(Vertex::at))?;
     mesh.check_size()?;
@@ -33,7 +40,9 @@ pub(super) fn add(model: &mut Model, tree: &Tree, object: &Object, world: Mat4) 
     all("FVFData")
         .try_for_each(|own| vertex_data::add_flexible(&mut mesh, own.data(), coordinates.is_some()))?;
     all("DeclData").try_for_each(|own| vertex_data::add_declared(&mut mesh, own.data()))?;
-    all("SkinWeights").try_for_each(|own| add_bone(&mut mesh, own, model.bones.len()))?;
+    let offsets = all("SkinWeights").map(|own| add_bone(&mut mesh, own, model.bones.len()));
+    let offsets = offsets.collect::<Result<Vec<_>>>()?;
+    let world = place_by_skeleton(&mesh.bones, &offsets, frames).unwrap_or(world);
     // This copies vertices, so they must have all else by now.
     if let Some(normals) = all("MeshNormals").next() {
         add_normals(&mut mesh, &mut faces, normals.data())?;
@@ -51,6 +60,22 @@ pub(super) fn add(model: &mut Model, tree: &Tree, object: &Object, world: Mat4) 
     let bones = mesh.bones.drain(..);
     model.bones.extend(bones.map(|bone| Bone { position: world.transform_point3(bone.position), ..bone }));
     model.append(mesh)
+}
+
+/// Bones place a skinned mesh, whatever its own frame says. They agree on one matrix if they were saved at rest,
+/// and not in the middle of an animation.
+fn place_by_skeleton(bones: &[Bone], offsets: &[Mat4], frames: &HashMap<&str, Mat4>) -> Option<Mat4> {
+    let mut places =
+        bones.iter().zip(offsets).filter_map(|(bone, &offset)| Some(*frames.get(&*bone.name)? * offset));
+    let first = places.next()?;
+    // Rounding in the file grows with the skeleton's size.
+    let reach = bones.iter().map(|bone| first.transform_point3(bone.position).length()).fold(0.0, f32::max);
+    let scale = first.x_axis.length();
+    let is_same = |other: Mat4| {
+        Mat3::from_mat4(other).abs_diff_eq(Mat3::from_mat4(first), 0.01 * scale)
+            && other.w_axis.abs_diff_eq(first.w_axis, 0.01 * reach.max(scale))
+    };
+    places.all(is_same).then_some(first)
 }
 
 fn faces(data: &mut Data, thing: &str, count: usize) -> Result<Vec<Face>> {
@@ -81,8 +106,8 @@ fn add_normals(mesh: &mut Model, own_faces: &mut [Face], mut data: Data) -> Resu
     Ok(())
 }
 
-/// A vertex keeps its four heaviest bones, the heaviest first.
-fn add_bone(mesh: &mut Model, object: &Object, earlier_bones: usize) -> Result<()> {
+/// A vertex keeps its four heaviest bones, the heaviest first. Returns the matrix from the mesh's space to the bone's.
+fn add_bone(mesh: &mut Model, object: &Object, earlier_bones: usize) -> Result<Mat4> {
     let (mut data, count) = (object.data(), mesh.vertices.len());
     let indices = data.list(Data::dword)?;
     check_indices(FORMAT, &indices, "vertex", count)?;
@@ -99,8 +124,7 @@ fn add_bone(mesh: &mut Model, object: &Object, earlier_bones: usize) -> Result<(
         }
     }
     mesh.extras.extend([(BLEND_INDICES.into(), bones), (BLEND_WEIGHT.into(), weights)]);
-    // The matrix leads from the mesh's space to the bone's.
-    mesh.bones
-        .push(Bone { name: object.string(0).into(), position: data.matrix()?.inverse().w_axis.truncate() });
-    Ok(())
+    let offset = data.matrix()?;
+    mesh.bones.push(Bone { name: object.string(0).into(), position: offset.inverse().w_axis.truncate() });
+    Ok(offset)
 }

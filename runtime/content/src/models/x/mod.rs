@@ -8,12 +8,13 @@ mod tokens;
 mod tree;
 mod vertex_data;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use glam::Mat4;
 
 use self::tokens::{Binary, Text};
 use self::tree::{Object, Tree};
+use super::assembly::MAX_SUBSETS;
 use super::reader::Reader;
 use super::text;
 use crate::{Error, Model, Result, check_limit};
@@ -28,17 +29,23 @@ pub(super) fn decode(file: &[u8]) -> Result<Model> {
     let placed: HashSet<_> = tree.all("Frame").flat_map(Object::references).collect();
     let top = tree.children(tree.top())?.into_iter().filter(|object| !placed.contains(&*object.name));
     let mut pending = Vec::from_iter(top.rev().map(|object| (object, Mat4::IDENTITY, 0)));
-    let mut model = Model::default();
+    let (mut meshes, mut frames) = (Vec::new(), HashMap::new());
     while let Some((object, world, depth)) = pending.pop() {
         check_limit("the depth of the model's frames", depth, MAX_DEPTH)?;
         if object.is("Mesh") {
-            mesh::add(&mut model, &tree, object, world)?;
+            meshes.push((object, world));
+            check_limit("the model's number of meshes", meshes.len() as u64, MAX_SUBSETS)?;
         } else if object.is("Frame") {
             let children = tree.children(object)?;
             let own = children.iter().find(|child| child.is("FrameTransformMatrix"));
             let world = world * own.map_or(Ok(Mat4::IDENTITY), |own| own.data().matrix())?;
+            frames.insert(&*object.name, world);
             pending.extend(children.into_iter().rev().map(|child| (child, world, depth + 1)));
         }
+    }
+    let mut model = Model::default();
+    for (object, world) in meshes {
+        mesh::add(&mut model, &tree, object, world, &frames)?;
     }
     model.finish()
 }
