@@ -39,7 +39,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return measure(name, size.parse()?);
     }
     println!("| Limit | Below | Past it |\n|---|---|---|");
-    for case in cases::ALL.into_iter().flatten() {
+    for case in [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY].into_iter().flatten()
+    {
         println!(
             "| {} | {} | {} |",
             case.name,
@@ -70,11 +71,17 @@ fn run(name: &str, size: usize) -> Result<String, Box<dyn Error>> {
 }
 
 fn measure(name: &str, size: usize) -> Result<(), Box<dyn Error>> {
-    let limits = cases::ALL.into_iter().flatten().map(|case| (case.name, case.source, size == case.sizes[1]));
+    let limits = [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY]
+        .into_iter()
+        .flatten()
+        .map(|case| (case.name, case.source, size == case.sizes[1]));
     let mut all = limits.chain(GROWTH.iter().map(|&(name, source)| (name, source, false)));
     let (_, source, is_past) = all.find(|&(own, ..)| own == name).ok_or("there is no such case")?;
     let outcome = cases::convert(source(size), &[Target::Wgsl]);
-    let case = cases::ALL.into_iter().flatten().find(|case| case.name == name);
+    let case = [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY]
+        .into_iter()
+        .flatten()
+        .find(|case| case.name == name);
     match (outcome, case.filter(|_| is_past)) {
         (Ok(_), None) => {}
         (Ok(said) | Err(said), Some(case)) if said.contains(case.message) => {}

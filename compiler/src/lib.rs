@@ -5,13 +5,14 @@
 //! # Ok::<(), fxport_compiler::Diagnostics>(())
 //! ```
 
+mod back;
 mod bytecode;
 mod check;
 mod compile;
 mod diagnostic;
 mod dialect;
-mod lower;
 mod metered;
+mod opt;
 mod options;
 mod output;
 mod preprocess;

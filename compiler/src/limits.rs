@@ -55,6 +55,9 @@ pub(crate) const RECORD_COMPONENTS: usize = 32;
 /// Rounds of a loop whose count is known only when it runs. This one is Direct3D 9's own.
 pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 
+/// Rounds of a loop that fxc unrolls.
+pub const MAX_UNROLLED_ROUNDS: u32 = 1024;
+
 /// Rounds of a loop whose count is known beforehand.
 pub const MAX_COUNTED_ROUNDS: u32 = 65_536;
 

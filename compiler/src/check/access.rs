@@ -117,7 +117,7 @@ impl Checker<'_> {
                 &ExprKind::Local(id) => {
                     let local = &mut self.body.function.locals[id];
                     local.written = true;
-                    break (&local.name, self.body.locals[id.index()].constant, local.span);
+                    break (&local.name, local.constant, local.span);
                 }
                 &ExprKind::Global(id) => {
                     self.written_globals.insert(id);

@@ -239,25 +239,9 @@ impl<'a> Checker<'a> {
                 Direction::Out | Direction::InOut => self.output_place(*operand, ty)?,
             };
         }
-        self.note_large_arguments(id, operands.iter().copied().enumerate());
         self.body.facts.calls.push((id, span));
         let call = self.add_unfolded(ExprKind::Call(id, operands), self.module().functions[id].result, span);
         self.call_between(call, copies)
-    }
-
-    pub(super) fn note_large_arguments(
-        &mut self,
-        id: Id<Function>,
-        operands: impl Iterator<Item = (usize, Id<Expr>)>,
-    ) {
-        for (index, operand) in operands {
-            if let Some(&[number]) =
-                self.constant(operand).filter(|value| value.len() == 1 && value[0] > 127.0)
-            {
-                let largest = self.large_arguments.entry((id, index)).or_insert(number);
-                *largest = largest.max(number);
-            }
-        }
     }
 
     fn output_place(&mut self, place: Id<Expr>, ty: Type) -> Checked<Id<Expr>> {

@@ -3,7 +3,7 @@
 //! The IR has no such places, so the value goes to a temporary and from there to each component that the place covers.
 
 use super::{Checked, Checker};
-use crate::ir::{BinaryOp, Expr, ExprKind, Id, Operands, Shape, Type, with_stack};
+use crate::ir::{BinaryOp, Expr, ExprKind, Id, Module, Operands, Shape, Type, with_stack};
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -158,10 +158,10 @@ impl Checker<'_> {
             ExprKind::Index(base, index) => {
                 Some((base, self.constant(index)?[0] as usize * size(value) + offset))
             }
-            ExprKind::Member(base, member) => match self.type_of(base) {
-                Type::Struct(id) => Some((base, self.module().member_offset(id, member as usize) + offset)),
-                _ => None,
-            },
+            ExprKind::Member(base, member) => Some((
+                base,
+                self.module().part_offset(self.type_of(base), member as usize, Module::components) + offset,
+            )),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, Reported, advice, type_names};
 use crate::diagnostic::Report;
 use crate::eval::operate;
-use crate::ir::{Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Storage, Type, with_stack};
+use crate::ir::{Expr, ExprKind, Id, Object, Operands, Scalar, Shape, Type, with_stack};
 use crate::limits::{MAX_EXPRESSION_DEPTH, MAX_EXPRESSIONS};
 use crate::source::Span;
 use crate::syntax::tree::{self, ExprKind as Syntax, Name};
@@ -167,18 +167,16 @@ impl<'a> Checker<'a> {
 
     /// Adds an operation, or its value if all its operands are constant.
     pub(super) fn add(&mut self, kind: ExprKind, ty: Type, span: Span) -> Id<Expr> {
-        let mut expr = Expr { kind, ty, span };
-        let mut operands = Some(SmallVec::<[&[f64]; 4]>::new());
-        expr.kind.for_each_operand(|operand| match (&mut operands, self.constant(operand)) {
-            (Some(values), Some(value)) => values.push(value),
-            _ => operands = None,
-        });
-        if let Some(mut value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) {
-            self.wrap_integers(&expr, &mut value);
-            self.components += value.len().saturating_sub(16);
-            expr.kind = ExprKind::Constant(value);
-        }
-        self.effect.module.expressions.add(expr)
+        let expr = Expr { kind, ty, span };
+        let operands: Option<SmallVec<[&[f64]; 4]>> =
+            expr.kind.operands().into_iter().map(|operand| self.constant(operand)).collect();
+        let Some(mut value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) else {
+            return self.effect.module.expressions.add(expr);
+        };
+        self.wrap_integers(&expr, &mut value);
+        self.components += value.len().saturating_sub(16);
+        let written = self.effect.module.expressions.add(expr);
+        self.effect.module.add_folded(written, value)
     }
 
     /// fxc computes with literals in 32 bits: `uint` wraps, and an `int` that overflows is the smallest one.
@@ -210,13 +208,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn constant(&self, expr: Id<Expr>) -> Option<&[f64]> {
         match &self.expr(expr).kind {
-            ExprKind::Constant(value) => Some(value),
-            ExprKind::Local(local) => self.constant(self.body.locals[local.index()].value?),
-            ExprKind::Global(global) => match &self.module().globals[*global].storage {
-                Storage::Constant(value) => Some(value),
-                _ => None,
-            },
-            _ => None,
+            ExprKind::Local(local) => self.constant(self.body.values[local.index()]?),
+            _ => self.module().constant(expr),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker, Dialect};
 use crate::diagnostic::Report;
-use crate::ir::{Function, Id, Statement, Type, with_stack};
+use crate::ir::{Function, Id, Module, Statement, Type, any_statement, with_stack};
 use crate::limits::MAX_CALL_DEPTH;
 use crate::source::Span;
 
@@ -52,7 +52,7 @@ impl Checker<'_> {
     /// fxc looks for a missing `return` after inlining, when constant arguments have settled their branches.
     fn require_return(&mut self, id: Id<Function>) {
         let function = &self.module().functions[id];
-        if function.result == Type::Void || !can_finish(&function.body) {
+        if function.result == Type::Void || !can_finish(self.module(), &function.body) {
             return;
         }
         let message = format!("`{}` can end without returning a value", function.name);
@@ -67,22 +67,21 @@ impl Checker<'_> {
 }
 
 /// Whether control can run off the end of `block`. A loop with a `return` in it is trusted to reach it.
-pub(super) fn can_finish(block: &[Statement]) -> bool {
+pub(super) fn can_finish(module: &Module, block: &[Statement]) -> bool {
+    let finishes = |block: &[Statement]| with_stack(|| can_finish(module, block));
     block.iter().all(|statement| match statement {
         Statement::Return(_) | Statement::Break | Statement::Continue | Statement::Discard(_) => false,
-        Statement::If { accept, reject, .. } => with_stack(|| can_finish(accept) || can_finish(reject)),
-        Statement::Loop(inner) => !returns(&inner.body),
-        Statement::Switch { cases, .. } => !cases.iter().any(|case| returns(&case.body)),
-        Statement::Declare(..) | Statement::Evaluate(_) => true,
+        Statement::Block(inner) => finishes(inner),
+        Statement::If { condition, accept, reject } => match module.constant(*condition) {
+            Some([0.0]) => finishes(reject),
+            Some(_) => finishes(accept),
+            None => finishes(accept) || finishes(reject),
+        },
+        Statement::Loop(_) | Statement::Switch { .. } => !returns(std::slice::from_ref(statement)),
+        Statement::Comments(_) | Statement::Declare(..) | Statement::Evaluate(_) => true,
     })
 }
 
 fn returns(block: &[Statement]) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Return(_) => true,
-        Statement::If { accept, reject, .. } => with_stack(|| returns(accept) || returns(reject)),
-        Statement::Loop(inner) => with_stack(|| returns(&inner.body)),
-        Statement::Switch { cases, .. } => with_stack(|| cases.iter().any(|case| returns(&case.body))),
-        _ => false,
-    })
+    any_statement(block, &mut |statement| matches!(statement, Statement::Return(_)))
 }

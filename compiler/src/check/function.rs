@@ -17,20 +17,15 @@ pub(super) struct Body<'a> {
     /// Its `body` is the innermost block under way.
     pub function: Function,
     pub facts: FunctionFacts<'a>,
-    /// By the index of the local.
-    pub locals: Vec<LocalFacts>,
+    /// By the index of the local: its initialiser, if it is `const` and that is constant.
+    pub values: Vec<Option<Id<Expr>>>,
     /// Counts assignments, and calls that assign.
     pub side_effects: usize,
     pub loops: usize,
     pub switches: usize,
     pub branches: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct LocalFacts {
-    pub constant: bool,
-    /// Its initialiser, if it is `const` and that is constant.
-    pub value: Option<Id<Expr>>,
+    /// The comments before this address already have their place among the statements.
+    pub commented: u32,
 }
 
 /// What the IR does not keep about a function.
@@ -54,7 +49,16 @@ pub(super) struct FunctionFacts<'a> {
 impl Default for Body<'_> {
     fn default() -> Self {
         let (function, facts) = (Function::new("", Type::Void, Span::NONE), FunctionFacts::default());
-        Self { function, facts, locals: Vec::new(), side_effects: 0, loops: 0, switches: 0, branches: 0 }
+        Self {
+            function,
+            facts,
+            values: Vec::new(),
+            side_effects: 0,
+            loops: 0,
+            switches: 0,
+            branches: 0,
+            commented: 0,
+        }
     }
 }
 
@@ -149,8 +153,9 @@ impl<'a> Checker<'a> {
         self.body.function = Function::new(name, result.ty, syntax.name.span);
         self.body.function.result_binding = self.binding(syntax.result, result, syntax.suffixes)?;
         if let Some(owner) = owner {
-            self.add_local("this", Type::Struct(owner), syntax.name.span);
+            let local = self.add_local("this", Type::Struct(owner), syntax.name.span);
             self.body.function.arguments.push(Argument {
+                local,
                 direction: Direction::InOut,
                 binding: Binding::default(),
                 uniform: false,
@@ -234,8 +239,8 @@ impl<'a> Checker<'a> {
             && (specifier.has("uniform") || self.module().rows(ty) == 0 && self.module().objects(ty) > 0);
         let local = self.add_local(declarator.name.text, ty, declarator.name.span);
         self.body.function.locals[local].written = direction != Direction::In;
-        self.body.locals[local.index()].constant = resolved.constant;
-        self.body.function.arguments.push(Argument { direction, binding, uniform });
+        self.body.function.locals[local].constant = resolved.constant;
+        self.body.function.arguments.push(Argument { local, direction, binding, uniform });
         self.body.facts.defaults.push(default);
         Ok(())
     }
@@ -310,6 +315,7 @@ impl<'a> Checker<'a> {
         if self.spend_components(members, syntax.name.span).is_err() {
             return;
         }
+        self.body.commented = syntax.name.span.end;
         self.scoped(|checker| {
             owner.into_iter().for_each(|owner| checker.declare_members(owner));
             checker.scoped(|checker| {
@@ -325,6 +331,7 @@ impl<'a> Checker<'a> {
                 }
             });
         });
+        self.comments_before(syntax.end.start);
         let Body { mut function, mut facts, .. } = std::mem::take(&mut self.body);
         let earlier = &self.functions[id.index()];
 

@@ -12,11 +12,6 @@ use crate::syntax::tree::{Item, Name};
 const EXACT_LERP: &str =
     "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
 
-/// How Direct3D 9 brings an angle within ±π.
-const WRAP_ANGLE: &str = "T wrap_angle(T x) { return frac(x * 0.15915494 + 0.5) * 6.2831855 - 3.1415927; }";
-/// A sine times this much shows how its angle was rounded.
-const HASH_FACTOR: f64 = 1000.0;
-
 impl<'a> Checker<'a> {
     /// Absent if no intrinsic has this name.
     pub(super) fn intrinsic_call(
@@ -185,7 +180,6 @@ impl<'a> Checker<'a> {
         let folds = self.constant(operands[0]).is_some();
         let lanes = if folds { usize::from(u8::MAX) } else { self.module().components(ty) };
         let Some(exponent) = exponent.filter(|&exponent| Math::multiplies_out(exponent, lanes)) else {
-            self.mark_exponent(operands[1]);
             return Ok(self.math(Math::Pow, operands, ty, span));
         };
         let power = exponent.abs() as u32;
@@ -198,30 +192,6 @@ impl<'a> Checker<'a> {
         };
         let one = self.number(1.0, Type::FLOAT, span);
         if exponent < 0.0 { self.binary(BinaryOp::Divide, one, product, span) } else { Ok(product) }
-    }
-
-    /// The noise of `frac(sin(x) * 43758.5)` is rounding error, so there the angle is rounded as in Direct3D 9.
-    pub(super) fn wrap_hashed_angle(&mut self, wave: Id<Expr>, factor: Id<Expr>) -> Checked<Id<Expr>> {
-        let Expr { kind: ExprKind::Math(math @ (Math::Sin | Math::Cos), ref angle), ty, span } =
-            *self.expr(wave)
-        else {
-            return Ok(wave);
-        };
-        let is_large = |lanes: &[f64]| lanes.iter().any(|lane| lane.abs() >= HASH_FACTOR);
-        if self.dialect == Dialect::Cg || !self.constant(factor).is_some_and(is_large) {
-            return Ok(wave);
-        }
-        let angle = self.source_call("wrap_angle", WRAP_ANGLE, ty, angle.clone(), span)?;
-        Ok(self.math(math, [angle][..].into(), ty, span))
-    }
-
-    fn mark_exponent(&mut self, mut exponent: Id<Expr>) {
-        while let ExprKind::Convert(inner) | ExprKind::Swizzle(inner, _) = self.expr(exponent).kind {
-            exponent = inner;
-        }
-        if let ExprKind::Local(local) = self.expr(exponent).kind {
-            self.body.function.locals[local].is_exponent = true;
-        }
     }
 
     pub(super) fn source_call(
@@ -249,15 +219,14 @@ impl<'a> Checker<'a> {
         let value = crate::eval::Evaluator::new(self.module(), &[])
             .evaluate(call)
             .map_err(|report| self.report(report))?;
-        Ok(self.add_unfolded(ExprKind::Constant(value), self.type_of(call), span))
+        Ok(self.effect.module.add_folded(call, value))
     }
 
     /// Replaces a constant local by its value, for an expression that will be evaluated outside its function.
-    fn as_literal(&mut self, operand: Id<Expr>) -> Id<Expr> {
-        let Expr { kind: ExprKind::Local(_), ty, span } = *self.expr(operand) else { return operand };
-        match self.constant(operand) {
-            Some(value) => self.add_unfolded(ExprKind::Constant(value.into()), ty, span),
-            None => operand,
+    pub(super) fn as_literal(&mut self, operand: Id<Expr>) -> Id<Expr> {
+        match (&self.expr(operand).kind, self.constant(operand).map(crate::ir::Value::from)) {
+            (ExprKind::Local(_), Some(value)) => self.effect.module.add_folded(operand, value),
+            _ => operand,
         }
     }
 

@@ -20,7 +20,6 @@ mod interface;
 mod intrinsic;
 mod intrinsic_table;
 mod literal;
-mod loops;
 mod modifiers;
 mod operator;
 mod overload;
@@ -79,8 +78,6 @@ struct Checker<'a> {
     is_in_global: bool,
     /// Each compiled function, and where it is compiled.
     entries: Vec<(Id<Function>, Span)>,
-    /// The largest constant passed to each argument, where that could make a loop a long one.
-    large_arguments: FxHashMap<(Id<Function>, usize), f64>,
     constant_globals: FxHashSet<Id<Global>>,
     written_globals: FxHashSet<Id<Global>>,
     /// Every function that a shader reaches, with the depth of its calls.
@@ -127,7 +124,6 @@ pub(crate) fn check<'a>(
         shaders: FxHashMap::default(),
         is_in_global: false,
         entries: Vec::new(),
-        large_arguments: FxHashMap::default(),
         constant_globals: FxHashSet::default(),
         written_globals: FxHashSet::default(),
         reached: FxHashMap::default(),
@@ -199,12 +195,6 @@ impl<'a> Checker<'a> {
             self.check_varyings();
         }
         self.settle_globals();
-        let outcome = loops::lift_needless_limits(
-            &mut self.effect.module,
-            self.reached.keys().copied(),
-            &self.large_arguments,
-        );
-        self.reports.extend(outcome.err());
     }
 
     fn module(&self) -> &Module {

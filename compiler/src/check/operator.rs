@@ -39,12 +39,6 @@ impl<'a> Checker<'a> {
             }
             _ => self.for_bits(widest, span)?,
         };
-        let (left, right) = match op {
-            BinaryOp::Multiply => {
-                (self.wrap_hashed_angle(left, right)?, self.wrap_hashed_angle(right, left)?)
-            }
-            _ => (left, right),
-        };
         let mut fit = |side, own: Shape| {
             let stays_scalar = op.is_arithmetic() && own.components() == 1 && shape.components() > 1;
             self.convert(side, Type::Numeric(scalar, if stays_scalar { Shape::Scalar } else { shape }))

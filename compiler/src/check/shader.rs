@@ -220,7 +220,6 @@ impl<'a> Checker<'a> {
                 None => self.unbound_object(function, index)?,
             });
         }
-        self.note_large_arguments(function, takers.into_iter().zip(given.iter().copied()));
         Ok((function, uniforms))
     }
 

@@ -1,9 +1,9 @@
-//! Statements. Blocks only scope names: their statements join the block around them.
+//! Statements, and the places of the comments among them.
 
 use super::{Checked, Checker, Dialect};
 use crate::diagnostic::Report;
 use crate::ir::{Block, Case, Expr, Id, Loop, Statement, Type};
-use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_ELSE_IFS, MAX_LABELS};
+use crate::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_ELSE_IFS, MAX_LABELS, MAX_UNROLLED_ROUNDS};
 use crate::source::Span;
 use crate::syntax::tree::{self, Attribute, StatementKind};
 
@@ -18,9 +18,28 @@ impl<'a> Checker<'a> {
     pub(super) fn statements(&mut self, statements: &[tree::Statement<'a>]) {
         for &statement in statements {
             if !self.has_given_up() {
+                // A comment inside a simple statement goes before it.
+                let is_simple = matches!(
+                    statement.kind,
+                    StatementKind::Variables(_) | StatementKind::Expression(_) | StatementKind::Return(_)
+                );
+                self.comments_before(if is_simple { statement.span.end } else { statement.span.start });
                 let _ = self.statement(statement, &mut Vec::new());
             }
         }
+    }
+
+    /// Gives the comments up to an address their place in the block under way.
+    pub(super) fn comments_before(&mut self, address: u32) {
+        let start = std::mem::replace(&mut self.body.commented, address);
+        self.body.function.body.push(Statement::Comments(Span::new(start, address)));
+    }
+
+    /// Collects the statements that `check` adds.
+    fn block(&mut self, check: impl FnOnce(&mut Self)) -> Block {
+        let outer = std::mem::take(&mut self.body.function.body);
+        check(self);
+        std::mem::replace(&mut self.body.function.body, outer)
     }
 
     fn push(&mut self, statement: Statement) -> Checked<()> {
@@ -30,11 +49,17 @@ impl<'a> Checker<'a> {
 
     /// Checks statements that run only sometimes, as a block of their own.
     fn branch(&mut self, statements: &[tree::Statement<'a>]) -> Block {
-        let outer = std::mem::take(&mut self.body.function.body);
         self.body.branches += 1;
-        self.statements(statements);
+        let block = self.block(|checker| checker.statements(statements));
         self.body.branches -= 1;
-        std::mem::replace(&mut self.body.function.body, outer)
+        match <[Statement; 2]>::try_from(block) {
+            // The braces around a branch are no scope of their own.
+            Ok([comments, Statement::Block(mut inner)]) => {
+                inner.insert(0, comments);
+                inner
+            }
+            other => other.map_or_else(|block| block, Vec::from),
+        }
     }
 
     /// What an `if` or a loop controls. In HLSL only braces make a scope, so a variable declared without them lives on.
@@ -45,15 +70,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// One side of an `if`. A side that can never run is checked, but reaches nothing.
+    /// One side of an `if`. A side that can never run is checked, and left out if it could bring a fault to light.
     fn arm(&mut self, statements: &[tree::Statement<'a>], can_run: bool) -> Block {
         let (faults, calls) = (self.body.facts.faults.len(), self.body.facts.calls.len());
         let block = self.controlled(statements);
-        if !can_run {
-            self.body.facts.faults.truncate(faults);
-            self.body.facts.calls.truncate(calls);
+        if can_run || (faults, calls) == (self.body.facts.faults.len(), self.body.facts.calls.len()) {
+            return block;
         }
-        block
+        self.body.facts.faults.truncate(faults);
+        self.body.facts.calls.truncate(calls);
+        Block::new()
     }
 
     fn statement(
@@ -92,8 +118,11 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         match *statement.kind {
             StatementKind::Block(statements) => {
-                self.scoped(|checker| checker.statements(statements));
-                Ok(())
+                let block = self.block(|checker| {
+                    checker.scoped(|checker| checker.statements(statements));
+                    checker.comments_before(statement.span.end);
+                });
+                self.push(Statement::Block(block))
             }
             StatementKind::Attributed(attribute, inner) => {
                 self.attribute(attribute, attributes, inner)?;
@@ -105,13 +134,8 @@ impl<'a> Checker<'a> {
                 let settled = condition.ok().and_then(|condition| Some(self.constant(condition)?[0] != 0.0));
                 let accept = self.arm(&[accept], settled != Some(false));
                 let reject = self.otherwise(reject, settled != Some(true))?;
-                match settled {
-                    Some(holds) => {
-                        self.body.function.body.extend(if holds { accept } else { reject });
-                        Ok(())
-                    }
-                    None => self.push(Statement::If { condition: condition?, accept, reject }),
-                }
+                let condition = condition.map(|condition| self.as_literal(condition))?;
+                self.push(Statement::If { condition, accept, reject })
             }
             // In HLSL, as in old C++, a `for` loop's variable lives on after the loop.
             StatementKind::Loop(syntax) if self.dialect == Dialect::Hlsl => self.repeat(syntax, attributes),
@@ -198,11 +222,15 @@ impl<'a> Checker<'a> {
     }
 
     fn repeat(&mut self, syntax: &'a tree::Loop<'a>, attributes: &[Attribute<'a>]) -> Checked<()> {
-        let _ = match syntax.start.map(|start| (start, start.kind)) {
-            Some((_, StatementKind::Variables(declaration))) => self.local_variables(declaration, true),
-            Some((start, _)) => self.statement(start, &mut Vec::new()),
-            None => Ok(()),
-        };
+        let start = self.block(|checker| {
+            let _ = match syntax.start.map(|start| (start, start.kind)) {
+                Some((_, StatementKind::Variables(declaration))) => {
+                    checker.local_variables(declaration, true)
+                }
+                Some((start, _)) => checker.statement(start, &mut Vec::new()),
+                None => Ok(()),
+            };
+        });
         let condition = syntax
             .condition
             .map(|expr| self.expression(expr).and_then(|value| self.condition(value)))
@@ -213,15 +241,17 @@ impl<'a> Checker<'a> {
         self.body.loops -= 1;
         let limit = Some(self.loop_limit(attributes)?);
         self.push(Statement::Loop(Box::new(Loop {
+            start,
             condition: condition?,
             test_first: syntax.test_first,
             body,
-            step: step?,
+            step: step?.into_iter().map(Statement::Evaluate).collect(),
             limit,
+            counter: None,
         })))
     }
 
-    /// `[unroll(n)]` ends a loop after `n` rounds. `loops` later lifts the limit of a loop that counts.
+    /// `[unroll(n)]` ends a loop after `n` rounds. The middle end lifts the limit of a loop that counts.
     fn loop_limit(&mut self, attributes: &[Attribute<'a>]) -> Checked<u32> {
         let unroll = attributes.iter().find(|attribute| attribute.name.text.eq_ignore_ascii_case("unroll"));
         Ok(match unroll.map(|unroll| unroll.arguments) {
@@ -233,17 +263,17 @@ impl<'a> Checker<'a> {
                         self.body.facts.faults.push(Report::error("this count is negative").at(rounds.span));
                         MAX_DYNAMIC_ROUNDS
                     }
-                    Some([_]) => super::loops::MAX_UNROLLED_ROUNDS,
+                    Some([_]) => MAX_UNROLLED_ROUNDS,
                     _ => {
                         self.warn(
                             rounds.span,
                             "this count is not a constant, so only its condition ends the loop",
                         );
-                        super::loops::MAX_UNROLLED_ROUNDS
+                        MAX_UNROLLED_ROUNDS
                     }
                 }
             }
-            Some([]) => super::loops::MAX_UNROLLED_ROUNDS,
+            Some([]) => MAX_UNROLLED_ROUNDS,
             None if self.dialect == Dialect::Cg => MAX_COUNTED_ROUNDS,
             None => MAX_DYNAMIC_ROUNDS,
         })
@@ -285,7 +315,7 @@ impl<'a> Checker<'a> {
             if heads.is_empty() || statements.is_empty() {
                 return self.error(first.span, "each part of a `switch` needs a label and statements");
             }
-            if !rest.is_empty() && super::flow::can_finish(&body) {
+            if !rest.is_empty() && super::flow::can_finish(self.module(), &body) {
                 let report = Report::error("this case must end in `break` or `return`");
                 self.body.facts.faults.push(report.at(first.span));
             }

@@ -5,7 +5,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::effect::{Shader, Varying};
-use crate::ir::{Direction, Expr, ExprKind, Function, Id, Local, Module, Statement, Type, with_stack};
+use crate::ir::{
+    Direction, Expr, ExprKind, Function, Id, Local, Module, Statement, Type, for_each_statement,
+};
 
 /// What the function does to a component, in rising order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +47,9 @@ impl<'m> ShaderUsage<'m> {
         let mut pending = Vec::new();
         for statement in &function.body {
             usage.may_be_dead = matches!(*statement, Statement::If { condition, .. } if usage.reads_uniform_argument(condition));
-            statement.for_each_expression(&mut |expr| pending.push(expr));
+            for_each_statement(std::slice::from_ref(statement), &mut |inner| {
+                pending.extend(inner.expression())
+            });
             while let Some(expr) = pending.pop() {
                 usage.expression(expr, &mut pending);
             }
@@ -82,26 +86,14 @@ impl<'m> ShaderUsage<'m> {
     }
 
     fn declarations_and_returns(&mut self, block: &[Statement]) {
-        for statement in block {
-            with_stack(|| match *statement {
-                Statement::Declare(local, value) => self.note(local, None, self.filling(value)),
-                Statement::Return(Some(value)) => {
-                    self.returned.push(match self.module.expressions[value].kind {
-                        ExprKind::Local(local) => Some(local),
-                        _ => None,
-                    })
-                }
-                Statement::If { ref accept, ref reject, .. } => {
-                    self.declarations_and_returns(accept);
-                    self.declarations_and_returns(reject);
-                }
-                Statement::Loop(ref inner) => self.declarations_and_returns(&inner.body),
-                Statement::Switch { ref cases, .. } => {
-                    cases.iter().for_each(|case| self.declarations_and_returns(&case.body))
-                }
-                _ => {}
-            });
-        }
+        for_each_statement(block, &mut |statement| match *statement {
+            Statement::Declare(local, Some(value)) => self.note(local, None, self.filling(value)),
+            Statement::Return(Some(value)) => self.returned.push(match self.module.expressions[value].kind {
+                ExprKind::Local(local) => Some(local),
+                _ => None,
+            }),
+            _ => {}
+        });
     }
 
     fn reads_uniform_argument(&self, condition: Id<Expr>) -> bool {
@@ -164,8 +156,9 @@ impl<'m> ShaderUsage<'m> {
             (part, offsets) = match module.expressions[part].kind {
                 ExprKind::Local(local) => return self.note(local, offsets, setting),
                 ExprKind::Swizzle(base, ref picks) => (base, within_base(&|offset| picks[offset].into())),
-                ExprKind::Member(base, member) if let Type::Struct(id) = module.expressions[base].ty => {
-                    let start = module.member_offset(id, member as usize);
+                ExprKind::Member(base, member) => {
+                    let start =
+                        module.part_offset(module.expressions[base].ty, member as usize, Module::components);
                     (base, within_base(&|offset| start + offset))
                 }
                 ExprKind::Index(base, index) => match &module.expressions[index].kind {

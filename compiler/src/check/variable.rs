@@ -1,6 +1,5 @@
 //! Initialisers, and local variables.
 
-use super::function::LocalFacts;
 use super::modifiers::Declares;
 use super::scope::{Space, Symbol};
 use super::specifier::Resolved;
@@ -166,11 +165,12 @@ impl<'a> Checker<'a> {
         let known = value.filter(|&value| resolved.constant && self.constant(value).is_some());
         // A constant that names another takes over its value, so that looking one up never follows a chain.
         let known = known.and_then(|value| match self.expr(value).kind {
-            ExprKind::Local(other) => self.body.locals[other.index()].value,
+            ExprKind::Local(other) => self.body.values[other.index()],
             _ => Some(value),
         });
-        self.body.locals[local.index()] = LocalFacts { constant: resolved.constant, value: known };
-        self.body.function.body.extend(value.map(|value| Statement::Declare(local, value)));
+        self.body.values[local.index()] = known;
+        self.body.function.locals[local].constant = resolved.constant;
+        self.body.function.body.push(Statement::Declare(local, value));
         Ok(())
     }
 
@@ -195,14 +195,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn add_local(&mut self, name: &str, ty: Type, span: Span) -> Id<Local> {
-        self.body.locals.push(LocalFacts::default());
-        self.body.function.locals.add(Local {
-            name: name.into(),
-            ty,
-            written: false,
-            is_exponent: false,
-            span,
-        })
+        self.body.values.push(None);
+        self.body.function.add_local(name, ty, span)
     }
 }
 

@@ -11,7 +11,6 @@ mod state;
 pub mod values;
 
 use std::num::NonZeroU32;
-use std::sync::OnceLock;
 
 pub use annotations::Annotations;
 pub use block::StateBlock;
@@ -45,8 +44,6 @@ pub struct CompiledEffect {
     #[doc(hidden)]
     pub sources: SourceMap,
     pub(crate) warnings: Vec<Report>,
-    /// Found by the first pass that asks.
-    pub(crate) written_statics: OnceLock<FxHashSet<Id<Global>>>,
 }
 
 #[derive(Clone, Debug)]

@@ -123,18 +123,20 @@ impl<'a> Evaluator<'a> {
         }
         let caller = std::mem::replace(&mut self.frame, self.stack.len());
         self.depth += 1;
-        for (id, local) in function.locals.iter() {
+        for (_, local) in function.locals.iter() {
             let size = self.module.components(local.ty);
             self.spend(size, local.span)?;
-            let mut value = arguments.get_mut(id.index()).map(std::mem::take).unwrap_or_default();
-            value.resize(size, 0.0);
-            self.stack.push(value);
+            self.stack.push(smallvec![0.0; size]);
+        }
+        for (argument, given) in function.arguments.iter().zip(&*arguments) {
+            let local = &mut self.stack[self.frame + argument.local.index()];
+            local.iter_mut().zip(given).for_each(|(own, given)| *own = *given);
         }
         let flow = self.block(&function.body)?;
-        arguments
-            .iter_mut()
-            .zip(self.stack.drain(self.frame..))
-            .for_each(|(argument, last)| *argument = last);
+        for (argument, given) in function.arguments.iter().zip(arguments) {
+            *given = std::mem::take(&mut self.stack[self.frame + argument.local.index()]);
+        }
+        self.stack.truncate(self.frame);
         self.frame = caller;
         self.depth -= 1;
         Ok(match flow {
@@ -155,9 +157,15 @@ impl<'a> Evaluator<'a> {
 
     fn statement(&mut self, statement: &Statement) -> Outcome<Flow> {
         match statement {
-            Statement::Declare(local, value) => {
+            Statement::Comments(_) => {}
+            Statement::Declare(local, None) => {
+                self.stack[self.frame + local.index()].fill(0.0);
+                self.spend(self.stack[self.frame + local.index()].len(), Span::NONE)?;
+            }
+            Statement::Declare(local, Some(value)) => {
                 self.stack[self.frame + local.index()] = self.value(*value)?
             }
+            Statement::Block(block) => return self.block(block),
             Statement::Evaluate(expr) => drop(self.value(*expr)?),
             Statement::If { condition, accept, reject } => {
                 let branch = if self.holds(*condition)? { accept } else { reject };
@@ -175,6 +183,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn repeat(&mut self, inner: &Loop) -> Outcome<Flow> {
+        self.block(&inner.start)?;
         for round in 0..inner.limit.unwrap_or(u32::MAX) {
             self.steps += 1;
             match inner.condition {
@@ -187,7 +196,7 @@ impl<'a> Evaluator<'a> {
                 done @ Flow::Return(_) => return Ok(done),
             }
             self.spend(0, Span::NONE)?;
-            inner.step.map(|step| self.value(step)).transpose()?;
+            self.block(&inner.step)?;
         }
         Ok(Flow::Next)
     }
@@ -239,10 +248,8 @@ impl<'a> Evaluator<'a> {
             ExprKind::Sample(_) => Err(needs_a_shader("a texture lookup", expr.span)),
             ExprKind::Math(Math::Clip, _) => Err(needs_a_shader("`clip`", expr.span)),
             kind => {
-                let mut ids = SmallVec::<[_; 4]>::new();
-                kind.for_each_operand(|operand| ids.push(operand));
                 let values: SmallVec<[_; 4]> =
-                    ids.into_iter().map(|id| self.value(id)).collect::<Outcome<_>>()?;
+                    kind.operands().into_iter().map(|id| self.value(id)).collect::<Outcome<_>>()?;
                 let operands: SmallVec<[_; 4]> = values.iter().map(Value::as_slice).collect();
                 operate(self.module, expr, &operands).ok_or_else(|| needs_a_shader("this", expr.span))
             }
@@ -281,13 +288,17 @@ impl<'a> Evaluator<'a> {
             ExprKind::Local(local) => whole(self.local(local, expr.span)?),
             ExprKind::Global(global) => whole(self.global(global)?),
             ExprKind::Member(base, member) => {
-                let start = operate::member_start(module, module.expressions[base].ty, member);
+                let start =
+                    module.part_offset(module.expressions[base].ty, member as usize, Module::components);
                 with_stack(|| self.place(base))?.narrow(start, length)
             }
             ExprKind::Index(base, index) => {
+                let index = self.value(index)?[0];
                 let place = with_stack(|| self.place(base))?;
-                let start = operate::element_start(place.len(), length, self.value(index)?[0]);
-                place.narrow(start, length)
+                match operate::element_start(place.len(), length, index) {
+                    Some(start) => place.narrow(start, length),
+                    None => whole(Root::Temporary(smallvec![0.0; length])),
+                }
             }
             ExprKind::Swizzle(base, ref picks) => {
                 let place = with_stack(|| self.place(base))?;
@@ -322,7 +333,9 @@ impl<'a> Evaluator<'a> {
                 Storage::Constant(value) => value.clone(),
                 Storage::Static(Some(initializer)) => self.value(*initializer)?,
                 Storage::Static(None) => return Ok(Root::Global(id)),
-                Storage::State(..) => return Err(needs_a_shader("device state", global.span)),
+                Storage::State(..) | Storage::Texture(_) => {
+                    return Err(needs_a_shader("device state", global.span));
+                }
             };
             self.globals.insert(id, value);
         }

@@ -10,15 +10,22 @@ use crate::ir::{BinaryOp, Expr, ExprKind, Math, Module, Scalar, Shape, Type, Una
 pub fn operate(module: &Module, expr: &Expr, operands: &[&[f64]]) -> Option<Value> {
     let type_of = |operand| -> Type { module.expressions[operand].ty };
     let scalar = expr.ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar);
-    let part = |start: usize| operands[0].get(start..start + module.components(expr.ty)).map(Value::from);
+    let part =
+        |whole: &[f64], start: usize| whole.get(start..start + module.components(expr.ty)).map(Value::from);
     Some(match &expr.kind {
         ExprKind::Constant(value) => value.clone(),
-        ExprKind::Member(base, member) => part(member_start(module, type_of(*base), *member))?,
+        ExprKind::Member(base, member) => {
+            part(operands[0], module.part_offset(type_of(*base), *member as usize, Module::components))?
+        }
         ExprKind::Index(..) => {
-            part(element_start(operands[0].len(), module.components(expr.ty), operands[1][0]))?
+            match element_start(operands[1].len(), module.components(expr.ty), operands[0][0]) {
+                Some(start) => part(operands[1], start)?,
+                None => smallvec![0.0; module.components(expr.ty)],
+            }
         }
         ExprKind::Swizzle(_, picks) => picks.iter().map(|&pick| operands[0][usize::from(pick)]).collect(),
         ExprKind::Convert(_) => each(operands, |[x]| scalar.convert(x)),
+        ExprKind::Reinterpret(_) => operands[0].into(),
         ExprKind::Construct(_) => {
             fill(module, expr.ty, &operands.iter().copied().flatten().copied().collect::<Value>())
         }
@@ -55,12 +62,11 @@ pub(super) fn fill(module: &Module, ty: Type, components: &[f64]) -> Value {
     value
 }
 
-pub(super) fn member_start(module: &Module, owner: Type, member: u32) -> usize {
-    if let Type::Struct(id) = owner { module.member_offset(id, member as usize) } else { 0 }
-}
-
-pub(super) fn element_start(whole: usize, element: usize, index: f64) -> usize {
-    (index as usize).saturating_mul(element).min(whole.saturating_sub(element))
+/// Absent if the index is out of range.
+pub(super) fn element_start(whole: usize, element: usize, index: f64) -> Option<usize> {
+    let index = index.round_ties_even();
+    let start = (index as usize).saturating_mul(element);
+    (index >= 0.0 && start < whole).then_some(start)
 }
 
 /// Applies `function` lane by lane; an operand of one component serves every lane.
@@ -173,7 +179,7 @@ fn math(function: Math, shape: Shape, operands: &[&[f64]]) -> Option<Value> {
         Math::Any => smallvec![f64::from(first.iter().any(|&x| x != 0.0))],
         Math::All => smallvec![f64::from(first.iter().all(|&x| x != 0.0))],
         Math::Noise => smallvec![noise(first)],
-        Math::Clip => return None,
+        Math::Clip | Math::TextureSize => return None,
     })
 }
 

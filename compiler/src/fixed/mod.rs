@@ -15,13 +15,10 @@ pub use vertex::FixedVertex;
 
 use crate::effect::{CompiledEffect, Shader};
 use crate::ir::{Semantic, Usage};
-use crate::link::ShaderSource;
+use crate::opt::{CLIP_POSITION, ShaderSource};
 
 /// The number of texture stages and of texture coordinates.
 pub const STAGES: usize = 8;
-
-/// The usage of the vertex output that clip planes are tested against, in place of the clip-space position.
-pub const CLIP_POSITION: &str = "CLIPPOSITION";
 
 /// A generated shader with the effect that holds it.
 #[derive(Debug)]

@@ -1,8 +1,7 @@
 //! Expressions and the meaning of their operations.
 //!
-//! "Guarded" marks an operation that gives ±`f32::MAX` where IEEE arithmetic gives an infinity, and 0
-//! for 0/0. Direct3D 9 made 0 × ∞ zero; a finite stand-in does the same without touching each product.
-//! In a shader, the stand-in for x/0 is x × 2¹⁰⁰, which is cheaper to make.
+//! "Guarded" marks an operation that gives a huge finite number where IEEE arithmetic gives an infinity, and 0
+//! for 0/0. Direct3D 9 made 0 × ∞ zero, and a finite stand-in does the same without a test at each product.
 
 use smallvec::SmallVec;
 
@@ -29,13 +28,15 @@ pub enum ExprKind {
     Global(Id<Global>),
     Member(Id<Expr>, u32),
     /// An array's element, a matrix's row or a vector's component. The index is an `int` or `uint`
-    /// scalar; one that varies is clamped into range.
+    /// scalar. Out of range, it reads zero and stores nothing.
     Index(Id<Expr>, Id<Expr>),
     /// Picks components of a numeric value into this expression's shape, which may be any: a swizzle,
     /// a splat, a truncation or a reshape.
     Swizzle(Id<Expr>, Components),
     /// Changes a numeric value's scalar type. To an integer type it truncates toward zero.
     Convert(Id<Expr>),
+    /// Takes floats for integers as they stand. fxc neither rounds nor truncates an `int` that a shader receives.
+    Reinterpret(Id<Expr>),
     /// Fills this expression's type with the components of its parts, of any types, in order, each
     /// converted as by `Convert`. Spare components are dropped, and a lone one fills everything.
     Construct(Operands),
@@ -195,6 +196,8 @@ pub enum Math {
     Clip,
     /// Perlin noise of a scalar or vector; gives a scalar. Only functions that fill textures may use it.
     Noise,
+    /// The size in texels of a bound texture, as a vector of floats.
+    TextureSize,
 }
 
 #[derive(Clone, Debug)]
@@ -224,9 +227,46 @@ pub enum Level {
     ExactInW,
     /// Both have exactly as many floats as the dimension needs.
     Gradient(Id<Expr>, Id<Expr>),
+    /// Compares a bound shadow map with this depth, and gives a `float`.
+    Compare(Id<Expr>),
+    /// The same at level 0, since a comparison cannot name another.
+    CompareAtZero(Id<Expr>),
+}
+
+impl Level {
+    /// Whether the level comes from the coordinates of neighbouring pixels.
+    pub fn takes_gradients(self) -> bool {
+        matches!(self, Self::Auto | Self::Bias(_) | Self::BiasInW | Self::Compare(_))
+    }
 }
 
 impl Math {
+    /// Whether each component of the result comes from the same component of each operand.
+    pub fn is_component_wise(self) -> bool {
+        use Math::*;
+        !matches!(
+            self,
+            Dot | Distance
+                | Length
+                | Normalize
+                | Cross
+                | Reflect
+                | Refract
+                | Mul
+                | Transpose
+                | Determinant
+                | Any
+                | All
+                | Clip
+                | Noise
+                | TextureSize
+        )
+    }
+
+    pub fn is_derivative(self) -> bool {
+        matches!(self, Self::Ddx | Self::Ddy | Self::Fwidth)
+    }
+
     /// Whether fxc writes `pow` of so many lanes as a product, which keeps the base's sign. It does so where that is shorter.
     pub fn multiplies_out(exponent: f64, lanes: usize) -> bool {
         let power = exponent.abs() as u32;

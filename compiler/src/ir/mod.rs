@@ -1,27 +1,36 @@
 //! The typed IR that source, bytecode and fixed-function stages all become.
 //!
+//! As it leaves the front end it holds what the author wrote: comments, scopes, named constants, declared
+//! types and the forms of loops. The middle end's passes then narrow it to what WGSL can say.
+//!
 //! Invariants:
-//! - Every splat, truncation and change of scalar type is a node, so `eval` and `lower` need none of
-//!   HLSL's conversion rules.
-//! - Operands are evaluated left to right and all of them always are: nothing short-circuits.
+//! - Every splat, truncation and change of scalar type is a node, so no later stage needs HLSL's conversion rules.
+//! - Every operand is evaluated, in the order of [`ExprKind::operands`]. Nothing short-circuits.
 //! - An expression is evaluated anew at each use, so only one without side effects may have two parents.
-//! - Operations have Direct3D 9's meaning, given beside each; `lower` adds what WGSL needs for it.
+//! - An expression's operands have lower ids than it has. A pass adds new expressions and changes none.
+//! - Operations have Direct3D 9's meaning, which is written beside each.
 //! - No function that a shader reaches is recursive.
 
 mod arena;
 mod build;
 mod expression;
+mod reshape;
+mod rewrite;
 mod semantic;
 mod types;
+mod validate;
 mod visit;
 
 pub use arena::{Arena, Id};
 pub use build::Builder;
 pub use expression::{BinaryOp, Components, Expr, ExprKind, Level, Math, Operands, Sample, UnaryOp};
+pub use rewrite::Rewrite;
 use rustc_hash::FxHashMap;
 pub use semantic::{Semantic, Usage};
 use smallvec::SmallVec;
-pub use types::{Array, Binding, Dimension, Interpolation, Member, Object, Scalar, Shape, Struct, Type};
+pub use types::{Array, Binding, Dimension, Interpolation, Io, Member, Object, Scalar, Shape, Struct, Type};
+pub use validate::{Form, validate};
+pub use visit::{any_statement, can_finish, for_each_statement, nests_deeply};
 
 use crate::effect::{Parameter, State};
 use crate::source::Span;
@@ -38,6 +47,36 @@ pub struct Module {
     pub functions: Arena<Function>,
     pub expressions: Arena<Expr>,
     array_ids: FxHashMap<Array, Id<Array>>,
+    /// Each constant that was folded, with the expression that its author wrote. It is sorted by the constant.
+    folded: Vec<(Id<Expr>, Id<Expr>)>,
+}
+
+impl Module {
+    /// Adds the value of an expression as a constant that remembers the expression.
+    pub fn add_folded(&mut self, written: Id<Expr>, value: Value) -> Id<Expr> {
+        let Expr { ty, span, .. } = self.expressions[written];
+        let constant = self.expressions.add(Expr { kind: ExprKind::Constant(value), ty, span });
+        self.folded.push((constant, written));
+        constant
+    }
+
+    /// The expression that a constant was folded from.
+    pub fn written_as(&self, constant: Id<Expr>) -> Option<Id<Expr>> {
+        let position = self.folded.binary_search_by_key(&constant, |&(id, _)| id).ok()?;
+        Some(self.folded[position].1)
+    }
+
+    /// The value of a literal or of a named global constant.
+    pub fn constant(&self, expr: Id<Expr>) -> Option<&[f64]> {
+        match &self.expressions[expr].kind {
+            ExprKind::Constant(value) => Some(value),
+            ExprKind::Global(global) => match &self.globals[*global].storage {
+                Storage::Constant(value) => Some(value),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,12 +100,13 @@ pub enum Storage {
     /// A `static const` whose value is known. Expressions on constants alone are folded, so it is
     /// named only beside something that varies.
     Constant(Value),
+    /// A texture of this name, which the host binds together with a sampler of the global's name.
+    Texture(String),
 }
 
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
-    /// Argument `n` is local `n`.
     pub arguments: Vec<Argument>,
     pub result: Type,
     pub result_binding: Binding,
@@ -78,6 +118,8 @@ pub struct Function {
 
 #[derive(Clone, Debug)]
 pub struct Argument {
+    /// In a function that no pass has changed, argument `n` is local `n`.
+    pub local: Id<Local>,
     pub direction: Direction,
     pub binding: Binding,
     /// Given by `compile`, not by the pipeline.
@@ -99,8 +141,8 @@ pub struct Local {
     pub ty: Type,
     /// Whether anything but its `Declare` or its caller sets it.
     pub written: bool,
-    /// Whether `pow` raises to it, so that a constant argument may decide a result's sign.
-    pub is_exponent: bool,
+    /// Whether it was declared `const`.
+    pub constant: bool,
     pub span: Span,
 }
 
@@ -108,9 +150,12 @@ pub type Block = Vec<Statement>;
 
 #[derive(Clone, Debug)]
 pub enum Statement {
-    /// The place where a local gets its first value. One without an initialiser has no `Declare`.
-    Declare(Id<Local>, Id<Expr>),
+    /// The comments and blank lines of this stretch of the source stand here.
+    Comments(Span),
+    /// Gives a local its first value, which is zero if there is no initialiser.
+    Declare(Id<Local>, Option<Id<Expr>>),
     Evaluate(Id<Expr>),
+    Block(Block),
     /// The condition is a scalar `bool`.
     If {
         condition: Id<Expr>,
@@ -131,16 +176,38 @@ pub enum Statement {
 
 #[derive(Clone, Debug)]
 pub struct Loop {
+    /// Runs once, before the first round: the first part of a `for`.
+    pub start: Block,
     /// A scalar `bool`; absent means true.
     pub condition: Option<Id<Expr>>,
     /// False for `do … while`.
     pub test_first: bool,
     pub body: Block,
     /// Runs after each round, also after `Continue`.
-    pub step: Option<Id<Expr>>,
+    pub step: Block,
     /// The loop ends after this many rounds, as Direct3D 9's counted loops did. Absent only when the
     /// loop is known to end by itself.
     pub limit: Option<u32>,
+    /// What the middle end has found out about the rounds.
+    pub counter: Option<Counter>,
+}
+
+/// A scalar local that only its loop's step changes.
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub local: Id<Local>,
+    /// Its lowest and highest values in the loop's body.
+    pub bounds: [f64; 2],
+    /// If the rounds are known beforehand: its value in each, and then its value after the last.
+    pub values: Option<Vec<f64>>,
+}
+
+impl Loop {
+    /// A `while` loop that ends by itself.
+    pub fn new(condition: Id<Expr>, body: Block) -> Self {
+        let (start, step) = Default::default();
+        Self { start, condition: Some(condition), test_first: true, body, step, limit: None, counter: None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -165,7 +232,12 @@ impl Function {
 
     /// Each argument with its local.
     pub fn signature(&self) -> impl Iterator<Item = (&Argument, &Local)> {
-        self.arguments.iter().zip(self.locals.iter().map(|(_, local)| local))
+        self.arguments.iter().map(|argument| (argument, &self.locals[argument.local]))
+    }
+
+    /// Adds a local that nothing has written yet.
+    pub fn add_local(&mut self, name: &str, ty: Type, span: Span) -> Id<Local> {
+        self.locals.add(Local { name: name.into(), ty, written: false, constant: false, span })
     }
 }
 

@@ -49,6 +49,11 @@ pub enum Object {
     Foreign(&'static &'static str),
     /// The type of `NULL`.
     Null,
+    /// A texture and a sampler that the host binds. The middle end gives every lookup one of these.
+    Bound {
+        dimension: Dimension,
+        is_shadow_map: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +78,8 @@ pub struct Struct {
     /// Empty for an anonymous struct.
     pub name: String,
     pub members: Vec<Member>,
+    /// Each member starts a row of 16 bytes, as in a uniform buffer.
+    pub in_rows: bool,
     size: Size,
 }
 
@@ -99,6 +106,18 @@ pub struct Binding {
     pub interpolation: Interpolation,
     /// A matrix takes one semantic index a row, and not one a column.
     pub row_major: bool,
+    /// Set in the entry points that the middle end writes.
+    pub io: Option<Io>,
+}
+
+/// An input or an output of an entry point, in WebGPU's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Io {
+    Location(u32),
+    Position,
+    VertexIndex,
+    FrontFacing,
+    Depth,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -131,6 +150,24 @@ impl Type {
             Self::Numeric(scalar, shape) => Some((scalar, shape)),
             _ => None,
         }
+    }
+
+    /// The shape of a numeric type. Any other type counts as a scalar.
+    pub fn shape(self) -> Shape {
+        self.numeric().map_or(Shape::Scalar, |(_, shape)| shape)
+    }
+
+    /// Whether this is a numeric type whose scalar type passes a test.
+    pub fn holds(self, test: impl FnOnce(Scalar) -> bool) -> bool {
+        self.numeric().is_some_and(|(scalar, _)| test(scalar))
+    }
+
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Numeric(_, Shape::Matrix(..)))
+    }
+
+    pub fn is_scalar_or_vector(self) -> bool {
+        matches!(self, Self::Numeric(_, Shape::Scalar | Shape::Vector(_)))
     }
 }
 
@@ -199,7 +236,7 @@ impl Module {
             rows: sum(|size| size.rows),
             objects: sum(|size| size.objects),
         };
-        self.structs.add(Struct { name, members, size })
+        self.structs.add(Struct { name, members, in_rows: false, size })
     }
 
     /// The length of a [`Value`](super::Value) of this type.
@@ -217,9 +254,35 @@ impl Module {
         self.measure(ty, |size| size.objects)
     }
 
-    /// Where a member starts among its struct's components.
-    pub fn member_offset(&self, owner: Id<Struct>, member: usize) -> usize {
-        self.structs[owner].members[..member].iter().map(|member| self.components(member.ty)).sum()
+    /// How many members, elements, rows or components a type has.
+    pub fn parts(&self, ty: Type) -> usize {
+        match ty {
+            Type::Struct(id) => self.structs[id].members.len(),
+            Type::Array(id) => self.arrays[id].length as usize,
+            Type::Numeric(_, Shape::Matrix(count, _) | Shape::Vector(count)) => count.into(),
+            _ => 1,
+        }
+    }
+
+    /// The type of one member, element, row or component.
+    pub fn part(&self, ty: Type, index: usize) -> Type {
+        match ty {
+            Type::Struct(id) => self.structs[id].members[index].ty,
+            Type::Array(id) => self.arrays[id].element,
+            Type::Numeric(scalar, Shape::Matrix(_, columns)) => Type::Numeric(scalar, Shape::Vector(columns)),
+            Type::Numeric(scalar, _) => Type::scalar(scalar),
+            _ => ty,
+        }
+    }
+
+    /// Where a part starts within a type, by a measure such as [`Self::components`].
+    pub fn part_offset(&self, ty: Type, index: usize, measure: fn(&Self, Type) -> usize) -> usize {
+        match ty {
+            Type::Struct(id) => {
+                self.structs[id].members[..index].iter().map(|member| measure(self, member.ty)).sum()
+            }
+            _ => index * measure(self, self.part(ty, 0)),
+        }
     }
 
     fn measure(&self, ty: Type, part: fn(Size) -> usize) -> usize {
@@ -313,6 +376,9 @@ impl fmt::Display for Object {
             Self::StateBlock => ("stateblock", None),
             Self::Foreign(name) => (*name, None),
             Self::Null => ("NULL", None),
+            Self::Bound { dimension, is_shadow_map } => {
+                (if is_shadow_map { "shadow" } else { "bound" }, Some(dimension))
+            }
         };
         write!(formatter, "{name}{}", dimension.map_or("", Dimension::suffix))
     }

@@ -14,8 +14,8 @@ use crate::effect::{
     StateValue, ValueKind,
 };
 use crate::ir::{Expr, ExprKind, Function, Global, Id};
-use crate::link::{self, LinkedPass, SamplerUse, ShaderSource};
 use crate::metered::Metered;
+use crate::opt::{Linker, SamplerUse, ShaderSource, ShaderUsage};
 
 const STAGES: [Stage; 2] = [Stage::Vertex, Stage::Pixel];
 
@@ -124,15 +124,13 @@ impl<'a> Device<'a> {
     }
 
     /// What the shaders read in place of parameters with a `register`, since a later state set that register.
-    pub fn overwritten(&self, effect: &Metered) -> Result<Vec<Overwritten>, Report> {
-        let mut found = Vec::new();
+    pub fn overwritten(&self, shaders: &mut Shaders<'a>) -> Result<Vec<Overwritten>, Report> {
+        let (effect, mut found) = (shaders.metered, Vec::new());
         for (stage, state) in STAGES.into_iter().zip(SHADER_STATES) {
             let is_written = self.registers.iter().any(|(state, _)| stage.constant_states().contains(state));
             let shader = self.states.handle(state, 0).and_then(|handle| effect.shader(handle));
             let Some(shader) = shader.filter(|_| is_written) else { continue };
-            let usage = link::usage(ShaderSource { effect, shader })?;
-            effect.spend(usage.work)?;
-            for parameter in usage.parameters {
+            for parameter in shaders.usage(shader)?.parameters {
                 let pinned = effect.pinned_numbers(shader, parameter);
                 effect.spend(pinned.len() / 4)?;
                 let written = pinned.iter().filter(|it| self.registers.contains(&(it.state, it.register)));
@@ -159,8 +157,7 @@ impl<'a> Device<'a> {
 pub(super) struct Shaders<'a> {
     pub metered: &'a Metered<'a>,
     known: FxHashMap<Key, Loaded<'a>>,
-    /// While examining is put off: the new shaders met, which seem to have no samplers meanwhile.
-    put_off: Option<Vec<(Key, Loaded<'a>)>>,
+    pub linker: Linker<'a>,
 }
 
 type Key = (Id<Function>, Profile, Vec<Operand>);
@@ -183,30 +180,12 @@ enum Operand {
 
 impl<'a> Shaders<'a> {
     pub fn new(metered: &'a Metered<'a>) -> Self {
-        Self { metered, known: FxHashMap::default(), put_off: None }
+        Self { metered, known: FxHashMap::default(), linker: Linker::default() }
     }
 
-    pub fn put_off_examining(&mut self) {
-        self.put_off = Some(Vec::new());
-    }
-
-    pub fn has_put_off(&self) -> bool {
-        self.put_off.as_ref().is_some_and(|shaders| !shaders.is_empty())
-    }
-
-    /// Goes back to examining. The shaders that `states` holds need none if they are among those put off,
-    /// since `linked` lists their samplers.
-    pub fn resume(&mut self, states: &StateBlock, linked: Option<&LinkedPass>) {
-        let put_off = self.put_off.take().unwrap_or_default();
-        let Some(linked) = linked else { return };
-        for (key, loaded) in put_off {
-            let stage = loaded.shader.profile.stage;
-            if states.handle(SHADER_STATES[stage as usize], 0) == Some(loaded.identity) {
-                let samplers =
-                    linked.textures.iter().filter(|(own, _)| *own == stage).map(|&(_, used)| used).collect();
-                self.known.insert(key, Loaded { samplers, ..loaded });
-            }
-        }
+    pub fn usage(&mut self, shader: &'a Shader) -> Result<ShaderUsage, Report> {
+        let usage = self.linker.usage(ShaderSource { effect: self.metered, shader })?;
+        self.metered.spend(self.linker.take_operations()).map(|()| usage)
     }
 
     /// Absent for `NULL`.
@@ -227,14 +206,7 @@ impl<'a> Shaders<'a> {
         if let Some(known) = self.known.get(&key) {
             return Ok(Some(known.clone()));
         }
-        if let Some(put_off) = &mut self.put_off {
-            let loaded = Loaded { identity, shader, samplers: Rc::default() };
-            put_off.push((key, loaded.clone()));
-            return Ok(Some(loaded));
-        }
-        let usage = link::samplers(ShaderSource { effect, shader })?;
-        effect.spend(usage.work)?;
-        let samplers = usage.samplers.into();
+        let samplers = self.usage(shader)?.samplers.into();
         Ok(Some(self.known.entry(key).or_insert(Loaded { identity, shader, samplers }).clone()))
     }
 }

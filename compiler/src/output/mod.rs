@@ -11,7 +11,6 @@ mod options;
 mod programs;
 #[cfg(test)]
 mod tests;
-mod wgsl;
 mod writers;
 
 use std::ops::Range;
@@ -42,13 +41,17 @@ pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<
 
 fn translate_all(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
     let (start, metered) = (Device::new(options)?, Metered::new(effect));
-    let mut translator =
-        Translator { shaders: Shaders::new(&metered), programs: Programs::new(effect, options) };
+    let fixed_shaders = typed_arena::Arena::new();
+    let mut translator = Translator {
+        shaders: Shaders::new(&metered),
+        programs: Programs::new(effect, options, &fixed_shaders),
+    };
     let techniques = effect.techniques.iter().enumerate();
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
         .collect::<Result<_, _>>()?;
     let Programs { mut files, list, .. } = translator.programs;
+    writers::write(&metered, &translator.shaders.linker.finish()?, &mut files)?;
     let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
     let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
     let content = json::write(&manifest::Manifest::new(effect, &list, &files, techniques));
@@ -88,13 +91,7 @@ impl<'a> Translator<'a> {
         let effect = self.shaders.metered;
         let choices = alternatives::find(effect, pass)?;
         let before = (!choices.is_empty()).then(|| device.clone());
-        // Linking tells which samplers are live, and their states rarely change the code. Linking first
-        // therefore spares most shaders a second lowering.
-        self.shaders.put_off_examining();
         device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
-        if self.programs.link_ahead(device, &mut self.shaders)? {
-            device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
-        }
         let draw = self.programs.draw(device, &mut self.shaders, stem)?;
         let mut alternatives = Vec::new();
         for (choice, before) in choices.iter().zip(before.iter().cycle()) {

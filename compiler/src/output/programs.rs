@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use typed_arena::Arena;
 
 use super::device::{Device, SHADER_STATES, Shaders};
 use super::files::Stems;
@@ -12,23 +13,22 @@ use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Pass, Stage, State, StateBlock, Technique};
 use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
 use crate::ir::{Dimension, Semantic};
-use crate::link::{self, LinkedPass, SamplerUse, ShaderSource, Uniform, Variant};
-use crate::metered::Metered;
+use crate::opt::{self, SamplerUse, ShaderSource, Uniform, Variant};
 use crate::pipeline;
 
 /// What even the smallest draw and the smallest program cost, against the limit on an effect's operations.
 const DRAW_OPERATIONS: usize = 256;
 const PROGRAM_OPERATIONS: usize = 512;
 
-/// A program's operations are not only lowered, but also validated and written.
+/// A program's operations are not only linked, but also legalised, validated and written.
 const LINKED_OPERATION_COST: usize = 4;
 
 pub(super) struct Programs<'a> {
     effect: &'a CompiledEffect,
     options: &'a TranslateOptions,
     known: FxHashMap<Key, usize>,
-    ahead: Option<(Key, LinkedPass)>,
-    fixed: FxHashMap<Code, FixedShader>,
+    arena: &'a Arena<FixedShader>,
+    fixed: FxHashMap<Code, &'a FixedShader>,
     stems: Stems,
     pub list: Vec<Program>,
     pub files: Vec<OutputFile>,
@@ -55,60 +55,52 @@ enum Code {
 }
 
 impl<'a> Programs<'a> {
-    pub fn new(effect: &'a CompiledEffect, options: &'a TranslateOptions) -> Self {
+    pub fn new(
+        effect: &'a CompiledEffect,
+        options: &'a TranslateOptions,
+        arena: &'a Arena<FixedShader>,
+    ) -> Self {
         let (known, fixed, stems, list, files) = Default::default();
-        Self { effect, options, known, ahead: None, fixed, stems, list, files }
+        Self { effect, options, known, arena, fixed, stems, list, files }
     }
 
     /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
     pub fn draw(
         &mut self,
-        device: &Device,
+        device: &Device<'a>,
         shaders: &mut Shaders<'a>,
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
         let key = self.key(&device.states, shaders)?;
         let linear = (key.0.clone(), key.1.clone(), key.2.without_srgb());
         let converts = linear != key;
-        let draw = self.describe(key, device, shaders.metered, stem)?;
+        let draw = self.describe(key, device, shaders, stem)?;
         if !converts {
             return Ok(draw);
         }
-        let linear = self.describe(linear, device, shaders.metered, &format!("{stem}_srgb_views"))?;
+        let linear = self.describe(linear, device, shaders, &format!("{stem}_srgb_views"))?;
         Ok(draw.with_srgb_views(linear, &device.states))
     }
 
     fn describe(
         &mut self,
         key: Key,
-        device: &Device,
-        effect: &Metered,
+        device: &Device<'a>,
+        shaders: &mut Shaders<'a>,
         stem: &str,
     ) -> Result<Draw<'a>, Report> {
+        let effect = shaders.metered;
         effect.spend(DRAW_OPERATIONS)?;
         let is_fixed = matches!(key.1, Code::FixedPixel(_));
         let index = match self.known.get(&key) {
             Some(&index) => index,
             None => {
-                effect.spend(self.add(&key, stem)?)?;
+                effect.spend(self.add(&key, &mut shaders.linker, stem)?)?;
                 *self.known.entry(key).or_insert(self.list.len() - 1)
             }
         };
-        let overwritten = device.overwritten(effect)?;
+        let overwritten = device.overwritten(shaders)?;
         Ok(Draw::new(self.effect, &device.states, index, &self.list[index], is_fixed, &overwritten))
-    }
-
-    /// If `shaders` has put off examining any, links them as if no sampler needed emulating, and says so.
-    pub fn link_ahead(&mut self, device: &Device, shaders: &mut Shaders<'a>) -> Result<bool, Report> {
-        let is_new = shaders.has_put_off();
-        self.ahead = None;
-        if is_new {
-            let key = self.key(&device.states, shaders)?;
-            // A failure is reported when the pass is linked with its true variant.
-            self.ahead = self.link(&key).ok().map(|linked| (key, linked));
-        }
-        shaders.resume(&device.states, self.ahead.as_ref().map(|(_, linked)| linked));
-        Ok(is_new)
     }
 
     fn key(&self, states: &StateBlock, shaders: &mut Shaders<'a>) -> Result<Key, Report> {
@@ -157,39 +149,32 @@ impl<'a> Programs<'a> {
         Some(texture.dimension.filter(|&dimension| dimension != Dimension::D1).unwrap_or(Dimension::D2))
     }
 
-    fn link(&mut self, (vertex, pixel, variant): &Key) -> Result<LinkedPass, Report> {
-        for code in [vertex, pixel] {
-            match code {
-                Code::Shader(_) => {}
-                Code::FixedVertex(key) => _ = self.fixed.entry(code.clone()).or_insert_with(|| key.build()),
-                Code::FixedPixel(key) => _ = self.fixed.entry(code.clone()).or_insert_with(|| key.build()),
-            }
-        }
-        let source = |code: &Code| match *code {
+    fn source(&mut self, code: &Code) -> ShaderSource<'a> {
+        let fixed = self.fixed.entry(code.clone());
+        match code {
             Code::Shader(handle) => ShaderSource {
                 effect: self.effect,
-                shader: self.effect.shader(handle).expect("it was loaded"),
+                shader: self.effect.shader(*handle).expect("it was loaded"),
             },
-            _ => self.fixed[code].source(),
-        };
-        link::link(source(vertex), source(pixel), variant)
+            Code::FixedVertex(key) => fixed.or_insert_with(|| self.arena.alloc(key.build())).source(),
+            Code::FixedPixel(key) => fixed.or_insert_with(|| self.arena.alloc(key.build())).source(),
+        }
     }
 
     /// Gives the work that it took.
-    fn add(&mut self, key: &Key, stem: &str) -> Result<usize, Report> {
-        let linked = match self.ahead.take_if(|(guess, _)| guess == key) {
-            Some((_, linked)) => linked,
-            None => self.link(key)?,
-        };
-        let (stem, first) = (self.stems.unique(stem), self.files.len());
-        for &target in &self.options.targets {
-            writers::write(&linked, target, &stem, &mut self.files)?;
-        }
-        let LinkedPass { attributes, uniforms, textures, targets, work, .. } = linked;
-        let (files, points) = (first..self.files.len(), key.2.points.is_some());
+    fn add(
+        &mut self,
+        (vertex, pixel, variant): &Key,
+        linker: &mut opt::Linker<'a>,
+        stem: &str,
+    ) -> Result<usize, Report> {
+        let opt::Program { attributes, uniforms, textures, targets } =
+            linker.add(self.source(vertex), self.source(pixel), variant)?;
+        let first = self.files.len();
+        self.files.extend(writers::files(&self.options.targets, &self.stems.unique(stem)));
+        let (files, points) = (first..self.files.len(), variant.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
-        let bytes: usize = self.files[first..].iter().map(|file| file.content.len()).sum();
-        Ok(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * work + bytes / 32)
+        Ok(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * linker.take_operations())
     }
 }
 

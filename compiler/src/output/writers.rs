@@ -1,132 +1,72 @@
-//! Writes a linked pass in each target language, with the binding numbers that `docs/targets.md` promises.
+//! Writes a translation's programs in each target language.
 
-use std::error::Error;
-
-use naga::back::{glsl, hlsl, msl, spv};
-use naga::proc::BoundsCheckPolicies;
-use naga::{ResourceBinding, ShaderStage};
-
-use super::{OutputFile, Target, wgsl};
+use super::{OutputFile, Target};
+use crate::back::naga::{Validated, lower};
+use crate::back::wgsl;
 use crate::diagnostic::Report;
 use crate::effect::Stage;
-use crate::ir::with_deep_stack;
-use crate::link::{FRAGMENT_ENTRY, LinkedPass, VERTEX_ENTRY};
+use crate::metered::Metered;
+use crate::opt::Linked;
 
-type Written = Result<Vec<u8>, Box<dyn Error>>;
-
-const UNIFORMS: ResourceBinding = ResourceBinding { group: 0, binding: 0 };
-
-pub(super) fn write(
-    pass: &LinkedPass,
-    target: Target,
-    stem: &str,
-    files: &mut Vec<OutputFile>,
-) -> Result<(), Report> {
-    let mut add = |extension, stage, written: Written| {
-        let content = written.map_err(|error| {
-            Report::error(format!("cannot write this pass as {target}: {error}"))
-                .help("this is a bug in fxport; please report it with the effect")
-        })?;
-        files.push(OutputFile { name: format!("{stem}.{extension}"), target: Some(target), stage, content });
-        Ok(())
-    };
+/// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
+fn parts(target: Target) -> &'static [(&'static str, Option<Stage>)] {
     match target {
-        Target::Wgsl => {
-            add("wgsl", None, wgsl::print(&pass.module, &pass.info).map(Vec::from).map_err(Box::from))
-        }
-        Target::Spirv => add("spv", None, with_deep_stack(|| spirv(pass))),
-        Target::Glsl => {
-            add(
-                "vert",
-                Some(Stage::Vertex),
-                with_deep_stack(|| glsl(pass, ShaderStage::Vertex, VERTEX_ENTRY)),
-            )?;
-            add(
-                "frag",
-                Some(Stage::Pixel),
-                with_deep_stack(|| glsl(pass, ShaderStage::Fragment, FRAGMENT_ENTRY)),
-            )
-        }
-        Target::Msl => add("metal", None, with_deep_stack(|| msl(pass))),
-        Target::Hlsl => add("hlsl", None, with_deep_stack(|| hlsl(pass))),
+        Target::Wgsl => &[("wgsl", None)],
+        Target::Spirv => &[("spv", None)],
+        Target::Glsl => &[("vert", Some(Stage::Vertex)), ("frag", Some(Stage::Pixel))],
+        Target::Msl => &[("metal", None)],
+        Target::Hlsl => &[("hlsl", None)],
     }
 }
 
-/// The number of each texture, with its binding and its sampler's.
-fn textures(pass: &LinkedPass) -> impl Iterator<Item = (u8, [ResourceBinding; 2])> {
-    let bindings =
-        |index: u8| [0, 1].map(|part| ResourceBinding { group: 1, binding: 2 * u32::from(index) + part });
-    (0..).take(pass.textures.len()).map(move |index| (index, bindings(index)))
+/// A program's files, still empty.
+pub(super) fn files(targets: &[Target], stem: &str) -> impl Iterator<Item = OutputFile> {
+    targets.iter().flat_map(move |&target| {
+        let file = move |&(ending, stage)| OutputFile {
+            name: format!("{stem}.{ending}"),
+            target: Some(target),
+            stage,
+            content: Vec::new(),
+        };
+        parts(target).iter().map(file)
+    })
 }
 
-// Every loop that `lower` writes ends by itself, so no writer needs to bound them.
-
-fn spirv(pass: &LinkedPass) -> Written {
-    let flags = spv::WriterFlags::DEBUG
-        | spv::WriterFlags::LABEL_VARYINGS
-        | spv::WriterFlags::ADJUST_COORDINATE_SPACE
-        | spv::WriterFlags::CLAMP_FRAG_DEPTH;
-    let options = spv::Options { flags, force_loop_bounding: false, ..Default::default() };
-    Ok(spv::write_vec(&pass.module, &pass.info, &options, None)?
-        .into_iter()
-        .flat_map(u32::to_le_bytes)
-        .collect())
+/// Fills the files of all programs, which lie in the programs' order.
+pub(super) fn write(effect: &Metered, linked: &Linked, files: &mut [OutputFile]) -> Result<(), Report> {
+    let count = linked.program_count();
+    // naga's writers need a module for each program, since each has its own uniform buffer. Otherwise one module
+    // of all the programs is validated, in which each function stands once.
+    let needs_modules = files.iter().any(|file| file.target != Some(Target::Wgsl));
+    if !needs_modules && count > 0 {
+        lower(&linked.module, &linked.listing(0..count))?;
+    }
+    let files_each = (files.len() / count.max(1)).max(1);
+    for (index, files) in files.chunks_mut(files_each).enumerate() {
+        let listing = linked.listing(index..index + 1);
+        let module = needs_modules.then(|| lower(&linked.module, &listing)).transpose()?;
+        for file in files {
+            file.content = match (file.target, &module) {
+                (Some(target), Some(module)) if target != Target::Wgsl => {
+                    through_naga(module, target, file.stage)?
+                }
+                _ => wgsl::print(&linked.module, &listing).into(),
+            };
+            effect.spend(file.content.len() / 32)?;
+        }
+    }
+    Ok(())
 }
 
-fn glsl(pass: &LinkedPass, shader_stage: ShaderStage, entry: &str) -> Written {
-    let units = textures(pass).map(|(index, [texture, _])| (texture, index));
-    let options = glsl::Options {
-        version: glsl::Version::Desktop(450),
-        binding_map: units.chain([(UNIFORMS, 0)]).collect(),
-        ..Default::default()
+fn through_naga(module: &Validated, target: Target, stage: Option<Stage>) -> Result<Vec<u8>, Report> {
+    let written = match (target, stage) {
+        (Target::Glsl, Some(stage)) => module.to_glsl(stage),
+        (Target::Msl, _) => module.to_msl(),
+        (Target::Hlsl, _) => module.to_hlsl(),
+        _ => module.to_spirv(),
     };
-    let pipeline = glsl::PipelineOptions { shader_stage, entry_point: entry.into(), multiview: None };
-    let (module, info) = pass.padded().map_err(|report| report.message)?;
-    let mut text = String::new();
-    glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, BoundsCheckPolicies::default())?
-        .write()?;
-    Ok(text.into())
-}
-
-fn msl(pass: &LinkedPass) -> Written {
-    let slots = textures(pass).flat_map(|(index, [texture, sampler])| {
-        let slot = Some(msl::BindSamplerTarget::Resource(index));
-        [
-            (texture, msl::BindTarget { texture: Some(index), ..Default::default() }),
-            (sampler, msl::BindTarget { sampler: slot, ..Default::default() }),
-        ]
-    });
-    let buffer = (UNIFORMS, msl::BindTarget { buffer: Some(0), ..Default::default() });
-    let resources =
-        msl::EntryPointResources { resources: slots.chain([buffer]).collect(), ..Default::default() };
-    let options = msl::Options {
-        lang_version: (2, 1),
-        per_entry_point_map: [VERTEX_ENTRY, FRAGMENT_ENTRY]
-            .map(|entry| (entry.into(), resources.clone()))
-            .into(),
-        fake_missing_bindings: false,
-        force_loop_bounding: false,
-        ..Default::default()
-    };
-    let (text, written) = msl::write_string(&pass.module, &pass.info, &options, &Default::default())?;
-    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(text.into())
-}
-
-fn hlsl(pass: &LinkedPass) -> Written {
-    let target =
-        |space, register: u8| hlsl::BindTarget { space, register: register.into(), ..Default::default() };
-    let registers =
-        textures(pass).flat_map(|(index, bindings)| bindings.map(|binding| (binding, target(0, index))));
-    let options = hlsl::Options {
-        binding_map: registers.chain([(UNIFORMS, target(0, 0))]).collect(),
-        sampler_buffer_binding_map: [(hlsl::SamplerIndexBufferKey { group: 1 }, target(1, 0))].into(),
-        fake_missing_bindings: false,
-        force_loop_bounding: false,
-        ..Default::default()
-    };
-    let (mut text, pipeline) = (String::new(), hlsl::PipelineOptions::default());
-    let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&pass.module, &pass.info, None)?;
-    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(text.into())
+    written.map_err(|error| {
+        Report::error(format!("cannot write a pass as {target}: {error}"))
+            .help("this is a bug in fxport; please report it with the effect")
+    })
 }

@@ -47,8 +47,9 @@ pub(super) fn shader(
     pass_uses: &mut Uses,
 ) -> Result<Option<Shader>, Report> {
     let Some(shader) = handle.and_then(|handle| effect.shader(handle)) else { return Ok(None) };
-    let usage = link::usage(ShaderSource { effect, shader })?;
-    effect.spend(SHADER_OPERATIONS + usage.work)?;
+    let mut linker = crate::opt::Linker::default();
+    let usage = linker.usage(ShaderSource { effect, shader })?;
+    effect.spend(SHADER_OPERATIONS + linker.take_operations())?;
     let mut uses: Uses = usage.parameters.iter().map(|parameter| parameter.index()).collect();
     let samplers = usage.samplers.iter().map(|used| sampler_use(effect, used, &mut uses));
     let samplers = samplers.collect::<Result<_, _>>()?;

@@ -87,6 +87,8 @@ pub struct Function<'a> {
     pub parameters: &'a [Parameter<'a>],
     pub suffixes: &'a [Suffix<'a>],
     pub body: Option<&'a [Statement<'a>]>,
+    /// The last token.
+    pub end: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

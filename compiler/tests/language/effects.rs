@@ -118,7 +118,9 @@ fn only_loops_of_unknown_length_are_limited() {
 #[test]
 fn a_static_that_is_never_written_becomes_a_constant() {
     let body = "return Table[uv.x];";
-    assert!(pixel_wgsl("static float Table[2] = { 1, 2 };", body).contains("const Table"));
+    assert!(
+        pixel_wgsl("static float Table[2] = { 1, 2 };", "return Table[1];").contains("return vec4f(2.0);")
+    );
     assert!(
         pixel_wgsl("static float Table[2] = { 1, 2 };", &format!("Table[0] = uv.y; {body}"))
             .contains("var<private> Table")

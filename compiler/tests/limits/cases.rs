@@ -100,7 +100,7 @@ pub const COUNTS: &[Case] = &[
     }),
     case("data", [60, 62], "8000000 components", |n| shader(&each(n, |i| format!("float4 a{i}[16384];")), "")),
     case("choices among samplers", at(MAX_OBJECT_CHOICES), "256 outcomes", |n| {
-        shader("sampler s; bool b;", &format!("x = tex2D({}s, x).x;", "b ? s : ".repeat(n - 1)))
+        shader(&format!("sampler s[{n}];"), "float4 unused = tex2D(s[x], x);")
     }),
     case("specialisations", [4090, 4097], "4096 functions", |n| {
         let function = "float f(float x, float a[1]) { return x * a[0]; }";
@@ -117,11 +117,11 @@ pub const WORK: &[Case] = &[
         let function = format!("float f() {{ float a[60000], b[60000]; for (int i = 0; i < 32 * {n}; i++) a = b; return a[0]; }}");
         shader(&format!("{function} float u = f();"), "")
     }),
-    case("operations in a pass", [7, 9], "a pass is limited to 1000000", |n| {
-        shader("", &format!("float a[60000], b[60000]; {} x = a[x];", "a = b;".repeat(n)))
+    case("operations in a pass", [15, 17], "a pass is limited to 1000000", |n| {
+        shader("", &format!("float a[60000]; {} x = a[x];", "a = (float[60000])0;".repeat(n)))
     }),
-    case("operations in an effect", [3, 5], "8000000 operations", |n| {
-        let function = format!("float4 main(uniform int n) : COLOR {{ float a[60000], b[60000]; {} return a[n]; }}", "a = b;".repeat(4));
+    case("operations in an effect", [50, 110], "8000000 operations", |n| {
+        let function = format!("float4 main(float x : TEXCOORD, uniform int n) : COLOR {{ {} return x + n; }}", "x = x * x + x;".repeat(3000));
         format!("{function} technique T {{ {} }}", each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}")))
     }),
 ];
@@ -145,10 +145,8 @@ pub const HEAVY: &[Case] = &[
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(float x : TEXCOORD, uniform int n) : COLOR {{ {body} return x + n; }} technique T {{ {passes} }}")
     }),
-    case("rounds of loops", [3000, 3400], "rounds of loops is limited", |n| shader("", &"for (int i = 0; i < 1000; i++) x++;".repeat(n))),
+    case("rounds of loops", [3000, 4000], "a pass is limited to 1000000", |n| shader("", &"for (int i = 0; i < 1000; i++) x++;".repeat(n))),
 ];
-
-pub const ALL: [&[Case]; 5] = [TEXT, NESTING, COUNTS, WORK, HEAVY];
 
 /// Compiles and translates on a thread with a stack of 1 MB. Gives the messages, which are warnings on success.
 pub fn convert(source: String, targets: &'static [Target]) -> Result<String, String> {

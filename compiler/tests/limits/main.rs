@@ -56,10 +56,10 @@ fn recursion_outside_a_shader_is_refused() {
 }
 
 #[test]
-fn choices_among_samplers_cannot_multiply() {
+fn choices_among_samplers_do_not_multiply() {
     let declarations = "sampler s, t; bool b; float f(sampler all[40]) { return tex2D(all[0], 0).x; }";
     let body = format!("sampler all[40] = {{ {} }}; x = f(all);", "b ? s : t, ".repeat(40));
-    assert_refused(shader(declarations, &body), "256 outcomes");
+    assert_eq!(convert(shader(declarations, &body), &[Target::Wgsl]), Ok(String::new()));
 }
 
 #[test]
@@ -97,10 +97,14 @@ fn a_long_expression_is_cut_up_for_every_target() {
 
 #[test]
 fn reflection_has_the_limit_on_operations() {
-    let case = cases::ALL.into_iter().flatten().find(|case| case.name == "operations in an effect").unwrap();
-    // Reflection writes no shader, so it needs more passes than a translation to reach the limit.
-    let effect = compile("input.fx", (case.source)(20), &Options::new()).unwrap();
-    assert!(effect.reflect().unwrap_err().to_string().contains(case.message));
+    let function = format!(
+        "float4 main(uniform int n) : COLOR {{ float a[60000]; {} return a[n]; }}",
+        "a = (float[60000])0;".repeat(8)
+    );
+    let passes = each(20, |index| format!("pass {{ PixelShader = compile ps_3_0 main({index}); }}"));
+    let effect =
+        compile("input.fx", format!("{function} technique T {{ {passes} }}"), &Options::new()).unwrap();
+    assert!(effect.reflect().unwrap_err().to_string().contains("8000000 operations"));
 }
 
 /// Each row of the page that names a constant gives its value, and each constant has a row.

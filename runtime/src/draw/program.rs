@@ -73,7 +73,7 @@ impl Program {
                 .expect("a stage is a shader or is fixed")
         });
         let blamed = sources[usize::from(shaders[Stage::Pixel as usize].is_some())].effect;
-        let linked = link::link(sources[0], sources[1], &key.variant)
+        let (linked, validated) = link::link(sources[0], sources[1], &key.variant)
             .map_err(|report| blamed.sources.resolve(vec![report]))?;
 
         let name = |source: ShaderSource| source.effect.module.functions[source.shader.function].name.clone();
@@ -86,7 +86,7 @@ impl Program {
             arena::window(device),
         )?;
 
-        let source = wgpu::ShaderSource::Naga(Cow::Owned(linked.module));
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(validated.module));
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
         let module = guarded(device, || with_deep_stack(|| device.create_shader_module(descriptor)))
             .map_err(|reason| Error::device(format!("the device refused the shaders {label}: {reason}")))?;

@@ -141,3 +141,14 @@ fn paired_instructions_run_together() {
         [0.125, 0.125, 0.125, 0.75],
     );
 }
+
+#[test]
+fn a_co_issued_cnd_takes_its_first_colour_before_ps_1_4() {
+    let start =
+        "def c0, 0.1, 0.2, 0.3, 0.4 \n def c1, 0.6, 0.7, 0.8, 0.9 \n def c2, 0, 0, 0, 0 \n mov r0, c2";
+    let colour = "mov r1.a, c1 \n +cnd r1.rgb, r0.a, c0, c1 \n mov r0, r1";
+    let alpha = "mov r1.rgb, c1 \n +cnd r1.a, r0.a, c0, c1 \n mov r0, r1";
+    assert_near(draw(&format!("ps_1_1 \n {start} \n {colour}")), [0.1, 0.2, 0.3, 0.9]);
+    assert_near(draw(&format!("ps_1_1 \n {start} \n {alpha}")), [0.6, 0.7, 0.8, 0.9]);
+    assert_near(draw(&format!("ps_1_4 \n {start} \n {colour}")), [0.6, 0.7, 0.8, 0.9]);
+}

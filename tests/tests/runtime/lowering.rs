@@ -53,10 +53,53 @@ fn an_exponent_that_folds_late_keeps_the_sign() {
 }
 
 #[test]
-fn indices_are_evaluated_once_and_clamped() {
+fn an_index_is_evaluated_once_and_reads_zero_out_of_range() {
     let body = "float list[3] = { 10, 20, 30 }; int i = One; list[i++] += 5;
         return float4(list[1], i, list[Two * 9], list[-One]);";
-    check("", body, [25.0, 2.0, 30.0, 10.0]);
+    check("", body, [25.0, 2.0, 0.0, 0.0]);
+    let tables = "float Given[2] = { 5, 6 }; static const float Fixed[2] = { 7, 8 }; float2x2 Turns[2] = { 1, 1, 1, 1, 1, 1, 1, 1 };";
+    check(
+        tables,
+        "return float4(Given[Two], Fixed[-One], Turns[Two]._11, V[Two * 2]) + Given[One];",
+        [6.0; 4],
+    );
+    check(
+        "",
+        "float list[2] = { 1, 2 }; list[Two] = 9; list[-One] = 9; return float4(list[0], list[1], 0, 0);",
+        [1.0, 2.0, 0.0, 0.0],
+    );
+}
+
+#[test]
+fn zero_times_an_overflow_is_zero() {
+    let square = "float square(float x) { return x * x; }";
+    let body = "float far = 1 / Zero, grown = far;
+        for (int i = 0; i < Two; i++) grown *= far;
+        return Zero * float4(far * far, square(far), exp(V.w * 100), grown);";
+    check(square, body, [0.0; 4]);
+    check(
+        "",
+        "return float4(dot(Zero.xx, V.xy / Zero / Zero), lerp(1, pow(1 / Zero, 2), Zero), 0, 0);",
+        [0.0, 1.0, 0.0, 0.0],
+    );
+}
+
+#[test]
+fn a_huge_angle_is_wrapped() {
+    check(
+        "",
+        "return float4(sin(1 / Zero), cos(1 / Zero), sin(V.x / Zero / Zero), sin(V.y * 50));",
+        [0.0, -1.0, 0.0, -0.5064],
+    );
+}
+
+#[test]
+fn a_branch_may_choose_a_sampler() {
+    let source = "sampler A, B; bool Second = true;
+        float4 main() : COLOR { sampler chosen = A; if (Second) chosen = B; return tex2D(chosen, 0.5); }";
+    let mut bench = Bench::float(&pixel_shader(source));
+    bench.set_texture("A", &texture(1, &[[5.0; 4]])).set_texture("B", &texture(1, &[[7.0; 4]]));
+    assert_near(bench.draw().center(), [7.0; 4]);
 }
 
 #[test]
@@ -286,11 +329,11 @@ fn unrolled_loops_run_every_round_once() {
 }
 
 #[test]
-fn integer_inputs_are_rounded_to_even() {
-    let source = "void vertex(inout float4 position : POSITION, out float2 sent : TEXCOORD) { sent = float2(1.999, -0.4); }
-        float4 pixel(int2 sent : TEXCOORD) : COLOR { return float4(sent, 0, 1); }";
-    check_pass(3, source, [2.0, 0.0, 0.0, 1.0]);
-    check_pass(3, &source.replace("1.999, -0.4", "2.5, 1.5"), [2.0, 2.0, 0.0, 1.0]);
+fn an_integer_input_keeps_its_fraction_and_is_rounded_as_an_index() {
+    let source = "float Table[3] = { 10, 20, 30 };
+        void vertex(inout float4 position : POSITION, out float2 sent : TEXCOORD) { sent = float2(1.75, -0.25); }
+        float4 pixel(int2 sent : TEXCOORD) : COLOR { return float4(sent * 2, Table[sent.x], Table[sent.y]); }";
+    check_pass(3, source, [3.5, -0.5, 30.0, 10.0]);
 }
 
 #[test]

@@ -39,7 +39,10 @@ impl Translator<'_, '_> {
             }
             Opcode::Cnd => {
                 let [test, accept, reject] = self.sources(instruction, lanes)?;
-                code.select(code.binary(BinaryOp::Greater, test, code.float(0.5)), accept, reject)
+                // Before ps_1_4, a co-issued `cnd` that writes colour always takes its first choice.
+                let always_accepts = instruction.coissued && self.program.profile.minor < 4 && lanes != [3];
+                let holds = code.binary(BinaryOp::Greater, test, code.float(0.5));
+                if always_accepts { accept } else { code.select(holds, accept, reject) }
             }
             Opcode::Min => code.math(Math::Min, &self.sources::<2>(instruction, lanes)?),
             Opcode::Max => code.math(Math::Max, &self.sources::<2>(instruction, lanes)?),

@@ -172,14 +172,7 @@ impl<'a> Walk<'_, 'a, '_> {
         body.extend(code.block(|| code.assign(round, code.add(round, code.int(1)))));
         (self.translator.counter, self.in_loop) = outer;
         let count = code.math(Math::Min, &[count, code.int(MAX_DYNAMIC_ROUNDS.cast_signed())]);
-        let condition = Some(code.binary(BinaryOp::Less, round, count));
-        code.push(Statement::Loop(Box::new(Loop {
-            condition,
-            test_first: true,
-            body,
-            step: None,
-            limit: None,
-        })));
+        code.push(Statement::Loop(Box::new(Loop::new(code.binary(BinaryOp::Less, round, count), body))));
         Ok(())
     }
 

@@ -17,7 +17,6 @@ mod uniforms;
 pub(super) use preshader::{Outputs, formula};
 use rustc_hash::FxHashMap;
 pub(crate) use samplers::settle_samplers;
-use smallvec::SmallVec;
 pub(super) use uniforms::{Names, registers_of};
 
 use self::constants::Constants;
@@ -27,8 +26,7 @@ use self::uniforms::Uniforms;
 use super::fault::Result;
 use super::program::{Program, Register};
 use crate::effect::{CompiledEffect, Shader, Stage};
-use crate::eval;
-use crate::ir::{Builder, Expr, ExprKind, Id, Module, Type};
+use crate::ir::{Builder, Expr, Id, Type};
 
 type Node = Id<Expr>;
 
@@ -37,7 +35,7 @@ pub(super) fn shader(effect: &mut CompiledEffect, names: &Names, program: &Progr
     let uniforms = Uniforms::bind(effect, names, &program.constants)?;
     let preshader_inputs = program.preshader.as_ref().map(|it| Uniforms::bind(effect, names, &it.constants));
 
-    let (span, first_node) = (program.place.span(), effect.module.expressions.len());
+    let span = program.place.span();
     let name = if program.profile.stage == Stage::Vertex { "vertex_shader" } else { "pixel_shader" };
     let code = Builder::new(&mut effect.module, name, Type::Void, span);
     let mut interface = Interface::declare(&code, program)?;
@@ -60,7 +58,6 @@ pub(super) fn shader(effect: &mut CompiledEffect, names: &Names, program: &Progr
 
     let function = code.finish();
     interface.set_interpolation(&mut effect.module.functions[function]);
-    fold_constants(&mut effect.module, first_node);
     let shader = Shader::new(&effect.module, program.profile, function, Vec::new(), span);
     let shader = shader.map_err(|report| program.place.report(report))?;
     Ok(Shader {
@@ -83,23 +80,6 @@ struct Translator<'a, 'm> {
     counter: Option<Node>,
     /// The stage and the result of each `texm3x2pad` or `texm3x3pad` whose matrix is not complete yet.
     products: Vec<(u32, Node)>,
-}
-
-/// Computes what needs only `def` values, as the checker does: in WGSL, a constant overflow is an error.
-fn fold_constants(module: &mut Module, first_node: usize) {
-    for id in (first_node..module.expressions.len()).map(Id::new) {
-        let (mut operands, mut varies) = (SmallVec::<[&[f64]; 4]>::new(), false);
-        module.expressions[id].kind.for_each_operand(|operand| match &module.expressions[operand].kind {
-            ExprKind::Constant(value) => operands.push(value),
-            _ => varies = true,
-        });
-        let is_foldable = !varies && !operands.is_empty();
-        let value = is_foldable.then(|| eval::operate(module, &module.expressions[id], &operands)).flatten();
-        drop(operands);
-        if let Some(value) = value {
-            module.expressions[id].kind = ExprKind::Constant(value.into_iter().map(finite).collect());
-        }
-    }
 }
 
 /// WGSL has no way to write an infinity or a NaN.

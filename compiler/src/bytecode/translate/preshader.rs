@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::operands::{floats, widen};
 use super::uniforms::{Names, Uniforms, shifted};
-use super::{Node, finite, fold_constants};
+use super::{Node, finite};
 use crate::bytecode::fault::{Place, Result};
 use crate::bytecode::preshader::{Bank, Cell, Operand, Operation, Preshader, Step};
 use crate::bytecode::program::{Register, RegisterKind};
@@ -26,10 +26,7 @@ pub(crate) fn formula(
 ) -> Result<Node> {
     let inputs = Uniforms::bind(effect, names, &preshader.constants)?;
     let (module, count) = (&mut effect.module, outputs.len() as u32);
-    let (ty, first_node) = (
-        if count == 1 { Type::FLOAT } else { module.array_of(Type::FLOAT, count) },
-        module.expressions.len(),
-    );
+    let ty = if count == 1 { Type::FLOAT } else { module.array_of(Type::FLOAT, count) };
     let code = Builder::new(module, "formula", ty, Span::NONE);
     let registers = run(&code, preshader, inputs)?;
     let component = |&output: &u32| match registers.iter().find(|(register, _)| register.index == output / 4)
@@ -40,7 +37,6 @@ pub(crate) fn formula(
     let value = code.add_expression(ExprKind::Construct(outputs.iter().map(component).collect()), ty);
     code.push(Statement::Return(Some(value)));
     let function = code.finish();
-    fold_constants(module, first_node);
     Ok(Builder::new(module, "", Type::Void, Span::NONE).call(function, &[]))
 }
 
