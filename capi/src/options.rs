@@ -162,8 +162,7 @@ pub unsafe extern "C" fn fxport_options_set_state(
     status(|| {
         // SAFETY: the caller vouches for the string and the numbers.
         let (name, values) = unsafe { (text(name, "name")?, array(values, count, "values")?) };
-        let state = State::all().find(|state| state.info().name.eq_ignore_ascii_case(name));
-        let state = state.ok_or_else(|| invalid(format_args!("there is no state named `{name}`")))?;
+        let (state, index) = State::from_key(&format!("{name}[{index}]")).map_err(invalid)?;
         if values.is_empty() {
             return Err(invalid(format_args!("`{name}` needs a value")));
         }

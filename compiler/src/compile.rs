@@ -1,12 +1,14 @@
 //! The path from a file's bytes to a [`CompiledEffect`].
 
 use std::io;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 
 use crate::diagnostic::{Diagnostics, Report};
-use crate::effect::CompiledEffect;
+use crate::effect;
 use crate::limits::MAX_FILE_BYTES;
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, other_language};
@@ -38,7 +40,7 @@ pub fn compile(
         let tokens =
             crate::preprocess::preprocess(&arena, path, content, options, &mut sources, &mut reports);
         if reports.iter().any(Report::is_error) {
-            CompiledEffect::default()
+            effect::CompiledEffect::default()
         } else if bytecode::is_assembly(&tokens) {
             reports.extend(unused_entry);
             bytecode::assemble_file(&tokens, &mut reports)
@@ -55,7 +57,7 @@ pub fn compile(
     bytecode::settle_samplers(&mut effect);
     effect.imply_states();
     crate::script::check(&effect, &mut reports);
-    Ok(CompiledEffect { warnings: reports, sources, ..effect })
+    Ok(CompiledEffect(Arc::new(effect::CompiledEffect { warnings: reports, sources, ..effect })))
 }
 
 /// Reads a file and carries out its includes, macros and conditionals.
@@ -101,7 +103,31 @@ pub fn disassemble(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<
     bytecode::disassemble(path, content).map_err(|report| sources.resolve(vec![report]))
 }
 
+/// An effect that passed every check: ready to reflect, translate or load onto a device. Clones are cheap.
+#[derive(Clone, Debug, Default)]
+pub struct CompiledEffect(Arc<effect::CompiledEffect>);
+
+/// The IR and the records, which are not part of the stable interface.
+impl Deref for CompiledEffect {
+    type Target = effect::CompiledEffect;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl From<&CompiledEffect> for Arc<effect::CompiledEffect> {
+    fn from(effect: &CompiledEffect) -> Self {
+        effect.0.clone()
+    }
+}
+
 impl CompiledEffect {
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> Diagnostics {
+        self.sources.resolve(self.warnings.clone())
+    }
+
     /// The files that were read: the effect, then its includes.
     pub fn dependencies(&self) -> &[PathBuf] {
         &self.sources.dependencies

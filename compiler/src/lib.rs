@@ -6,12 +6,13 @@
 //! ```
 
 mod back;
+mod budget;
 mod bytecode;
 mod check;
 mod compile;
+pub mod device;
 mod diagnostic;
 mod dialect;
-mod metered;
 mod opt;
 mod options;
 mod output;
@@ -34,20 +35,24 @@ pub mod limits;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
-pub mod pipeline;
-#[doc(hidden)]
 pub mod script;
 #[doc(hidden)]
 pub mod source;
 
-pub use compile::{compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file};
+pub use compile::{
+    CompiledEffect, compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file,
+};
 #[doc(hidden)]
 pub use diagnostic::Report;
 pub use diagnostic::{Diagnostic, DiagnosticFormat, Diagnostics, Location, Severity};
-pub use effect::{CompiledEffect, Stage, State};
+pub use effect::{Stage, State};
 pub use options::Options;
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
 pub use preprocess::Preprocessed;
 pub use reflection::Reflection;
 pub use snapshot::{snapshot, snapshot_with};
 pub use source::{Disk, Encoding, FileSystem, UnknownEncoding};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/device.md")]
+struct DeviceManual;

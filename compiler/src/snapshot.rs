@@ -2,8 +2,8 @@
 //!
 //! Invariant: the text holds no path and no time, so it is the same on every machine.
 
+use crate::compile::CompiledEffect;
 use crate::diagnostic::Diagnostics;
-use crate::effect::CompiledEffect;
 use crate::output::{Target, TranslateOptions, translate};
 
 const HEADER: &str = "fxport snapshot, version 1\n";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fxport_compiler::{Diagnostics, State};
+use fxport_compiler::{Diagnostics, State, device};
 
 /// The result of a call into the runtime.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,7 +16,7 @@ pub enum Error {
     Compile(#[from] Diagnostics),
 
     /// No parameter has this name or path.
-    #[error("the effect has no parameter `{name}`{}", parenthesise(.suggestion))]
+    #[error("{}", device::Error::UnknownParameter { name: .name.clone(), suggestion: .suggestion.clone() })]
     #[non_exhaustive]
     UnknownParameter {
         /// The name or path asked for.
@@ -26,7 +26,7 @@ pub enum Error {
     },
 
     /// No technique has this name or index.
-    #[error("the effect has no technique `{name}`; it has {}", list(.known))]
+    #[error("{}", device::Error::UnknownTechnique { name: .name.clone(), known: .known.clone() })]
     #[non_exhaustive]
     UnknownTechnique {
         /// The name or index asked for.
@@ -196,13 +196,19 @@ impl From<fxport_content::Error> for Error {
     }
 }
 
-fn parenthesise(text: &Option<String>) -> String {
-    text.as_ref().map_or_else(String::new, |text| format!(" ({text})"))
-}
-
-fn list(names: &[String]) -> String {
-    let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
-    if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
+impl From<device::Error> for Error {
+    #[cold]
+    fn from(error: device::Error) -> Self {
+        use device::Error::*;
+        match error {
+            Compile(diagnostics) => Self::Compile(diagnostics),
+            UnknownParameter { name, suggestion } => Self::UnknownParameter { name, suggestion },
+            UnknownTechnique { name, known } => Self::UnknownTechnique { name, known },
+            UnknownPass { technique, index, count } => Self::UnknownPass { technique, index, count },
+            WrongType { name, expected, found } => Self::WrongType { name, expected, found },
+            StateIndex { state, index } => Self::StateIndex { state, index },
+        }
+    }
 }
 
 /// Creates something on the device, turning what wgpu would raise into an error value.

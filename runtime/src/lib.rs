@@ -35,36 +35,23 @@ mod effect;
 mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
-mod identity;
 #[cfg(feature = "scenes")]
 pub mod scene;
 mod script;
-mod spares;
 mod states;
 mod texture;
-mod value;
 mod vertex;
 
 pub use draw::{CacheSizes, Context, Recorder, Targets};
 #[cfg(feature = "watch")]
 pub use effect::WatchedEffect;
-pub use effect::{Effect, Parameter, ParameterKey, Pool, Standard};
+pub use effect::{Effect, Pool};
 pub use error::{Error, Result};
 #[doc(inline)]
-pub use fxport_compiler::link::Channels;
+pub use fxport_compiler::device::{Channels, Parameter, ParameterKey, Standard, Value, values};
 pub use fxport_compiler::{self as compiler, Stage, State};
 pub use script::{ScriptHost, ScriptRunner};
 pub use states::States;
 pub use texture::{Image, Precision, Texture, TextureKind};
-pub use value::Value;
 pub use vertex::{Stream, VertexLayout, fan_indices, vertex_format};
 pub use {mint, wgpu};
-
-/// The named values of states, for [`States::set`].
-pub mod values {
-    #[doc(inline)]
-    pub use fxport_compiler::effect::values::{
-        Address, Blend, BlendOp, Compare, Cull, DepthBuffer, Fill, Filter, Fog, Light, MaterialSource, Shade,
-        StencilOp, TextureOp,
-    };
-}

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use fxport_compiler::ir::Semantic;
-use fxport_compiler::link::{Attribute, AttributeKind};
+use fxport_compiler::device::{AttributeKind, Semantic, VertexElement};
 use wgpu::{VertexFormat, VertexStepMode};
 
 use crate::error::{Error, Result};
-use crate::identity::fingerprint;
+use fxport_compiler::device::identity::fingerprint;
 
 /// What the vertex buffers hold: the counterpart of `IDirect3DVertexDeclaration9`. Clones are cheap.
 ///
@@ -75,10 +74,13 @@ impl VertexLayout {
         self.streams.iter().flat_map(|stream| &stream.elements)
     }
 
-    pub(crate) fn attributes(&self) -> Vec<Attribute> {
-        self.elements()
-            .map(|element| Attribute { semantic: element.semantic.clone(), kind: kind(element.format) })
-            .collect()
+    pub(crate) fn vertex_elements(&self) -> Vec<VertexElement> {
+        let describe = |it: &Element| VertexElement {
+            semantic: it.semantic.clone(),
+            kind: kind(it.format),
+            components: it.components(),
+        };
+        self.elements().map(describe).collect()
     }
 }
 

@@ -129,7 +129,7 @@ static void bad_arguments_are_refused(void) {
     REFUSED(fxport_options_set_encoding(options, "morse"), "not an encoding");
     REFUSED(fxport_options_add_target(options, "dxbc"), "unknown target");
     REFUSED(fxport_options_set_half_pixel(NULL, true), "`options` is null");
-    REFUSED(fxport_options_set_state(options, "Shininess", 0, NULL, 0), "no state named");
+    REFUSED(fxport_options_set_state(options, "Shininess", 0, NULL, 0), "is not a state");
     REFUSED(fxport_options_set_state(options, "ZEnable", 0, NULL, 0), "needs a value");
     REFUSED(fxport_include_set_content(NULL, "", 0), "`include` is null");
     REFUSED(fxport_include_set_error(NULL, ""), "`include` is null");

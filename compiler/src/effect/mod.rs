@@ -22,7 +22,7 @@ pub use setting::unknown;
 pub use shader::{Profile, Shader, Stage, Varying};
 pub use state::{Affects, Slots, State, StateInfo, ValueKind};
 
-use crate::diagnostic::{Diagnostics, Report};
+use crate::diagnostic::Report;
 use crate::ir::{Arena, Dimension, Expr, Global, Id, Module, Storage, Type, Value};
 use crate::source::{SourceMap, Span};
 
@@ -181,13 +181,6 @@ impl Handle {
 
     pub fn from_index(index: usize) -> Self {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
-    }
-}
-
-impl CompiledEffect {
-    /// What the compiler warned of.
-    pub fn warnings(&self) -> Diagnostics {
-        self.sources.resolve(self.warnings.clone())
     }
 }
 

@@ -24,6 +24,11 @@ pub struct PinnedNumber {
 }
 
 impl Stage {
+    /// The state that holds the stage's shader.
+    pub fn shader_state(self) -> State {
+        if self == Self::Vertex { State::VertexShader } else { State::PixelShader }
+    }
+
     /// The states that hold the stage's `c`, `i` and `b` registers.
     #[doc(hidden)]
     pub fn constant_states(self) -> [State; 3] {

@@ -35,7 +35,10 @@ impl State {
         let (name, index) =
             indexed.and_then(|(name, index)| Some((name, index.parse().ok()?))).unwrap_or((key, 0));
         let known = Self::all().map(|state| state.info().name);
-        let (state, spelt_index) = Self::named(name).ok_or_else(|| unknown("state", name, known))?;
+        // Effects must spell `Wrap0`, but a host may give that index apart.
+        let wrap = || name.eq_ignore_ascii_case("Wrap").then_some((Self::Wrap, None));
+        let (state, spelt_index) =
+            Self::named(name).or_else(wrap).ok_or_else(|| unknown("state", name, known))?;
         Ok((state, spelt_index.unwrap_or(index)))
     }
 

@@ -54,7 +54,7 @@ struct PointSize {
 }
 
 impl FixedVertex {
-    /// `variant` is what [`pipeline::variant`](crate::pipeline::variant) gave for these states.
+    /// `variant` is what these states ask for.
     pub fn new(states: &StateBlock, mesh: &Mesh, wanted: PixelInputs, variant: &Variant) -> Self {
         let in_space = !mesh.transformed;
         let lit = in_space && !wanted.unchanged && wanted.colors != 0 && states.is_set(State::Lighting, 0);

@@ -4,11 +4,11 @@
 //! parameters that the expressions read are tried at small values; a shader that no such value picks is then
 //! paired with the other stage's default.
 
-use super::device::SHADER_STATES;
+use crate::budget::BudgetedEffect;
+use crate::device::Effect;
 use crate::diagnostic::Report;
 use crate::effect::{CompiledEffect, Handle, Parameter, Pass, Row, Stage, StateValue};
 use crate::ir::{Expr, ExprKind, Id, Object, Scalar, Shape, Storage, Type};
-use crate::metered::Metered;
 
 /// The most combinations of values to try for one pass.
 const MAX_TRIALS: usize = 1024;
@@ -25,17 +25,20 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    /// The parameters' numbers under the first of its settings.
-    pub fn rows(&self, effect: &CompiledEffect) -> Vec<Row> {
-        let mut rows = effect.rows.clone();
-        self.settings.iter().take(1).for_each(|setting| set(effect, setting, &mut rows));
-        rows
+    /// The parameters' values under the first of its settings.
+    pub fn values(&self, defaults: &Effect) -> Effect {
+        let mut values = defaults.clone();
+        for &(parameter, value) in self.settings.iter().take(1).flatten() {
+            let scalar = values.parameter_at(parameter.index()).expect("a setting names a parameter");
+            values.set(&scalar, value).expect("a scalar takes any number");
+        }
+        values
     }
 }
 
-pub(super) fn find(effect: &Metered, pass: &Pass) -> Result<Vec<Choice>, Report> {
-    let formulas = SHADER_STATES.map(|state| {
-        let last = pass.states.iter().rfind(|assignment| assignment.state == state);
+pub(super) fn find(effect: &BudgetedEffect, pass: &Pass) -> Result<Vec<Choice>, Report> {
+    let formulas = [Stage::Vertex, Stage::Pixel].map(|stage| {
+        let last = pass.states.iter().rfind(|assignment| assignment.state == stage.shader_state());
         last.map(|assignment| &assignment.value).filter(|value| matches!(value, StateValue::Formula { .. }))
     });
     if formulas.iter().all(Option::is_none) {

@@ -3,7 +3,6 @@
 //! Invariant: the same effect and options give the same bytes under the same names.
 
 mod alternatives;
-mod device;
 mod files;
 mod json;
 mod manifest;
@@ -11,17 +10,21 @@ mod options;
 mod programs;
 #[cfg(test)]
 mod tests;
+mod tracking;
 mod writers;
 
 use std::ops::Range;
 
 pub use options::{Target, TranslateOptions, UnknownTarget};
+pub use writers::{to_naga, to_target};
 
-use self::device::{Device, Shaders};
 use self::programs::Programs;
+use self::tracking::TrackedStates;
+use crate::budget::BudgetedEffect;
+use crate::compile::CompiledEffect;
+use crate::device::{Dimension, Effect, TextureHandle};
 use crate::diagnostic::{Diagnostics, Report};
-use crate::effect::{CompiledEffect, Pass, Stage, Technique};
-use crate::metered::Metered;
+use crate::effect::{Handle, Pass, Stage, Technique};
 
 /// Translates every pass of an effect.
 ///
@@ -39,19 +42,17 @@ pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<
     translate_all(effect, options).map_err(|report| effect.sources.resolve(vec![report]))
 }
 
-fn translate_all(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
-    let (start, metered) = (Device::new(options)?, Metered::new(effect));
+fn translate_all(compiled: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
+    let (start, effect) = (TrackedStates::new(options)?, &BudgetedEffect::new(compiled));
     let fixed_shaders = typed_arena::Arena::new();
-    let mut translator = Translator {
-        shaders: Shaders::new(&metered),
-        programs: Programs::new(effect, options, &fixed_shaders),
-    };
+    let programs = Programs::new(effect, options, &fixed_shaders);
+    let mut translator = Translator { effect, values: default_values(compiled), programs };
     let techniques = effect.techniques.iter().enumerate();
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
         .collect::<Result<_, _>>()?;
-    let Programs { mut files, list, .. } = translator.programs;
-    writers::write(&metered, &translator.shaders.linker.finish()?, &mut files)?;
+    let Programs { mut files, list, linker, .. } = translator.programs;
+    writers::write(&linker.finish()?, &mut files, |work| effect.spend(work))?;
     let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
     let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
     let content = json::write(&manifest::Manifest::new(effect, &list, &files, techniques));
@@ -59,8 +60,22 @@ fn translate_all(effect: &CompiledEffect, options: &TranslateOptions) -> Result<
     Ok(Translation { files, passes })
 }
 
+/// Each texture parameter is bound to a stand-in whose number is its own handle, so a draw can name it.
+fn default_values(effect: &CompiledEffect) -> Effect {
+    let mut values = Effect::new(effect);
+    for handle in (0..effect.objects.len()).map(Handle::from_index) {
+        if let Some(texture) = effect.texture(handle) {
+            // A plain `texture` is taken for 2D.
+            let dimension = texture.dimension.unwrap_or(Dimension::D2);
+            values.bind_object(handle, TextureHandle::new(handle.index() as u64, dimension));
+        }
+    }
+    values
+}
+
 struct Translator<'a> {
-    shaders: Shaders<'a>,
+    effect: &'a BudgetedEffect<'a>,
+    values: Effect,
     programs: Programs<'a>,
 }
 
@@ -70,11 +85,12 @@ impl<'a> Translator<'a> {
         &mut self,
         technique: &'a Technique,
         index: usize,
-        mut device: Device<'a>,
+        mut device: TrackedStates,
     ) -> Result<manifest::Technique<'a>, Report> {
+        self.values.set_technique_index(index).expect("the technique is the effect's own");
         let passes = technique.passes.iter().enumerate().map(|(position, pass)| {
             let stem = files::stem((&technique.name, index), (&pass.name, position));
-            self.pass(pass, &stem, &mut device).map_err(|report| match report.labels.is_empty() {
+            self.pass(pass, position, &stem, &mut device).map_err(|report| match report.labels.is_empty() {
                 true => report.label(pass.span, "in this pass"),
                 false => report,
             })
@@ -85,21 +101,21 @@ impl<'a> Translator<'a> {
     fn pass(
         &mut self,
         pass: &'a Pass,
+        position: usize,
         stem: &str,
-        device: &mut Device<'a>,
+        device: &mut TrackedStates,
     ) -> Result<manifest::Pass<'a>, Report> {
-        let effect = self.shaders.metered;
+        let effect = self.effect;
         let choices = alternatives::find(effect, pass)?;
         let before = (!choices.is_empty()).then(|| device.clone());
-        device.apply(pass, &mut self.shaders, &effect.rows, [None; 2])?;
-        let draw = self.programs.draw(device, &mut self.shaders, stem)?;
+        device.apply((effect, &mut self.programs.linker), &mut self.values, position, [None; 2])?;
+        let draw = self.programs.draw(device, stem)?;
         let mut alternatives = Vec::new();
         for (choice, before) in choices.iter().zip(before.iter().cycle()) {
-            effect.spend(effect.rows.len() / 16)?;
-            let mut device = before.clone();
-            device.apply(pass, &mut self.shaders, &choice.rows(effect), choice.shaders)?;
-            let draw = self.programs.draw(&device, &mut self.shaders, stem)?;
-            alternatives.push(manifest::Alternative::new(effect, choice, draw));
+            effect.spend((effect.rows.len() + effect.objects.len()) / 16)?;
+            let (mut device, mut values) = (before.clone(), choice.values(&self.values));
+            device.apply((effect, &mut self.programs.linker), &mut values, position, choice.shaders)?;
+            alternatives.push(manifest::Alternative::new(effect, choice, self.programs.draw(&device, stem)?));
         }
         Ok(manifest::Pass { name: &pass.name, depends_on: device.inputs(effect), draw, alternatives })
     }

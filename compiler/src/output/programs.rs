@@ -5,16 +5,17 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use super::device::{Device, SHADER_STATES, Shaders};
 use super::files::Stems;
 use super::manifest::Draw;
+use super::tracking::TrackedStates;
 use super::{OutputFile, TranslateOptions, writers};
+use crate::budget::BudgetedEffect;
+use crate::device::{DrawOptions, Primitive, ProgramKey, StageKey, States};
 use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Handle, Pass, Stage, State, StateBlock, Technique};
-use crate::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs};
-use crate::ir::{Dimension, Semantic};
-use crate::opt::{self, SamplerUse, ShaderSource, Uniform, Variant};
-use crate::pipeline;
+use crate::effect::{CompiledEffect, Pass, Stage, State, Technique};
+use crate::fixed::FixedShader;
+use crate::ir::Semantic;
+use crate::opt::{self, Linker, SamplerUse, ShaderSource, Uniform};
 
 /// What even the smallest draw and the smallest program cost, against the limit on an effect's operations.
 const DRAW_OPERATIONS: usize = 256;
@@ -24,11 +25,12 @@ const PROGRAM_OPERATIONS: usize = 512;
 const LINKED_OPERATION_COST: usize = 4;
 
 pub(super) struct Programs<'a> {
-    effect: &'a CompiledEffect,
+    effect: &'a BudgetedEffect<'a>,
+    pub linker: Linker<'a>,
     options: &'a TranslateOptions,
-    known: FxHashMap<Key, usize>,
+    known: FxHashMap<ProgramKey, usize>,
     arena: &'a Arena<FixedShader>,
-    fixed: FxHashMap<Code, &'a FixedShader>,
+    fixed: FxHashMap<StageKey, &'a FixedShader>,
     stems: Stems,
     pub list: Vec<Program>,
     pub files: Vec<OutputFile>,
@@ -45,136 +47,76 @@ pub(super) struct Program {
     pub points: bool,
 }
 
-type Key = (Code, Code, Variant);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Code {
-    Shader(Handle),
-    FixedVertex(Box<FixedVertex>),
-    FixedPixel(Box<FixedPixel>),
-}
-
 impl<'a> Programs<'a> {
     pub fn new(
-        effect: &'a CompiledEffect,
+        effect: &'a BudgetedEffect<'a>,
         options: &'a TranslateOptions,
         arena: &'a Arena<FixedShader>,
     ) -> Self {
-        let (known, fixed, stems, list, files) = Default::default();
-        Self { effect, options, known, arena, fixed, stems, list, files }
+        let (linker, known, fixed, stems, list, files) = Default::default();
+        Self { effect, linker, options, known, arena, fixed, stems, list, files }
     }
 
     /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
-    pub fn draw(
-        &mut self,
-        device: &Device<'a>,
-        shaders: &mut Shaders<'a>,
-        stem: &str,
-    ) -> Result<Draw<'a>, Report> {
-        let key = self.key(&device.states, shaders)?;
-        let linear = (key.0.clone(), key.1.clone(), key.2.without_srgb());
+    pub fn draw(&mut self, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+        let key = self.key(&device.states);
+        let linear = ProgramKey { stages: key.stages.clone(), variant: key.variant.without_srgb() };
         let converts = linear != key;
-        let draw = self.describe(key, device, shaders, stem)?;
+        let draw = self.describe(key, device, stem)?;
         if !converts {
             return Ok(draw);
         }
-        let linear = self.describe(linear, device, shaders, &format!("{stem}_srgb_views"))?;
-        Ok(draw.with_srgb_views(linear, &device.states))
+        let linear = self.describe(linear, device, &format!("{stem}_srgb_views"))?;
+        Ok(draw.with_srgb_views(linear, device.states.block()))
     }
 
-    fn describe(
-        &mut self,
-        key: Key,
-        device: &Device<'a>,
-        shaders: &mut Shaders<'a>,
-        stem: &str,
-    ) -> Result<Draw<'a>, Report> {
-        let effect = shaders.metered;
-        effect.spend(DRAW_OPERATIONS)?;
-        let is_fixed = matches!(key.1, Code::FixedPixel(_));
+    fn key(&self, states: &States) -> ProgramKey {
+        let mut options = DrawOptions::default();
+        (options.half_pixel, options.unroll) = (self.options.half_pixel, self.options.unroll);
+        options.assumes_textures = true;
+        // Only the host knows its topology, but a pass that asks for sprites surely draws points.
+        if states.block().is_set(State::PointSpriteEnable, 0) {
+            options.primitive = Primitive::Squares;
+        }
+        let mut key = states.program_key(&options);
+        key.variant.keeps_outputs = is_bare_vertex_shader(self.effect);
+        key
+    }
+
+    fn describe(&mut self, key: ProgramKey, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+        self.effect.spend(DRAW_OPERATIONS)?;
         let index = match self.known.get(&key) {
             Some(&index) => index,
             None => {
-                effect.spend(self.add(&key, &mut shaders.linker, stem)?)?;
+                self.add(&key, &device.states, stem)?;
                 *self.known.entry(key).or_insert(self.list.len() - 1)
             }
         };
-        let overwritten = device.overwritten(shaders)?;
-        Ok(Draw::new(self.effect, &device.states, index, &self.list[index], is_fixed, &overwritten))
+        Ok(Draw::new(
+            self.effect,
+            &device.states,
+            index,
+            &self.list[index],
+            &device.overwritten(self.effect)?,
+        ))
     }
 
-    fn key(&self, states: &StateBlock, shaders: &mut Shaders<'a>) -> Result<Key, Report> {
-        let [vertex, pixel] = SHADER_STATES.map(|state| shaders.load(states.handle(state, 0)));
-        let (vertex, pixel) = (vertex?, pixel?);
-        // Only the host knows its topology, but a pass that asks for sprites surely draws points.
-        let points = states.is_set(State::PointSpriteEnable, 0);
-        let mut variant = Variant {
-            half_pixel: self.options.half_pixel,
-            depth_target: true,
-            keeps_outputs: is_bare_vertex_shader(self.effect),
-            unrolls: self.options.unroll,
-            ..pipeline::variant(states, pixel.as_ref().map(|pixel| pixel.shader.profile), points)
-        };
-        let mut emulate = |slot: u32, dimension| {
-            variant.samplers[slot as usize] = pipeline::sampler_variant(states, slot, dimension);
-        };
-        for used in vertex.iter().chain(&pixel).flat_map(|loaded| loaded.samplers.iter()) {
-            emulate(used.slot, used.dimension);
-        }
-        let (pixel_code, inputs) = match &pixel {
-            Some(pixel) => {
-                let texture = |slot| Some(pixel.samplers.iter().find(|used| used.slot == slot)?.dimension);
-                variant.divisors = pipeline::divisors(states, pixel.shader, vertex.is_some(), texture);
-                (Code::Shader(pixel.identity), PixelInputs::of(pixel.shader))
+    fn add(&mut self, key: &ProgramKey, states: &States, stem: &str) -> Result<(), Report> {
+        let [vertex, pixel] = [Stage::Vertex, Stage::Pixel].map(|stage| {
+            let (effect, code) = (self.effect, &key.stages[stage as usize]);
+            let build = || &*self.arena.alloc(code.build_fixed().expect("a stage without a shader is fixed"));
+            match states.shader(stage).and_then(|loaded| effect.shader(loaded.handle)) {
+                Some(shader) => ShaderSource { effect, shader },
+                None => self.fixed.entry(code.clone()).or_insert_with(build).source(),
             }
-            None => {
-                let textures = std::array::from_fn(|slot| self.texture_kind(states, slot as u32));
-                (0..)
-                    .zip(textures)
-                    .for_each(|(slot, kind)| kind.into_iter().for_each(|kind| emulate(slot, kind)));
-                let fixed = FixedPixel::new(states, textures);
-                (Code::FixedPixel(fixed.into()), fixed.inputs())
-            }
-        };
-        let vertex_code = match vertex {
-            Some(vertex) => Code::Shader(vertex.identity),
-            None => Code::FixedVertex(FixedVertex::new(states, &Mesh::UNKNOWN, inputs, &variant).into()),
-        };
-        Ok((vertex_code, pixel_code, variant))
-    }
-
-    /// A texture stage has a texture if the effect names one for it, and a plain `texture` is taken for 2D.
-    fn texture_kind(&self, states: &StateBlock, slot: u32) -> Option<Dimension> {
-        let texture = self.effect.texture(states.handle(State::Texture, slot)?)?;
-        Some(texture.dimension.filter(|&dimension| dimension != Dimension::D1).unwrap_or(Dimension::D2))
-    }
-
-    fn source(&mut self, code: &Code) -> ShaderSource<'a> {
-        let fixed = self.fixed.entry(code.clone());
-        match code {
-            Code::Shader(handle) => ShaderSource {
-                effect: self.effect,
-                shader: self.effect.shader(*handle).expect("it was loaded"),
-            },
-            Code::FixedVertex(key) => fixed.or_insert_with(|| self.arena.alloc(key.build())).source(),
-            Code::FixedPixel(key) => fixed.or_insert_with(|| self.arena.alloc(key.build())).source(),
-        }
-    }
-
-    /// Gives the work that it took.
-    fn add(
-        &mut self,
-        (vertex, pixel, variant): &Key,
-        linker: &mut opt::Linker<'a>,
-        stem: &str,
-    ) -> Result<usize, Report> {
+        });
         let opt::Program { attributes, uniforms, textures, targets } =
-            linker.add(self.source(vertex), self.source(pixel), variant)?;
+            self.linker.add(vertex, pixel, &key.variant)?;
         let first = self.files.len();
         self.files.extend(writers::files(&self.options.targets, &self.stems.unique(stem)));
-        let (files, points) = (first..self.files.len(), variant.points.is_some());
+        let (files, points) = (first..self.files.len(), key.variant.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
-        Ok(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * linker.take_operations())
+        self.effect.spend(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * self.linker.take_operations())
     }
 }
 

@@ -3,10 +3,28 @@
 use super::{OutputFile, Target};
 use crate::back::naga::{Validated, lower};
 use crate::back::wgsl;
-use crate::diagnostic::Report;
+use crate::diagnostic::{Diagnostics, Report};
 use crate::effect::Stage;
-use crate::metered::Metered;
 use crate::opt::Linked;
+use crate::source::SourceMap;
+
+/// Writes the code of a program that [`States::link`](crate::device::States::link) gave.
+///
+/// That is one file, or for GLSL one for each stage.
+pub fn to_target(code: &Linked, target: Target) -> Result<Vec<OutputFile>, Diagnostics> {
+    let mut files = Vec::from_iter(files(&[target], "program"));
+    write(code, &mut files, |_| Ok(())).map(|()| files).map_err(without_places)
+}
+
+/// The same code as a validated module of naga, which wgpu takes without parsing.
+pub fn to_naga(code: &Linked) -> Result<naga::Module, Diagnostics> {
+    lower(&code.module, &code.listing(0..1)).map(|it| it.module).map_err(without_places)
+}
+
+/// A back end fails only through a bug, which has no place in the effect.
+fn without_places(report: Report) -> Diagnostics {
+    SourceMap::default().resolve(vec![report])
+}
 
 /// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
 fn parts(target: Target) -> &'static [(&'static str, Option<Stage>)] {
@@ -33,7 +51,11 @@ pub(super) fn files(targets: &[Target], stem: &str) -> impl Iterator<Item = Outp
 }
 
 /// Fills the files of all programs, which lie in the programs' order.
-pub(super) fn write(effect: &Metered, linked: &Linked, files: &mut [OutputFile]) -> Result<(), Report> {
+pub(super) fn write(
+    linked: &Linked,
+    files: &mut [OutputFile],
+    spend: impl Fn(usize) -> Result<(), Report>,
+) -> Result<(), Report> {
     let count = linked.program_count();
     // naga's writers need a module for each program, since each has its own uniform buffer. Otherwise one module
     // of all the programs is validated, in which each function stands once.
@@ -52,7 +74,7 @@ pub(super) fn write(effect: &Metered, linked: &Linked, files: &mut [OutputFile])
                 }
                 _ => wgsl::print(&linked.module, &listing).into(),
             };
-            effect.spend(file.content.len() / 32)?;
+            spend(file.content.len() / 32)?;
         }
     }
     Ok(())

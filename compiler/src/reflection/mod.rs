@@ -22,19 +22,19 @@ mod value;
 use serde::Serialize;
 pub use value::{Annotation, Annotations, Value};
 
+use crate::budget::BudgetedEffect;
+use crate::compile::CompiledEffect;
 use crate::diagnostic::Diagnostics;
-use crate::effect::CompiledEffect;
-use crate::metered::Metered;
 
 const VERSION: u32 = 1;
 
 impl CompiledEffect {
     /// Describes the effect. It fails only if a shader cannot be linked, since then its uses are unknown.
     pub fn reflect(&self) -> Result<Reflection, Diagnostics> {
-        let metered = &Metered::new(self);
+        let budgeted = &BudgetedEffect::new(self);
         let parameters =
-            self.parameters.iter().map(|(_, parameter)| parameters::describe(metered, parameter));
-        let techniques = self.techniques.iter().map(|technique| passes::describe(metered, technique));
+            self.parameters.iter().map(|(_, parameter)| parameters::describe(budgeted, parameter));
+        let techniques = self.techniques.iter().map(|technique| passes::describe(budgeted, technique));
         let reflection = parameters.collect::<Result<_, _>>().and_then(|parameters| {
             Ok(Reflection { version: VERSION, parameters, techniques: techniques.collect::<Result<_, _>>()? })
         });

@@ -1,15 +1,15 @@
 //! Describes parameters and their types.
 
 use super::{Annotations, Class, Member, Parameter, Register, Sampler, Type, Value, passes};
+use crate::budget::BudgetedEffect;
 use crate::diagnostic::Report;
 use crate::effect::{self, Handle, Stage};
 use crate::ir::{self, Module, Object, Shape, Storage, with_stack};
-use crate::metered::Metered;
 
 /// What describing a member costs. Each one is written out at each use of its struct.
 const MEMBER_OPERATIONS: usize = 8;
 
-pub(super) fn describe(effect: &Metered, parameter: &effect::Parameter) -> Result<Parameter, Report> {
+pub(super) fn describe(effect: &BudgetedEffect, parameter: &effect::Parameter) -> Result<Parameter, Report> {
     effect.spend(MEMBER_OPERATIONS * members(&effect.module, parameter.ty))?;
     let ty = describe_type(&effect.module, parameter.ty);
     let handles = match &effect.module.globals[parameter.global].storage {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::value::shortest;
 use super::{Annotation, Annotations, Assignment, Pass, SamplerUse, Shader, Technique, Value};
+use crate::budget::BudgetedEffect;
 use crate::diagnostic::Report;
 use crate::effect::values::{Names, TEXTURE_ARGUMENT};
 use crate::effect::{self, Handle, Resource, Slots, State, StateValue, ValueKind};
 use crate::ir::{self, Id};
 use crate::link::{self, ShaderSource};
-use crate::metered::Metered;
 
 /// What describing even the smallest shader costs.
 const SHADER_OPERATIONS: usize = 64;
@@ -17,7 +17,7 @@ const SHADER_OPERATIONS: usize = 64;
 /// The indices of parameters, which is their source order.
 pub(super) type Uses = BTreeSet<usize>;
 
-pub(super) fn describe(effect: &Metered, technique: &effect::Technique) -> Result<Technique, Report> {
+pub(super) fn describe(effect: &BudgetedEffect, technique: &effect::Technique) -> Result<Technique, Report> {
     Ok(Technique {
         name: technique.name.clone(),
         annotations: Annotations::new(effect, &technique.annotations),
@@ -25,7 +25,7 @@ pub(super) fn describe(effect: &Metered, technique: &effect::Technique) -> Resul
     })
 }
 
-fn pass(effect: &Metered, pass: &effect::Pass) -> Result<Pass, Report> {
+fn pass(effect: &BudgetedEffect, pass: &effect::Pass) -> Result<Pass, Report> {
     let mut uses = Uses::new();
     add_state_uses(effect, &pass.states, &mut uses)?;
     let mut stage = |state| shader(effect, last_handle(effect, &pass.states, state)?, &mut uses);
@@ -42,7 +42,7 @@ fn pass(effect: &Metered, pass: &effect::Pass) -> Result<Pass, Report> {
 
 /// Also adds what the shader uses to `pass_uses`.
 pub(super) fn shader(
-    effect: &Metered,
+    effect: &BudgetedEffect,
     handle: Option<Handle>,
     pass_uses: &mut Uses,
 ) -> Result<Option<Shader>, Report> {
@@ -73,7 +73,11 @@ pub(super) fn shader(
     }))
 }
 
-fn sampler_use(effect: &Metered, used: &link::SamplerUse, uses: &mut Uses) -> Result<SamplerUse, Report> {
+fn sampler_use(
+    effect: &BudgetedEffect,
+    used: &link::SamplerUse,
+    uses: &mut Uses,
+) -> Result<SamplerUse, Report> {
     let sampler = effect.sampler(used.sampler).expect("a shader samples through samplers");
     let texture = used.texture.or(last_handle(effect, &sampler.states, State::Texture)?);
     for handle in texture.into_iter().chain([used.sampler]) {
@@ -87,7 +91,11 @@ fn sampler_use(effect: &Metered, used: &link::SamplerUse, uses: &mut Uses) -> Re
     })
 }
 
-fn add_state_uses(effect: &Metered, states: &[effect::Assignment], uses: &mut Uses) -> Result<(), Report> {
+fn add_state_uses(
+    effect: &BudgetedEffect,
+    states: &[effect::Assignment],
+    uses: &mut Uses,
+) -> Result<(), Report> {
     for state in states {
         uses.extend(inputs(state));
         if state.state.info().kind == ValueKind::Object
@@ -99,7 +107,7 @@ fn add_state_uses(effect: &Metered, states: &[effect::Assignment], uses: &mut Us
     Ok(())
 }
 
-fn add_object_uses(effect: &Metered, handle: Handle, uses: &mut Uses) -> Result<(), Report> {
+fn add_object_uses(effect: &BudgetedEffect, handle: Handle, uses: &mut Uses) -> Result<(), Report> {
     match &effect.objects[handle.index()] {
         Resource::Texture(texture) => uses.extend([texture.parameter.index()]),
         Resource::Sampler(sampler) => {
@@ -115,7 +123,7 @@ fn add_object_uses(effect: &Metered, handle: Handle, uses: &mut Uses) -> Result<
 }
 
 pub(super) fn assignment(
-    effect: &Metered,
+    effect: &BudgetedEffect,
     state: &effect::Assignment,
     index: Option<u32>,
 ) -> Result<Assignment, Report> {
@@ -166,18 +174,18 @@ fn source_index(state: &effect::Assignment) -> Option<u32> {
 }
 
 fn last_handle(
-    effect: &Metered,
+    effect: &BudgetedEffect,
     states: &[effect::Assignment],
     state: State,
 ) -> Result<Option<Handle>, Report> {
     states.iter().rfind(|each| each.state == state).map_or(Ok(None), |last| handle(effect, last))
 }
 
-fn handle(effect: &Metered, state: &effect::Assignment) -> Result<Option<Handle>, Report> {
+fn handle(effect: &BudgetedEffect, state: &effect::Assignment) -> Result<Option<Handle>, Report> {
     Ok(evaluate(effect, state)?.first().copied().and_then(Handle::from_component))
 }
 
-fn evaluate(effect: &Metered, state: &effect::Assignment) -> Result<ir::Value, Report> {
+fn evaluate(effect: &BudgetedEffect, state: &effect::Assignment) -> Result<ir::Value, Report> {
     effect.value_of(&state.value, &effect.rows)
 }
 
@@ -186,6 +194,6 @@ fn inputs(state: &effect::Assignment) -> impl Iterator<Item = usize> {
     inputs.iter().map(|parameter| parameter.index())
 }
 
-fn names(effect: &Metered, uses: impl IntoIterator<Item = usize>) -> Vec<String> {
+fn names(effect: &BudgetedEffect, uses: impl IntoIterator<Item = usize>) -> Vec<String> {
     uses.into_iter().map(|index| effect.parameters[Id::new(index)].name.clone()).collect()
 }

@@ -1,21 +1,20 @@
 //! Group 1: which view and sampler each of a program's samplers gets, and the bind groups that hold them.
 
-use fxport_compiler::Stage;
-use fxport_compiler::ir::Dimension;
-use fxport_compiler::link::{Channels, SamplerVariant};
-use fxport_compiler::pipeline::{self, SamplerState};
+use fxport_compiler::device::pipeline::SamplerState;
+use fxport_compiler::device::{ProgramSampler, Texture as _};
+use fxport_compiler::{Stage, State};
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayoutEntry, SamplerBindingType, ShaderStages, TextureSampleType};
 
 use super::cache::Cache;
 use super::pipelines::Pipelines;
-use super::plan::Plan;
-use super::program::{NamedSampler, Program};
+use super::prepared::PreparedDraw;
+use super::program::Program;
 use super::targets::Targets;
 use crate::error::{Error, Result, guarded};
-use crate::identity::{fingerprint, scatter};
-use crate::states::States;
+use crate::states::DeviceStates;
 use crate::texture::{Texture, TextureKind, WeakTexture, descriptor, kind_read_by, view_dimension};
+use fxport_compiler::device::identity::{fingerprint, scatter};
 
 const MAX_BIND_GROUPS: usize = 32_768;
 
@@ -37,36 +36,8 @@ struct Binding {
     state: SamplerState,
 }
 
-/// What the shader must do for the sampler in this slot, which it `assumed` to be of one dimension.
-///
-/// In Direct3D 9, 2D and volume textures stand in for each other. A shader that `follows_texture` takes any kind.
-pub(super) fn variant(
-    states: &States,
-    slot: u32,
-    assumed: Dimension,
-    follows_texture: bool,
-) -> SamplerVariant {
-    let stand_in = states.textures[slot as usize].as_ref().filter(|texture| {
-        let kinds = [texture.kind(), kind_read_by(assumed)];
-        kinds[0] != kinds[1] && (follows_texture || !kinds.contains(&TextureKind::Cube))
-    });
-    let dimension = stand_in.map_or(assumed, Texture::dimension);
-    let variant = pipeline::sampler_variant(&states.block, slot, dimension);
-    let texture = readable(states, slot, dimension);
-    SamplerVariant {
-        channels: texture.map_or(Channels::Rgba, Texture::channels),
-        decode_srgb: variant.decode_srgb && texture.is_some_and(Texture::needs_srgb_decoding),
-        dimension: stand_in.map(Texture::dimension),
-        ..variant
-    }
-}
-
-fn readable(states: &States, slot: u32, dimension: Dimension) -> Option<&Texture> {
-    states.textures[slot as usize].as_ref().filter(|texture| texture.kind() == kind_read_by(dimension))
-}
-
 impl Bindings {
-    pub fn new(program: &Program, states: &States, pipelines: &mut Pipelines) -> Result<Self> {
+    pub fn new(program: &Program, states: &DeviceStates, pipelines: &mut Pipelines) -> Result<Self> {
         let features = pipelines.device.features();
         let bindings = program.samplers.iter().map(|sampler| Binding::new(sampler, states, features));
         let bindings = bindings.collect::<Result<Vec<_>>>()?;
@@ -85,26 +56,24 @@ impl Bindings {
 
     /// Stands for the bind group of the textures now bound; absent if there are no samplers.
     #[inline]
-    pub fn key(&self, states: &States) -> Option<u64> {
+    pub fn key(&self, states: &DeviceStates) -> Option<u64> {
         let key = || {
-            self.textures(states)
-                .flatten()
-                .fold(self.fingerprint, |key, texture| scatter(key ^ texture.number()))
+            self.textures(states).flatten().fold(self.fingerprint, |key, texture| scatter(key ^ texture.id()))
         };
         (!self.bindings.is_empty()).then(key)
     }
 
     #[inline]
-    fn textures<'a>(&self, states: &'a States) -> impl Iterator<Item = Option<&'a Texture>> {
-        self.bindings.iter().map(|(binding, _)| states.textures[binding.slot? as usize].as_ref())
+    fn textures<'a>(&self, states: &'a DeviceStates) -> impl Iterator<Item = Option<&'a Texture>> {
+        self.bindings.iter().map(|(binding, _)| states.textures()[binding.slot? as usize].as_ref())
     }
 }
 
 impl Binding {
-    fn new(sampler: &NamedSampler, states: &States, features: wgpu::Features) -> Result<Self> {
-        let (slot, dimension) = (sampler.used.slot, sampler.used.dimension);
-        let texture = readable(states, slot, dimension);
-        let state = SamplerState::new(&states.block, slot);
+    fn new(sampler: &ProgramSampler, states: &DeviceStates, features: wgpu::Features) -> Result<Self> {
+        let (slot, dimension) = (sampler.slot, sampler.dimension);
+        let texture = states.readable_texture(slot, dimension);
+        let state = states.sampler_state(slot);
         let sample_type = match texture {
             Some(texture) => texture.sample_type(features),
             None => TextureSampleType::Float { filterable: true },
@@ -118,7 +87,7 @@ impl Binding {
                 false => Error::MissingFeature { what, feature: wgpu::Features::FLOAT32_FILTERABLE },
             });
         }
-        let srgb = pipeline::sampler_variant(&states.block, slot, dimension).decode_srgb;
+        let srgb = states.block().is_set(State::SrgbTexture, slot);
         Ok(Self {
             slot: texture.map(|_| slot),
             stage: sampler.stage,
@@ -176,19 +145,19 @@ impl BindGroups {
         &mut self,
         pass: &mut wgpu::RenderPass,
         key: u64,
-        plan: &Plan,
-        states: &States,
+        draw: &PreparedDraw,
+        states: &DeviceStates,
         targets: &Targets,
     ) -> Result<()> {
         let Self { device, groups, blanks } = self;
         let found = match groups.recent(&key) {
             Some(found) => found,
-            None => groups.get_or_try_insert(key, |_| BindGroup::new(device, blanks, plan, states))?,
+            None => groups.get_or_try_insert(key, |_| BindGroup::new(device, blanks, draw, states))?,
         };
         if let Some(&(index, _)) =
             found.renderable.iter().find(|(_, texture)| targets.written.contains(texture))
         {
-            return Err(Error::TextureIsTarget { sampler: plan.program.samplers[index].name.clone() });
+            return Err(Error::TextureIsTarget { sampler: draw.program.samplers[index].name.clone() });
         }
         pass.set_bind_group(1, &found.group, &[]);
         Ok(())
@@ -208,10 +177,10 @@ impl BindGroup {
     fn new(
         device: &wgpu::Device,
         blanks: &mut [Option<wgpu::TextureView>; 3],
-        plan: &Plan,
-        states: &States,
+        draw: &PreparedDraw,
+        states: &DeviceStates,
     ) -> Result<Self> {
-        let (bindings, textures) = (&plan.bindings.bindings, || plan.bindings.textures(states));
+        let (bindings, textures) = (&draw.bindings.bindings, || draw.bindings.textures(states));
         let view = |((binding, _), texture): (&(Binding, _), Option<&Texture>)| match texture {
             Some(texture) => texture.view(binding.srgb_view).clone(),
             None => blanks[binding.kind as usize].get_or_insert_with(|| blank(device, binding.kind)).clone(),
@@ -225,7 +194,7 @@ impl BindGroup {
                 .zip(resources)
                 .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
                 .collect();
-            let layout = &plan.pipeline.texture_layout;
+            let layout = &draw.pipeline.texture_layout;
             device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some("fxport textures"),
                 layout,
@@ -233,7 +202,7 @@ impl BindGroup {
             })
         });
         let refused =
-            |reason| Error::texture(format!("cannot bind the textures of {}: {reason}", plan.program.label));
+            |reason| Error::texture(format!("cannot bind the textures of {}: {reason}", draw.program.label));
         let raw = textures().enumerate().filter_map(|(index, texture)| Some((index, texture?.raw().clone())));
         Ok(Self {
             group: group.map_err(refused)?,

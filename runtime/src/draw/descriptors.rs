@@ -2,9 +2,9 @@
 //!
 //! A state that needs an attachment which the render pass lacks has no effect, as in Direct3D 9.
 
+use fxport_compiler::device::pipeline::{self, CullMode, SamplerState};
 use fxport_compiler::effect::values::Fill;
 use fxport_compiler::ir::Semantic;
-use fxport_compiler::pipeline::{self, CullMode, SamplerState};
 use wgpu::{Features, PolygonMode, PrimitiveTopology, TextureFormat};
 
 use super::pipelines::PipelineKey;

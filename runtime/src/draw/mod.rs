@@ -1,6 +1,6 @@
 //! Turns device states into wgpu commands.
 //!
-//! A draw looks up a [`Plan`] by the fingerprint of its states, copies its uniforms into the arena, and looks
+//! A draw looks up a [`PreparedDraw`] by the fingerprint of its states, copies its uniforms into the arena, and looks
 //! up a bind group by its textures. Only a miss reads the states, and goes to the caches in [`Pipelines`].
 
 mod arena;
@@ -8,7 +8,7 @@ mod bindings;
 mod cache;
 mod descriptors;
 mod pipelines;
-mod plan;
+mod prepared;
 mod program;
 mod recorder;
 mod targets;
@@ -24,15 +24,15 @@ use self::arena::Arena;
 use self::bindings::BindGroups;
 use self::cache::Cache;
 use self::pipelines::Pipelines;
-use self::plan::{Plan, Primitives, Request, Style};
+use self::prepared::{PreparedDraw, Primitives, Request, Style};
 use self::views::ViewFormats;
 use crate::effect::Effect;
 use crate::error::Result;
-use crate::identity::Identity;
 use crate::states::States;
 use crate::vertex::VertexLayout;
+use fxport_compiler::device::identity::Identity;
 
-const MAX_PLANS: usize = 8192;
+const MAX_PREPARED_DRAWS: usize = 8192;
 
 /// The counterpart of a Direct3D 9 device: its states, and the pipelines, bind groups and uniform memory
 /// that draws need.
@@ -44,7 +44,7 @@ pub struct Context {
     states: States,
     style: Style,
     arena: Arena,
-    plans: Cache<u64, Plan>,
+    draws: Cache<u64, PreparedDraw>,
     bind_groups: BindGroups,
     view_formats: ViewFormats,
     pipelines: Arc<Mutex<Pipelines>>,
@@ -89,7 +89,7 @@ impl Context {
             states: States::direct3d9(),
             style: Style { half_pixel: true, unrolls: true },
             arena,
-            plans: Cache::new(MAX_PLANS),
+            draws: Cache::new(MAX_PREPARED_DRAWS),
             bind_groups: BindGroups::new(device),
             view_formats: ViewFormats::default(),
             pipelines,
@@ -153,8 +153,8 @@ impl Context {
         effect.passes().try_for_each(|pass| {
             states.apply(effect, pass)?;
             let request =
-                Request { states: &states, targets: &targets, layout, primitives, style: self.style };
-            Plan::new(&request, &mut lock(&self.pipelines)).map(drop)
+                Request { states: &states.0, targets: &targets, layout, primitives, style: self.style };
+            PreparedDraw::new(&request, &mut lock(&self.pipelines)).map(drop)
         })
     }
 
@@ -162,10 +162,10 @@ impl Context {
     ///
     /// As in Direct3D 9, the states keep the shaders and textures that were last set.
     pub fn release_unused(&mut self) {
-        self.states.release_spares();
+        self.states.0.release_unused();
         let released = Identity::released();
         if std::mem::replace(&mut self.swept, released) != released {
-            self.plans.retain(|plan| plan.program.is_alive());
+            self.draws.retain(|draw| draw.program.is_alive());
             self.bind_groups.release_unused();
             lock(&self.pipelines).release_unused();
         }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use fxport_compiler::device::pipeline::{PipelineState, SamplerState};
+use fxport_compiler::device::{DrawOptions, FRAGMENT_ENTRY, ProgramKey, VERTEX_ENTRY};
 use fxport_compiler::ir::with_deep_stack;
-use fxport_compiler::link::{FRAGMENT_ENTRY, VERTEX_ENTRY};
-use fxport_compiler::pipeline::{PipelineState, SamplerState};
 
 use super::arena::Arena;
 use super::cache::Cache;
 use super::descriptors;
-use super::plan::Primitives;
-use super::program::{Program, ProgramKey};
+use super::prepared::Primitives;
+use super::program::Program;
 use super::targets::Formats;
 use crate::error::{Error, Result, guarded};
-use crate::identity;
-use crate::states::States;
+use crate::states::DeviceStates;
 use crate::vertex::VertexLayout;
+use fxport_compiler::device::identity;
 
 const MAX_PROGRAMS: usize = 4096;
 const MAX_PIPELINES: usize = 8192;
@@ -67,9 +67,11 @@ impl Pipelines {
         }
     }
 
-    pub fn program(&mut self, key: ProgramKey, states: &States) -> Result<Arc<Program>> {
+    pub fn program(&mut self, states: &DeviceStates, options: &DrawOptions) -> Result<Arc<Program>> {
         self.programs
-            .get_or_try_insert(key, |key| Program::new(&self.device, key, states).map(Arc::new))
+            .get_or_try_insert(states.program_key(options), |_| {
+                Program::new(&self.device, states, options).map(Arc::new)
+            })
             .cloned()
     }
 

@@ -9,13 +9,13 @@ use fxport_compiler::State;
 use fxport_compiler::effect::{Row, StateBlock};
 use wgpu::{BufferSlice, BufferUsages, IndexFormat, PrimitiveTopology};
 
-use super::plan::{Plan, Primitives, Request};
+use super::prepared::{PreparedDraw, Primitives, Request};
 use super::{Context, Targets, lock};
 use crate::effect::Effect;
 use crate::error::{Error, Result};
-use crate::identity::{fingerprint, scatter};
-use crate::states::States;
+use crate::states::{DeviceStates, States};
 use crate::vertex::{MAX_STREAMS, VertexLayout};
+use fxport_compiler::device::identity::{fingerprint, scatter};
 
 /// Draws with effects in one render pass: set, [`apply`](Self::apply), [`draw`](Self::draw), and again.
 ///
@@ -199,31 +199,32 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         instances: &Range<u32>,
     ) -> Result<Primitives> {
         let Self { context, pass, targets, bound, .. } = self;
-        let Context { states, plans, pipelines, bind_groups, arena, style, .. } = &mut **context;
+        let Context { states: States(states), draws, pipelines, bind_groups, arena, style, .. } =
+            &mut **context;
         let Some(layout) = &self.layout else {
             return Err(Error::geometry("a draw needs `set_vertex_layout`"));
         };
         let primitives = Primitives::new(self.topology, index_format, instances, layout);
-        let key = states.fingerprint ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
-        let plan = match plans.recent(&key) {
-            Some(plan) => plan,
+        let key = states.fingerprint() ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
+        let draw = match draws.recent(&key) {
+            Some(draw) => draw,
             None => {
                 let request = Request { states, targets, layout, primitives, style: *style };
-                plans.get_or_try_insert(key, |_| Plan::new(&request, &mut lock(pipelines)))?
+                draws.get_or_try_insert(key, |_| PreparedDraw::new(&request, &mut lock(pipelines)))?
             }
         };
-        check_streams(plan, &self.vertex_bytes, vertex_end, instances.end)?;
+        check_streams(draw, &self.vertex_bytes, vertex_end, instances.end)?;
         if primitives.topology == PrimitiveTopology::PointList && !primitives.squares {
-            check_plain_points(plan, &states.block)?;
+            check_plain_points(draw, states.block())?;
         }
-        if let Some(key) = plan.bindings.key(states).filter(|&key| bound.textures != Some(key)) {
-            bind_groups.bind(pass, key, plan, states, targets)?;
+        if let Some(key) = draw.bindings.key(states).filter(|&key| bound.textures != Some(key)) {
+            bind_groups.bind(pass, key, draw, states, targets)?;
             bound.textures = Some(key);
         }
-        bound.set_pipeline(pass, plan, &states.block);
+        bound.set_pipeline(pass, draw, states);
         let still_bound = std::mem::replace(&mut bound.uniforms, true);
-        arena.bind(pass, plan.program.rows, still_bound, |rows| {
-            plan.program.gather(states, &self.viewport, rows)
+        arena.bind(pass, draw.program.uniform_size / size_of::<Row>(), still_bound, |rows| {
+            draw.program.write_uniforms(states, &self.viewport, bytemuck::cast_slice_mut(rows))
         });
         Ok(primitives)
     }
@@ -237,19 +238,19 @@ impl Drop for Recorder<'_, '_> {
 
 impl Bound {
     #[inline]
-    fn set_pipeline(&mut self, pass: &mut wgpu::RenderPass, plan: &Plan, states: &StateBlock) {
-        if std::mem::replace(&mut self.pipeline, plan.pipeline.number) != plan.pipeline.number {
-            pass.set_pipeline(&plan.pipeline.raw);
+    fn set_pipeline(&mut self, pass: &mut wgpu::RenderPass, draw: &PreparedDraw, states: &DeviceStates) {
+        if std::mem::replace(&mut self.pipeline, draw.pipeline.number) != draw.pipeline.number {
+            pass.set_pipeline(&draw.pipeline.raw);
         }
-        if plan.uses_blend_constant {
-            let constant = states.rows()[StateBlock::row_of(State::BlendFactor, 0)];
+        if draw.uses_blend_constant {
+            let constant = states.blend_constant();
             if self.blend_constant.replace(constant) != Some(constant) {
                 let [r, g, b, a] = constant.map(f64::from);
                 pass.set_blend_constant(wgpu::Color { r, g, b, a });
             }
         }
-        if plan.uses_stencil {
-            let reference = states.number(State::StencilRef, 0) & 0xFF;
+        if draw.uses_stencil {
+            let reference = states.stencil_reference().into();
             if self.stencil_reference.replace(reference) != Some(reference) {
                 pass.set_stencil_reference(reference);
             }
@@ -258,8 +259,13 @@ impl Bound {
 }
 
 #[inline]
-fn check_streams(plan: &Plan, sizes: &[Option<u64>], vertex_end: u32, instance_end: u32) -> Result<()> {
-    for stream in &plan.streams {
+fn check_streams(
+    draw: &PreparedDraw,
+    sizes: &[Option<u64>],
+    vertex_end: u32,
+    instance_end: u32,
+) -> Result<()> {
+    for stream in &draw.streams {
         let count = if stream.per_instance { instance_end } else { vertex_end };
         let needed = count.checked_sub(1).map_or(0, |last| u64::from(last) * stream.stride + stream.reach);
         if sizes[stream.slot].is_none_or(|size| size < needed) {
@@ -278,8 +284,8 @@ fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
 }
 
 /// Squares take the instances for themselves and cannot be indexed, so other draws have only one-pixel points.
-fn check_plain_points(plan: &Plan, states: &StateBlock) -> Result<()> {
-    if plan.shapes_points || states.float(State::PointSize, 0) > 1.0 {
+fn check_plain_points(draw: &PreparedDraw, states: &StateBlock) -> Result<()> {
+    if draw.shapes_points || states.float(State::PointSize, 0) > 1.0 {
         let reason =
             "points with a `PointSize` or `PointSpriteEnable` must be drawn without indices or instances";
         return Err(Error::geometry(reason));

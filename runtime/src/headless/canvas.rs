@@ -1,6 +1,7 @@
 //! Colour targets with a depth and stencil buffer, drawn to one render pass at a time.
 
 use fxport_compiler::State;
+use fxport_compiler::device::Texture as _;
 use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages};
 
 use super::Pixels;
@@ -46,7 +47,7 @@ impl Canvas {
             Ok(Color {
                 texture: Texture::wrap(
                     texture.raw().clone(),
-                    texture.channels(),
+                    texture.description().channels,
                     format.add_srgb_suffix() != format,
                 ),
                 samples: (samples > 1).then(|| create(format, samples)).transpose()?,
@@ -91,7 +92,7 @@ impl Canvas {
     /// If `SRGBWriteEnable` is set when this is called, the pass draws to sRGB views, and so blends in linear
     /// light.
     pub fn draw(&self, context: &mut Context, draw: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<()> {
-        let srgb = context.states().block.is_set(State::SrgbWriteEnable, 0);
+        let srgb = context.states().0.block().is_set(State::SrgbWriteEnable, 0);
         self.submit_pass(None, srgb, |pass, targets| draw(&mut context.record(pass, targets)))
     }
 

@@ -16,7 +16,7 @@ use super::stage::{Frame, NamedTargets};
 use super::texture::TextureSource;
 use super::{Scene, states, within};
 use crate::draw::Recorder;
-use crate::effect::{Effect, Parameter, Standard};
+use crate::effect::Effect;
 use crate::error::{Error, Result};
 use crate::headless::Mesh;
 use crate::script::painter::{Paint, Painter};
@@ -24,6 +24,7 @@ use crate::script::surface::{Clear, Surface};
 use crate::script::{ScriptHost, ScriptRunner};
 use crate::states::States;
 use crate::texture::Texture;
+use fxport_compiler::device::{Parameter, Standard};
 
 #[derive(Debug)]
 pub(super) struct Draw {
@@ -275,21 +276,24 @@ fn set_all(
     standard: Standard,
     time: f32,
 ) -> Result<()> {
-    values.iter().try_for_each(|(parameter, value)| match value {
-        ParameterValue::Numbers { start, rate } if rate.is_empty() => effect.set_leading(parameter, start),
+    let set = values.iter().try_for_each(|(parameter, value)| match value {
+        ParameterValue::Numbers { start, rate } if rate.is_empty() => {
+            effect.model.set_numbers(parameter, start)
+        }
         ParameterValue::Numbers { start, rate } => {
             let moved = start.iter().zip(rate.iter().chain(std::iter::repeat(&0.0)));
-            effect.set_leading(
+            effect.model.set_numbers(
                 parameter,
                 Vec::from_iter(moved.map(|(start, rate)| start + rate * f64::from(time))),
             )
         }
-        ParameterValue::Standard(meaning, None) => effect.set_meaning(parameter, *meaning, &standard),
+        ParameterValue::Standard(meaning, None) => effect.model.set_meaning(parameter, *meaning, &standard),
         ParameterValue::Standard(meaning, Some(camera)) => {
             let [view, projection] = camera.matrices(time, 1.0);
-            effect.set_meaning(parameter, *meaning, &standard.view(view).projection(projection))
+            effect.model.set_meaning(parameter, *meaning, &standard.view(view).projection(projection))
         }
-    })
+    });
+    Ok(set?)
 }
 
 fn passes(effect: &Effect, choice: Option<&Choice>) -> Result<std::ops::Range<usize>> {

@@ -14,8 +14,8 @@ use super::mesh::MeshSource;
 use super::spelling::{Spelling, exactly};
 use super::states::StateValues;
 use super::texture::TextureSource;
-use crate::effect::Meaning;
 use crate::script::surface::{Clear, Shape, scaled};
+use fxport_compiler::device::Meaning;
 
 /// The name of the picture among the targets.
 pub(super) const OUTPUT: &str = "output";

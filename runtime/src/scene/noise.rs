@@ -1,6 +1,6 @@
 //! Gradient noise that tiles the unit cube, the same on every machine for a seed.
 
-use crate::identity::scatter;
+use fxport_compiler::device::identity::scatter;
 
 #[derive(Clone, Copy)]
 pub(super) struct Noise {

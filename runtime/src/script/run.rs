@@ -16,7 +16,6 @@ use super::{ScriptHost, ScriptRunner};
 use crate::draw::Context;
 use crate::effect::Effect;
 use crate::error::{Error, Result};
-use crate::states::SAMPLER_SLOTS;
 
 pub(super) struct Run<'a> {
     runner: &'a mut ScriptRunner,
@@ -192,13 +191,14 @@ impl<'a> Run<'a> {
     /// Direct3D 9 cards let a pass read its own target. Here it reads a copy; this lists the targets copied.
     fn apply_pass(&mut self, scripts: &Scripts, surface: &Surface) -> Result<Vec<usize>> {
         let states = self.context.states();
-        for slot in 0..SAMPLER_SLOTS {
-            if states.textures[slot].as_ref().is_some_and(|texture| surface.contains(texture)) {
-                states.bind(slot as u32, None);
+        for slot in 0..states.0.textures().len() {
+            if states.0.textures()[slot].as_ref().is_some_and(|texture| surface.contains(texture)) {
+                states.0.bind(slot as u32, None);
             }
         }
         states.apply(self.effect, self.pass)?;
-        let is_read = |target: &Target| states.textures.iter().flatten().any(|own| *own == target.texture);
+        let is_read =
+            |target: &Target| states.0.textures().iter().flatten().any(|own| *own == target.texture);
         let mut copied: Vec<_> = self.colors.into_iter().chain([self.depth]).flatten().collect();
         copied.retain(|&index| self.runner.targets[index].as_ref().is_some_and(is_read));
         for &index in &copied {

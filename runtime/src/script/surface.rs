@@ -95,7 +95,7 @@ impl Surface {
         draw: impl FnOnce(&mut Recorder) -> Result<()>,
     ) -> Result<()> {
         self.check()?;
-        let srgb = context.states().block.is_set(State::SrgbWriteEnable, 0);
+        let srgb = context.states().0.block().is_set(State::SrgbWriteEnable, 0);
         let (mut pass, targets) = self.begin(encoder, Clear::default(), srgb);
         draw(&mut context.record(&mut pass, targets))
     }

@@ -112,7 +112,7 @@ impl<'a> Filler<'a> {
             MAX_FILLED_TEXELS,
         )?;
         let levels = if levels == 0 { full_level_count(size) } else { levels.min(full_level_count(size)) };
-        let rows = effect.current_rows();
+        let rows = effect.model.rows();
         let level = |face, level| self.level(&rows, kind, face, level_size(size, level));
         let encode =
             |texels: Vec<Row>| precision.encode(texels.into_iter().map(|texel| kept(texel, channels)));

@@ -7,8 +7,7 @@ mod image;
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use fxport_compiler::ir::Dimension;
-use fxport_compiler::link::Channels;
+use fxport_compiler::device::{self, Channels, Dimension, TextureDescription};
 use wgpu::{
     TextureAspect, TextureDimension, TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension,
 };
@@ -17,7 +16,7 @@ use wgpu::{
 pub(crate) use self::fill::cube_direction;
 pub use self::image::Image;
 use crate::error::{Error, Result};
-use crate::identity::Identity;
+use fxport_compiler::device::identity::Identity;
 pub use fxport_content::{Precision, TextureKind};
 
 /// A texture that effects can read. Clones are cheap, and equal each other.
@@ -31,10 +30,8 @@ struct Shared {
     identity: Identity,
     raw: wgpu::Texture,
     kind: TextureKind,
-    channels: Channels,
+    description: TextureDescription,
     has_srgb_view: bool,
-    /// Equal for textures that one pipeline can read alike, and never 0.
-    kind_bits: u32,
     /// The plain view and the sRGB one.
     views: [OnceLock<wgpu::TextureView>; 2],
 }
@@ -91,53 +88,29 @@ impl Texture {
         let format = raw.format();
         let always_filters =
             format.sample_type(None, None) == Some(TextureSampleType::Float { filterable: true });
-        let flags = [
-            true,
-            has_srgb_view,
-            format.add_srgb_suffix() != format,
-            format.has_depth_aspect(),
-            always_filters,
-        ];
-        let flags = flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag));
-        let kind_bits = flags << 16 | (channels as u32) << 8 | kind as u32;
-        let (identity, views) = (Identity::new(), Default::default());
-        Self(Arc::new(Shared { identity, raw, kind, channels, has_srgb_view, kind_bits, views }))
-    }
-
-    #[inline]
-    pub(crate) fn number(&self) -> u64 {
-        self.0.identity.number()
-    }
-
-    #[inline]
-    pub(crate) fn kind_bits(&self) -> u32 {
-        self.0.kind_bits
-    }
-
-    pub(crate) fn dimension(&self) -> Dimension {
-        match self.0.kind {
-            TextureKind::Flat => Dimension::D2,
-            TextureKind::Cube => Dimension::Cube,
-            TextureKind::Volume => Dimension::D3,
-        }
-    }
-
-    pub(crate) fn channels(&self) -> Channels {
-        self.0.channels
+        let description = TextureDescription {
+            dimension: match kind {
+                TextureKind::Flat => Dimension::D2,
+                TextureKind::Cube => Dimension::Cube,
+                TextureKind::Volume => Dimension::D3,
+            },
+            channels,
+            decodes_in_shader: !has_srgb_view && format.add_srgb_suffix() != format,
+            host_bits: u8::from(has_srgb_view) << 2
+                | u8::from(format.has_depth_aspect()) << 1
+                | u8::from(always_filters),
+        };
+        let (identity, views) = Default::default();
+        Self(Arc::new(Shared { identity, raw, kind, description, has_srgb_view, views }))
     }
 
     pub(crate) fn has_srgb_view(&self) -> bool {
         self.0.has_srgb_view
     }
 
-    /// Whether `SRGBTexture` is the shader's job. Direct3D 9 ignores that state for formats without sRGB.
-    pub(crate) fn needs_srgb_decoding(&self) -> bool {
-        !self.0.has_srgb_view && self.raw().format().add_srgb_suffix() != self.raw().format()
-    }
-
     pub(crate) fn sample_type(&self, features: wgpu::Features) -> TextureSampleType {
         match self.raw().format().sample_type(None, Some(features)) {
-            _ if self.0.channels == Channels::Shadow => TextureSampleType::Depth,
+            _ if self.0.description.channels == Channels::Shadow => TextureSampleType::Depth,
             Some(float @ TextureSampleType::Float { .. }) => float,
             _ => TextureSampleType::Float { filterable: false },
         }
@@ -159,6 +132,18 @@ impl Texture {
 
     pub(crate) fn downgrade(&self) -> WeakTexture {
         WeakTexture(Arc::downgrade(&self.0))
+    }
+}
+
+impl device::Texture for Texture {
+    #[inline]
+    fn id(&self) -> u64 {
+        self.0.identity.number()
+    }
+
+    #[inline]
+    fn description(&self) -> TextureDescription {
+        self.0.description
     }
 }
 

@@ -6,7 +6,7 @@ use super::*;
 use crate::back::naga::Validated;
 use crate::effect::Resource;
 use crate::link::{Channels, link, usage};
-use crate::{Options, compile};
+use crate::{CompiledEffect, Options, compile};
 
 const PLAIN_VERTEX: &str = "void vertex(inout float4 p : POSITION, inout float4 uv : TEXCOORD) {}";
 

@@ -5,14 +5,15 @@ use serde::Serialize;
 
 use super::program::state_name;
 use super::{Numbers, Object, finite};
-use crate::effect::values::Fill;
-use crate::effect::{CompiledEffect, Row, Slots, Stage, State, StateBlock};
-use crate::link::{SamplerUse, UniformSource};
-use crate::output::device::Overwritten;
-use crate::output::programs::Program;
-use crate::pipeline::{
-    AddressMode, BlendState, CompareFunction, CullMode, FilterMode, PipelineState, SamplerState, StencilFace,
+use crate::device::States;
+use crate::device::pipeline::{
+    AddressMode, BlendState, CompareFunction, CullMode, FilterMode, PipelineState, StencilFace,
 };
+use crate::effect::values::Fill;
+use crate::effect::{CompiledEffect, Handle, Row, Slots, Stage, State, StateBlock};
+use crate::link::{SamplerUse, UniformSource};
+use crate::output::programs::Program;
+use crate::output::tracking::Overwritten;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -113,16 +114,16 @@ struct SamplerDescriptor {
 impl<'a> Draw<'a> {
     pub fn new(
         effect: &'a CompiledEffect,
-        states: &StateBlock,
+        states: &States,
         index: usize,
         program: &Program,
-        fixed_pixel: bool,
         overwritten: &[Overwritten],
     ) -> Self {
-        let pipeline = PipelineState::new(states);
+        let pipeline = states.pipeline_state();
         let values = program.uniforms.iter().filter_map(|uniform| {
             let UniformSource::State(state, slot) = uniform.source else { return None };
-            let rows = states.rows_from(state, slot).iter().take(uniform.rows as usize).copied().collect();
+            let rows =
+                states.block().rows_from(state, slot).iter().take(uniform.rows as usize).copied().collect();
             Some((state_name(state, slot), Numbers { rows, columns: 4 }))
         });
         let written = pipeline
@@ -137,9 +138,7 @@ impl<'a> Draw<'a> {
                 srgb: false,
             })
         });
-        let texture = |(stage, used): &(Stage, SamplerUse)| {
-            Texture::new(effect, states, used, fixed_pixel && *stage == Stage::Pixel)
-        };
+        let texture = |&(stage, used): &(Stage, SamplerUse)| Texture::new(effect, states, stage, used);
         Self {
             program: index,
             primitive: Primitive { front_face: "cw", cull_mode: pipeline.cull },
@@ -151,8 +150,8 @@ impl<'a> Draw<'a> {
             depth_stencil: DepthStencil::new(&pipeline),
             sample_mask: pipeline.sample_mask,
             targets: targets.collect(),
-            blend_constant: Numbers { rows: [states.rows_from(State::BlendFactor, 0)[0]], columns: 4 },
-            stencil_reference: states.number(State::StencilRef, 0) as u8,
+            blend_constant: Numbers { rows: [states.blend_constant()], columns: 4 },
+            stencil_reference: states.stencil_reference(),
             states: Object(values.collect()),
             textures: program.textures.iter().map(texture).collect(),
             overrides: Override::all(program, overwritten),
@@ -212,13 +211,15 @@ impl DepthStencil {
 }
 
 impl<'a> Texture<'a> {
-    /// The sampler of a `fixed` stage is not the effect's; there, the effect's is the one in `Sampler[n]`.
-    fn new(effect: &'a CompiledEffect, states: &StateBlock, used: &SamplerUse, fixed: bool) -> Self {
-        let sampler = if fixed { states.handle(State::Sampler, used.slot) } else { Some(used.sampler) };
+    fn new(effect: &'a CompiledEffect, states: &States, stage: Stage, used: SamplerUse) -> Self {
+        // A fixed-function stage has samplers of its own; there, the effect's is the one in `Sampler[n]`.
+        let sampler =
+            states.shader(stage).map(|_| used.sampler).or(states.block().handle(State::Sampler, used.slot));
         let sampler = sampler.and_then(|sampler| effect.sampler(sampler)).filter(|it| it.parameter.is_some());
-        let texture =
-            used.texture.or(states.handle(State::Texture, used.slot)).and_then(|it| effect.texture(it));
-        let state = SamplerState::new(states, used.slot);
+        let bound =
+            states.textures()[used.slot as usize].map(|texture| Handle::from_index(texture.id as usize));
+        let texture = used.texture.or(bound).and_then(|it| effect.texture(it));
+        let state = states.sampler_state(used.slot);
         Self {
             texture: texture.map(|texture| texture.name.as_str()),
             sampler: sampler.map(|sampler| sampler.name.as_str()),

@@ -21,7 +21,7 @@ use super::format::{DrawFile, ParameterValue};
 use super::shapes::Shape;
 use super::stage::Stage;
 use crate::draw::Context;
-use crate::effect::{Effect, Parameter};
+use crate::effect::Effect;
 use crate::error::Result;
 use crate::headless::Pixels;
 use crate::script::ScriptRunner;
@@ -29,6 +29,7 @@ use crate::script::painter::Painter;
 use crate::states::States;
 use crate::texture::Texture;
 use crate::values::{Blend, Cull};
+use fxport_compiler::device::Parameter;
 
 /// A trial picture's side.
 const TRIAL_SIDE: u32 = 48;
@@ -239,7 +240,7 @@ fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
     let component = match value {
         StateValue::Constant(value) => *value.first()?,
         StateValue::Formula { expr, .. } => {
-            *Evaluator::new(&compiled.module, &effect.current_rows()).evaluate(*expr).ok()?.first()?
+            *Evaluator::new(&compiled.module, &effect.model.rows()).evaluate(*expr).ok()?.first()?
         }
     };
     compiled.shader(Handle::from_component(component)?)

@@ -6,9 +6,10 @@ use fxport_compiler::ir::{Module, Scalar, Shape, Type};
 use glam::Mat4;
 
 use super::{Setting, Staging, mentions};
-use crate::effect::{Effect, Meaning, Parameter};
+use crate::effect::Effect;
 use crate::error::Result;
 use crate::scene::format::ParameterValue;
+use fxport_compiler::device::{Meaning, Parameter};
 
 /// Later elements of an array keep their zeros.
 const MAX_LEAVES: usize = 512;
@@ -108,7 +109,9 @@ pub(super) fn guess(
                 _ => matrix(&leaf, &hints, staging.setting == Setting::Transposed),
             };
             match value {
-                ParameterValue::Numbers { start, .. } if is_unset => effect.set_leading(&handle, start)?,
+                ParameterValue::Numbers { start, .. } if is_unset => {
+                    effect.model.set_numbers(&handle, start)?
+                }
                 ParameterValue::Standard(..) if is_unset || is_placeholder(&current, leaf.shape) => {
                     changing.push((handle, value))
                 }

@@ -36,7 +36,7 @@ pub(super) fn guess(
         let name = record.map_or("", |own| &own.name);
         match texture.or(record.and_then(|own| own.parameter).map(|_| sampler)) {
             Some(handle) => wanted.push((handle, kind, name)),
-            None => states.bind(slot, Some(&assets.generated(recipe(kind, ""))?)),
+            None => states.0.bind(slot, Some(&assets.generated(recipe(kind, ""))?)),
         }
     }
     // Fixed function reads what the pass binds.

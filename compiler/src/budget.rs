@@ -12,12 +12,12 @@ use crate::ir::{Expr, Id, Value};
 use crate::limits::MAX_EFFECT_OPERATIONS;
 
 /// An effect, with a count of the work done on it.
-pub(crate) struct Metered<'a> {
+pub(crate) struct BudgetedEffect<'a> {
     effect: &'a CompiledEffect,
     spent: Cell<usize>,
 }
 
-impl<'a> Metered<'a> {
+impl<'a> BudgetedEffect<'a> {
     pub fn new(effect: &'a CompiledEffect) -> Self {
         Self { effect, spent: Cell::new(0) }
     }
@@ -48,7 +48,7 @@ impl<'a> Metered<'a> {
     }
 }
 
-impl Deref for Metered<'_> {
+impl Deref for BudgetedEffect<'_> {
     type Target = CompiledEffect;
 
     fn deref(&self) -> &CompiledEffect {

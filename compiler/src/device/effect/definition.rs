@@ -4,18 +4,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fxport_compiler::effect::{self, Handle, Resource, StateValue};
-use fxport_compiler::ir::{Expr, Id};
-use fxport_compiler::{CompiledEffect, Report};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::parameter::RowFormat;
 use super::pass::Steps;
-use super::shader::LoadedShader;
 use super::standard::StandardParameter;
-use crate::error::{Error, Result};
-use crate::identity;
+use crate::device::identity;
+use crate::device::observer::Observer;
+use crate::device::shader::LoadedShader;
+use crate::diagnostic::Report;
+use crate::effect::{self, CompiledEffect, Handle, Resource, StateValue};
+use crate::ir::{Expr, ExprKind, Global, Id};
 
 pub(super) struct Definition {
     pub number: u64,
@@ -28,14 +28,25 @@ pub(super) struct Definition {
     pub readers: Vec<SmallVec<[u32; 4]>>,
     pub standard: OnceLock<Vec<StandardParameter>>,
     /// By technique and pass.
-    passes: Vec<Vec<OnceLock<Result<Steps>>>>,
-    shaders: FxHashMap<Handle, OnceLock<Result<Arc<PreparedShader>>>>,
+    passes: Vec<Vec<OnceLock<Result<Steps, Report>>>>,
+    /// For each shader, its place in `distinct_shaders`.
+    shaders: FxHashMap<Handle, usize>,
+    /// Each shader once, however many `compile`s spell it.
+    distinct_shaders: Vec<(Handle, OnceLock<Result<PreparedShader, Report>>)>,
 }
 
 /// A shader, and the steps that set up its samplers.
 pub(super) struct PreparedShader {
     pub shader: Arc<LoadedShader>,
     pub samplers: Steps,
+}
+
+/// A uniform argument, in a form that is equal if the text is.
+#[derive(PartialEq, Eq, Hash)]
+enum Argument {
+    Constant(Vec<u64>),
+    Global(Id<Global>),
+    Other(Id<Expr>),
 }
 
 impl Definition {
@@ -48,7 +59,6 @@ impl Definition {
                 }
             });
         }
-        let objects = compiled.objects.iter().enumerate();
         let mut definition = Self {
             number: identity::unique(),
             names: compiled.parameters.iter().map(|(id, parameter)| (parameter.name.clone(), id)).collect(),
@@ -59,13 +69,12 @@ impl Definition {
             passes: (compiled.techniques.iter())
                 .map(|technique| technique.passes.iter().map(|_| OnceLock::new()).collect())
                 .collect(),
-            shaders: objects
-                .filter(|(_, object)| matches!(object, Resource::Shader(_)))
-                .map(|(index, _)| (Handle::from_index(index), OnceLock::new()))
-                .collect(),
+            shaders: FxHashMap::default(),
+            distinct_shaders: Vec::new(),
             compiled,
         };
         definition.number_formulas();
+        definition.number_shaders();
         definition
     }
 
@@ -84,40 +93,51 @@ impl Definition {
         }
     }
 
-    #[inline]
-    pub fn pass(&self, technique: usize, pass: usize) -> Result<&Steps> {
-        let Some(steps) = self.passes.get(technique).and_then(|passes| passes.get(pass)) else {
-            return Err(self.unknown_pass(technique, pass));
+    fn number_shaders(&mut self) {
+        let argument = |&argument: &Id<Expr>| match &self.compiled.module.expressions[argument].kind {
+            ExprKind::Constant(value) => Argument::Constant(value.iter().map(|it| it.to_bits()).collect()),
+            ExprKind::Global(global) => Argument::Global(*global),
+            _ => Argument::Other(argument),
         };
-        let prepare = || Steps::for_pass(self, &self.compiled.techniques[technique].passes[pass]);
-        steps.get_or_init(prepare).as_ref().map_err(Error::clone)
-    }
-
-    #[cold]
-    fn unknown_pass(&self, technique: usize, index: usize) -> Error {
-        match self.compiled.techniques.get(technique) {
-            Some(found) => {
-                Error::UnknownPass { technique: found.name.clone(), index, count: found.passes.len() }
-            }
-            None => Error::UnknownTechnique { name: technique.to_string(), known: Vec::new() },
+        let mut known = FxHashMap::default();
+        for (index, object) in self.compiled.objects.iter().enumerate() {
+            let (Resource::Shader(shader), handle) = (object, Handle::from_index(index)) else { continue };
+            let key =
+                (shader.function, shader.profile, Vec::from_iter(shader.arguments.iter().map(argument)));
+            let place = known.entry(key).or_insert_with(|| {
+                self.distinct_shaders.push((handle, OnceLock::new()));
+                self.distinct_shaders.len() - 1
+            });
+            self.shaders.insert(handle, *place);
         }
     }
 
-    /// Gives `None` for `NULL`, and for a shader variable that was never given a shader.
-    pub fn shader(&self, handle: Option<Handle>) -> Result<Option<&Arc<PreparedShader>>> {
-        let Some((&handle, cell)) = handle.and_then(|handle| self.shaders.get_key_value(&handle)) else {
-            return Ok(None);
-        };
-        let prepare = || {
-            let shader =
-                LoadedShader::new(self.compiled.clone(), handle).map_err(|report| self.error(report))?;
-            let samplers = Steps::for_samplers(self, &shader.usage.samplers);
-            Ok(Arc::new(PreparedShader { shader: Arc::new(shader), samplers }))
-        };
-        cell.get_or_init(prepare).as_ref().map(Some).map_err(Error::clone)
+    /// The pass must exist.
+    #[inline]
+    pub fn pass(
+        &self,
+        technique: usize,
+        pass: usize,
+        observer: &mut impl Observer,
+    ) -> Result<&Steps, Report> {
+        let prepare = || Steps::for_pass(self, &self.compiled.techniques[technique].passes[pass], observer);
+        self.passes[technique][pass].get_or_init(prepare).as_ref().map_err(Report::clone)
     }
 
-    pub fn error(&self, report: Report) -> Error {
-        self.compiled.sources.resolve(vec![report]).into()
+    /// Gives `None` for `NULL`, and for a shader variable that was never given a shader.
+    pub fn shader(
+        &self,
+        handle: Option<Handle>,
+        observer: &mut impl Observer,
+    ) -> Result<Option<&PreparedShader>, Report> {
+        let Some(&place) = handle.and_then(|handle| self.shaders.get(&handle)) else { return Ok(None) };
+        let (handle, cell) = &self.distinct_shaders[place];
+        let prepare = || {
+            let shader =
+                LoadedShader::new(self.compiled.clone(), *handle, observer.usage(&self.compiled, *handle)?);
+            let samplers = Steps::for_samplers(self, &shader.usage.samplers);
+            Ok(PreparedShader { shader: Arc::new(shader), samplers })
+        };
+        cell.get_or_init(prepare).as_ref().map(Some).map_err(Report::clone)
     }
 }

@@ -6,19 +6,22 @@ static NEXT: AtomicU64 = AtomicU64::new(1);
 static RELEASED: AtomicU64 = AtomicU64::new(0);
 
 /// A number that no other object in this process has had, and never 0.
-pub(crate) fn unique() -> u64 {
+pub fn unique() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// The number of an object that caches hold GPU resources for. Dropping it tells them to look.
 #[derive(Debug)]
-pub(crate) struct Identity(u64);
+pub struct Identity(u64);
 
-impl Identity {
-    pub fn new() -> Self {
+impl Default for Identity {
+    fn default() -> Self {
         Self(unique())
     }
+}
 
+impl Identity {
+    /// Its [`unique`] number.
     #[inline]
     pub fn number(&self) -> u64 {
         self.0
@@ -38,14 +41,14 @@ impl Drop for Identity {
 
 /// SplitMix64's finaliser: distinct inputs give outputs that are safe to combine by exclusive or.
 #[inline]
-pub(crate) fn scatter(mut bits: u64) -> u64 {
+pub fn scatter(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     bits ^ (bits >> 31)
 }
 
 /// 64 bits that stand for a value.
-pub(crate) fn fingerprint(value: &impl std::hash::Hash) -> u64 {
+pub fn fingerprint(value: &impl std::hash::Hash) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

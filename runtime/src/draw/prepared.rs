@@ -3,25 +3,23 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_compiler::effect::Slots;
-use fxport_compiler::fixed::{FixedPixel, FixedVertex, Mesh, PixelInputs, STAGES};
-use fxport_compiler::ir::{Dimension, Usage};
-use fxport_compiler::link::{Attribute, Variant};
-use fxport_compiler::pipeline::{self, BlendFactor, PipelineState};
+use fxport_compiler::device::pipeline::BlendFactor;
+use fxport_compiler::device::{DrawOptions, Primitive};
+use fxport_compiler::ir::Usage;
 use fxport_compiler::{Stage, State};
 use wgpu::{IndexFormat, PrimitiveTopology, TextureSampleType, VertexStepMode};
 
-use super::bindings::{self, Bindings};
+use super::bindings::Bindings;
 use super::pipelines::{Pipeline, PipelineKey, Pipelines};
-use super::program::{Program, ProgramKey, StageKey};
+use super::program::Program;
 use super::targets::Targets;
 use crate::error::{Error, Result};
-use crate::states::States;
+use crate::states::DeviceStates;
 use crate::vertex::{Stream, VertexLayout};
 
-/// Everything that decides a plan.
+/// Everything that decides a prepared draw.
 pub(super) struct Request<'a> {
-    pub states: &'a States,
+    pub states: &'a DeviceStates,
     pub targets: &'a Targets,
     pub layout: &'a VertexLayout,
     pub primitives: Primitives,
@@ -44,7 +42,7 @@ pub(super) struct Primitives {
     pub squares: bool,
 }
 
-pub(super) struct Plan {
+pub(super) struct PreparedDraw {
     pub program: Arc<Program>,
     pub pipeline: Pipeline,
     pub bindings: Bindings,
@@ -87,7 +85,7 @@ impl Primitives {
     }
 }
 
-impl Plan {
+impl PreparedDraw {
     #[cold]
     pub fn new(request: &Request, pipelines: &mut Pipelines) -> Result<Self> {
         let Request { states, targets, layout, primitives, .. } = *request;
@@ -96,9 +94,9 @@ impl Plan {
                 "`with_format` names colour attachment {index}, which is missing"
             )));
         }
-        let program = pipelines.program(program_key(request), states)?;
+        let program = pipelines.program(states, &options(request))?;
         let bindings = Bindings::new(&program, states, pipelines)?;
-        let state = PipelineState::new(&states.block);
+        let state = states.pipeline_state();
         let key = PipelineKey {
             program: program.number,
             state,
@@ -136,83 +134,33 @@ impl StreamUse {
     }
 }
 
-fn program_key(request: &Request) -> ProgramKey {
-    let Request { states, layout, .. } = *request;
-    let mut variant = variant(request);
-    let textures: [_; STAGES] =
-        std::array::from_fn(|stage| Some(states.textures[stage].as_ref()?.dimension()));
-    let mut reads = Vec::<(u32, Dimension)>::new();
-    for shader in states.stages.iter().filter_map(|stage| stage.shader.as_ref()) {
-        reads.extend(shader.usage.samplers.iter().map(|used| (used.slot, used.dimension)));
-    }
-    let (pixel, wanted) = match &states.stages[Stage::Pixel as usize].shader {
-        Some(shader) => (StageKey::Shader(shader.identity.number()), PixelInputs::of(shader.source().shader)),
-        None => {
-            let fixed = FixedPixel::new(&states.block, textures);
-            reads.extend((0..).zip(textures).filter_map(|(slot, dimension)| Some((slot, dimension?))));
-            (StageKey::Fixed(fixed), fixed.inputs())
-        }
-    };
-    let pixel_shader = states.stages[Stage::Pixel as usize].shader.as_ref();
-    let follows_textures = pixel_shader.is_some_and(|shader| shader.source().shader.follows_textures());
-    for (slot, assumed) in reads {
-        let follows_texture = follows_textures && slot < Slots::FIRST_VERTEX_SAMPLER;
-        variant.samplers[slot as usize] = bindings::variant(states, slot, assumed, follows_texture);
-    }
-    let mesh = Mesh::new(layout.elements().map(|element| (&element.semantic, element.components())));
-    let mut attributes = layout.attributes();
-    // Direct3D 9 skips the vertex shader for vertices that are transformed already.
-    let vertex_shader = states.stages[Stage::Vertex as usize].shader.as_ref().filter(|_| !mesh.transformed);
-    if let Some(pixel) = pixel_shader {
-        let (shader, texture) = (pixel.source().shader, |stage| textures[stage as usize]);
-        variant.divisors = pipeline::divisors(&states.block, shader, vertex_shader.is_some(), texture);
-    }
-    let vertex = match vertex_shader {
-        Some(shader) => {
-            let inputs = &shader.source().shader.inputs;
-            attributes
-                .retain(|Attribute { semantic, .. }| inputs.iter().any(|input| input.semantic == *semantic));
-            StageKey::Shader(shader.identity.number())
-        }
-        None => StageKey::Fixed(FixedVertex::new(&states.block, &mesh, wanted, &variant)),
-    };
-    attributes.sort_by(|left, right| left.semantic.cmp(&right.semantic));
-    ProgramKey { vertex, pixel, variant: Variant { attributes: Some(attributes), ..variant } }
-}
-
-/// The variant, but for its attributes and samplers.
-fn variant(request: &Request) -> Variant {
-    let (states, formats) = (request.states, &request.targets.formats);
-    let pixel =
-        states.stages[Stage::Pixel as usize].shader.as_ref().map(|shader| shader.source().shader.profile);
-    let variant = pipeline::variant(&states.block, pixel, request.primitives.squares);
+fn options(&Request { targets, layout, primitives, style, .. }: &Request) -> DrawOptions {
     let holds_floats = |format: wgpu::TextureFormat| {
         matches!(format.sample_type(None, None), Some(TextureSampleType::Float { .. }))
     };
-    // Direct3D 9 encodes only for 8-bit targets, and an sRGB view does it by itself.
-    let needs_encoding = |format: wgpu::TextureFormat| format.add_srgb_suffix() != format;
-    let depth_target = formats.depth_stencil.is_some_and(|format| format.has_depth_aspect());
-    Variant {
-        half_pixel: request.style.half_pixel,
-        unrolls: request.style.unrolls,
-        targets: Some(formats.color_bits(holds_floats)),
-        depth_target,
-        // Direct3D 9 biases neither lines nor points.
-        depth_bias: variant.depth_bias && depth_target && request.primitives.topology.is_triangles(),
-        encode_srgb: variant.encode_srgb & formats.color_bits(needs_encoding),
-        ..variant
-    }
+    let mut options = DrawOptions::default();
+    options.vertex_elements = Some(layout.vertex_elements());
+    options.primitive = match primitives.squares {
+        true => Primitive::Squares,
+        false if primitives.topology.is_triangles() => Primitive::Triangles,
+        false => Primitive::Thin,
+    };
+    options.color_targets = Some(targets.formats.color_bits(holds_floats));
+    options.encodes_in_shader = targets.formats.color_bits(|format| format.add_srgb_suffix() != format);
+    options.depth_target = targets.formats.depth_stencil.is_some_and(|format| format.has_depth_aspect());
+    (options.half_pixel, options.unroll) = (style.half_pixel, style.unrolls);
+    options
 }
 
 fn shapes_points(Request { states, layout, .. }: &Request) -> bool {
-    let sized = match &states.stages[Stage::Vertex as usize].shader {
+    let sized = match states.shader(Stage::Vertex) {
         Some(shader) => {
             shader.source().shader.outputs.iter().any(|output| output.semantic.usage == Usage::PointSize)
         }
         None => {
-            states.block.is_set(State::PointScaleEnable, 0)
+            states.block().is_set(State::PointScaleEnable, 0)
                 || layout.elements().any(|element| element.semantic.usage == Usage::PointSize)
         }
     };
-    sized || states.block.is_set(State::PointSpriteEnable, 0)
+    sized || states.block().is_set(State::PointSpriteEnable, 0)
 }

@@ -1,6 +1,6 @@
 //! The Rust values that parameters and states take.
 
-use fxport_compiler::effect::values;
+use crate::effect::values;
 
 /// Numbers for a parameter or a state: a scalar, a `mint` vector or matrix, or arrays and slices of these.
 ///
@@ -158,7 +158,7 @@ impl<T: Numbers + ?Sized> Numbers for &T {
 }
 
 /// The value's shape, for messages.
-pub(crate) fn describe<V: Value>(value: &V) -> String {
+pub(super) fn describe<V: Value>(value: &V) -> String {
     match (value.count(), V::COLUMNS) {
         (1, _) => "one number".into(),
         (count, 0) => format!("{count} numbers"),

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_compiler::effect::{self, Handle, Row, write_number};
-use fxport_compiler::ir::{Id, Module, Scalar, Storage, Type};
+use crate::effect::{self, Handle, Row, write_number};
+use crate::ir::{Id, Module, Scalar, Storage, Type};
 
 use super::Effect;
 use super::definition::Definition;
-use crate::error::{Error, Result};
-use crate::value::Value;
+use crate::device::error::{Error, Result};
+use crate::device::value::Value;
 
 /// A parameter, or an element or member of one, looked up once so that setting it compares no strings.
 ///
@@ -84,7 +84,7 @@ pub(super) struct Place {
     dense_rows: u8,
 }
 
-impl Effect {
+impl<T> Effect<T> {
     #[inline]
     pub(super) fn place(&self, key: &(impl ParameterKey + ?Sized)) -> Result<Place> {
         match key.handle() {
@@ -254,7 +254,9 @@ fn advice(definition: &Definition, name: &str) -> Option<String> {
             Some(format!("`{name}` is of type `{}`", compiled.module.type_name(compiled.parameters[id].ty)))
         }
         None => {
-            fxport_compiler::Report::error("").suggest(name, definition.names.keys().map(String::as_str)).help
+            crate::diagnostic::Report::error("")
+                .suggest(name, definition.names.keys().map(String::as_str))
+                .help
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a [`StateBlock`] means for WebGPU, written once for the runtime and the manifest.
+//! What the states mean for a pipeline and its samplers, in WebGPU's terms.
 //!
 //! Invariant: states that cannot change the picture do not change these values, so each is a cache key.
 //! Enums serialise as WebGPU's JavaScript API spells them.
@@ -9,13 +9,14 @@ mod sampler;
 
 pub use blend::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 pub use depth::{CompareFunction, DepthState, StencilFace, StencilOperation, StencilState};
-pub use sampler::{AddressMode, FilterMode, SamplerState, sampler_variant};
+pub(super) use sampler::sampler_variant;
+pub use sampler::{AddressMode, FilterMode, SamplerState};
 use serde::Serialize;
 
 use crate::effect::values::{Compare, Cull, Fill, Fog, PROJECTED, Shade};
 use crate::effect::{Profile, Shader, State, StateBlock};
 use crate::ir::Dimension;
-use crate::link::{FogSource, Points, Variant};
+use crate::opt::{FogSource, Points, Variant};
 
 /// The part of a render pipeline that device states decide. Front faces are clockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +32,7 @@ pub struct PipelineState {
     pub sample_mask: u32,
 }
 
+/// `GPUCullMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CullMode {
@@ -40,7 +42,7 @@ pub enum CullMode {
 }
 
 impl PipelineState {
-    pub fn new(states: &StateBlock) -> Self {
+    pub(super) fn new(states: &StateBlock) -> Self {
         let masks = [
             State::ColorWriteEnable,
             State::ColorWriteEnable1,
@@ -68,7 +70,7 @@ impl PipelineState {
 ///
 /// `pixel` is the pixel shader's profile, absent for fixed function. `points` says that points are drawn.
 /// `encode_srgb` has every bit or none: clear those of the targets that encode by themselves.
-pub fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Variant {
+pub(super) fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Variant {
     let alpha_function = states.get(State::AlphaFunc, 0);
     Variant {
         depth_bias: !points
@@ -89,7 +91,7 @@ pub fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool) -> Var
 /// [`Variant::divisors`] for a pixel shader. `texture` gives the kind of texture in a stage.
 ///
 /// Only fixed function heeds the count in `TextureTransformFlags`; behind a vertex shader, the divisor is w.
-pub fn divisors(
+pub(super) fn divisors(
     states: &StateBlock,
     pixel: &Shader,
     has_vertex_shader: bool,
@@ -109,14 +111,14 @@ pub fn divisors(
 
 /// Depends on `ProjectionTransform` too: Direct3D 9 fogs by w if that matrix has perspective, even under a
 /// vertex shader.
-pub fn fog(states: &StateBlock) -> Option<FogSource> {
+fn fog(states: &StateBlock) -> Option<FogSource> {
     states.is_set(State::FogEnable, 0).then(|| match states.get(State::FogTableMode, 0) {
         Fog::None => FogSource::Vertex,
         mode => FogSource::Table { mode, uses_w: has_perspective(states) },
     })
 }
 
-pub fn has_perspective(states: &StateBlock) -> bool {
+pub(super) fn has_perspective(states: &StateBlock) -> bool {
     let rows = &states.rows()[StateBlock::row_of(State::ProjectionTransform, 0)..][..4];
     rows.iter().map(|row| row[3]).ne([0.0, 0.0, 0.0, 1.0])
 }

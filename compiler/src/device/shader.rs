@@ -3,28 +3,36 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_compiler::effect::{Handle, Parameter, StateBlock};
-use fxport_compiler::ir::{Id, Storage};
-use fxport_compiler::link::{self, ShaderSource, ShaderUsage};
-use fxport_compiler::{CompiledEffect, Report};
+use crate::device::identity::Identity;
+use crate::effect::{CompiledEffect, Handle, Parameter, StateBlock};
+use crate::ir::{Id, Storage};
+use crate::opt::{ShaderSource, ShaderUsage};
 
-use crate::identity::Identity;
-
-pub(crate) struct LoadedShader {
-    pub identity: Identity,
+/// A shader that a pass has set.
+pub struct LoadedShader {
+    pub(super) identity: Identity,
     effect: Arc<CompiledEffect>,
-    handle: Handle,
+    /// Which of its effect's objects it is. Equal shaders share the first one's handle.
+    pub handle: Handle,
+    /// The samplers and parameters that it reads.
     pub usage: ShaderUsage,
     /// The parameter rows that, joined in this order, are the shader's constants.
-    pub runs: Vec<Range<usize>>,
+    pub(super) runs: Vec<Range<usize>>,
     /// Where each of `usage.parameters` starts among the constants.
     starts: Vec<usize>,
-    pub pins: Vec<Pin>,
+    pub(super) pins: Vec<Pin>,
+}
+
+impl PartialEq for LoadedShader {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// One number of a parameter whose register is fixed, and so shares with the constant-register states.
 #[derive(Clone, Copy)]
-pub(crate) struct Pin {
+pub(super) struct Pin {
     /// Its position among the numbers of the shader's constants.
     pub constant: usize,
     /// Its position among the numbers of a state block.
@@ -33,9 +41,8 @@ pub(crate) struct Pin {
 
 impl LoadedShader {
     /// `handle` names a shader of `effect`.
-    pub fn new(effect: Arc<CompiledEffect>, handle: Handle) -> Result<Self, Report> {
+    pub(super) fn new(effect: Arc<CompiledEffect>, handle: Handle, usage: ShaderUsage) -> Self {
         let shader = effect.shader(handle).expect("the caller found a shader");
-        let usage = link::usage(ShaderSource { effect: &effect, shader })?;
         let (mut runs, mut starts, mut pins) = (Vec::<Range<usize>>::new(), Vec::new(), Vec::new());
         let mut length = 0;
         for &id in &usage.parameters {
@@ -52,16 +59,17 @@ impl LoadedShader {
                 _ => runs.push(rows),
             }
         }
-        Ok(Self { identity: Identity::new(), effect, handle, usage, runs, starts, pins })
+        Self { identity: Identity::default(), effect, handle, usage, runs, starts, pins }
     }
 
+    /// Its code.
     pub fn source(&self) -> ShaderSource<'_> {
         let shader = self.effect.shader(self.handle).expect("`new` found a shader");
         ShaderSource { effect: &self.effect, shader }
     }
 
     /// Where a parameter starts among the shader's constants, if the shader reads it.
-    pub fn start_of(&self, parameter: Id<Parameter>) -> Option<usize> {
+    pub(super) fn start_of(&self, parameter: Id<Parameter>) -> Option<usize> {
         self.usage.parameters.iter().position(|&used| used == parameter).map(|index| self.starts[index])
     }
 }

@@ -8,46 +8,52 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fxport_compiler::effect::Parameter;
-use fxport_compiler::ir::Id;
+use crate::effect::Parameter;
+use crate::ir::Id;
 
 use super::Effect;
 use super::reload::Contents;
+use crate::device::texture::{Texture, TextureHandle};
 
 /// Holds the `shared` parameters of the effects that [join](Effect::join) it, like `ID3DXEffectPool`.
-#[derive(Clone, Default)]
-pub struct Pool(Arc<Shared>);
+#[derive(Clone)]
+pub struct Pool<T = TextureHandle>(Arc<Shared<T>>);
 
-#[derive(Default)]
-struct Shared {
+struct Shared<T> {
     /// Changes only while `entries` is locked.
     version: AtomicU64,
-    entries: Mutex<Vec<Entry>>,
+    entries: Mutex<Vec<Entry<T>>>,
 }
 
-struct Entry {
+struct Entry<T> {
     name: String,
-    contents: Contents,
+    contents: Contents<T>,
     /// The pool's version when this was last set.
     version: u64,
 }
 
 #[derive(Clone)]
-pub(super) struct Membership {
-    pub pool: Pool,
+pub(super) struct Membership<T> {
+    pub pool: Pool<T>,
     /// Each shared parameter with its entry.
     links: Arc<[(Id<Parameter>, usize)]>,
     /// The version that the effect has caught up with.
     seen: u64,
 }
 
-impl Pool {
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Pool<T> {
     /// An empty pool.
     pub fn new() -> Self {
-        Self::default()
+        Self(Arc::new(Shared { version: AtomicU64::new(0), entries: Mutex::default() }))
     }
 
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
+    fn entries(&self) -> MutexGuard<'_, Vec<Entry<T>>> {
         self.0.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -57,18 +63,18 @@ impl Pool {
     }
 }
 
-impl Effect {
+impl<T: Texture> Effect<T> {
     /// Shares this effect's `shared` parameters with those of the same name and type in the pool.
     ///
     /// The first effect to bring a parameter gives it its value. Clones made later are in the pool too.
-    pub fn join(&mut self, pool: &Pool) {
+    pub fn join(&mut self, pool: &Pool<T>) {
         self.pull_shared();
         let (compiled, mut entries) = (self.compiled().clone(), pool.entries());
         let shared = compiled.parameters.iter().filter(|(_, parameter)| parameter.shared);
         let links = shared.map(|(id, parameter)| {
             let contents = self.contents(id);
             let same =
-                |entry: &Entry| entry.name == parameter.name && entry.contents.leaves == contents.leaves;
+                |entry: &Entry<T>| entry.name == parameter.name && entry.contents.leaves == contents.leaves;
             let index = entries.iter().position(same).unwrap_or_else(|| {
                 entries.push(Entry { name: parameter.name.clone(), contents, version: 0 });
                 entries.len() - 1
@@ -123,7 +129,7 @@ impl Effect {
     }
 }
 
-impl fmt::Debug for Pool {
+impl<T> fmt::Debug for Pool<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_list().entries(self.entries().iter().map(|entry| &entry.name)).finish()
     }

@@ -1,26 +1,27 @@
 //! Moves values between effects, by name and type: for reloading, and for pools.
 
-use fxport_compiler::effect::{Handle, Parameter, Row};
-use fxport_compiler::ir::{Id, Storage, Type};
+use crate::effect::{CompiledEffect, Handle, Parameter, Row};
+use crate::ir::{Id, Storage, Type};
 
-use super::shader::parameter_rows;
 use super::{Bound, Effect};
+use crate::device::shader::parameter_rows;
+use crate::device::texture::Texture;
 
 /// The value of one whole parameter, apart from any effect.
 #[derive(Clone)]
-pub(super) struct Contents {
+pub(super) struct Contents<T> {
     /// Its numeric and object types, in order. A struct's name says nothing about its layout.
     pub leaves: Vec<Type>,
     rows: Vec<Row>,
-    textures: Vec<Bound>,
+    textures: Vec<Bound<T>>,
 }
 
-impl Effect {
+impl<T: Texture> Effect<T> {
     /// Takes on the code of `newer`, as after an edit to the file.
     ///
     /// Each value and texture that the host set stays, if its parameter keeps its name and type; the other
     /// parameters take their new defaults. The technique stays too, by name, and so does the pool.
-    pub fn reload(&mut self, newer: &Effect) {
+    pub fn reload(&mut self, newer: &Self) {
         self.pull_shared();
         let older = std::mem::replace(self, Self::with_defaults(newer.definition.clone()));
         for (id, parameter) in older.compiled().parameters.iter().filter(|(id, _)| older.assigned[id.index()])
@@ -42,14 +43,14 @@ impl Effect {
         }
     }
 
-    pub(super) fn contents(&self, id: Id<Parameter>) -> Contents {
+    pub(super) fn contents(&self, id: Id<Parameter>) -> Contents<T> {
         let mut contents = Contents { leaves: self.leaves(id), rows: Vec::new(), textures: Vec::new() };
         self.refresh_contents(id, &mut contents);
         contents
     }
 
     /// Copies a parameter's value over contents of the same type.
-    pub(super) fn refresh_contents(&self, id: Id<Parameter>, contents: &mut Contents) {
+    pub(super) fn refresh_contents(&self, id: Id<Parameter>, contents: &mut Contents<T>) {
         self.rows[parameter_rows(self.compiled(), id)].clone_into(&mut contents.rows);
         contents.textures.clear();
         let bound =
@@ -58,7 +59,7 @@ impl Effect {
     }
 
     /// `contents` must be of the parameter's type.
-    pub(super) fn assign_contents(&mut self, id: Id<Parameter>, contents: &Contents) {
+    pub(super) fn assign_contents(&mut self, id: Id<Parameter>, contents: &Contents<T>) {
         let compiled = &self.definition.compiled;
         self.rows[parameter_rows(compiled, id)].copy_from_slice(&contents.rows);
         for (handle, texture) in objects(compiled, id).zip(&contents.textures) {
@@ -78,10 +79,7 @@ impl Effect {
     }
 }
 
-fn objects(
-    compiled: &fxport_compiler::CompiledEffect,
-    id: Id<Parameter>,
-) -> impl Iterator<Item = Option<Handle>> {
+fn objects(compiled: &CompiledEffect, id: Id<Parameter>) -> impl Iterator<Item = Option<Handle>> {
     let components = match &compiled.module.globals[compiled.parameters[id].global].storage {
         Storage::Uniform { objects, .. } => &objects[..],
         _ => &[],

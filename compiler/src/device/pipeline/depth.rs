@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::effect::values::{Compare, StencilOp};
 use crate::effect::{State, StateBlock};
 
+/// The depth part of `GPUDepthStencilState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DepthState {
     pub compare: CompareFunction,
@@ -13,6 +14,7 @@ pub struct DepthState {
     slope_scale: u32,
 }
 
+/// The stencil part of `GPUDepthStencilState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StencilState {
     pub front: StencilFace,
@@ -21,6 +23,7 @@ pub struct StencilState {
     pub write_mask: u8,
 }
 
+/// `GPUStencilFaceState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StencilFace {
@@ -30,6 +33,7 @@ pub struct StencilFace {
     pub pass_op: StencilOperation,
 }
 
+/// `GPUCompareFunction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CompareFunction {
@@ -43,6 +47,7 @@ pub enum CompareFunction {
     Always,
 }
 
+/// `GPUStencilOperation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StencilOperation {
@@ -69,6 +74,7 @@ impl DepthState {
         }
     }
 
+    /// `depthBiasSlopeScale`. The program adds the constant bias.
     pub fn slope_scale(&self) -> f32 {
         f32::from_bits(self.slope_scale)
     }

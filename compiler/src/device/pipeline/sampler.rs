@@ -5,13 +5,14 @@ use serde::Serialize;
 use crate::effect::values::{Address, Filter};
 use crate::effect::{State, StateBlock};
 use crate::ir::Dimension;
-use crate::link::SamplerVariant;
+use crate::opt::SamplerVariant;
 
 const AXES: [State; 3] = [State::AddressU, State::AddressV, State::AddressW];
 
 /// WebGPU's default upper clamp, beyond the last level of any texture.
 const LAST_LEVEL: u8 = 32;
 
+/// `GPUSamplerDescriptor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerState {
     /// For u, v and w.
@@ -25,6 +26,7 @@ pub struct SamplerState {
     first_level: Option<u8>,
 }
 
+/// `GPUAddressMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AddressMode {
@@ -33,6 +35,7 @@ pub enum AddressMode {
     MirrorRepeat,
 }
 
+/// `GPUFilterMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FilterMode {
@@ -42,7 +45,7 @@ pub enum FilterMode {
 
 impl SamplerState {
     /// `slot` is a position among `Slots::Samplers`.
-    pub fn new(states: &StateBlock, slot: u32) -> Self {
+    pub(in crate::device) fn new(states: &StateBlock, slot: u32) -> Self {
         let [mag, min, mip]: [Filter; 3] =
             [State::MagFilter, State::MinFilter, State::MipFilter].map(|state| states.get(state, slot));
         let mipmapped = mip != Filter::None;
@@ -64,10 +67,12 @@ impl SamplerState {
         }
     }
 
+    /// The largest level that is read.
     pub fn lod_min_clamp(&self) -> f32 {
         self.first_level.unwrap_or(0).into()
     }
 
+    /// The smallest level that is read.
     pub fn lod_max_clamp(&self) -> f32 {
         match (self.first_level, self.mipmap_filter) {
             (Some(_), _) => LAST_LEVEL.into(),
@@ -87,7 +92,11 @@ impl SamplerState {
 
 /// What the shader must add to [`SamplerState`]. The caller sets `channels`, and clears `decode_srgb` if it
 /// binds an sRGB view.
-pub fn sampler_variant(states: &StateBlock, slot: u32, dimension: Dimension) -> SamplerVariant {
+pub(in crate::device) fn sampler_variant(
+    states: &StateBlock,
+    slot: u32,
+    dimension: Dimension,
+) -> SamplerVariant {
     let axes = match dimension {
         Dimension::Cube => &[],
         Dimension::D3 => &AXES[..],

@@ -5,12 +5,14 @@ use serde::Serialize;
 use crate::effect::values::{Blend, BlendOp};
 use crate::effect::{State, StateBlock};
 
+/// `GPUBlendState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct BlendState {
     pub color: BlendComponent,
     pub alpha: BlendComponent,
 }
 
+/// `GPUBlendComponent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BlendComponent {
@@ -19,6 +21,7 @@ pub struct BlendComponent {
     pub operation: BlendOperation,
 }
 
+/// `GPUBlendFactor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendFactor {
@@ -37,6 +40,7 @@ pub enum BlendFactor {
     OneMinusConstant,
 }
 
+/// `GPUBlendOperation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendOperation {

@@ -1,7 +1,9 @@
 //! Fills the parameters whose semantics DirectX Standard Annotations and Semantics gives a meaning.
 
-use fxport_compiler::effect::{Handle, Parameter};
-use fxport_compiler::{CompiledEffect, ir};
+use crate::device::error::Result;
+use crate::device::texture::Texture;
+use crate::effect::{Annotations, Parameter};
+use crate::ir;
 use glam::{Mat4, Vec2};
 
 use super::Effect;
@@ -66,9 +68,10 @@ impl Standard {
 
 pub(super) type StandardParameter = (Place, Meaning);
 
+/// What a standard semantic asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Meaning {
-    /// The product of the transforms from `first` to `last`.
+pub enum Meaning {
+    /// The product of the transforms from `first` to `last`, where world is 0, view 1 and projection 2.
     Matrix {
         first: usize,
         last: usize,
@@ -82,7 +85,7 @@ pub(crate) enum Meaning {
     ViewportSizeInverse,
 }
 
-impl Effect {
+impl<T: Texture> Effect<T> {
     /// Sets every parameter that has a standard semantic, in any letter case.
     ///
     /// These are `World`, `View`, `Projection` and their products, each also with `Inverse`, `Transpose` or
@@ -98,31 +101,28 @@ impl Effect {
             self.change(place, |effect| write(effect, place, meaning, standard));
         }
     }
-}
 
-#[cfg(feature = "scenes")]
-impl Effect {
     /// Sets a parameter as if it had the semantic with this meaning.
-    pub(crate) fn set_meaning(
+    pub fn set_meaning(
         &mut self,
         parameter: &super::Parameter,
         meaning: Meaning,
         standard: &Standard,
-    ) -> crate::Result<()> {
+    ) -> Result<()> {
         let place = self.place(parameter)?;
         let written = self.change(place, |effect| write(effect, place, meaning, standard));
         if written { Ok(()) } else { Err(self.wrong_type(parameter.path(), place, "a matrix".into())) }
     }
 }
 
-#[cfg(feature = "scenes")]
 impl Meaning {
+    /// Reads a semantic such as `WorldViewProjection`, in any letter case.
     pub fn parse(semantic: &str) -> Option<Self> {
         meaning(&semantic.to_ascii_lowercase().replace('_', ""))
     }
 }
 
-fn write(effect: &mut Effect, place: Place, meaning: Meaning, standard: &Standard) -> bool {
+fn write<T>(effect: &mut Effect<T>, place: Place, meaning: Meaning, standard: &Standard) -> bool {
     let numbers = match meaning {
         Meaning::Matrix { first, last, inverse, transpose } => {
             let factors = standard.transforms[first..=last].iter().copied();
@@ -146,7 +146,10 @@ fn find_all(definition: &Definition) -> Vec<StandardParameter> {
     let compiled = &*definition.compiled;
     let standard = |(id, parameter): (ir::Id<Parameter>, &Parameter)| {
         let (_, shape) = parameter.ty.numeric()?;
-        let object = object_annotation(compiled, parameter).to_ascii_lowercase();
+        let object = Annotations(compiled, &parameter.annotations)
+            .text(&["Object"])
+            .unwrap_or("")
+            .to_ascii_lowercase();
         let semantic = parameter.semantic.as_ref()?.to_ascii_lowercase().replace('_', "");
         let meaning = match (semantic.as_str(), object.as_str()) {
             ("position", "camera") => Meaning::CameraPosition,
@@ -157,13 +160,6 @@ fn find_all(definition: &Definition) -> Vec<StandardParameter> {
         Some((Place::within(definition, id, "").filter(|_| suits)?, meaning))
     };
     compiled.parameters.iter().filter_map(standard).collect()
-}
-
-fn object_annotation<'a>(compiled: &'a CompiledEffect, parameter: &Parameter) -> &'a str {
-    let mut annotations = parameter.annotations.iter();
-    let object = annotations.find(|annotation| annotation.name.eq_ignore_ascii_case("Object"));
-    let handle = object.and_then(|annotation| Handle::from_component(*annotation.value.first()?));
-    handle.and_then(|handle| compiled.string(handle)).unwrap_or("")
 }
 
 /// `semantic` is in lower case, without underscores.
