@@ -5,7 +5,7 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context as _, Result, ensure};
-use fxport_compiler::link::{FRAGMENT_ENTRY, VERTEX_ENTRY};
+use fxport_compiler::device::{FRAGMENT_ENTRY, VERTEX_ENTRY};
 use fxport_compiler::{TranslateOptions, translate};
 use fxport_runtime::headless::Gpu;
 use fxport_runtime::{Context, Effect, State, States};

@@ -5,20 +5,20 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
-use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Row, StateValue};
-use crate::eval::Evaluator;
-use crate::ir::{Expr, Id, Value};
-use crate::limits::MAX_EFFECT_OPERATIONS;
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Row, StateValue};
+use fxport_ir::eval::Evaluator;
+use fxport_ir::limits::MAX_EFFECT_OPERATIONS;
+use fxport_ir::{Expr, Id, Value};
 
 /// An effect, with a count of the work done on it.
 pub(crate) struct BudgetedEffect<'a> {
-    effect: &'a CompiledEffect,
+    effect: &'a EffectData,
     spent: Cell<usize>,
 }
 
 impl<'a> BudgetedEffect<'a> {
-    pub fn new(effect: &'a CompiledEffect) -> Self {
+    pub fn new(effect: &'a EffectData) -> Self {
         Self { effect, spent: Cell::new(0) }
     }
 
@@ -49,9 +49,9 @@ impl<'a> BudgetedEffect<'a> {
 }
 
 impl Deref for BudgetedEffect<'_> {
-    type Target = CompiledEffect;
+    type Target = EffectData;
 
-    fn deref(&self) -> &CompiledEffect {
+    fn deref(&self) -> &EffectData {
         self.effect
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! Invariant: the text holds no path and no time, so it is the same on every machine.
 
+use fxport_ir::diagnostic::Diagnostics;
+
 use crate::compile::CompiledEffect;
-use crate::diagnostic::Diagnostics;
 use crate::output::{Target, TranslateOptions, translate};
 
 const HEADER: &str = "fxport snapshot, version 1\n";

@@ -30,28 +30,20 @@
 //! # }
 //! ```
 
-mod draw;
-mod effect;
-mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
 #[cfg(feature = "scenes")]
 pub mod scene;
-mod script;
-mod states;
-mod texture;
-mod vertex;
 
-pub use draw::{CacheSizes, Context, Recorder, Targets};
-#[cfg(feature = "watch")]
-pub use effect::WatchedEffect;
-pub use effect::{Effect, Pool};
-pub use error::{Error, Result};
 #[doc(inline)]
 pub use fxport_compiler::device::{Channels, Parameter, ParameterKey, Standard, Value, values};
 pub use fxport_compiler::{self as compiler, Stage, State};
-pub use script::{ScriptHost, ScriptRunner};
-pub use states::States;
-pub use texture::{Image, Precision, Texture, TextureKind};
-pub use vertex::{Stream, VertexLayout, fan_indices, vertex_format};
+#[cfg(feature = "watch")]
+#[doc(inline)]
+pub use fxport_runtime_core::WatchedEffect;
+#[doc(inline)]
+pub use fxport_runtime_core::{
+    CacheSizes, Context, Effect, Error, Image, Pool, Precision, Recorder, Result, ScriptHost, ScriptRunner,
+    States, Stream, Targets, Texture, TextureKind, VertexLayout, fan_indices, vertex_format,
+};
 pub use {mint, wgpu};

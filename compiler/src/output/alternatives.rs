@@ -4,11 +4,12 @@
 //! parameters that the expressions read are tried at small values; a shader that no such value picks is then
 //! paired with the other stage's default.
 
+use fxport_device::Effect;
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Handle, Parameter, Pass, Row, Stage, StateValue};
+use fxport_ir::{Expr, ExprKind, Id, Object, Scalar, Shape, Storage, Type};
+
 use crate::budget::BudgetedEffect;
-use crate::device::Effect;
-use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Handle, Parameter, Pass, Row, Stage, StateValue};
-use crate::ir::{Expr, ExprKind, Id, Object, Scalar, Shape, Storage, Type};
 
 /// The most combinations of values to try for one pass.
 const MAX_TRIALS: usize = 1024;
@@ -77,7 +78,7 @@ pub(super) fn find(effect: &BudgetedEffect, pass: &Pass) -> Result<Vec<Choice>, 
     Ok(choices)
 }
 
-fn set(effect: &CompiledEffect, setting: &Setting, rows: &mut [Row]) {
+fn set(effect: &EffectData, setting: &Setting, rows: &mut [Row]) {
     for &(parameter, value) in setting {
         if let Storage::Uniform { first_row, .. } =
             effect.module.globals[effect.parameters[parameter].global].storage
@@ -95,7 +96,7 @@ struct Reach {
 }
 
 impl Reach {
-    fn of<'a>(effect: &CompiledEffect, formulas: impl Iterator<Item = &'a StateValue>) -> Self {
+    fn of<'a>(effect: &EffectData, formulas: impl Iterator<Item = &'a StateValue>) -> Self {
         let mut reach = Self { shaders: Vec::new(), scalars: Vec::new(), longest_array: 2 };
         for formula in formulas {
             if let StateValue::Formula { expr, inputs } = formula {
@@ -113,7 +114,7 @@ impl Reach {
         reach
     }
 
-    fn add(&mut self, effect: &CompiledEffect, expr: &Expr) {
+    fn add(&mut self, effect: &EffectData, expr: &Expr) {
         let module = &effect.module;
         if let Type::Array(array) = expr.ty {
             self.longest_array = self.longest_array.max(module.arrays[array].length);
@@ -141,7 +142,7 @@ impl Reach {
     }
 
     /// Every combination of values that could index an array, or none if there are too many.
-    fn settings(&self, effect: &CompiledEffect) -> Vec<Setting> {
+    fn settings(&self, effect: &EffectData) -> Vec<Setting> {
         let mut settings = vec![Setting::new()];
         for &scalar in &self.scalars {
             let count = if effect.parameters[scalar].ty == Type::scalar(Scalar::Bool) {

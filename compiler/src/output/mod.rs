@@ -8,6 +8,7 @@ mod json;
 mod manifest;
 mod options;
 mod programs;
+mod target;
 #[cfg(test)]
 mod tests;
 mod tracking;
@@ -15,16 +16,17 @@ mod writers;
 
 use std::ops::Range;
 
-pub use options::{Target, TranslateOptions, UnknownTarget};
+use fxport_device::{Dimension, Effect, TextureHandle};
+use fxport_ir::diagnostic::{Diagnostics, Report};
+use fxport_ir::effect::{Handle, Pass, Stage, Technique};
+pub use options::TranslateOptions;
+pub use target::{Target, UnknownTarget};
 pub use writers::{to_naga, to_target};
 
 use self::programs::Programs;
 use self::tracking::TrackedStates;
 use crate::budget::BudgetedEffect;
 use crate::compile::CompiledEffect;
-use crate::device::{Dimension, Effect, TextureHandle};
-use crate::diagnostic::{Diagnostics, Report};
-use crate::effect::{Handle, Pass, Stage, Technique};
 
 /// Translates every pass of an effect.
 ///

@@ -1,61 +1,8 @@
 //! What a caller can choose about a translation.
 
-use std::fmt;
-use std::str::FromStr;
+use fxport_ir::state::State;
 
-use crate::effect::State;
-
-/// A shading language to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Target {
-    /// WGSL, for WebGPU.
-    Wgsl,
-    /// SPIR-V 1.0, for Vulkan.
-    Spirv,
-    /// GLSL 4.50, for OpenGL: a file for each stage.
-    Glsl,
-    /// Metal Shading Language 2.1.
-    Msl,
-    /// HLSL of shader model 5.1, for Direct3D 12.
-    Hlsl,
-}
-
-impl Target {
-    /// Every target.
-    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl];
-
-    /// The name that the command line and the manifest use: `wgsl`, `spirv`, `glsl`, `msl` or `hlsl`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wgsl => "wgsl",
-            Self::Spirv => "spirv",
-            Self::Glsl => "glsl",
-            Self::Msl => "msl",
-            Self::Hlsl => "hlsl",
-        }
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-/// The error of parsing a name that no [`Target`] has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, msl and hlsl")]
-pub struct UnknownTarget(String);
-
-impl FromStr for Target {
-    type Err = UnknownTarget;
-
-    fn from_str(name: &str) -> Result<Self, UnknownTarget> {
-        let found = Self::ALL.iter().find(|target| target.name().eq_ignore_ascii_case(name));
-        found.copied().ok_or_else(|| UnknownTarget(name.into()))
-    }
-}
+use super::Target;
 
 /// The languages to write, and what to assume of the host.
 #[derive(Clone, Debug)]

@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+use fxport_device::{DrawOptions, Primitive, ProgramKey, StageKey, States};
+use fxport_ir::Semantic;
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Pass, Stage, Technique};
+use fxport_ir::state::State;
+use fxport_opt::fixed::FixedShader;
+use fxport_opt::{self as opt, Linker, SamplerUse, ShaderSource, Uniform};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
@@ -10,12 +17,6 @@ use super::manifest::Draw;
 use super::tracking::TrackedStates;
 use super::{OutputFile, TranslateOptions, writers};
 use crate::budget::BudgetedEffect;
-use crate::device::{DrawOptions, Primitive, ProgramKey, StageKey, States};
-use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Pass, Stage, State, Technique};
-use crate::fixed::FixedShader;
-use crate::ir::Semantic;
-use crate::opt::{self, Linker, SamplerUse, ShaderSource, Uniform};
 
 /// What even the smallest draw and the smallest program cost, against the limit on an effect's operations.
 const DRAW_OPERATIONS: usize = 256;
@@ -121,7 +122,7 @@ impl<'a> Programs<'a> {
 }
 
 /// Its pixel shader lies elsewhere, so any of its outputs may be wanted.
-fn is_bare_vertex_shader(effect: &CompiledEffect) -> bool {
+fn is_bare_vertex_shader(effect: &EffectData) -> bool {
     let [Technique { passes, .. }] = &effect.techniques[..] else { return false };
     let [Pass { states, .. }] = &passes[..] else { return false };
     matches!(&states[..], [only] if only.state == State::VertexShader)

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use fxport_device::{Effect, Observer, States};
+use fxport_ir::Id;
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Handle, Parameter, Stage};
+use fxport_ir::state::{State, ValueKind};
+use fxport_opt::{Linker, ShaderSource, ShaderUsage};
 use rustc_hash::FxHashMap;
 
 use super::TranslateOptions;
 use crate::budget::BudgetedEffect;
-use crate::device::{Effect, Observer, States};
-use crate::diagnostic::Report;
-use crate::effect::{CompiledEffect, Handle, Parameter, Stage, State, ValueKind};
-use crate::ir::Id;
-use crate::opt::{Linker, ShaderSource, ShaderUsage};
 
 const STAGES: [Stage; 2] = [Stage::Vertex, Stage::Pixel];
 
@@ -80,7 +81,7 @@ impl TrackedStates {
     }
 
     /// The names of the parameters that the states depend on, in source order.
-    pub fn inputs<'a>(&self, effect: &'a CompiledEffect) -> Vec<&'a str> {
+    pub fn inputs<'a>(&self, effect: &'a EffectData) -> Vec<&'a str> {
         let inputs = BTreeSet::from_iter(self.formulas.values().flatten().copied());
         inputs.into_iter().map(|input| effect.parameters[input].name.as_str()).collect()
     }
@@ -96,7 +97,7 @@ struct Tracker<'a, 'b> {
 }
 
 impl Observer for Tracker<'_, '_> {
-    fn usage(&mut self, _: &CompiledEffect, shader: Handle) -> Result<ShaderUsage, Report> {
+    fn usage(&mut self, _: &EffectData, shader: Handle) -> Result<ShaderUsage, Report> {
         let (effect, shader) = (self.effect, self.effect.shader(shader).expect("only shaders are examined"));
         let usage = self.linker.usage(ShaderSource { effect, shader })?;
         effect.spend(self.linker.take_operations()).map(|()| usage)

@@ -1,14 +1,15 @@
 //! Writes a translation's programs in each target language.
 
-use super::{OutputFile, Target};
-use crate::back::naga::{Validated, lower};
-use crate::back::wgsl;
-use crate::diagnostic::{Diagnostics, Report};
-use crate::effect::Stage;
-use crate::opt::Linked;
-use crate::source::SourceMap;
+use fxport_back::naga::lower;
+use fxport_back::wgsl;
+use fxport_ir::diagnostic::{Diagnostics, Report};
+use fxport_ir::source::SourceMap;
+use fxport_opt::Linked;
 
-/// Writes the code of a program that [`States::link`](crate::device::States::link) gave.
+use super::target::{parts, through_naga};
+use super::{OutputFile, Target};
+
+/// Writes the code of a program that [`States::link`](fxport_device::States::link) gave.
 ///
 /// That is one file, or for GLSL one for each stage.
 pub fn to_target(code: &Linked, target: Target) -> Result<Vec<OutputFile>, Diagnostics> {
@@ -24,17 +25,6 @@ pub fn to_naga(code: &Linked) -> Result<naga::Module, Diagnostics> {
 /// A back end fails only through a bug, which has no place in the effect.
 fn without_places(report: Report) -> Diagnostics {
     SourceMap::default().resolve(vec![report])
-}
-
-/// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
-fn parts(target: Target) -> &'static [(&'static str, Option<Stage>)] {
-    match target {
-        Target::Wgsl => &[("wgsl", None)],
-        Target::Spirv => &[("spv", None)],
-        Target::Glsl => &[("vert", Some(Stage::Vertex)), ("frag", Some(Stage::Pixel))],
-        Target::Msl => &[("metal", None)],
-        Target::Hlsl => &[("hlsl", None)],
-    }
 }
 
 /// A program's files, still empty.
@@ -78,17 +68,4 @@ pub(super) fn write(
         }
     }
     Ok(())
-}
-
-fn through_naga(module: &Validated, target: Target, stage: Option<Stage>) -> Result<Vec<u8>, Report> {
-    let written = match (target, stage) {
-        (Target::Glsl, Some(stage)) => module.to_glsl(stage),
-        (Target::Msl, _) => module.to_msl(),
-        (Target::Hlsl, _) => module.to_hlsl(),
-        _ => module.to_spirv(),
-    };
-    written.map_err(|error| {
-        Report::error(format!("cannot write a pass as {target}: {error}"))
-            .help("this is a bug in fxport; please report it with the effect")
-    })
 }

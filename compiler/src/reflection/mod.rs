@@ -19,12 +19,12 @@ mod parameters;
 mod passes;
 mod value;
 
+use fxport_ir::diagnostic::Diagnostics;
 use serde::Serialize;
 pub use value::{Annotation, Annotations, Value};
 
 use crate::budget::BudgetedEffect;
 use crate::compile::CompiledEffect;
-use crate::diagnostic::Diagnostics;
 
 const VERSION: u32 = 1;
 

@@ -1,10 +1,11 @@
 //! Describes parameters and their types.
 
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{Handle, Stage};
+use fxport_ir::{self as ir, Module, Object, Shape, Storage, effect, with_stack};
+
 use super::{Annotations, Class, Member, Parameter, Register, Sampler, Type, Value, passes};
 use crate::budget::BudgetedEffect;
-use crate::diagnostic::Report;
-use crate::effect::{self, Handle, Stage};
-use crate::ir::{self, Module, Object, Shape, Storage, with_stack};
 
 /// What describing a member costs. Each one is written out at each use of its struct.
 const MEMBER_OPERATIONS: usize = 8;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{Handle, Resource, StateValue};
+use fxport_ir::state::values::{Names, TEXTURE_ARGUMENT};
+use fxport_ir::state::{Slots, State, ValueKind};
+use fxport_ir::{self as ir, Id, effect};
+use fxport_opt::ShaderSource;
+
 use super::value::shortest;
 use super::{Annotation, Annotations, Assignment, Pass, SamplerUse, Shader, Technique, Value};
 use crate::budget::BudgetedEffect;
-use crate::diagnostic::Report;
-use crate::effect::values::{Names, TEXTURE_ARGUMENT};
-use crate::effect::{self, Handle, Resource, Slots, State, StateValue, ValueKind};
-use crate::ir::{self, Id};
-use crate::link::{self, ShaderSource};
 
 /// What describing even the smallest shader costs.
 const SHADER_OPERATIONS: usize = 64;
@@ -47,7 +49,7 @@ pub(super) fn shader(
     pass_uses: &mut Uses,
 ) -> Result<Option<Shader>, Report> {
     let Some(shader) = handle.and_then(|handle| effect.shader(handle)) else { return Ok(None) };
-    let mut linker = crate::opt::Linker::default();
+    let mut linker = fxport_opt::Linker::default();
     let usage = linker.usage(ShaderSource { effect, shader })?;
     effect.spend(SHADER_OPERATIONS + linker.take_operations())?;
     let mut uses: Uses = usage.parameters.iter().map(|parameter| parameter.index()).collect();
@@ -75,7 +77,7 @@ pub(super) fn shader(
 
 fn sampler_use(
     effect: &BudgetedEffect,
-    used: &link::SamplerUse,
+    used: &fxport_opt::SamplerUse,
     uses: &mut Uses,
 ) -> Result<SamplerUse, Report> {
     let sampler = effect.sampler(used.sampler).expect("a shader samples through samplers");

@@ -4,12 +4,12 @@
 
 use std::io;
 
+use fxport_ir::effect::{EffectData, Handle, Resource};
+use fxport_ir::{Type, effect};
 use serde::{Serialize, Serializer};
 use serde_json::ser::{Formatter, PrettyFormatter};
 
 use super::Reflection;
-use crate::effect::{self, CompiledEffect, Handle, Resource};
-use crate::ir::Type;
 
 /// A default, an annotation's value or a state's.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,7 +54,7 @@ impl Value {
     }
 
     /// Of a struct that mixes numbers and objects, this keeps the numbers.
-    pub(super) fn new(effect: &CompiledEffect, ty: Type, components: &[f64]) -> Self {
+    pub(super) fn new(effect: &EffectData, ty: Type, components: &[f64]) -> Self {
         let (mut numbers, mut names, mut rest) = (Vec::new(), Vec::new(), components.iter().copied());
         effect.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
             Some((scalar, shape)) => {
@@ -71,7 +71,7 @@ impl Value {
     }
 
     /// A string's text, or another object's name.
-    pub(super) fn object(effect: &CompiledEffect, handle: f64) -> Self {
+    pub(super) fn object(effect: &EffectData, handle: f64) -> Self {
         let name = match Handle::from_component(handle).and_then(|handle| effect.objects.get(handle.index()))
         {
             Some(Resource::String(text)) => text,
@@ -95,7 +95,7 @@ impl Annotations {
         self.0.iter()
     }
 
-    pub(super) fn new(effect: &CompiledEffect, annotations: &[effect::Annotation]) -> Self {
+    pub(super) fn new(effect: &EffectData, annotations: &[effect::Annotation]) -> Self {
         Self(
             annotations
                 .iter()
@@ -106,7 +106,7 @@ impl Annotations {
 }
 
 impl Annotation {
-    pub(super) fn new(effect: &CompiledEffect, name: &str, ty: Type, components: &[f64]) -> Self {
+    pub(super) fn new(effect: &EffectData, name: &str, ty: Type, components: &[f64]) -> Self {
         Self {
             name: name.into(),
             type_name: effect.module.type_name(ty),

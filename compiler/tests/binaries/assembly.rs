@@ -8,7 +8,7 @@ use crate::{open, refusal};
 fn file_of_assembly_is_an_effect_of_one_pass() {
     let effect =
         open("; Direct3D 8 style\nVS.1.1\n#define POSITION v0\nm4x4 oPos, POSITION, c[4] ; it's last");
-    let shader = effect.shader(fxport_compiler::effect::Handle::from_index(0)).unwrap();
+    let shader = effect.shader(fxport_ir::effect::Handle::from_index(0)).unwrap();
     assert_eq!(shader.profile.to_string(), "vs_1_1");
     assert_eq!(shader.inputs[0].semantic.to_string(), "POSITION0");
 }

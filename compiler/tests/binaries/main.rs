@@ -33,7 +33,7 @@ fn refusal(content: impl AsRef<[u8]>) -> String {
 
 /// Each parameter with its type and its numbers.
 fn parameters(effect: &CompiledEffect) -> Vec<String> {
-    let describe = |(_, parameter): (_, &fxport_compiler::effect::Parameter)| {
+    let describe = |(_, parameter): (_, &fxport_ir::effect::Parameter)| {
         let ty = effect.module.type_name(parameter.ty).replace("Lamp", "struct");
         let numbers = parameter.default.as_ref().filter(|_| effect.module.objects(parameter.ty) == 0);
         format!("{ty} {} {:?} {:?} {}", parameter.name, parameter.semantic, numbers, parameter.shared)

@@ -1,7 +1,7 @@
 //! The Cg dialect.
 
-use fxport_compiler::effect::Resource;
 use fxport_compiler::{Options, State};
+use fxport_ir::effect::Resource;
 
 use crate::effects::states_of;
 use crate::{compile_as, last_default, wgsl};

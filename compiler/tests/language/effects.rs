@@ -1,8 +1,8 @@
 //! Parameters, samplers, techniques and states.
 
 use fxport_compiler::State;
-use fxport_compiler::effect::StateValue;
-use fxport_compiler::eval::Evaluator;
+use fxport_ir::effect::StateValue;
+use fxport_ir::eval::Evaluator;
 use serde_json::json;
 
 use crate::{compile_as, reflection, wgsl};

@@ -3,8 +3,11 @@
 mod cg;
 mod diagnostics;
 mod effects;
+mod files;
+mod linking;
 mod messages;
 mod rules;
+mod scripts;
 mod values;
 
 use fxport_compiler::{CompiledEffect, Options, TranslateOptions, translate};

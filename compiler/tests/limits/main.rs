@@ -111,7 +111,8 @@ fn reflection_has_the_limit_on_operations() {
 #[test]
 fn the_manual_states_every_limit() {
     let page = include_str!("../../../docs/limits.md");
-    for line in include_str!("../../src/limits.rs").lines().filter_map(|line| line.strip_prefix("pub const "))
+    for line in
+        include_str!("../../ir/src/limits.rs").lines().filter_map(|line| line.strip_prefix("pub const "))
     {
         let (name, value) =
             (line.split(':').next().unwrap(), line.split("= ").nth(1).unwrap().trim_end_matches(';'));

@@ -2,13 +2,10 @@
 
 use fxport_compiler::State;
 use fxport_compiler::device::Texture as _;
+use fxport_runtime_core::{Context, Effect, Error, Recorder, Result, Targets, Texture, guarded};
 use wgpu::{LoadOp, StoreOp, TextureFormat, TextureUsages};
 
 use super::Pixels;
-use crate::draw::{Context, Recorder, Targets};
-use crate::effect::Effect;
-use crate::error::{Error, Result, guarded};
-use crate::texture::Texture;
 
 /// Render targets that effects can read and the host can read back. They start transparent black, with
 /// depth 1 and stencil 0.
@@ -92,7 +89,7 @@ impl Canvas {
     /// If `SRGBWriteEnable` is set when this is called, the pass draws to sRGB views, and so blends in linear
     /// light.
     pub fn draw(&self, context: &mut Context, draw: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<()> {
-        let srgb = context.states().0.block().is_set(State::SrgbWriteEnable, 0);
+        let srgb = context.states().model_mut().block().is_set(State::SrgbWriteEnable, 0);
         self.submit_pass(None, srgb, |pass, targets| draw(&mut context.record(pass, targets)))
     }
 

@@ -1,11 +1,8 @@
 //! A mesh whose attributes are four floats each.
 
+use fxport_runtime_core::{Error, Recorder, Result, VertexLayout, guarded};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, PrimitiveTopology, VertexFormat};
-
-use crate::draw::Recorder;
-use crate::error::{Error, Result, guarded};
-use crate::vertex::VertexLayout;
 
 /// Primitives on the GPU, ready to draw with any effect.
 #[derive(Clone, Debug)]

@@ -7,11 +7,10 @@ mod mesh;
 mod pixels;
 
 pub use canvas::Canvas;
+use fxport_runtime_core::{Error, Result};
 pub use mesh::Mesh;
 pub use pixels::Pixels;
 use wgpu::Features;
-
-use crate::error::{Error, Result};
 
 /// The optional features that some effects need. Request those that your adapter has.
 pub const USEFUL_FEATURES: Features = Features::FLOAT32_FILTERABLE
@@ -45,9 +44,7 @@ impl std::ops::Deref for Gpu {
 /// Finds the best adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
 pub fn adapter() -> Result<wgpu::Adapter> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
-        return Err(Error::NoAdapter {
-            advice: "depend on wgpu with a back end, as its default features do",
-        });
+        return Err(Error::no_adapter("depend on wgpu with a back end, as its default features do"));
     }
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Driver validation and the checks for indirect draws would double the start-up time.
@@ -56,7 +53,7 @@ pub fn adapter() -> Result<wgpu::Adapter> {
         wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
     pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))
-        .map_err(|_| Error::NoAdapter { advice: ADVICE })
+        .map_err(|_| Error::no_adapter(ADVICE))
 }
 
 /// Opens the best adapter, with its full limits and as many of [`USEFUL_FEATURES`] as it has.

@@ -1,9 +1,7 @@
 //! Reads a texture back into memory.
 
+use fxport_runtime_core::{Error, Precision, Result, guarded};
 use wgpu::TextureFormat;
-
-use crate::error::{Error, Result, guarded};
-use crate::texture::Precision;
 
 /// A picture in memory, row by row from the top.
 #[derive(Clone, PartialEq)]

@@ -1,19 +1,18 @@
 //! The effects, meshes and textures of a scene, each made once however many draws use it.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use fxport_compiler::Diagnostics;
 use fxport_compiler::limits::MAX_RESOURCE_BYTES;
+use fxport_runtime_core::{Effect, Error, Image, Result, Texture};
 
 use super::Scene;
 use super::mesh::MeshSource;
 use super::texture::Recipe;
-use crate::effect::Effect;
-use crate::error::{Error, Result};
 use crate::headless::Mesh;
-use crate::texture::{Image, Texture};
 
 /// For a scene or a mesh.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -103,10 +102,7 @@ impl Assets {
             let image = Image::decode(
                 &scene.options.read_named(&scene.path, path, MAX_RESOURCE_BYTES).map_err(unreadable(path))?,
             );
-            image
-                .map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })?
-                .with_mips()
-                .upload(&self.device)
+            image.map_err(|error| Error::file(path, error))?.with_mips().upload(&self.device)
         })
     }
 
@@ -154,5 +150,5 @@ pub(super) fn admit_effect(scene: &Scene, path: &Path) -> Result<()> {
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::File { path: path.into(), reason: error.to_string() }
+    move |error| Error::file(path, error)
 }

@@ -3,7 +3,11 @@
 //! Values are set in rising order of authority: guesses, standard semantics, the scene's, and the host's.
 
 use fxport_compiler::State;
-use fxport_compiler::effect::unknown;
+use fxport_compiler::device::{Parameter, Standard};
+use fxport_ir::state::unknown;
+use fxport_runtime_core::painter::{Paint, Painter};
+use fxport_runtime_core::surface::{Clear, Surface};
+use fxport_runtime_core::{Effect, Error, Recorder, Result, ScriptHost, ScriptRunner, States, Texture};
 use glam::Mat4;
 use wgpu::CommandEncoder;
 
@@ -15,16 +19,7 @@ use super::shapes::Shape;
 use super::stage::{Frame, NamedTargets};
 use super::texture::TextureSource;
 use super::{Scene, states, within};
-use crate::draw::Recorder;
-use crate::effect::Effect;
-use crate::error::{Error, Result};
 use crate::headless::Mesh;
-use crate::script::painter::{Paint, Painter};
-use crate::script::surface::{Clear, Surface};
-use crate::script::{ScriptHost, ScriptRunner};
-use crate::states::States;
-use crate::texture::Texture;
-use fxport_compiler::device::{Parameter, Standard};
 
 #[derive(Debug)]
 pub(super) struct Draw {
@@ -278,19 +273,21 @@ fn set_all(
 ) -> Result<()> {
     let set = values.iter().try_for_each(|(parameter, value)| match value {
         ParameterValue::Numbers { start, rate } if rate.is_empty() => {
-            effect.model.set_numbers(parameter, start)
+            effect.model_mut().set_numbers(parameter, start)
         }
         ParameterValue::Numbers { start, rate } => {
             let moved = start.iter().zip(rate.iter().chain(std::iter::repeat(&0.0)));
-            effect.model.set_numbers(
+            effect.model_mut().set_numbers(
                 parameter,
                 Vec::from_iter(moved.map(|(start, rate)| start + rate * f64::from(time))),
             )
         }
-        ParameterValue::Standard(meaning, None) => effect.model.set_meaning(parameter, *meaning, &standard),
+        ParameterValue::Standard(meaning, None) => {
+            effect.model_mut().set_meaning(parameter, *meaning, &standard)
+        }
         ParameterValue::Standard(meaning, Some(camera)) => {
             let [view, projection] = camera.matrices(time, 1.0);
-            effect.model.set_meaning(parameter, *meaning, &standard.view(view).projection(projection))
+            effect.model_mut().set_meaning(parameter, *meaning, &standard.view(view).projection(projection))
         }
     });
     Ok(set?)

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use fxport_compiler::device::Meaning;
 use fxport_compiler::limits::MAX_TARGET_SIDE;
-use fxport_compiler::link::Channels;
-use fxport_compiler::script::{COLOR_TARGETS, Format};
+use fxport_ir::effect::Channels;
+use fxport_ir::script::{COLOR_TARGETS, Format};
+use fxport_runtime_core::surface::{Clear, Shape, scaled};
 use serde::Deserialize;
 
 use super::camera::{Camera, World};
-use super::json::{self, VERSION};
+use super::json;
+use super::json::VERSION;
 use super::mesh::MeshSource;
 use super::spelling::{Spelling, exactly};
 use super::states::StateValues;
 use super::texture::TextureSource;
-use crate::script::surface::{Clear, Shape, scaled};
-use fxport_compiler::device::Meaning;
 
 /// The name of the picture among the targets.
 pub(super) const OUTPUT: &str = "output";

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use fxport_compiler::ir::{Semantic, Usage};
 use fxport_compiler::{Diagnostics, Severity};
 use fxport_content::Model;
+use fxport_ir::{Semantic, Usage};
+use fxport_runtime_core::{Error, Result, fan_indices};
 use glam::Vec4;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -14,9 +15,7 @@ use wgpu::PrimitiveTopology;
 use super::shapes::Shape;
 use super::spelling::Spelling;
 use super::{assets, json};
-use crate::error::{Error, Result};
 use crate::headless::Mesh;
-use crate::vertex::fan_indices;
 
 const MAX_CELLS: u64 = 1 << 20;
 
@@ -124,7 +123,8 @@ impl MeshSource {
 
     /// A mesh without positions is legal, but it is nearly always a misspelling that draws nothing.
     pub fn warning(&self, mesh: &Mesh) -> Option<Diagnostics> {
-        let semantics = || mesh.layout().elements().map(|element| &element.semantic);
+        let elements = mesh.layout().vertex_elements();
+        let semantics = || elements.iter().map(|element| &element.semantic);
         if semantics()
             .any(|own| matches!(own, Semantic { usage: Usage::Position | Usage::PositionT, index: 0 }))
         {
@@ -156,7 +156,7 @@ impl MeshSource {
                         .map_err(Error::geometry)
                         .and_then(|own| own.upload(device, viewport, scene))
                 };
-                mesh.map_err(|error| Error::File { path: path.clone(), reason: error.to_string() })
+                mesh.map_err(|error| Error::file(path, error))
             }
         }
     }

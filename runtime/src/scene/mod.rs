@@ -30,11 +30,11 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 pub use camera::Camera;
 use fxport_compiler::Options;
+use fxport_runtime_core::{Error, Result};
 pub use player::Player;
 
 use self::format::{Choice, SceneFile, any_draw};
 use self::mesh::MeshSource;
-use crate::error::{Error, Result};
 
 /// What to draw with an effect. The default is a square that fills a picture of 256 × 256 pixels.
 #[derive(Clone, Debug, Default)]

@@ -3,20 +3,17 @@
 use std::path::PathBuf;
 
 use fxport_compiler::Diagnostics;
+use fxport_runtime_core::painter::{Paint, Painter};
+use fxport_runtime_core::surface::Attachment;
+use fxport_runtime_core::{Context, Effect, Error, Result, Texture};
 
 use super::assets::Assets;
-use super::automatic::{self, Staging};
+use super::automatic::Staging;
 use super::draw::{Binding, Draw, Slot};
 use super::format::ParameterValue;
 use super::stage::{Stage, submit};
-use super::{Camera, Scene};
-use crate::draw::Context;
-use crate::effect::Effect;
-use crate::error::{Error, Result};
+use super::{Camera, Scene, automatic};
 use crate::headless::Pixels;
-use crate::script::painter::{Paint, Painter};
-use crate::script::surface::Attachment;
-use crate::texture::Texture;
 
 /// A scene with its effects, meshes, textures and targets on a device.
 #[derive(Debug)]
@@ -54,7 +51,7 @@ impl Player {
             false => Staging::default(),
         };
         let stage = Stage::new(scene, &effect, &mut assets, staging).map_err(|error| match error {
-            Error::Scene { message } => scene.error(message),
+            Error::Scene { message, .. } => scene.error(message),
             _ => error,
         })?;
         let (time, frame_time) = (automatic::start_time(scene).into(), f64::from(scene.frame_rate()).recip());

@@ -2,9 +2,13 @@
 
 use std::ops::{Index, IndexMut};
 
-use fxport_compiler::effect::unknown;
 use fxport_compiler::limits::MAX_TARGET_BYTES;
-use fxport_compiler::script::Format;
+use fxport_ir::script::Format;
+use fxport_ir::state::unknown;
+use fxport_runtime_core::painter::{Paint, Painter};
+use fxport_runtime_core::surface::{Clear, Surface};
+use fxport_runtime_core::target::{StandIns, Target};
+use fxport_runtime_core::{Context, Effect, Error, Result, Texture, guarded};
 use wgpu::CommandEncoder;
 
 use super::assets::Assets;
@@ -12,13 +16,6 @@ use super::automatic::Staging;
 use super::draw::Draw;
 use super::format::{DrawFile, OUTPUT, TargetFile};
 use super::{Scene, within};
-use crate::draw::Context;
-use crate::effect::Effect;
-use crate::error::{Error, Result, guarded};
-use crate::script::painter::{Paint, Painter};
-use crate::script::surface::{Clear, Surface};
-use crate::script::target::{StandIns, Target};
-use crate::texture::Texture;
 
 #[derive(Debug)]
 pub(super) struct Stage {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use fxport_compiler::State;
+use fxport_runtime_core::{Error, Result, States};
 
 use super::spelling::{NoObject, Spelling};
-use crate::error::{Error, Result};
-use crate::states::States;
 
 pub(super) type StateValues = BTreeMap<String, Spelling<NoObject>>;
 

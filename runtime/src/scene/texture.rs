@@ -1,12 +1,11 @@
 //! A scene's textures: names of files and targets, and the images that it generates.
 
+use fxport_runtime_core::{Image, Precision, Result, TextureKind, cube_direction};
 use glam::{Vec2, Vec3, Vec4, vec4};
 use serde::Deserialize;
 
 use super::noise::Noise;
 use super::spelling::Spelling;
-use crate::error::Result;
-use crate::texture::{Image, Precision, TextureKind, cube_direction};
 
 const MAX_TEXELS: u64 = 1 << 24;
 const MAX_CELLS: u32 = 4096;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use fxport_compiler::effect::{Handle, Shader, StateValue};
-use fxport_compiler::eval::Evaluator;
-use fxport_compiler::ir::{Semantic, Usage, Value};
-use fxport_compiler::{CompiledEffect, Report, State};
+use fxport_compiler::{CompiledEffect, State};
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{Handle, Shader, StateValue};
+use fxport_ir::eval::Evaluator;
+use fxport_ir::{Semantic, Usage, Value};
 
 use super::{INPUTS, Outcome};
 

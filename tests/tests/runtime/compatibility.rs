@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use fxport_compiler::State;
-use fxport_compiler::effect::{Affects, Slots, StateInfo, ValueKind};
+use fxport_ir::state::{Affects, Slots, StateInfo, ValueKind};
 
 const HEADER: &str = "| State | Indices | Value | Default | Becomes |\n|---|---|---|---|---|\n";
 

@@ -1,17 +1,18 @@
 //! The manifest's draws: a program and the device's states, as pieces of WebGPU's own descriptors.
 
+use fxport_device::States;
+use fxport_device::pipeline::{
+    AddressMode, BlendState, CompareFunction, CullMode, FilterMode, PipelineState, StencilFace,
+};
+use fxport_ir::effect::{EffectData, Handle, Row, Stage};
+use fxport_ir::state::values::Fill;
+use fxport_ir::state::{Slots, State, StateBlock};
+use fxport_opt::{SamplerUse, UniformSource};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::program::state_name;
 use super::{Numbers, Object, finite};
-use crate::device::States;
-use crate::device::pipeline::{
-    AddressMode, BlendState, CompareFunction, CullMode, FilterMode, PipelineState, StencilFace,
-};
-use crate::effect::values::Fill;
-use crate::effect::{CompiledEffect, Handle, Row, Slots, Stage, State, StateBlock};
-use crate::link::{SamplerUse, UniformSource};
 use crate::output::programs::Program;
 use crate::output::tracking::Overwritten;
 
@@ -113,7 +114,7 @@ struct SamplerDescriptor {
 
 impl<'a> Draw<'a> {
     pub fn new(
-        effect: &'a CompiledEffect,
+        effect: &'a EffectData,
         states: &States,
         index: usize,
         program: &Program,
@@ -211,7 +212,7 @@ impl DepthStencil {
 }
 
 impl<'a> Texture<'a> {
-    fn new(effect: &'a CompiledEffect, states: &States, stage: Stage, used: SamplerUse) -> Self {
+    fn new(effect: &'a EffectData, states: &States, stage: Stage, used: SamplerUse) -> Self {
         // A fixed-function stage has samplers of its own; there, the effect's is the one in `Sampler[n]`.
         let sampler =
             states.shader(stage).map(|_| used.sampler).or(states.block().handle(State::Sampler, used.slot));

@@ -4,6 +4,7 @@ mod draw;
 mod parameter;
 mod program;
 
+use fxport_ir::effect::{EffectData, Row};
 use serde::{Serialize, Serializer};
 
 pub(super) use self::draw::Draw;
@@ -12,7 +13,6 @@ use self::program::Interface;
 use super::OutputFile;
 use super::alternatives::Choice;
 use super::programs::Program;
-use crate::effect::{CompiledEffect, Row};
 
 /// Rises only when a reader of the previous version would go wrong. New keys do not count.
 const VERSION: u32 = 1;
@@ -77,7 +77,7 @@ fn finite(number: f32) -> f32 {
 
 impl<'a> Manifest<'a> {
     pub fn new(
-        effect: &'a CompiledEffect,
+        effect: &'a EffectData,
         programs: &'a [Program],
         files: &'a [OutputFile],
         techniques: Vec<Technique<'a>>,
@@ -92,7 +92,7 @@ impl<'a> Manifest<'a> {
 }
 
 impl<'a> Alternative<'a> {
-    pub fn new(effect: &'a CompiledEffect, choice: &Choice, draw: Draw<'a>) -> Self {
+    pub fn new(effect: &'a EffectData, choice: &Choice, draw: Draw<'a>) -> Self {
         let named = |&(parameter, value)| (effect.parameters[parameter].name.as_str(), value);
         Self {
             when: choice.settings.iter().map(|setting| Object(setting.iter().map(named).collect())).collect(),

@@ -1,11 +1,11 @@
 //! The manifest's parameters: where each of their numbers goes, and what it starts as.
 
+use fxport_ir::effect::{EffectData, Row};
+use fxport_ir::{Module, Storage, Type};
+use fxport_opt::UniformSource;
 use serde::Serialize;
 
 use super::{Numbers, ROW_BYTES};
-use crate::effect::{CompiledEffect, Row};
-use crate::ir::{Module, Storage, Type};
-use crate::link::UniformSource;
 use crate::output::programs::Program;
 
 #[derive(Serialize)]
@@ -32,14 +32,14 @@ struct Field<'a> {
 
 impl<'a> Parameter<'a> {
     /// The parameters that some program reads, in source order.
-    pub fn read_by(effect: &'a CompiledEffect, programs: &[Program]) -> Vec<Self> {
+    pub fn read_by(effect: &'a EffectData, programs: &[Program]) -> Vec<Self> {
         let mut read = vec![false; effect.parameters.len()];
         for uniform in programs.iter().flat_map(|program| &program.uniforms) {
             if let UniformSource::Parameter(_, parameter) = uniform.source {
                 read[parameter.index()] = true;
             }
         }
-        let describe = |parameter: &'a crate::effect::Parameter| {
+        let describe = |parameter: &'a fxport_ir::effect::Parameter| {
             let module = &effect.module;
             let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage else {
                 return None;

@@ -1,11 +1,12 @@
 //! The manifest's programs: each one's files, and everything that a pipeline layout needs.
 
+use fxport_ir::Dimension;
+use fxport_ir::effect::{EffectData, Stage};
+use fxport_ir::state::{Slots, State};
+use fxport_opt::{FRAGMENT_ENTRY, UniformSource, VERTEX_ENTRY};
 use serde::Serialize;
 
 use super::{Object, ROW_BYTES};
-use crate::effect::{CompiledEffect, Slots, Stage, State};
-use crate::ir::Dimension;
-use crate::link::{FRAGMENT_ENTRY, UniformSource, VERTEX_ENTRY};
 use crate::output::OutputFile;
 use crate::output::programs::Program;
 
@@ -55,7 +56,7 @@ struct TextureBinding {
 }
 
 impl<'a> Interface<'a> {
-    pub fn new(effect: &'a CompiledEffect, program: &'a Program, files: &'a [OutputFile]) -> Self {
+    pub fn new(effect: &'a EffectData, program: &'a Program, files: &'a [OutputFile]) -> Self {
         let entry = |entry_point, stage| {
             let own = files[program.files.clone()]
                 .iter()
@@ -91,7 +92,7 @@ impl<'a> Interface<'a> {
 }
 
 impl<'a> Uniforms<'a> {
-    fn new(effect: &'a CompiledEffect, program: &Program) -> Self {
+    fn new(effect: &'a EffectData, program: &Program) -> Self {
         let (mut size, mut parameters, mut states) = (0, Vec::new(), Vec::new());
         for uniform in &program.uniforms {
             match uniform.source {

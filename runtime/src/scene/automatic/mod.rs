@@ -6,11 +6,16 @@
 mod numbers;
 mod textures;
 
-use fxport_compiler::effect::{Annotations, Handle, Pass, Shader, StateValue};
-use fxport_compiler::eval::Evaluator;
-use fxport_compiler::link::{self, ShaderSource};
-use fxport_compiler::script::{Command, Scripts};
-use fxport_compiler::{CompiledEffect, State, ir};
+use fxport_compiler::device::Parameter;
+use fxport_compiler::device::values::{Blend, Cull};
+use fxport_compiler::{CompiledEffect, State};
+use fxport_ir as ir;
+use fxport_ir::effect::{Annotations, Handle, Pass, Shader, StateValue};
+use fxport_ir::eval::Evaluator;
+use fxport_ir::script::{Command, Scripts};
+use fxport_opt::{ShaderSource, ShaderUsage};
+use fxport_runtime_core::painter::Painter;
+use fxport_runtime_core::{Context, Effect, Result, ScriptRunner, States, Texture};
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashSet;
 
@@ -20,16 +25,7 @@ use super::camera::{Camera, World};
 use super::format::{DrawFile, ParameterValue};
 use super::shapes::Shape;
 use super::stage::Stage;
-use crate::draw::Context;
-use crate::effect::Effect;
-use crate::error::Result;
 use crate::headless::Pixels;
-use crate::script::ScriptRunner;
-use crate::script::painter::Painter;
-use crate::states::States;
-use crate::texture::Texture;
-use crate::values::{Blend, Cull};
-use fxport_compiler::device::Parameter;
 
 /// A trial picture's side.
 const TRIAL_SIDE: u32 = 48;
@@ -218,7 +214,7 @@ impl Guesses {
 fn reads_matrix(effect: &Effect, pass: &Pass) -> bool {
     let compiled = &**effect.compiled();
     let has_matrix = |&id: &ir::Id<_>| {
-        let parameter: &fxport_compiler::effect::Parameter = &compiled.parameters[id];
+        let parameter: &fxport_ir::effect::Parameter = &compiled.parameters[id];
         let mut found = false;
         compiled.module.for_each_leaf(parameter.ty, &mut |leaf| {
             found |= leaf.numeric().is_some_and(|(_, shape)| shape.rows() > 2);
@@ -240,15 +236,15 @@ fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
     let component = match value {
         StateValue::Constant(value) => *value.first()?,
         StateValue::Formula { expr, .. } => {
-            *Evaluator::new(&compiled.module, &effect.model.rows()).evaluate(*expr).ok()?.first()?
+            *Evaluator::new(&compiled.module, &effect.model().rows()).evaluate(*expr).ok()?.first()?
         }
     };
     compiled.shader(Handle::from_component(component)?)
 }
 
 /// A shader that cannot be linked fails when it is drawn.
-fn usage(effect: &CompiledEffect, shader: &Shader) -> Option<link::ShaderUsage> {
-    link::usage(ShaderSource { effect, shader }).ok()
+fn usage(effect: &CompiledEffect, shader: &Shader) -> Option<ShaderUsage> {
+    fxport_opt::usage(ShaderSource { effect, shader }).ok()
 }
 
 /// Whether `text` has one of the alternatives, split by `|`, of each term of `pattern`, split by spaces.

@@ -1,15 +1,14 @@
 //! Gives a value to each number that has no default, from the words in its name, semantic and annotations.
 
 use fxport_compiler::CompiledEffect;
-use fxport_compiler::effect::{self, Annotations};
-use fxport_compiler::ir::{Module, Scalar, Shape, Type};
+use fxport_compiler::device::{Meaning, Parameter};
+use fxport_ir::effect::Annotations;
+use fxport_ir::{Module, Scalar, Shape, Type, effect};
+use fxport_runtime_core::{Effect, Result};
 use glam::Mat4;
 
 use super::{Setting, Staging, mentions};
-use crate::effect::Effect;
-use crate::error::Result;
 use crate::scene::format::ParameterValue;
-use fxport_compiler::device::{Meaning, Parameter};
 
 /// Later elements of an array keep their zeros.
 const MAX_LEAVES: usize = 512;
@@ -110,7 +109,7 @@ pub(super) fn guess(
             };
             match value {
                 ParameterValue::Numbers { start, .. } if is_unset => {
-                    effect.model.set_numbers(&handle, start)?
+                    effect.model_mut().set_numbers(&handle, start)?
                 }
                 ParameterValue::Standard(..) if is_unset || is_placeholder(&current, leaf.shape) => {
                     changing.push((handle, value))

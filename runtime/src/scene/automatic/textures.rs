@@ -1,17 +1,14 @@
 //! Picks a generated texture for each sampler that has none, by its kind and its name.
 
 use fxport_compiler::State;
-use fxport_compiler::effect::{Handle, Resource, StateValue};
-use fxport_compiler::link::SamplerUse;
-use fxport_compiler::script::Scripts;
+use fxport_ir::effect::{Handle, Resource, StateValue};
+use fxport_ir::script::Scripts;
+use fxport_opt::SamplerUse;
+use fxport_runtime_core::{Effect, Result, States, TextureKind, kind_read_by};
 
 use super::{mentions, shader, usage};
-use crate::effect::Effect;
-use crate::error::Result;
 use crate::scene::assets::Assets;
 use crate::scene::texture::{Along, Pattern, Recipe};
-use crate::states::States;
-use crate::texture::{TextureKind, kind_read_by};
 
 pub(super) fn picture() -> Recipe {
     Recipe::new(Pattern::Picture, &[256, 256])
@@ -36,7 +33,7 @@ pub(super) fn guess(
         let name = record.map_or("", |own| &own.name);
         match texture.or(record.and_then(|own| own.parameter).map(|_| sampler)) {
             Some(handle) => wanted.push((handle, kind, name)),
-            None => states.0.bind(slot, Some(&assets.generated(recipe(kind, ""))?)),
+            None => states.model_mut().bind(slot, Some(&assets.generated(recipe(kind, ""))?)),
         }
     }
     // Fixed function reads what the pass binds.

@@ -1,0 +1,157 @@
+//! A linked program's interface, and the copies that fill its uniform buffer.
+
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use fxport_ir::effect::{Row, Stage};
+use fxport_ir::state::{State, StateBlock};
+use fxport_ir::{Dimension, Semantic};
+use fxport_opt::fixed::FixedShader;
+use fxport_opt::{Linked, Linker, SamplerUse, ShaderSource, Uniform, UniformSource};
+
+use crate::error::Result;
+use crate::program_key::{DrawOptions, ProgramKey, StageKey};
+use crate::shader::LoadedShader;
+use crate::states::States;
+use crate::texture::{Texture, read_by};
+
+/// What a host must know to draw with a vertex stage and a pixel stage. It keeps no effect alive.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Program {
+    /// The names of the two functions, for labels and messages.
+    pub label: String,
+    /// The vertex inputs. Each one's position here is its location.
+    pub attributes: Vec<Semantic>,
+    /// Entry `n` is a texture at group 1, binding `2n`, and its sampler at binding `2n + 1`.
+    pub samplers: Vec<ProgramSampler>,
+    /// A bit for each colour target that it writes.
+    pub targets: u8,
+    /// The size in bytes of the uniform buffer at group 0, binding 0. If it is 0, there is none.
+    pub uniform_size: usize,
+    runs: Vec<(Origin, Range<usize>)>,
+    shaders: Vec<Weak<LoadedShader>>,
+}
+
+/// A texture and sampler that a program reads.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProgramSampler {
+    /// The sampler's name in its effect.
+    pub name: String,
+    /// The stage that reads it.
+    pub stage: Stage,
+    /// Its place for [`States::readable_texture`] and [`States::sampler_state`].
+    pub slot: u32,
+    /// `D2`, `D3` or `Cube`.
+    pub dimension: Dimension,
+}
+
+/// Where a run of uniform rows is copied from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Origin {
+    Constants(Stage),
+    States,
+    /// One state of a light that has no place among the rows of the other states.
+    FurtherLight(State, u32),
+    Viewport,
+}
+
+impl<T: Texture> States<T> {
+    /// Links the program that [`program_key`](Self::program_key) names, and gives its code for a back end.
+    pub fn link(&self, options: &DrawOptions) -> Result<(Program, Linked)> {
+        let ProgramKey { stages, variant } = self.program_key(options);
+        let fixed = stages.each_ref().map(StageKey::build_fixed);
+        let shaders =
+            [0, 1].map(|stage| self.stages[stage].shader.as_ref().filter(|_| fixed[stage].is_none()));
+        let sources = [0, 1].map(|stage| {
+            let source = shaders[stage].map(|shader| shader.source());
+            source
+                .or(fixed[stage].as_ref().map(FixedShader::source))
+                .expect("a stage is a shader or is fixed")
+        });
+        let mut linker = Linker::default();
+        let linked = linker.add(sources[0], sources[1], &variant).and_then(|it| Ok((it, linker.finish()?)));
+        let blamed = sources[usize::from(shaders[Stage::Pixel as usize].is_some())].effect;
+        let (interface, code) = linked.map_err(|report| blamed.sources.resolve(vec![report]))?;
+
+        let name = |source: ShaderSource| source.effect.module.functions[source.shader.function].name.clone();
+        let sampler = |&(stage, used): &(Stage, SamplerUse)| {
+            let record = sources[stage as usize].effect.sampler(used.sampler);
+            let name = record.map(|sampler| sampler.name.clone()).unwrap_or_default();
+            ProgramSampler { name, stage, slot: used.slot, dimension: read_by(used.dimension) }
+        };
+        let program = Program {
+            label: format!("`{}` and `{}`", name(sources[0]), name(sources[1])),
+            samplers: interface.textures.iter().map(sampler).collect(),
+            targets: interface.targets,
+            uniform_size: interface.uniforms.iter().map(|it| it.rows as usize * size_of::<Row>()).sum(),
+            runs: runs(&interface.uniforms, shaders),
+            shaders: shaders.into_iter().flatten().map(Arc::downgrade).collect(),
+            attributes: interface.attributes,
+        };
+        Ok((program, code))
+    }
+}
+
+impl Program {
+    /// Whether anything can still draw with it. If not, a cache may drop it.
+    pub fn is_alive(&self) -> bool {
+        self.shaders.iter().all(|shader| shader.strong_count() > 0)
+    }
+
+    /// Writes a draw's uniforms to the start of `buffer`. `viewport` is x, y, width and height, in pixels.
+    ///
+    /// # Panics
+    ///
+    /// If the buffer is shorter than [`uniform_size`](Self::uniform_size), and perhaps if the states need
+    /// another program.
+    #[inline]
+    pub fn write_uniforms<T>(&self, states: &States<T>, viewport: &[f32; 4], buffer: &mut [u8]) {
+        let mut rest = buffer.as_chunks_mut::<{ size_of::<Row>() }>().0;
+        for (origin, run) in &self.runs {
+            let rows = match *origin {
+                Origin::Constants(stage) => &states.stages[stage as usize].constants[run.clone()],
+                Origin::States => &states.block.rows()[run.clone()],
+                Origin::FurtherLight(state, index) => &states.block.rows_from(state, index)[run.clone()],
+                Origin::Viewport => std::slice::from_ref(viewport),
+            };
+            let (head, tail) = rest.split_at_mut(rows.len());
+            match (head, rows) {
+                ([head], [row]) => *head = bytemuck::cast(*row),
+                (head, rows) => head.copy_from_slice(bytemuck::cast_slice(rows)),
+            }
+            rest = tail;
+        }
+    }
+}
+
+/// Finds each uniform's rows, and joins neighbours.
+fn runs(uniforms: &[Uniform], shaders: [Option<&Arc<LoadedShader>>; 2]) -> Vec<(Origin, Range<usize>)> {
+    let effects = shaders.map(|shader| shader.map(|shader| std::ptr::from_ref(shader.source().effect)));
+    let mut runs = Vec::<(Origin, Range<usize>)>::new();
+    for uniform in uniforms {
+        let (origin, start) = match uniform.source {
+            UniformSource::State(State::Viewport, _) => (Origin::Viewport, 0),
+            UniformSource::State(state, index) if !StateBlock::has_row(state, index) => {
+                (Origin::FurtherLight(state, index), 0)
+            }
+            UniformSource::State(state, index) => (Origin::States, StateBlock::row_of(state, index)),
+            UniformSource::Parameter(stage, parameter) => {
+                // Stages of one effect share a parameter. The pixel shader is the one usually set last.
+                let stages =
+                    if effects[0] == effects[1] { [Stage::Pixel, Stage::Vertex] } else { [stage; 2] };
+                let start = |stage: Stage| {
+                    Some((Origin::Constants(stage), shaders[stage as usize]?.start_of(parameter)?))
+                };
+                stages.into_iter().find_map(start).expect("a module reads only what its shaders use")
+            }
+        };
+        let end = start + uniform.rows as usize;
+        match runs.last_mut() {
+            Some((last, run)) if *last == origin && run.end == start => run.end = end,
+            _ => runs.push((origin, start..end)),
+        }
+    }
+    runs
+}

@@ -1,0 +1,163 @@
+//! The names of the built-in types.
+
+use fxport_ir::{Dimension, Object, Scalar, Shape, Type};
+
+use super::Dialect;
+
+const SCALARS: &[(&str, Scalar)] = &[
+    ("float", Scalar::Float),
+    ("half", Scalar::Half),
+    ("int", Scalar::Int),
+    ("bool", Scalar::Bool),
+    ("uint", Scalar::Uint),
+    ("double", Scalar::Double),
+    ("dword", Scalar::Uint),
+    ("min16float", Scalar::Half),
+    ("min10float", Scalar::Half),
+    ("min16int", Scalar::Int),
+    ("min12int", Scalar::Int),
+    ("min16uint", Scalar::Uint),
+];
+
+const CG_SCALARS: &[(&str, Scalar)] = &[
+    ("fixed", Scalar::Half),
+    ("vec", Scalar::Float),
+    ("char", Scalar::Int),
+    ("short", Scalar::Int),
+    ("long", Scalar::Int),
+];
+
+/// Direct3D 10 and 11 objects, which an effect may declare for techniques that we leave out.
+const FOREIGN: &[&str] = &[
+    "BlendState",
+    "DepthStencilState",
+    "RasterizerState",
+    "SamplerComparisonState",
+    "DepthStencilView",
+    "RenderTargetView",
+    "GeometryShader",
+    "HullShader",
+    "DomainShader",
+    "ComputeShader",
+    "Texture1DArray",
+    "Texture2DArray",
+    "TextureCubeArray",
+    "Texture2DMS",
+    "Texture2DMSArray",
+    "Buffer",
+    "StructuredBuffer",
+    "ByteAddressBuffer",
+    "RWBuffer",
+    "RWStructuredBuffer",
+    "RWByteAddressBuffer",
+    "RWTexture1D",
+    "RWTexture2D",
+    "RWTexture3D",
+    "AppendStructuredBuffer",
+    "ConsumeStructuredBuffer",
+    "PointStream",
+    "LineStream",
+    "TriangleStream",
+    "InputPatch",
+    "OutputPatch",
+];
+
+const FLOAT4X4: Type = Type::Numeric(Scalar::Float, Shape::Matrix(4, 4));
+
+/// Direct3D 8's names, which match in any letter case and which an effect may define anew.
+const ANY_CASE: &[(&str, Type)] = &[
+    ("float", Type::FLOAT),
+    ("dword", Type::INT),
+    ("vector", Type::FLOAT4),
+    ("matrix", FLOAT4X4),
+    ("string", Type::Object(Object::String)),
+    ("texture", Type::Object(Object::Texture(None))),
+    ("vertexshader", Type::Object(Object::VertexShader)),
+    ("pixelshader", Type::Object(Object::PixelShader)),
+];
+
+pub(super) fn built_in(name: &str, dialect: Dialect) -> Option<Type> {
+    numeric(name, SCALARS)
+        .or_else(|| object(name))
+        .or_else(|| if dialect == Dialect::Cg { cg_type(name) } else { None })
+        .or_else(|| ANY_CASE.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, ty)| ty))
+}
+
+pub(super) fn is_built_in(dialect: Dialect) -> fn(&str) -> bool {
+    match dialect {
+        Dialect::Hlsl => |name| built_in(name, Dialect::Hlsl).is_some(),
+        Dialect::Cg => |name| built_in(name, Dialect::Cg).is_some(),
+    }
+}
+
+/// Whether `name` is a numeric type that a declaration cannot take over. HLSL declares them as globals.
+pub(super) fn is_keyword(name: &str, dialect: Dialect, is_global: bool) -> bool {
+    matches!(name, "bool" | "int" | "uint" | "half" | "float" | "double" | "void")
+        || dialect == Dialect::Hlsl
+            && is_global
+            && (name == "dword" || numeric(name, &SCALARS[..6]).is_some())
+}
+
+/// The words that HLSL has reserved since Direct3D 9, besides those of the grammar. Later ones may be names.
+#[rustfmt::skip]
+pub(super) fn is_reserved(name: &str) -> bool {
+    matches!(
+        name,
+        "asm" | "compile" | "compile_fragment" | "decl" | "matrix" | "pass" | "pixelfragment" | "pixelshader"
+            | "register" | "sampler" | "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" | "shared"
+            | "stateblock" | "string" | "texture" | "texture1D" | "texture2D" | "texture3D" | "textureCUBE"
+            | "vector" | "vertexfragment" | "vertexshader" | "NULL"
+            // These are C++'s.
+            | "auto" | "catch" | "class" | "const_cast" | "default" | "delete" | "dynamic_cast" | "enum" | "explicit"
+            | "friend" | "goto" | "mutable" | "new" | "operator" | "private" | "protected" | "public"
+            | "reinterpret_cast" | "signed" | "sizeof" | "static_cast" | "template" | "throw" | "try" | "typename"
+            | "union" | "using" | "virtual"
+    )
+}
+
+/// Names to suggest for a misspelt type.
+pub(super) fn common<'a>() -> impl Iterator<Item = &'a str> {
+    "float float2 float3 float4 float2x2 float3x3 float4x3 float4x4 half half2 half3 half4 int int2 int3 int4 bool void \
+     string texture texture2D textureCUBE sampler sampler1D sampler2D sampler3D samplerCUBE"
+        .split(' ')
+}
+
+fn numeric(name: &str, scalars: &[(&str, Scalar)]) -> Option<Type> {
+    let (stem, shape) = match *name.as_bytes() {
+        [.., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+            (name.len() - 3, Shape::Matrix(rows - b'0', columns - b'0'))
+        }
+        [.., size @ b'1'..=b'4'] => (name.len() - 1, Shape::Vector(size - b'0')),
+        _ => (name.len(), Shape::Scalar),
+    };
+    scalars.iter().find(|(known, _)| *known == &name[..stem]).map(|&(_, scalar)| Type::Numeric(scalar, shape))
+}
+
+fn object(name: &str) -> Option<Type> {
+    Some(Type::Object(match name {
+        "void" => return Some(Type::Void),
+        "sampler" | "SamplerState" => Object::Sampler(None),
+        "sampler1D" => Object::Sampler(Some(Dimension::D1)),
+        "sampler2D" => Object::Sampler(Some(Dimension::D2)),
+        "sampler3D" => Object::Sampler(Some(Dimension::D3)),
+        "samplerCUBE" => Object::Sampler(Some(Dimension::Cube)),
+        "texture1D" | "Texture1D" => Object::Texture(Some(Dimension::D1)),
+        "texture2D" | "Texture2D" => Object::Texture(Some(Dimension::D2)),
+        "texture3D" | "Texture3D" => Object::Texture(Some(Dimension::D3)),
+        "textureCUBE" | "TextureCube" => Object::Texture(Some(Dimension::Cube)),
+        "stateblock" => Object::StateBlock,
+        _ if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+            Object::Foreign(FOREIGN.iter().find(|known| **known == name)?)
+        }
+        _ => return None,
+    }))
+}
+
+fn cg_type(name: &str) -> Option<Type> {
+    match name {
+        "samplerRECT" => Some(Type::Object(Object::Sampler(Some(Dimension::Rect)))),
+        "textureRECT" => Some(Type::Object(Object::Texture(Some(Dimension::Rect)))),
+        "vec" => None,
+        _ => numeric(name, CG_SCALARS),
+    }
+}

@@ -1,0 +1,110 @@
+//! What the grammar's actions call to build the tree.
+
+use bumpalo::Bump;
+use fxport_ir::BinaryOp;
+use fxport_ir::source::Span;
+
+use super::tree::{Expr, ExprKind, Name, Specifier, Statement, StatementKind, TypeName};
+use crate::preprocess::{Kind, Token};
+
+pub struct Nodes<'a> {
+    arena: &'a Bump,
+    pub(super) tokens: &'a [Token<'a>],
+    /// The index of each `#pragma pack_matrix`.
+    pragmas: Vec<usize>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(arena: &'a Bump, tokens: &'a [Token<'a>]) -> Self {
+        let is_pragma =
+            |&index: &usize| matches!(tokens[index].kind, Kind::PackRowMajor | Kind::PackColumnMajor);
+        Self { arena, tokens, pragmas: (0..tokens.len()).filter(is_pragma).collect() }
+    }
+
+    pub fn add<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    pub fn list<T: Copy>(&self, nodes: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(nodes)
+    }
+
+    pub fn list_ending_in<T: Copy>(&self, nodes: Vec<T>, last: T) -> &'a [T] {
+        self.arena.alloc_slice_fill_with(nodes.len() + 1, |index| nodes.get(index).copied().unwrap_or(last))
+    }
+
+    fn span(&self, start: usize, end: usize) -> Span {
+        match self.tokens.get(start..end) {
+            Some([first, .., last]) => first.span().to(last.span()),
+            Some([only]) => only.span(),
+            _ => Span::NONE,
+        }
+    }
+
+    pub fn name(&self, start: usize, end: usize) -> Name<'a> {
+        let text = match &self.tokens[start..end] {
+            [only] => only.text,
+            parts => self.arena.alloc_str(&parts.iter().map(|part| part.text).collect::<String>()),
+        };
+        Name { text, span: self.span(start, end) }
+    }
+
+    pub fn specifier(
+        &self,
+        mut before: Vec<Name<'a>>,
+        ty: &'a TypeName<'a>,
+        after: Vec<Name<'a>>,
+        start: usize,
+        end: usize,
+    ) -> &'a Specifier<'a> {
+        let ends_in_modifier = !after.is_empty();
+        before.extend(after);
+        let pragma = self.pragmas[..self.pragmas.partition_point(|&index| index < start)].last();
+        let pragma_row_major = pragma.map(|&index| self.tokens[index].kind == Kind::PackRowMajor);
+        self.add(Specifier {
+            modifiers: self.list(&before),
+            ends_in_modifier,
+            ty,
+            pragma_row_major,
+            span: self.span(start, end),
+        })
+    }
+
+    pub fn statement(&self, kind: StatementKind<'a>, start: usize, end: usize) -> Statement<'a> {
+        Statement { kind: self.add(kind), span: self.span(start, end) }
+    }
+
+    pub fn expr(&self, kind: ExprKind<'a>, start: usize, end: usize) -> &'a Expr<'a> {
+        self.add(Expr { kind, span: self.span(start, end) })
+    }
+
+    pub fn join(&self, kind: ExprKind<'a>, first: &Expr, last: &Expr) -> &'a Expr<'a> {
+        self.add(Expr { kind, span: first.span.to(last.span) })
+    }
+
+    /// Appends `op right` to `left`, below those of its operators that bind less tightly.
+    pub fn binary(&self, left: &'a Expr<'a>, op: BinaryOp, right: &'a Expr<'a>) -> &'a Expr<'a> {
+        let kind = match left.kind {
+            ExprKind::Binary(outer, first, second) if precedence(outer) < precedence(op) => {
+                ExprKind::Binary(outer, first, self.binary(second, op, right))
+            }
+            _ => ExprKind::Binary(op, left, right),
+        };
+        self.join(kind, left, right)
+    }
+}
+
+fn precedence(op: BinaryOp) -> u8 {
+    match op {
+        BinaryOp::Or => 0,
+        BinaryOp::And => 1,
+        BinaryOp::BitOr => 2,
+        BinaryOp::BitXor => 3,
+        BinaryOp::BitAnd => 4,
+        BinaryOp::Equal | BinaryOp::NotEqual => 5,
+        BinaryOp::Less | BinaryOp::LessEqual | BinaryOp::Greater | BinaryOp::GreaterEqual => 6,
+        BinaryOp::ShiftLeft | BinaryOp::ShiftRight => 7,
+        BinaryOp::Add | BinaryOp::Subtract => 8,
+        BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => 9,
+    }
+}

@@ -1,0 +1,114 @@
+//! The passes that leave only what WGSL can say. Each runs once, over all the programs of an effect.
+//!
+//! From `side_effects` on, an expression may be moved or repeated freely, and the later passes rely on that.
+
+mod constructors;
+mod floats;
+mod guards;
+mod matrices;
+mod nesting;
+mod side_effects;
+mod stores;
+mod thin_shapes;
+mod uniforms;
+mod variables;
+
+use fxport_ir::{Builder, Expr, Form, Function, Id, Module, Type};
+
+use super::summary::Summaries;
+use super::{check_pass, dead_code, fold, unroll};
+
+/// The most expressions that unrolling adds to one module.
+const UNROLLING_BUDGET: usize = 200_000;
+
+/// The functions that some entry points reach.
+pub(super) struct Code<'a> {
+    pub module: &'a mut Module,
+    pub summaries: &'a Summaries,
+    pub entries: &'a [Id<Function>],
+    pub functions: Vec<Id<Function>>,
+    pub unrolls: bool,
+}
+
+type Pass = fn(&mut Code);
+
+const PASSES: [(&str, Pass); 11] = [
+    ("unroll", unroll_loops),
+    ("side_effects", side_effects::run),
+    ("stores", stores::run),
+    ("uniforms", uniforms::run),
+    ("thin_shapes", thin_shapes::run),
+    ("matrices", matrices::run),
+    ("constructors", constructors::run),
+    ("floats", floats::run),
+    ("guards", guards::run),
+    ("nesting", nesting::run),
+    ("variables", variables::run),
+];
+
+pub(super) fn legalise(mut all: Code) {
+    for (position, (name, run)) in PASSES.into_iter().enumerate() {
+        run(&mut all);
+        let form = if position + 1 == PASSES.len() { Form::Legal } else { Form::Any };
+        all.functions.iter().for_each(|&id| check_pass(name, all.module, &all.module.functions[id], form));
+    }
+}
+
+fn unroll_loops(all: &mut Code) {
+    let (summaries, mut budget) = (all.summaries, UNROLLING_BUDGET);
+    if all.unrolls {
+        all.edit(|code| {
+            if unroll::unroll(code, summaries, &mut budget) {
+                fold::fold(code, summaries);
+                dead_code::remove_unread(code, summaries);
+            }
+        });
+    }
+}
+
+impl Code<'_> {
+    /// Changes each function. Those that the change adds are left to the later passes.
+    fn edit(&mut self, mut change: impl FnMut(&Builder)) {
+        let first_new = self.module.functions.len();
+        self.functions.iter().for_each(|&id| Builder::edit(self.module, id, &mut change));
+        self.functions.extend((first_new..self.module.functions.len()).map(Id::new));
+    }
+
+    /// Replaces the expressions that `wanted` picks. Most passes find none, which this tells without a walk.
+    fn replace(
+        &mut self,
+        wanted: impl Fn(&Module, Id<Expr>) -> bool,
+        mut change: impl FnMut(&Builder, Id<Expr>, Id<Expr>) -> Id<Expr>,
+    ) {
+        if self.module.expressions.iter().any(|(id, _)| wanted(self.module, id)) {
+            self.edit(|code| code.replace_expressions(&wanted, |before, id| change(code, before, id)));
+        }
+    }
+
+    /// Changes every numeric and object type in the module, wherever it stands.
+    fn retype(&mut self, change: impl Fn(Type) -> Type) {
+        fn within(module: &mut Module, ty: Type, change: &impl Fn(Type) -> Type) -> Type {
+            let Type::Array(id) = ty else { return change(ty) };
+            let array = module.arrays[id];
+            let element = within(module, array.element, change);
+            module.array_of(element, array.length)
+        }
+        let module = &mut *self.module;
+        let arrays: Vec<_> =
+            (0..module.arrays.len()).map(|id| within(module, Type::Array(Id::new(id)), &change)).collect();
+        let set =
+            |ty: &mut Type| *ty = if let Type::Array(id) = *ty { arrays[id.index()] } else { change(*ty) };
+        module.expressions.values_mut().for_each(|expr| set(&mut expr.ty));
+        module.globals.values_mut().for_each(|global| set(&mut global.ty));
+        module.structs.values_mut().flat_map(|it| &mut it.members).for_each(|member| set(&mut member.ty));
+        for function in module.functions.values_mut() {
+            set(&mut function.result);
+            function.locals.values_mut().for_each(|local| set(&mut local.ty));
+        }
+    }
+
+    /// The type of each expression, for a pass that is about to change them.
+    fn types(&self) -> Vec<Type> {
+        self.module.expressions.iter().map(|(_, expr)| expr.ty).collect()
+    }
+}

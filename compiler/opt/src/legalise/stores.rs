@@ -1,0 +1,80 @@
+//! Rewrites stores through swizzles, which WGSL allows only for one component of a vector.
+
+use fxport_ir::{Builder, Expr, ExprKind, Id, Module, Rewrite, Shape, Statement, Type, with_stack};
+use smallvec::SmallVec;
+
+use super::Code;
+
+pub(super) fn run(all: &mut Code) {
+    all.edit(|code| Stores.function(code));
+}
+
+struct Stores;
+
+impl Rewrite for Stores {
+    fn expression(&mut self, _: &Builder, id: Id<Expr>) -> Id<Expr> {
+        id
+    }
+
+    fn statement(&mut self, code: &Builder, statement: Statement) {
+        if let Statement::Evaluate(root) = statement
+            && let ExprKind::Assign { place, value } = code.kind(root)
+            && !is_storable(&code.read(), place)
+        {
+            return store(code, place, value);
+        }
+        self.statement_parts(code, statement);
+    }
+}
+
+fn has_swizzle(module: &Module, place: Id<Expr>) -> bool {
+    let mut parts = std::iter::successors(Some(place), |&part| module.expressions[part].kind.base());
+    parts.any(|part| matches!(module.expressions[part].kind, ExprKind::Swizzle(..)))
+}
+
+fn is_storable(module: &Module, place: Id<Expr>) -> bool {
+    match module.expressions[place] {
+        Expr { kind: ExprKind::Swizzle(base, _), ty: Type::Numeric(_, Shape::Scalar), .. } => {
+            matches!(module.expressions[base].ty.shape(), Shape::Vector(_)) && !has_swizzle(module, base)
+        }
+        _ => !has_swizzle(module, place),
+    }
+}
+
+fn store(code: &Builder, place: Id<Expr>, value: Id<Expr>) {
+    if is_storable(&code.read(), place) {
+        return code.assign(place, value);
+    }
+    with_stack(|| match code.kind(place) {
+        ExprKind::Swizzle(base, picks) if code.type_of(base).is_matrix() => {
+            let columns = code.type_of(base).shape().columns();
+            let is_in_row = |pick: &u8| usize::from(*pick) / columns == usize::from(picks[0]) / columns;
+            let within_row = |picks: &[u8]| {
+                let row = code.index(base, code.int(i32::from(picks[0]) / columns as i32));
+                code.pick(row, picks.iter().map(|pick| pick % columns as u8).collect())
+            };
+            if picks.len() <= 4 && picks.iter().all(is_in_row) {
+                return store(code, within_row(&picks), code.lanes(value, 0..picks.len()));
+            }
+            let value = code.define("value", value);
+            picks.iter().enumerate().for_each(|(lane, &pick)| {
+                store(code, within_row(&[pick]), code.lanes(value, lane..lane + 1))
+            });
+        }
+        // The whole vector is built anew.
+        ExprKind::Swizzle(base, picks) => {
+            let is_one_run =
+                picks.windows(2).all(|pair| pair[1] == pair[0] + 1) || picks.len() == code.width(base);
+            let value = if is_one_run { value } else { code.reuse("value", value) };
+            let mut lanes: SmallVec<[_; 4]> = (0..code.width(base)).map(|lane| (base, lane)).collect();
+            picks.iter().enumerate().for_each(|(lane, &pick)| lanes[usize::from(pick)] = (value, lane));
+            store(code, base, code.assemble(code.type_of(base), &lanes));
+        }
+        ExprKind::Index(base, index) => {
+            let copy = code.declare("swizzled", code.type_of(base), Some(base));
+            code.assign(code.index(copy, index), value);
+            store(code, base, copy);
+        }
+        _ => unreachable!("a swizzle has no members"),
+    });
+}

@@ -1,0 +1,162 @@
+//! The linker's result, and the lists of what one shader module declares, which back ends translate.
+
+use std::ops::Range;
+
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::Stage;
+use fxport_ir::limits::MAX_PARTS;
+use fxport_ir::{ExprKind, Function, Global, Id, Math, Module, Storage, Struct, Type};
+use rustc_hash::FxHashSet;
+
+use crate::summary::Summaries;
+
+const ROW_BYTES: u32 = 16;
+
+/// Programs in IR that says only what WGSL can.
+pub struct Linked {
+    pub module: Module,
+    programs: Vec<Resources>,
+    summaries: Summaries,
+}
+
+/// One program's entry points and bindings.
+pub(super) struct Resources {
+    pub entries: [Id<Function>; 2],
+    /// Each with its number of rows.
+    pub uniforms: Vec<(Id<Global>, u32)>,
+    pub textures: Vec<Id<Global>>,
+}
+
+/// All that one shader module declares.
+#[derive(Default)]
+pub struct Listing {
+    /// Each comes after those that it contains.
+    pub structs: Vec<Id<Struct>>,
+    /// Constants and private variables.
+    pub globals: Vec<Id<Global>>,
+    pub buffers: Vec<Buffer>,
+    /// Each texture's sampler has the next binding.
+    pub textures: Vec<(Id<Global>, ResourceSlot)>,
+    /// Each comes after those that it calls. Entry points have a stage.
+    pub functions: Vec<(Id<Function>, Option<Stage>)>,
+    /// The built-in functions that they call. They may repeat.
+    pub built_ins: Vec<Math>,
+    pub takes_gradients: bool,
+}
+
+/// A uniform buffer, whose members are the globals that it holds.
+pub struct Buffer {
+    pub name: &'static str,
+    pub type_name: &'static str,
+    pub slot: ResourceSlot,
+    /// Each with its offset in bytes.
+    pub members: Vec<(Id<Global>, u32)>,
+    pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ResourceSlot {
+    pub group: u32,
+    pub binding: u32,
+}
+
+impl Linked {
+    pub(super) fn new(module: Module, programs: Vec<Resources>) -> Result<Self, Report> {
+        // A constructor has to fit in one SPIR-V instruction.
+        for (_, expr) in module.expressions.iter() {
+            let is_built = match expr.kind {
+                _ if module.parts(expr.ty) <= MAX_PARTS => false,
+                ExprKind::Construct(_) => true,
+                ExprKind::Constant(ref value) => value.iter().any(|&number| number != 0.0),
+                _ => false,
+            };
+            if is_built {
+                let message =
+                    format!("the elements of an array that a shader builds are limited to {MAX_PARTS}");
+                return Err(Report::error(message).at(expr.span));
+            }
+        }
+        Ok(Self { module, programs, summaries: Summaries::default() })
+    }
+
+    pub fn program_count(&self) -> usize {
+        self.programs.len()
+    }
+
+    /// Lists a module of some programs. One program alone has the bindings that its [`Program`](super::Program) states.
+    pub fn listing(&self, programs: Range<usize>) -> Listing {
+        let (module, programs, mut seen) = (&self.module, &self.programs[programs], FxHashSet::default());
+        let mut buffer = Buffer {
+            name: "uniforms",
+            type_name: "Uniforms",
+            slot: ResourceSlot { group: 0, binding: 0 },
+            members: Vec::new(),
+            size: 0,
+        };
+        for &(global, rows) in
+            programs.iter().flat_map(|it| &it.uniforms).filter(|(global, _)| seen.insert(*global))
+        {
+            buffer.members.push((global, buffer.size));
+            buffer.size += rows * ROW_BYTES;
+        }
+        let textures = programs.iter().flat_map(|it| &it.textures).filter(|global| seen.insert(**global));
+        let textures = textures
+            .zip(0..)
+            .map(|(&global, index)| (global, ResourceSlot { group: 1, binding: 2 * index }))
+            .collect();
+
+        let entries: Vec<_> = programs.iter().flat_map(|program| program.entries).collect();
+        let (mut functions, mut globals) = self.summaries.reach(module, &entries);
+        globals.retain(|&global| {
+            matches!(module.globals[global].storage, Storage::Constant(_) | Storage::Static(_))
+        });
+        let is_entry: FxHashSet<_> = entries.iter().collect();
+        functions.retain(|function| !is_entry.contains(function));
+        let entries =
+            entries.iter().copied().zip([Some(Stage::Vertex), Some(Stage::Pixel)].into_iter().cycle());
+        let functions: Vec<_> =
+            functions.into_iter().map(|function| (function, None)).chain(entries).collect();
+
+        let mut structs = Structs { module, seen: FxHashSet::default(), list: Vec::new() };
+        buffer
+            .members
+            .iter()
+            .map(|(global, _)| global)
+            .chain(&globals)
+            .for_each(|&it| structs.add(module.globals[it].ty));
+        let (mut built_ins, mut takes_gradients) = (Vec::new(), false);
+        for &(id, _) in &functions {
+            let (function, summary) = (&module.functions[id], self.summaries.of(module, id));
+            built_ins.extend(&summary.built_ins);
+            takes_gradients |= summary.takes_gradients;
+            function
+                .locals
+                .iter()
+                .map(|(_, local)| local.ty)
+                .chain([function.result])
+                .for_each(|ty| structs.add(ty));
+            summary.aggregates.iter().for_each(|&ty| structs.add(ty));
+        }
+        let buffers = if buffer.members.is_empty() { Vec::new() } else { vec![buffer] };
+        Listing { structs: structs.list, globals, buffers, textures, functions, built_ins, takes_gradients }
+    }
+}
+
+struct Structs<'a> {
+    module: &'a Module,
+    seen: FxHashSet<Id<Struct>>,
+    list: Vec<Id<Struct>>,
+}
+
+impl Structs<'_> {
+    fn add(&mut self, ty: Type) {
+        match ty {
+            Type::Array(id) => self.add(self.module.arrays[id].element),
+            Type::Struct(id) if self.seen.insert(id) => {
+                self.module.structs[id].members.iter().for_each(|member| self.add(member.ty));
+                self.list.push(id);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,362 @@
+//! Joins vertex and pixel shaders into programs: pairs of entry points that also do what the device did around
+//! the shaders.
+
+mod interface;
+mod listing;
+mod pixel;
+mod registers;
+mod varyings;
+mod vertex;
+
+use std::rc::Rc;
+
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Parameter, Shader, Stage, Varying};
+use fxport_ir::limits::MAX_PARTS;
+use fxport_ir::state::State;
+use fxport_ir::{Builder, Expr, Function, Global, Id, Module, Semantic, Storage, Type};
+pub use listing::{Buffer, Linked, Listing, ResourceSlot};
+use rustc_hash::FxHashMap;
+
+use super::import::{Import, Imported};
+use super::legalise::{Code, legalise};
+use super::liveness;
+use super::lookups::{SamplerUse, Setting};
+use super::specialise::Specialiser;
+use super::variant::{SamplerVariant, Variant};
+use super::work::Work;
+
+/// The name of every program's vertex entry point.
+pub const VERTEX_ENTRY: &str = "vs_main";
+/// The name of every program's fragment entry point.
+pub const FRAGMENT_ENTRY: &str = "fs_main";
+
+/// A shader with the effect that holds it. A fixed-function stage is a small effect of its own.
+#[derive(Clone, Copy)]
+pub struct ShaderSource<'a> {
+    /// The effect whose functions and parameters the shader names.
+    pub effect: &'a EffectData,
+    /// The function, with its profile and `uniform` arguments.
+    pub shader: &'a Shader,
+}
+
+/// What a shader uses once dead code is left out. No variant changes it.
+#[derive(Clone, Debug, Default)]
+pub struct ShaderUsage {
+    /// In order of declaration.
+    pub samplers: Vec<SamplerUse>,
+    /// Those that its code names once constants have settled their branches, in source order.
+    pub parameters: Vec<Id<Parameter>>,
+}
+
+/// What a host must know to draw with two linked shaders.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The vertex inputs; each one's position here is its location.
+    pub attributes: Vec<Semantic>,
+    /// The one uniform buffer, at group 0, binding 0. Empty if nothing reads one.
+    pub uniforms: Vec<Uniform>,
+    /// Entry `n` is a texture at group 1, binding `2n`, and its sampler at binding `2n + 1`.
+    pub textures: Vec<(Stage, SamplerUse)>,
+    /// A bit for each colour target that the fragment stage writes.
+    pub targets: u8,
+}
+
+/// A run of rows to copy into the uniform buffer. Runs follow each other without gaps.
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    /// Where the rows come from.
+    pub source: UniformSource,
+    /// How many rows of 16 bytes the run has.
+    pub rows: u32,
+}
+
+/// Where a uniform's numbers come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UniformSource {
+    /// A parameter of the effect that holds this stage's shader. If one effect holds both, the stage is `Vertex`.
+    Parameter(Stage, Id<Parameter>),
+    /// The rows of a `StateBlock` from this slot on.
+    State(State, u32),
+}
+
+/// Builds programs in one module, so that the work on a function that several of them call is done once.
+///
+/// After an error it can only be dropped.
+#[derive(Default)]
+pub struct Linker<'a> {
+    unrolls: bool,
+    module: Module,
+    units: Vec<(&'a EffectData, Imported)>,
+    specialiser: Specialiser,
+    shaders: FxHashMap<*const Shader, Rc<Examined<'a>>>,
+    programs: Vec<listing::Resources>,
+    operations: usize,
+}
+
+/// A shader that has been copied into the module, with what it turned out to use.
+struct Examined<'a> {
+    source: ShaderSource<'a>,
+    unit: usize,
+    function: Id<Function>,
+    /// The values of its `uniform` arguments.
+    arguments: Vec<Id<Expr>>,
+    /// The statics to compute before it runs, in order of declaration.
+    statics: Vec<Id<Global>>,
+    /// The inputs that it reads.
+    inputs: Vec<&'a Varying>,
+    usage: ShaderUsage,
+}
+
+impl<'a> Linker<'a> {
+    /// The work done since the last call, for the limit on a whole effect.
+    pub fn take_operations(&mut self) -> usize {
+        std::mem::take(&mut self.operations)
+    }
+
+    /// Finds out what a shader uses.
+    pub fn usage(&mut self, source: ShaderSource<'a>) -> Result<ShaderUsage, Report> {
+        Ok(self.examined(source)?.usage.clone())
+    }
+
+    /// Adds a program. Its position among those added names it in [`Linked`].
+    pub fn add(
+        &mut self,
+        vertex: ShaderSource<'a>,
+        pixel: ShaderSource<'a>,
+        variant: &Variant,
+    ) -> Result<Program, Report> {
+        let stages = [self.examined(vertex)?, self.examined(pixel)?];
+        self.unrolls |= variant.unrolls;
+        let work = Work::default();
+        // What the pixel shader reads decides what the vertex stage hands on.
+        let (fragment, (varyings, targets)) =
+            self.entry_point(FRAGMENT_ENTRY, &stages[1], &variant.samplers, &work, |entry| {
+                pixel::write(entry, vertex.shader, variant)
+            });
+        let (vertex, attributes) =
+            self.entry_point(VERTEX_ENTRY, &stages[0], &variant.samplers, &work, |entry| {
+                vertex::write(entry, variant, &varyings)
+            });
+        self.operations += work.finish()?;
+
+        let entries = [vertex, fragment];
+        let (functions, globals) = self.specialiser.summaries.reach(&self.module, &entries);
+        self.operations += functions
+            .iter()
+            .map(|&id| self.specialiser.summaries.of(&self.module, id).own_size)
+            .sum::<usize>();
+        let (uniform_globals, uniforms): (Vec<_>, Vec<_>) =
+            self.uniforms(&globals, &stages).into_iter().unzip();
+        if uniforms.len() > MAX_PARTS {
+            return Err(Report::error(format!(
+                "the parameters that a pass reads are limited to {MAX_PARTS}"
+            ))
+            .at(pixel.shader.span));
+        }
+        let (texture_globals, textures) = globals
+            .iter()
+            .filter_map(|&global| Some((global, self.texture(global, &stages, variant)?)))
+            .unzip();
+        let rows = uniforms.iter().map(|uniform| uniform.rows);
+        self.programs.push(listing::Resources {
+            entries,
+            uniforms: uniform_globals.into_iter().zip(rows).collect(),
+            textures: texture_globals,
+        });
+        Ok(Program { attributes, uniforms, textures, targets })
+    }
+
+    /// Runs the remaining passes over all the programs.
+    pub fn finish(mut self) -> Result<Linked, Report> {
+        let entries: Vec<_> = self.programs.iter().flat_map(|program| program.entries).collect();
+        let summaries = &self.specialiser.summaries;
+        let functions = summaries.reach(&self.module, &entries).0;
+        legalise(Code {
+            module: &mut self.module,
+            summaries,
+            entries: &entries,
+            functions,
+            unrolls: self.unrolls,
+        });
+        Linked::new(self.module, self.programs)
+    }
+
+    fn examined(&mut self, source: ShaderSource<'a>) -> Result<Rc<Examined<'a>>, Report> {
+        if let Some(known) = self.shaders.get(&std::ptr::from_ref(source.shader)) {
+            return Ok(known.clone());
+        }
+        let work = Work::default();
+        let examined = self.examine(source, &work);
+        self.operations += work.finish()?;
+        let examined = Rc::new(examined?);
+        self.shaders.insert(source.shader, examined.clone());
+        Ok(examined)
+    }
+
+    fn import(&mut self, source: ShaderSource<'a>, work: &Work) -> Examined<'a> {
+        let known = self.units.iter().position(|(effect, _)| std::ptr::eq(*effect, source.effect));
+        let unit = known.unwrap_or_else(|| {
+            self.units.push((source.effect, Imported::default()));
+            self.units.len() - 1
+        });
+        let (imported, states) = (&mut self.units[unit].1, &mut self.specialiser.lookups.states);
+        let mut import = Import {
+            source: &source.effect.module,
+            target: &mut self.module,
+            imported,
+            states,
+            work,
+            depth: 0,
+        };
+        let function = import.function(source.shader.function);
+        let arguments = source.shader.arguments.iter().map(|&argument| import.expression(argument)).collect();
+        let (statics, inputs, usage) = Default::default();
+        Examined { source, unit, function, arguments, statics, inputs, usage }
+    }
+
+    /// Specialises a function that only calls the shader, and sees what is live in it.
+    fn examine(&mut self, source: ShaderSource<'a>, work: &Work) -> Result<Examined<'a>, Report> {
+        let mut shader = self.import(source, work);
+        if work.has_failed() {
+            return Ok(shader);
+        }
+        shader.statics = self.statics_reached(&shader, work);
+        let code = Builder::new(&mut self.module, "", Type::Void, source.shader.span);
+        let positions = interface::write_probe(&code, &shader);
+        let needs = self.specialiser.run(&code, &shader.setting(None, work));
+        let probe = code.finish();
+        if work.has_failed() {
+            return Ok(shader);
+        }
+        let (module, summaries) = (&self.module, &self.specialiser.summaries);
+        let live = liveness::live(module, summaries, work, probe);
+        shader.statics.retain(|global| match module.globals[*global].storage {
+            Storage::Static(Some(initializer)) => {
+                live.globals.contains_key(global) || summaries.has_effects(module, initializer)
+            }
+            _ => false,
+        });
+        let is_read = |input: &&Varying| {
+            let needed = input
+                .argument
+                .and_then(|argument| positions[argument])
+                .map(|position| live.arguments[position]);
+            needed.is_some_and(|needed| {
+                input.components.iter().any(|&component| needed.has(component as usize))
+            })
+        };
+        shader.inputs = source.shader.inputs.iter().filter(is_read).collect();
+
+        let uses: Vec<_> =
+            live.globals.keys().filter_map(|global| self.specialiser.lookups.uses.get(global)).collect();
+        let lookups =
+            needs.lookups.into_iter().filter(|lookup| uses.iter().any(|(_, used)| *used == lookup.used));
+        let samplers = registers::assign(source, lookups.collect())?;
+        let named = summaries.reach(module, &[probe]).1;
+        let numbers =
+            named.iter().filter_map(|global| self.units[shader.unit].1.parameters.get(global).copied());
+        let objects = samplers.iter().flat_map(|used| {
+            let texture = used.texture.and_then(|texture| Some(source.effect.texture(texture)?.parameter));
+            source
+                .effect
+                .sampler(used.sampler)
+                .and_then(|sampler| sampler.parameter)
+                .into_iter()
+                .chain(texture)
+        });
+        let mut parameters: Vec<_> = numbers.chain(objects).collect();
+        parameters.sort();
+        parameters.dedup();
+        shader.usage = ShaderUsage { samplers, parameters };
+        Ok(shader)
+    }
+
+    /// The computed statics that a shader may read, in order of declaration.
+    fn statics_reached(&self, shader: &Examined, work: &Work) -> Vec<Id<Global>> {
+        let computed = &self.units[shader.unit].1.computed_statics;
+        let (mut statics, mut roots) = (Vec::new(), shader.arguments.clone());
+        if !computed.is_empty() {
+            let body = &self.module.functions[shader.function].body;
+            fxport_ir::for_each_statement(body, &mut |statement| roots.extend(statement.expression()));
+            self.module.for_each_reachable(roots, |expr| {
+                if let fxport_ir::ExprKind::Global(global) = expr.kind {
+                    statics.extend(computed.get(&global).map(|&position| (position, global)));
+                }
+            });
+        }
+        work.spend(statics.len(), shader.source.shader.span);
+        statics.sort();
+        statics.dedup();
+        statics.into_iter().map(|(_, global)| global).collect()
+    }
+
+    fn entry_point<T>(
+        &mut self,
+        name: &str,
+        shader: &Examined,
+        variants: &[SamplerVariant],
+        work: &Work,
+        write: impl FnOnce(&mut interface::Entry) -> T,
+    ) -> (Id<Function>, T) {
+        let code = Builder::new(&mut self.module, name, Type::Void, shader.source.shader.span);
+        let outcome = write(&mut interface::Entry {
+            code: &code,
+            shader,
+            lookups: &mut self.specialiser.lookups,
+            work,
+        });
+        self.specialiser.run(&code, &shader.setting(Some((&shader.usage.samplers, variants)), work));
+        (code.finish(), outcome)
+    }
+
+    /// The uniforms among some globals: parameters in source order, and then states.
+    fn uniforms(&self, globals: &[Id<Global>], stages: &[Rc<Examined>; 2]) -> Vec<(Id<Global>, Uniform)> {
+        let uniform = |&id: &Id<Global>| {
+            let global = &self.module.globals[id];
+            let source = match global.storage {
+                Storage::State(state, index) => UniformSource::State(state, index),
+                Storage::Uniform { parameter, .. } => {
+                    let is_vertex = self.units[stages[0].unit].1.parameters.contains_key(&id);
+                    UniformSource::Parameter(if is_vertex { Stage::Vertex } else { Stage::Pixel }, parameter)
+                }
+                _ => return None,
+            };
+            Some((id, Uniform { source, rows: self.module.rows(global.ty) as u32 }))
+        };
+        let mut uniforms: Vec<_> = globals.iter().filter_map(uniform).collect();
+        uniforms.sort_by_key(|(_, uniform)| match uniform.source {
+            UniformSource::Parameter(stage, parameter) => (stage as usize, parameter.index()),
+            UniformSource::State(..) => (2, 0),
+        });
+        uniforms
+    }
+
+    fn texture(
+        &self,
+        global: Id<Global>,
+        stages: &[Rc<Examined>; 2],
+        variant: &Variant,
+    ) -> Option<(Stage, SamplerUse)> {
+        let &(stage, used) = self.specialiser.lookups.uses.get(&global)?;
+        let used = *stages[stage as usize].usage.samplers.iter().find(|live| live.reads_like(used))?;
+        let dimension = variant.samplers[used.slot as usize].dimension.unwrap_or(used.dimension);
+        Some((stage, SamplerUse { dimension, ..used }))
+    }
+}
+
+impl Examined<'_> {
+    fn setting<'s>(
+        &'s self,
+        samplers: Option<(&'s [SamplerUse], &'s [SamplerVariant])>,
+        work: &'s Work,
+    ) -> Setting<'s> {
+        Setting {
+            effect: self.source.effect,
+            unit: self.unit,
+            stage: self.source.shader.profile.stage,
+            samplers,
+            work,
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! Gives each texture lookup a bound texture and sampler, and puts its operands in the form that WGSL takes.
+
+mod emulate;
+
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{Channels, EffectData, Handle, Stage, StateValue};
+use fxport_ir::limits::MAX_OBJECT_CHOICES;
+use fxport_ir::source::Span;
+use fxport_ir::state::{Slots, State};
+use fxport_ir::{
+    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Object, Sample, Scalar, Shape,
+    Statement, Storage, Type,
+};
+use rustc_hash::FxHashMap;
+
+pub(super) use self::emulate::encode_srgb;
+use self::emulate::{Emulation, Read};
+use super::helpers::Helpers;
+use super::import::StateGlobals;
+use super::objects::Handles;
+use super::variant::SamplerVariant;
+use super::work::Work;
+
+/// One way in which a shader reads one sampler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerUse {
+    /// The sampler among its effect's objects.
+    pub sampler: Handle,
+    /// The texture of `texture.Sample(sampler, …)`.
+    pub texture: Option<Handle>,
+    /// The kind of texture that is read.
+    pub dimension: Dimension,
+    /// The register that fxc gives it, as a position among `Slots::Samplers`.
+    pub slot: u32,
+}
+
+impl SamplerUse {
+    /// Whether the two differ in their slots at most.
+    pub(super) fn reads_like(self, other: Self) -> bool {
+        Self { slot: other.slot, ..self } == other
+    }
+}
+
+/// What a function is specialised for, apart from its arguments.
+pub(super) struct Setting<'a> {
+    pub effect: &'a EffectData,
+    /// Tells the linker's effects apart.
+    pub unit: usize,
+    pub stage: Stage,
+    /// The shader's live samplers, and each slot's variant. Until they are known, every sampler is live and plain.
+    pub samplers: Option<(&'a [SamplerUse], &'a [SamplerVariant])>,
+    pub work: &'a Work,
+}
+
+/// What a function's code has taken from its [`Setting`].
+#[derive(Default)]
+pub(super) struct Needs {
+    pub stage: Option<Stage>,
+    pub lookups: Vec<Lookup>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Lookup {
+    /// Its slot is 0.
+    pub used: SamplerUse,
+    /// Absent for a dead sampler.
+    emulation: Option<Emulation>,
+    pub span: Span,
+}
+
+impl Needs {
+    pub fn include(&mut self, other: &Self) {
+        self.stage = self.stage.or(other.stage);
+        other.lookups.iter().for_each(|&lookup| self.add(lookup));
+    }
+
+    fn add(&mut self, lookup: Lookup) {
+        if self.lookups.iter().all(|known| known.used != lookup.used) {
+            self.lookups.push(lookup);
+        }
+    }
+}
+
+impl Setting<'_> {
+    /// Whether a function with these needs would come out the same here.
+    pub fn meets(&self, needs: &Needs) -> bool {
+        needs.stage.is_none_or(|stage| stage == self.stage)
+            && needs.lookups.iter().all(|lookup| self.emulation(lookup.used) == lookup.emulation)
+    }
+
+    fn emulation(&self, used: SamplerUse) -> Option<Emulation> {
+        let Some((live, variants)) = self.samplers else {
+            return Some(Emulation::new(used.dimension, SamplerVariant::default(), 0));
+        };
+        let slot = live.iter().find(|other| other.reads_like(used))?.slot;
+        Some(Emulation::new(used.dimension, variants[slot as usize], slot))
+    }
+
+    /// The author's name for the texture that a lookup reads, if the source fixes which one it is.
+    fn texture_name(&self, used: SamplerUse) -> Option<&str> {
+        let handle = used.texture.or_else(|| {
+            let mut states = self.effect.sampler(used.sampler)?.states.iter();
+            match &states.rfind(|assignment| assignment.state == State::Texture)?.value {
+                StateValue::Constant(value) => Handle::from_component(*value.first()?),
+                StateValue::Formula { .. } => None,
+            }
+        })?;
+        Some(&self.effect.texture(handle)?.name)
+    }
+}
+
+/// The globals and functions through which a module reads the device.
+#[derive(Default)]
+pub(super) struct Lookups {
+    textures: FxHashMap<(usize, Stage, SamplerUse, Type), Id<Global>>,
+    /// What each global of a bound texture stands for.
+    pub uses: FxHashMap<Id<Global>, (Stage, SamplerUse)>,
+    readers: FxHashMap<(Id<Global>, Emulation, &'static str), Id<Function>>,
+    pub states: StateGlobals,
+    pub helpers: Helpers,
+}
+
+impl Lookups {
+    /// Reads a device state.
+    pub fn state(&mut self, code: &Builder, state: State, index: u32, ty: Type) -> Id<Expr> {
+        let global = *self.states.entry((state, index, ty)).or_insert_with(|| {
+            let info = state.info();
+            let name = if matches!(info.slots, Slots::One) {
+                info.name.into()
+            } else {
+                format!("{}{index}", info.name)
+            };
+            code.module().globals.add(Global {
+                name,
+                ty,
+                storage: Storage::State(state, index),
+                span: Span::NONE,
+            })
+        });
+        code.global(global)
+    }
+
+    /// Writes a lookup whose sampler, and texture if it names one, may each be any of some handles.
+    pub fn choose(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        needs: &mut Needs,
+        sample: &Sample,
+        (samplers, textures): (Handles, Option<Handles>),
+        span: Span,
+    ) -> Id<Expr> {
+        needs.stage = Some(setting.stage);
+        let textures: Vec<_> =
+            textures.map_or(vec![None], |textures| textures.into_iter().map(Some).collect());
+        let count = samplers.len() * textures.len();
+        if count == 0 {
+            setting
+                .work
+                .fail(Report::error("this reads from a sampler or texture that was never set").at(span));
+        } else if count > MAX_OBJECT_CHOICES {
+            let message =
+                format!("a choice among samplers or textures is limited to {MAX_OBJECT_CHOICES} outcomes");
+            setting.work.fail(Report::error(message).at(span));
+        }
+        if !setting.work.spend(count * (1 + needs.lookups.len() / 16), span) {
+            return code.filled(Type::FLOAT4, 0.0);
+        }
+        let mut look_up = |sample: &Sample, sampler: u32, texture: Option<u32>| {
+            let handle = |number: u32| Handle::from_index(number as usize - 1);
+            let used = SamplerUse {
+                sampler: handle(sampler),
+                texture: texture.map(handle),
+                dimension: sample.dimension,
+                slot: 0,
+            };
+            let emulation = setting.emulation(used);
+            needs.add(Lookup { used, emulation, span });
+            match emulation {
+                Some(emulation) => self.look_up(code, setting, sample, used, emulation),
+                None => code.filled(Type::FLOAT4, 0.0),
+            }
+        };
+        if count == 1 {
+            return look_up(sample, samplers[0], textures[0]);
+        }
+        // A function takes all the operands, and tries the handles one by one.
+        let kind = ExprKind::Sample(Box::new(sample.clone()));
+        let operands = kind.operands();
+        let names = ["texture", "sampler", "position", "detail", "along_y"]
+            [usize::from(sample.texture.is_none())..]
+            .iter();
+        let formals: Vec<_> =
+            names.zip(&operands).map(|(&name, &operand)| (name, code.type_of(operand))).collect();
+        let function = code.add_function("sample_chosen", &formals, |own| {
+            let ExprKind::Sample(own) = kind.with_operands(own) else {
+                unreachable!("the kind stays the same")
+            };
+            let is = |object, handle: u32| {
+                let number = code.add_expression(ExprKind::Convert(object), Type::INT);
+                code.binary(BinaryOp::Equal, number, code.int(handle.cast_signed()))
+            };
+            for (&sampler, &texture) in
+                samplers.iter().flat_map(|sampler| textures.iter().map(move |texture| (sampler, texture)))
+            {
+                let is_texture = own.texture.zip(texture).map(|(object, handle)| is(object, handle));
+                let matches = is_texture
+                    .into_iter()
+                    .fold(is(own.sampler, sampler), |a, b| code.binary(BinaryOp::And, a, b));
+                code.when(matches, || code.push(Statement::Return(Some(look_up(&own, sampler, texture)))));
+            }
+            code.filled(Type::FLOAT4, 0.0)
+        });
+        code.call(function, &operands)
+    }
+
+    fn bound(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        used: SamplerUse,
+        emulation: Emulation,
+    ) -> Id<Global> {
+        let is_shadow_map = emulation.variant.channels == Channels::Shadow;
+        let ty = Type::Object(Object::Bound { dimension: emulation.dimension(), is_shadow_map });
+        *self.textures.entry((setting.unit, setting.stage, used, ty)).or_insert_with(|| {
+            let name = setting.effect.sampler(used.sampler).map_or("sampler", |sampler| &sampler.name);
+            let texture = setting.texture_name(used).map_or_else(|| format!("{name}_texture"), String::from);
+            let global =
+                Global { name: name.into(), ty, storage: Storage::Texture(texture), span: Span::NONE };
+            let global = code.module().globals.add(global);
+            self.uses.insert(global, (setting.stage, used));
+            global
+        })
+    }
+
+    fn look_up(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        sample: &Sample,
+        used: SamplerUse,
+        emulation: Emulation,
+    ) -> Id<Expr> {
+        let texture = self.bound(code, setting, used, emulation);
+        let is_shadow_map = emulation.variant.channels == Channels::Shadow;
+        // The coordinates are named if they are needed twice. Side effects are still inside expressions here, so
+        // the name is given inside the expression too.
+        let is_split =
+            sample.projective || is_shadow_map || matches!(sample.level, Level::BiasInW | Level::ExactInW);
+        let (coordinates, naming) = if is_split && !code.read().is_access(sample.coordinates) {
+            let ty = code.type_of(sample.coordinates);
+            let place = code.variable("position", ty);
+            (place, Some(code.add_expression(ExprKind::Assign { place, value: sample.coordinates }, ty)))
+        } else {
+            (sample.coordinates, None)
+        };
+        let read = operands(code, setting.stage, &Sample { coordinates, ..sample.clone() }, emulation);
+        let value = self.read(code, texture, emulation, read);
+        naming.map_or(value, |naming| code.add_expression(ExprKind::Sequence(naming, value), Type::FLOAT4))
+    }
+
+    /// A sampler that needs emulating is read through a function of its own.
+    fn read(&mut self, code: &Builder, texture: Id<Global>, emulation: Emulation, read: Read) -> Id<Expr> {
+        if emulation.is_plain() {
+            return emulation.write(code, self, texture, read);
+        }
+        let (suffix, formals) = read.operands();
+        let known =
+            self.readers.get(&(texture, emulation, suffix)).copied().filter(|_| read.offset == [0; 3]);
+        let function = known.unwrap_or_else(|| {
+            let name = format!("sample_{}{suffix}", code.read().globals[texture].name);
+            let types: Vec<_> = formals.iter().map(|&(name, value)| (name, code.type_of(value))).collect();
+            code.add_function(&name, &types, |own| {
+                emulation.write(code, self, texture, read.with_operands(own))
+            })
+        });
+        if read.offset == [0; 3] {
+            self.readers.insert((texture, emulation, suffix), function);
+        }
+        code.call(function, &formals.iter().map(|&(_, value)| value).collect::<Vec<_>>())
+    }
+}
+
+/// Projects the coordinates, fits them to the bound texture, and finds the level and the depth among them.
+fn operands(code: &Builder, stage: Stage, sample: &Sample, emulation: Emulation) -> Read {
+    let floats = |value| code.convert(value, Scalar::Float);
+    let coordinates = floats(sample.coordinates);
+    let w = || code.lanes(coordinates, 3..4);
+    let project = |value| if sample.projective { code.divide(value, w()) } else { value };
+    let size = usize::from(emulation.dimension().coordinates());
+    // Direct3D 9 reads a 1D lookup from a 2D texture along its diagonal, and a volume at depth 0 if there is no z.
+    let fit = |value| match code.width(value) {
+        1 if size == 2 => code.spread(code.lanes(value, 0..1), Shape::Vector(2)),
+        width if width < size => {
+            code.vector(&[code.pick(value, [0, width as u8 - 1][..].into()), code.float(0.0)])
+        }
+        _ => code.lanes(value, 0..size),
+    };
+    let position = fit(project(code.lanes(coordinates, 0..code.width(coordinates).min(size))));
+    let level = match sample.level {
+        Level::Auto | Level::Bias(_) | Level::BiasInW if stage == Stage::Vertex => {
+            Level::Exact(code.float(0.0))
+        }
+        Level::BiasInW => Level::Bias(w()),
+        Level::ExactInW => Level::Exact(w()),
+        Level::Bias(bias) => Level::Bias(floats(bias)),
+        Level::Exact(level) => Level::Exact(floats(level)),
+        Level::Gradient(x, y) => Level::Gradient(fit(floats(x)), fit(floats(y))),
+        level => level,
+    };
+    let depth = (emulation.variant.channels == Channels::Shadow).then(|| {
+        if code.width(coordinates) > size {
+            project(code.lanes(coordinates, size..size + 1))
+        } else {
+            code.float(0.0)
+        }
+    });
+    Read { position, level, depth, offset: sample.offset }
+}

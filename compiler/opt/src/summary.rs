@@ -1,0 +1,118 @@
+//! What a function does, for the passes that look at its callers.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use fxport_ir::{
+    Expr, ExprKind, Function, Global, Id, Math, Module, Statement, Type, any_statement, with_stack,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The flags and the size take in the functions that it calls.
+#[derive(Default)]
+pub(super) struct Summary {
+    /// It may discard the pixel or write a static.
+    pub has_effects: bool,
+    pub samples: bool,
+    /// It compares values with those of neighbouring pixels.
+    pub takes_gradients: bool,
+    /// How many expressions one run may evaluate if no loop repeats.
+    pub size: usize,
+    /// The same without its callees.
+    pub own_size: usize,
+    /// The functions and globals that it names itself. They may repeat.
+    pub callees: Vec<Id<Function>>,
+    pub globals: Vec<Id<Global>>,
+    /// The arrays and structs among the types of its expressions. They may repeat.
+    pub aggregates: Vec<Type>,
+    pub built_ins: Vec<Math>,
+}
+
+/// Each function is summarised when it is first asked about.
+#[derive(Default)]
+pub(super) struct Summaries(RefCell<FxHashMap<Id<Function>, Rc<Summary>>>);
+
+impl Summaries {
+    pub fn of(&self, module: &Module, function: Id<Function>) -> Rc<Summary> {
+        if let Some(known) = self.0.borrow().get(&function) {
+            return known.clone();
+        }
+        let summary = Rc::new(with_stack(|| self.of_block(module, &module.functions[function].body)));
+        self.0.borrow_mut().insert(function, summary.clone());
+        summary
+    }
+
+    pub fn of_block(&self, module: &Module, block: &[Statement]) -> Summary {
+        let has_effects = any_statement(block, &mut |statement| matches!(statement, Statement::Discard(_)));
+        let mut summary = Summary { has_effects, ..Summary::default() };
+        module.walk_block(block, &mut |_, expr| {
+            summary.own_size += 1;
+            if matches!(expr.ty, Type::Array(_) | Type::Struct(_))
+                && summary.aggregates.last() != Some(&expr.ty)
+            {
+                summary.aggregates.push(expr.ty);
+            }
+            module.for_each_written(expr, |root| summary.has_effects |= matches!(root, ExprKind::Global(_)));
+            match expr.kind {
+                ExprKind::Global(global) => summary.globals.push(global),
+                ExprKind::Math(math, _) => {
+                    if !summary.built_ins.contains(&math) {
+                        summary.built_ins.push(math);
+                    }
+                    summary.has_effects |= math == Math::Clip;
+                    summary.takes_gradients |= math.is_derivative();
+                }
+                ExprKind::Sample(ref sample) => {
+                    summary.samples = true;
+                    summary.takes_gradients |= sample.level.takes_gradients();
+                }
+                ExprKind::Call(function, _) => {
+                    let callee = self.of(module, function);
+                    summary.has_effects |= callee.has_effects;
+                    summary.samples |= callee.samples;
+                    summary.takes_gradients |= callee.takes_gradients;
+                    summary.size = summary.size.saturating_add(callee.size);
+                    summary.callees.push(function);
+                }
+                _ => {}
+            }
+        });
+        summary.size = summary.size.saturating_add(summary.own_size);
+        summary
+    }
+
+    /// Whether this one operation changes a variable or may discard the pixel.
+    pub fn acts(&self, module: &Module, expr: &Expr) -> bool {
+        let mut writes = false;
+        module.for_each_written(expr, |_| writes = true);
+        match expr.kind {
+            ExprKind::Math(Math::Clip, _) => true,
+            ExprKind::Call(function, _) => writes || self.of(module, function).has_effects,
+            _ => writes,
+        }
+    }
+
+    /// Whether evaluating an expression does more than give its value.
+    pub fn has_effects(&self, module: &Module, id: Id<Expr>) -> bool {
+        module.any(id, &mut |_, expr| self.acts(module, expr))
+    }
+
+    /// All that `roots` reach: the functions, each after those that it calls, and the globals.
+    pub fn reach(&self, module: &Module, roots: &[Id<Function>]) -> (Vec<Id<Function>>, Vec<Id<Global>>) {
+        let (mut functions, mut globals, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
+        while let Some((function, is_done)) = pending.pop() {
+            if is_done {
+                functions.push(function);
+            } else if seen.insert(function) {
+                let summary = self.of(module, function);
+                globals.extend(&summary.globals);
+                pending.push((function, true));
+                pending.extend(summary.callees.iter().rev().map(|&callee| (callee, false)));
+            }
+        }
+        globals.sort_unstable();
+        globals.dedup();
+        (functions, globals)
+    }
+}

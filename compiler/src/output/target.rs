@@ -1,0 +1,88 @@
+//! The output languages: their names, their files and their writers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use fxport_back::naga::Validated;
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::Stage;
+
+/// A shading language to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Target {
+    /// WGSL, for WebGPU.
+    Wgsl,
+    /// SPIR-V 1.0, for Vulkan.
+    Spirv,
+    /// GLSL 4.50, for OpenGL: a file for each stage.
+    Glsl,
+    /// Metal Shading Language 2.1.
+    Msl,
+    /// HLSL of shader model 5.1, for Direct3D 12.
+    Hlsl,
+}
+
+impl Target {
+    /// Every target.
+    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl];
+
+    /// The name that the command line and the manifest use: `wgsl`, `spirv`, `glsl`, `msl` or `hlsl`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wgsl => "wgsl",
+            Self::Spirv => "spirv",
+            Self::Glsl => "glsl",
+            Self::Msl => "msl",
+            Self::Hlsl => "hlsl",
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// The error of parsing a name that no [`Target`] has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, msl and hlsl")]
+pub struct UnknownTarget(String);
+
+impl FromStr for Target {
+    type Err = UnknownTarget;
+
+    fn from_str(name: &str) -> Result<Self, UnknownTarget> {
+        let found = Self::ALL.iter().find(|target| target.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| UnknownTarget(name.into()))
+    }
+}
+
+/// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
+pub(super) fn parts(target: Target) -> &'static [(&'static str, Option<Stage>)] {
+    match target {
+        Target::Wgsl => &[("wgsl", None)],
+        Target::Spirv => &[("spv", None)],
+        Target::Glsl => &[("vert", Some(Stage::Vertex)), ("frag", Some(Stage::Pixel))],
+        Target::Msl => &[("metal", None)],
+        Target::Hlsl => &[("hlsl", None)],
+    }
+}
+
+pub(super) fn through_naga(
+    module: &Validated,
+    target: Target,
+    stage: Option<Stage>,
+) -> Result<Vec<u8>, Report> {
+    let written = match (target, stage) {
+        (Target::Glsl, Some(stage)) => module.to_glsl(stage),
+        (Target::Msl, _) => module.to_msl(),
+        (Target::Hlsl, _) => module.to_hlsl(),
+        _ => module.to_spirv(),
+    };
+    written.map_err(|error| {
+        Report::error(format!("cannot write a pass as {target}: {error}"))
+            .help("this is a bug in fxport; please report it with the effect")
+    })
+}

@@ -1,0 +1,308 @@
+//! Records draws into the host's render pass.
+//!
+//! Invariant: `bound` is what the render pass really has. The recorder borrows the pass, so the host can
+//! reach it only through calls that forget `bound`.
+
+use std::ops::Range;
+
+use fxport_compiler::State;
+use fxport_compiler::device::identity::{fingerprint, scatter};
+use fxport_ir::effect::Row;
+use fxport_ir::state::StateBlock;
+use wgpu::{BufferSlice, BufferUsages, IndexFormat, PrimitiveTopology};
+
+use super::prepared::{PreparedDraw, Primitives, Request};
+use super::{Context, Targets, lock};
+use crate::effect::Effect;
+use crate::error::{Error, Result};
+use crate::states::{DeviceStates, States};
+use crate::vertex::{MAX_STREAMS, VertexLayout};
+
+/// Draws with effects in one render pass: set, [`apply`](Self::apply), [`draw`](Self::draw), and again.
+///
+/// Each draw sees the values and states that were current at its call. Set vertex buffers, the index buffer
+/// and the viewport through the recorder, which checks draws against them.
+pub struct Recorder<'a, 'encoder> {
+    context: &'a mut Context,
+    pass: &'a mut wgpu::RenderPass<'encoder>,
+    targets: Targets,
+    /// Stands for the target formats and the context's style.
+    fingerprint: u64,
+    viewport: Row,
+    layout: Option<VertexLayout>,
+    topology: PrimitiveTopology,
+    /// The size of each slot's buffer.
+    vertex_bytes: [Option<u64>; MAX_STREAMS],
+    /// The index buffer's format, and how many indices it has.
+    indices: Option<(IndexFormat, u64)>,
+    bound: Bound,
+}
+
+#[derive(Default)]
+struct Bound {
+    pipeline: u64,
+    uniforms: bool,
+    textures: Option<u64>,
+    blend_constant: Option<Row>,
+    stencil_reference: Option<u32>,
+}
+
+impl<'a, 'encoder> Recorder<'a, 'encoder> {
+    pub(super) fn new(
+        context: &'a mut Context,
+        pass: &'a mut wgpu::RenderPass<'encoder>,
+        targets: Targets,
+    ) -> Self {
+        // In case an earlier recorder was leaked.
+        context.arena.finish_pass();
+        Self {
+            fingerprint: fingerprint(&(&targets.formats, context.style)),
+            viewport: [0.0, 0.0, targets.size[0] as f32, targets.size[1] as f32],
+            layout: None,
+            topology: PrimitiveTopology::TriangleList,
+            vertex_bytes: [None; MAX_STREAMS],
+            indices: None,
+            bound: Bound::default(),
+            context,
+            pass,
+            targets,
+        }
+    }
+
+    /// Applies a pass of the effect's current technique; see [`States::apply`].
+    #[inline]
+    pub fn apply(&mut self, effect: &mut Effect, pass: usize) -> Result<()> {
+        self.context.states.apply(effect, pass)
+    }
+
+    /// The device states. A change counts from the next draw, with no need to apply again.
+    #[inline]
+    pub fn states(&mut self) -> &mut States {
+        &mut self.context.states
+    }
+
+    /// The render pass, for the host's own commands. The next draw binds its pipeline and groups afresh.
+    ///
+    /// If those commands replace a vertex or index buffer or the viewport, set ours again afterwards.
+    pub fn render_pass(&mut self) -> &mut wgpu::RenderPass<'encoder> {
+        self.bound = Bound::default();
+        self.pass
+    }
+
+    /// The width and height of the render pass's targets.
+    pub fn target_size(&self) -> [u32; 2] {
+        self.targets.size
+    }
+
+    /// Says what the vertex buffers hold.
+    #[inline]
+    pub fn set_vertex_layout(&mut self, layout: &VertexLayout) {
+        if self.layout.as_ref().is_none_or(|own| own.fingerprint != layout.fingerprint) {
+            self.layout = Some(layout.clone());
+        }
+    }
+
+    /// Says how vertices become primitives. At first they are a triangle list.
+    pub fn set_topology(&mut self, topology: PrimitiveTopology) {
+        self.topology = topology;
+    }
+
+    /// Sets the buffer of one of the layout's streams.
+    pub fn set_vertex_buffer(&mut self, slot: u32, buffer: BufferSlice<'_>) -> Result<()> {
+        let limit = self.context.max_vertex_buffers.min(MAX_STREAMS as u32);
+        Error::check_limit(|| "the vertex buffer slot".into(), slot.into(), u64::from(limit) - 1)?;
+        check_buffer(&buffer, BufferUsages::VERTEX, wgpu::VERTEX_ALIGNMENT)?;
+        self.vertex_bytes[slot as usize] = Some(buffer.size());
+        self.pass.set_vertex_buffer(slot, buffer);
+        Ok(())
+    }
+
+    /// Sets the index buffer.
+    pub fn set_index_buffer(&mut self, buffer: BufferSlice<'_>, format: IndexFormat) -> Result<()> {
+        let width = format.byte_size() as u64;
+        check_buffer(&buffer, BufferUsages::INDEX, width)?;
+        self.indices = Some((format, buffer.size() / width));
+        self.pass.set_index_buffer(buffer, format);
+        Ok(())
+    }
+
+    /// Sets the viewport, in pixels, and its range of depths. At first it is the whole target.
+    pub fn set_viewport(&mut self, origin: [f32; 2], size: [f32; 2], depths: Range<f32>) -> Result<()> {
+        let limit = self.context.max_viewport;
+        let fits = |axis: usize| size[axis] > 0.0 && size[axis] <= limit && origin[axis].abs() < limit - 1.0;
+        if !(fits(0) && fits(1) && 0.0 <= depths.start && depths.start <= depths.end && depths.end <= 1.0) {
+            return Err(Error::target(format!(
+                "a viewport of {size:?} at {origin:?}, with depths {depths:?}, is out of range"
+            )));
+        }
+        self.viewport = [origin[0], origin[1], size[0], size[1]];
+        self.pass.set_viewport(origin[0], origin[1], size[0], size[1], depths.start, depths.end);
+        Ok(())
+    }
+
+    /// Limits drawing to the part of this rectangle that lies in the target.
+    pub fn set_scissor_rect(&mut self, origin: [u32; 2], size: [u32; 2]) {
+        let [x, y] = [0, 1].map(|axis| origin[axis].min(self.targets.size[axis]));
+        self.pass.set_scissor_rect(
+            x,
+            y,
+            size[0].min(self.targets.size[0] - x),
+            size[1].min(self.targets.size[1] - y),
+        );
+    }
+
+    /// Draws vertices in order, like `DrawPrimitive`.
+    #[inline]
+    pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
+        if vertices.is_empty() || instances.is_empty() {
+            return Ok(());
+        }
+        match self.prepare(None, vertices.end, &instances)?.squares {
+            true => self.pass.draw(0..4, vertices),
+            false => self.pass.draw(vertices, instances),
+        }
+        Ok(())
+    }
+
+    /// Draws vertices by index, like `DrawIndexedPrimitive`.
+    #[inline]
+    pub fn draw_indexed(
+        &mut self,
+        indices: Range<u32>,
+        base_vertex: i32,
+        instances: Range<u32>,
+    ) -> Result<()> {
+        if indices.is_empty() || instances.is_empty() {
+            return Ok(());
+        }
+        let Some((format, count)) = self.indices else {
+            return Err(Error::geometry("an indexed draw needs `set_index_buffer`"));
+        };
+        if u64::from(indices.end) > count {
+            return Err(Error::geometry(format!("the draw takes indices {indices:?} of {count}")));
+        }
+        self.prepare(Some(format), 0, &instances)?;
+        self.pass.draw_indexed(indices, base_vertex, instances);
+        Ok(())
+    }
+
+    /// Binds all that a draw needs and hands over the render pass, for an indirect draw.
+    pub fn commit(&mut self) -> Result<&mut wgpu::RenderPass<'encoder>> {
+        self.prepare(self.indices.map(|(format, _)| format), 0, &(0..0))?;
+        Ok(self.render_pass())
+    }
+
+    /// Checks a draw of the vertices below `vertex_end`, and binds what it needs.
+    fn prepare(
+        &mut self,
+        index_format: Option<IndexFormat>,
+        vertex_end: u32,
+        instances: &Range<u32>,
+    ) -> Result<Primitives> {
+        let Self { context, pass, targets, bound, .. } = self;
+        let Context { states: States(states), draws, pipelines, bind_groups, arena, style, .. } =
+            &mut **context;
+        let Some(layout) = &self.layout else {
+            return Err(Error::geometry("a draw needs `set_vertex_layout`"));
+        };
+        let primitives = Primitives::new(self.topology, index_format, instances, layout);
+        let key = states.fingerprint() ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
+        let draw = match draws.recent(&key) {
+            Some(draw) => draw,
+            None => {
+                let request = Request { states, targets, layout, primitives, style: *style };
+                draws.get_or_try_insert(key, |_| PreparedDraw::new(&request, &mut lock(pipelines)))?
+            }
+        };
+        check_streams(draw, &self.vertex_bytes, vertex_end, instances.end)?;
+        if primitives.topology == PrimitiveTopology::PointList && !primitives.squares {
+            check_plain_points(draw, states.block())?;
+        }
+        if let Some(key) = draw.bindings.key(states).filter(|&key| bound.textures != Some(key)) {
+            bind_groups.bind(pass, key, draw, states, targets)?;
+            bound.textures = Some(key);
+        }
+        bound.set_pipeline(pass, draw, states);
+        let still_bound = std::mem::replace(&mut bound.uniforms, true);
+        arena.bind(pass, draw.program.uniform_size / size_of::<Row>(), still_bound, |rows| {
+            draw.program.write_uniforms(states, &self.viewport, bytemuck::cast_slice_mut(rows))
+        });
+        Ok(primitives)
+    }
+}
+
+impl Drop for Recorder<'_, '_> {
+    fn drop(&mut self) {
+        self.context.arena.finish_pass();
+    }
+}
+
+impl Bound {
+    #[inline]
+    fn set_pipeline(&mut self, pass: &mut wgpu::RenderPass, draw: &PreparedDraw, states: &DeviceStates) {
+        if std::mem::replace(&mut self.pipeline, draw.pipeline.number) != draw.pipeline.number {
+            pass.set_pipeline(&draw.pipeline.raw);
+        }
+        if draw.uses_blend_constant {
+            let constant = states.blend_constant();
+            if self.blend_constant.replace(constant) != Some(constant) {
+                let [r, g, b, a] = constant.map(f64::from);
+                pass.set_blend_constant(wgpu::Color { r, g, b, a });
+            }
+        }
+        if draw.uses_stencil {
+            let reference = states.stencil_reference().into();
+            if self.stencil_reference.replace(reference) != Some(reference) {
+                pass.set_stencil_reference(reference);
+            }
+        }
+    }
+}
+
+#[inline]
+fn check_streams(
+    draw: &PreparedDraw,
+    sizes: &[Option<u64>],
+    vertex_end: u32,
+    instance_end: u32,
+) -> Result<()> {
+    for stream in &draw.streams {
+        let count = if stream.per_instance { instance_end } else { vertex_end };
+        let needed = count.checked_sub(1).map_or(0, |last| u64::from(last) * stream.stride + stream.reach);
+        if sizes[stream.slot].is_none_or(|size| size < needed) {
+            return Err(short_stream(stream.slot, needed, sizes[stream.slot]));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
+    Error::geometry(match size {
+        Some(size) => format!("the draw reads {needed} bytes of vertex buffer {slot}, which has {size}"),
+        None => format!("the draw reads vertex stream {slot}, which needs `set_vertex_buffer`"),
+    })
+}
+
+/// Squares take the instances for themselves and cannot be indexed, so other draws have only one-pixel points.
+fn check_plain_points(draw: &PreparedDraw, states: &StateBlock) -> Result<()> {
+    if draw.shapes_points || states.float(State::PointSize, 0) > 1.0 {
+        let reason =
+            "points with a `PointSize` or `PointSpriteEnable` must be drawn without indices or instances";
+        return Err(Error::geometry(reason));
+    }
+    Ok(())
+}
+
+fn check_buffer(buffer: &BufferSlice, usage: BufferUsages, alignment: u64) -> Result<()> {
+    if !buffer.buffer().usage().contains(usage) {
+        return Err(Error::geometry(format!("the buffer lacks {usage:?}")));
+    }
+    if !buffer.offset().is_multiple_of(alignment) {
+        return Err(Error::geometry(format!(
+            "buffer offset {} is not a multiple of {alignment}",
+            buffer.offset()
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Off-screen targets, with what WebGPU needs besides: copies to read while drawing, mip levels, and depth
+//! buffers of exactly the colour target's size.
+
+use fxport_ir::effect::Channels;
+use fxport_ir::script::Format;
+use wgpu::CommandEncoder;
+
+use super::painter::{Paint, Painter};
+use super::surface::{Attachment, Clear, Shape, Surface};
+use crate::draw::Context;
+use crate::error::Result;
+use crate::texture::Texture;
+
+#[derive(Debug)]
+pub struct Target {
+    pub shape: Shape,
+    pub texture: Texture,
+    /// Whether its mip levels lag behind the top one.
+    pub is_stale: bool,
+    /// For a depth target.
+    pub stand_ins: StandIns,
+    copy: Option<Texture>,
+    /// A texture for each level below the top, since a render pass cannot read the texture that it draws to.
+    halves: Vec<Texture>,
+}
+
+impl Target {
+    /// It starts as `color`, or with depth 1.
+    pub fn new(
+        device: &wgpu::Device,
+        encoder: &mut CommandEncoder,
+        shape: Shape,
+        color: [f32; 4],
+    ) -> Result<Self> {
+        let texture = shape.create(device)?;
+        Surface::only(Attachment::of(&texture)).clear(encoder, Clear::all(color));
+        let half =
+            |level: u32| Shape { size: shape.size.map(|side| (side >> level).max(1)), levels: 1, ..shape };
+        let halves = (1..texture.raw().mip_level_count()).map(|level| half(level).create(device));
+        let halves = halves.collect::<Result<_>>()?;
+        Ok(Self { shape, texture, is_stale: true, stand_ins: StandIns::default(), copy: None, halves })
+    }
+
+    pub fn attachment(&self) -> Attachment {
+        Attachment::of(&self.texture)
+    }
+
+    /// What it holds now, for a draw that reads its own target.
+    pub fn copy(&mut self, device: &wgpu::Device, encoder: &mut CommandEncoder) -> Result<Texture> {
+        let copy = self.copy.take().map_or_else(|| self.shape.create(device), Ok)?;
+        for level in 0..copy.raw().mip_level_count() {
+            copy_level(encoder, (&self.texture, level), (&copy, level));
+        }
+        Ok(self.copy.insert(copy).clone())
+    }
+
+    pub fn refresh_mips(
+        &mut self,
+        painter: &mut Painter,
+        context: &mut Context,
+        encoder: &mut CommandEncoder,
+    ) -> Result<()> {
+        if std::mem::take(&mut self.is_stale) {
+            let mut larger = &self.texture;
+            for (level, half) in (1..).zip(&self.halves) {
+                painter.fill(context, encoder, Paint::Halve, Some(larger), Attachment::of(half))?;
+                copy_level(encoder, (half, 0), (&self.texture, level));
+                larger = half;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn copy_level(encoder: &mut CommandEncoder, from: (&Texture, u32), to: (&Texture, u32)) {
+    let size = from.0.raw().size().mip_level_size(from.1, wgpu::TextureDimension::D2);
+    let [from, to] = [from, to].map(|(texture, mip_level)| wgpu::TexelCopyTextureInfo {
+        mip_level,
+        ..texture.raw().as_image_copy()
+    });
+    encoder.copy_texture_to_texture(from, to, size);
+}
+
+/// Direct3D 9 let a depth buffer serve any smaller colour target. These take its place, one for each size.
+#[derive(Debug, Default)]
+pub struct StandIns(Vec<Attachment>);
+
+impl StandIns {
+    /// The depth buffer to go with `color`: `own` if it fits.
+    pub fn fitting(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut CommandEncoder,
+        own: Option<Attachment>,
+        color: &Attachment,
+    ) -> Result<Attachment> {
+        if let Some(found) = own.iter().chain(&self.0).find(|depth| depth.fits(color)) {
+            return Ok(found.clone());
+        }
+        let (size, samples) = (color.size(), color.raw.sample_count());
+        let shape = Shape { size, format: Format::Depth, channels: Channels::Shadow, levels: 1, samples };
+        let depth = Attachment::of(&shape.create(device)?);
+        Surface::only(depth.clone()).clear(encoder, Clear::DEPTH_STENCIL);
+        self.0.push(depth.clone());
+        Ok(depth)
+    }
+
+    pub fn clear(&self, encoder: &mut CommandEncoder, clear: Clear) {
+        self.0.iter().for_each(|depth| Surface::only(depth.clone()).clear(encoder, clear));
+    }
+}
