@@ -15,6 +15,7 @@ use crate::limits::{MAX_CALL_DEPTH, MAX_EVALUATION_STEPS};
 use crate::source::Span;
 use crate::state::Row;
 
+/// Computes expressions of one module, with one set of parameter values.
 pub struct Evaluator<'a> {
     module: &'a Module,
     rows: &'a [Row],

@@ -15,18 +15,22 @@ type Written = Result<Vec<u8>, Box<dyn Error>>;
 const UNIFORMS: ResourceBinding = ResourceBinding { group: 0, binding: 0 };
 
 impl Validated {
+    /// SPIR-V for Vulkan, as little-endian words.
     pub fn to_spirv(&self) -> Written {
         with_deep_stack(|| spirv(self))
     }
 
+    /// One stage as GLSL.
     pub fn to_glsl(&self, stage: Stage) -> Written {
         with_deep_stack(|| glsl(self, &self.module.entry_points[stage as usize]))
     }
 
+    /// Both stages as Metal Shading Language.
     pub fn to_msl(&self) -> Written {
         with_deep_stack(|| msl(self))
     }
 
+    /// Both stages as HLSL for Direct3D 12.
     pub fn to_hlsl(&self) -> Written {
         with_deep_stack(|| hlsl(self))
     }

@@ -3,6 +3,7 @@
 use super::Severity;
 use crate::source::Span;
 
+/// An error or a warning, before [`SourceMap::resolve`](crate::source::SourceMap::resolve) gives it lines and columns.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub severity: Severity,
@@ -15,28 +16,34 @@ pub struct Report {
 }
 
 impl Report {
+    /// An error without a place.
     pub fn error(message: impl Into<String>) -> Self {
         let message = message.into();
         Self { severity: Severity::Error, message, labels: Vec::new(), help: None, finds_no_effect: false }
     }
 
+    /// The error for a sound file that holds no effect.
     pub fn no_effect(message: impl Into<String>) -> Self {
         Self { finds_no_effect: true, ..Self::error(message) }
     }
 
+    /// A warning without a place.
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// Adds a place.
     pub fn at(self, span: Span) -> Self {
         self.label(span, "")
     }
 
+    /// Adds a place, with words about it.
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
         self.labels.push((span, text.into()));
         self
     }
 
+    /// Says how to mend it.
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.help = Some(text.into());
         self
@@ -59,6 +66,7 @@ impl Report {
         }
     }
 
+    /// Whether it stops the compilation.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -19,6 +19,7 @@ impl<'a> Annotations<'a> {
         found.map_or(&[], |found| &found.value)
     }
 
+    /// Absent if it is missing or holds numbers.
     pub fn text(&self, names: &[&str]) -> Option<&'a str> {
         let found = self.find(names).filter(|found| found.ty == Type::Object(Object::String))?;
         self.0.string(Handle::from_component(*found.value.first()?)?)

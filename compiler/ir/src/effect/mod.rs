@@ -44,6 +44,7 @@ pub enum Resource {
     Shader(Shader),
 }
 
+/// A texture parameter, or a texture inside a parameter.
 #[derive(Clone, Debug)]
 pub struct Texture {
     /// With the path to it, if it is part of a parameter: `Layers[1]`.
@@ -52,6 +53,7 @@ pub struct Texture {
     pub dimension: Option<Dimension>,
 }
 
+/// A sampler with its `sampler_state`.
 #[derive(Clone, Debug)]
 pub struct Sampler {
     /// With the path to it, if it is part of a parameter. Assembly's samplers are named `s0` and so on.
@@ -65,6 +67,7 @@ pub struct Sampler {
     pub span: Span,
 }
 
+/// A `technique` block.
 #[derive(Clone, Debug, Default)]
 pub struct Technique {
     pub name: String,
@@ -73,6 +76,7 @@ pub struct Technique {
     pub span: Span,
 }
 
+/// A `pass` block.
 #[derive(Clone, Debug, Default)]
 pub struct Pass {
     pub name: String,
@@ -113,23 +117,28 @@ impl Pass {
 }
 
 impl EffectData {
+    /// Adds an object, and gives its handle.
     pub fn add_object(&mut self, resource: Resource) -> Handle {
         self.objects.push(resource);
         Handle::from_index(self.objects.len() - 1)
     }
 
+    /// The string that a handle names, if it names one.
     pub fn string(&self, handle: Handle) -> Option<&str> {
         if let Resource::String(text) = self.objects.get(handle.index())? { Some(text) } else { None }
     }
 
+    /// The texture that a handle names, if it names one.
     pub fn texture(&self, handle: Handle) -> Option<&Texture> {
         if let Resource::Texture(texture) = self.objects.get(handle.index())? { Some(texture) } else { None }
     }
 
+    /// The sampler that a handle names, if it names one.
     pub fn sampler(&self, handle: Handle) -> Option<&Sampler> {
         if let Resource::Sampler(sampler) = self.objects.get(handle.index())? { Some(sampler) } else { None }
     }
 
+    /// The shader that a handle names, if it names one.
     pub fn shader(&self, handle: Handle) -> Option<&Shader> {
         if let Resource::Shader(shader) = self.objects.get(handle.index())? { Some(shader) } else { None }
     }

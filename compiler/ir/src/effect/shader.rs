@@ -19,6 +19,7 @@ pub struct Profile {
     pub minor: u8,
 }
 
+/// What `compile` or an `asm` block gives.
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub profile: Profile,

@@ -6,13 +6,16 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+/// The position of a `T` in its [`Arena`].
 pub struct Id<T>(u32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
+    /// The id of the item at this position.
     pub fn new(index: usize) -> Self {
         Self(index as u32, PhantomData)
     }
 
+    /// The item's position.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -59,6 +62,7 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
+/// A list that only grows, so that ids stay valid.
 #[derive(Clone, Debug)]
 pub struct Arena<T>(Vec<T>);
 
@@ -69,27 +73,33 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T> Arena<T> {
+    /// Appends an item.
     pub fn add(&mut self, item: T) -> Id<T> {
         self.0.push(item);
         Id::new(self.0.len() - 1)
     }
 
+    /// How many items there are.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Makes room for more items.
     pub fn reserve(&mut self, more: usize) {
         self.0.reserve(more);
     }
 
+    /// The items in order, with their ids.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> {
         self.0.iter().enumerate().map(|(index, item)| (Id::new(index), item))
     }
 
+    /// The items in order, to change.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut()
     }

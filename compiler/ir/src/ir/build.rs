@@ -22,14 +22,17 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    /// Starts a function.
     pub fn new(module: &'a mut Module, name: &str, result: Type, span: Span) -> Self {
         Self { module: RefCell::new(module), function: RefCell::new(Function::new(name, result, span)), span }
     }
 
+    /// Adds the function to the module.
     pub fn finish(self) -> Id<Function> {
         self.module.into_inner().functions.add(self.function.into_inner())
     }
 
+    /// The module. Let go of it before the next call to the builder.
     pub fn module(&self) -> RefMut<'_, &'a mut Module> {
         self.module.borrow_mut()
     }
@@ -79,6 +82,7 @@ impl<'a> Builder<'a> {
         self.function.borrow_mut()
     }
 
+    /// Adds an expression of any kind.
     pub fn add_expression(&self, kind: ExprKind, ty: Type) -> Id<Expr> {
         let mut expr = Expr { kind, ty, span: self.span };
         let module = &mut **self.module();
@@ -92,6 +96,7 @@ impl<'a> Builder<'a> {
         module.expressions.add(expr)
     }
 
+    /// An expression's type.
     pub fn type_of(&self, expr: Id<Expr>) -> Type {
         self.read().expressions[expr].ty
     }
@@ -111,6 +116,7 @@ impl<'a> Builder<'a> {
         self.numeric(expr).1.components()
     }
 
+    /// The scalar type and shape of a numeric expression.
     pub fn numeric(&self, expr: Id<Expr>) -> (Scalar, Shape) {
         self.type_of(expr).numeric().expect("generated arithmetic is numeric")
     }
@@ -154,25 +160,30 @@ impl<'a> Builder<'a> {
         if is_cheap { value } else { self.define(name, value) }
     }
 
+    /// Adds a local variable.
     pub fn add_local(&self, name: &str, ty: Type, written: bool) -> Id<Local> {
         self.function().locals.add(Local { name: name.into(), ty, written, constant: false, span: self.span })
     }
 
+    /// Names a local variable.
     pub fn local(&self, local: Id<Local>) -> Id<Expr> {
         let ty = self.function().locals[local].ty;
         self.add_expression(ExprKind::Local(local), ty)
     }
 
+    /// Adds a global, and names it.
     pub fn add_global(&self, name: &str, ty: Type, storage: Storage) -> Id<Expr> {
         let global = self.module().globals.add(Global { name: name.into(), ty, storage, span: self.span });
         self.global(global)
     }
 
+    /// Names a global.
     pub fn global(&self, global: Id<Global>) -> Id<Expr> {
         let ty = self.module().globals[global].ty;
         self.add_expression(ExprKind::Global(global), ty)
     }
 
+    /// Appends a statement to the current block.
     pub fn push(&self, statement: Statement) {
         self.function.borrow_mut().body.push(statement);
     }
@@ -203,6 +214,7 @@ impl<'a> Builder<'a> {
         self.push(Statement::If { condition, accept, reject: Block::new() });
     }
 
+    /// A literal of any type.
     pub fn constant(&self, ty: Type, value: &[f64]) -> Id<Expr> {
         self.add_expression(ExprKind::Constant(value.into()), ty)
     }
@@ -213,10 +225,12 @@ impl<'a> Builder<'a> {
         self.add_expression(ExprKind::Constant(value), ty)
     }
 
+    /// A `float` literal.
     pub fn float(&self, number: f64) -> Id<Expr> {
         self.floats(&[number])
     }
 
+    /// A literal vector of floats.
     pub fn floats(&self, numbers: &[f64]) -> Id<Expr> {
         self.add_expression(
             ExprKind::Constant(numbers.into()),
@@ -224,6 +238,7 @@ impl<'a> Builder<'a> {
         )
     }
 
+    /// An `int` literal.
     pub fn int(&self, number: i32) -> Id<Expr> {
         self.add_expression(ExprKind::Constant([number.into()][..].into()), Type::INT)
     }
@@ -234,11 +249,13 @@ impl<'a> Builder<'a> {
         self.add_expression(ExprKind::Index(base, index), ty)
     }
 
+    /// A member of a struct.
     pub fn member(&self, base: Id<Expr>, member: usize) -> Id<Expr> {
         let ty = self.read().part(self.type_of(base), member);
         self.add_expression(ExprKind::Member(base, member as u32), ty)
     }
 
+    /// A call of one of the module's functions.
     pub fn call(&self, function: Id<Function>, operands: &[Id<Expr>]) -> Id<Expr> {
         let ty = self.module().functions[function].result;
         self.add_expression(ExprKind::Call(function, operands.into()), ty)
@@ -256,6 +273,7 @@ impl<'a> Builder<'a> {
         self.pick(base, letters.chars().map(index).collect())
     }
 
+    /// Some components of a value, as a swizzle picks them.
     pub fn pick(&self, base: Id<Expr>, components: Components) -> Id<Expr> {
         let ty = Type::vector(self.numeric(base).0, components.len() as u8);
         self.pick_as(ty, base, components)
@@ -285,6 +303,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The same shape in another scalar type.
     pub fn convert(&self, value: Id<Expr>, scalar: Scalar) -> Id<Expr> {
         match self.numeric(value) {
             (same, _) if same == scalar => value,
@@ -297,10 +316,12 @@ impl<'a> Builder<'a> {
         shapes.find(|&shape| shape != Shape::Scalar).unwrap_or(Shape::Scalar)
     }
 
+    /// An operator with one operand.
     pub fn unary(&self, op: UnaryOp, operand: Id<Expr>) -> Id<Expr> {
         self.add_expression(ExprKind::Unary(op, operand), self.type_of(operand))
     }
 
+    /// An operator with two operands.
     pub fn binary(&self, op: BinaryOp, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         let shape = self.widest(&[left, right]);
         let scalar = if op.is_comparison() { Scalar::Bool } else { self.numeric(left).0 };
@@ -308,28 +329,34 @@ impl<'a> Builder<'a> {
         self.add_expression(ExprKind::Binary(op, fit(left), fit(right)), Type::Numeric(scalar, shape))
     }
 
+    /// `left + right`.
     pub fn add(&self, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         self.binary(BinaryOp::Add, left, right)
     }
 
+    /// `left - right`.
     pub fn subtract(&self, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         self.binary(BinaryOp::Subtract, left, right)
     }
 
+    /// `left * right`, component by component.
     pub fn multiply(&self, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         self.binary(BinaryOp::Multiply, left, right)
     }
 
+    /// `left / right`.
     pub fn divide(&self, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         self.binary(BinaryOp::Divide, left, right)
     }
 
+    /// `condition ? accept : reject`.
     pub fn select(&self, condition: Id<Expr>, accept: Id<Expr>, reject: Id<Expr>) -> Id<Expr> {
         let shape = self.widest(&[condition, accept, reject]);
         let (accept, reject) = (self.spread(accept, shape), self.spread(reject, shape));
         self.add_expression(ExprKind::Select { condition, accept, reject }, self.type_of(accept))
     }
 
+    /// A call of a built-in function.
     pub fn math(&self, function: Math, operands: &[Id<Expr>]) -> Id<Expr> {
         let (scalar, shape) = (self.numeric(operands[0]).0, self.widest(operands));
         let ty = match function {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Dimension, Function, Global, Id, Local, Type, Value};
 use crate::source::Span;
 
+/// An expression with its type and its place in the source.
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
@@ -15,6 +16,7 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// The operands of a call or a constructor.
 pub type Operands = SmallVec<[Id<Expr>; 4]>;
 
 /// Indices into a numeric value's components, matrices row by row.
@@ -71,6 +73,7 @@ pub enum ExprKind {
     Sequence(Id<Expr>, Id<Expr>),
 }
 
+/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Negate,
@@ -107,10 +110,12 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// Whether it is one of `+`, `-`, `*`, `/` and `%`.
     pub fn is_arithmetic(self) -> bool {
         matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
     }
 
+    /// Whether it compares its operands.
     pub fn is_comparison(self) -> bool {
         matches!(
             self,
@@ -200,6 +205,7 @@ pub enum Math {
     TextureSize,
 }
 
+/// A texture lookup.
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub sampler: Id<Expr>,
@@ -215,6 +221,7 @@ pub struct Sample {
     pub offset: [i8; 3],
 }
 
+/// How a lookup chooses its mip level.
 #[derive(Clone, Copy, Debug)]
 pub enum Level {
     /// Level 0 in a vertex shader.
@@ -263,6 +270,7 @@ impl Math {
         )
     }
 
+    /// Whether it reads neighbouring pixels.
     pub fn is_derivative(self) -> bool {
         matches!(self, Self::Ddx | Self::Ddy | Self::Fwidth)
     }

@@ -35,6 +35,7 @@ use crate::state::State;
 /// objects are [`Handle`](crate::state::Handle)s.
 pub type Value = SmallVec<[f64; 4]>;
 
+/// All the types, globals, functions and expressions of an effect.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub structs: Arena<Struct>,
@@ -75,6 +76,7 @@ impl Module {
     }
 }
 
+/// A variable or constant outside any function.
 #[derive(Clone, Debug)]
 pub struct Global {
     pub name: String,
@@ -83,6 +85,7 @@ pub struct Global {
     pub span: Span,
 }
 
+/// Where a global's value lies.
 #[derive(Clone, Debug)]
 pub enum Storage {
     /// An effect parameter, read-only: its numbers lie in the parameter rows from `first_row` on, and
@@ -100,6 +103,7 @@ pub enum Storage {
     Texture(String),
 }
 
+/// A function with its body.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -112,6 +116,7 @@ pub struct Function {
     pub span: Span,
 }
 
+/// One of a function's arguments.
 #[derive(Clone, Debug)]
 pub struct Argument {
     /// In a function that no pass has changed, argument `n` is local `n`.
@@ -142,8 +147,10 @@ pub struct Local {
     pub span: Span,
 }
 
+/// Statements, in order.
 pub type Block = Vec<Statement>;
 
+/// One step of a function.
 #[derive(Clone, Debug)]
 pub enum Statement {
     /// The comments and blank lines of this stretch of the source stand here.
@@ -170,6 +177,7 @@ pub enum Statement {
     Discard(Span),
 }
 
+/// A `for`, `while` or `do` loop.
 #[derive(Clone, Debug)]
 pub struct Loop {
     /// Runs once, before the first round: the first part of a `for`.
@@ -206,6 +214,7 @@ impl Loop {
     }
 }
 
+/// One case of a `switch`.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// `None` is `default`.
@@ -214,6 +223,7 @@ pub struct Case {
 }
 
 impl Function {
+    /// A function with no arguments and an empty body.
     pub fn new(name: impl Into<String>, result: Type, span: Span) -> Self {
         Self {
             name: name.into(),

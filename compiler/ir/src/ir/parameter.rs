@@ -4,6 +4,7 @@ use super::{Global, Id, Type, Value};
 use crate::source::Span;
 use crate::state::Stage;
 
+/// A global that is not `static`.
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
@@ -32,6 +33,7 @@ pub struct Register {
     pub index: u32,
 }
 
+/// A named value in angle brackets.
 #[derive(Clone, Debug)]
 pub struct Annotation {
     pub name: String,

@@ -10,6 +10,7 @@ pub struct Semantic {
     pub index: u32,
 }
 
+/// A semantic without its index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Usage {
     Position,
@@ -58,6 +59,7 @@ const SPELLINGS: &[(&str, Usage)] = &[
 ];
 
 impl Semantic {
+    /// A usage with its index.
     pub const fn new(usage: Usage, index: u32) -> Self {
         Self { usage, index }
     }
@@ -76,6 +78,7 @@ impl Semantic {
 }
 
 impl Usage {
+    /// As HLSL spells it.
     pub fn name(&self) -> &str {
         match self {
             Self::Other(name) => name,

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Id, Module, Semantic};
 use crate::source::Span;
 
+/// An HLSL type. Arrays and structs lie in the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Void,
@@ -56,6 +57,7 @@ pub enum Object {
     },
 }
 
+/// The kind of texture that a sampler reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dimension {
     /// Direct3D 9 has no 1D textures: this reads a 2D one.
@@ -67,12 +69,14 @@ pub enum Dimension {
     Rect,
 }
 
+/// An array type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
     pub element: Type,
     pub length: u32,
 }
 
+/// A struct type.
 #[derive(Clone, Debug)]
 pub struct Struct {
     /// Empty for an anonymous struct.
@@ -91,6 +95,7 @@ struct Size {
     objects: usize,
 }
 
+/// One member of a struct.
 #[derive(Clone, Debug)]
 pub struct Member {
     pub name: String,
@@ -120,6 +125,7 @@ pub enum Io {
     Depth,
 }
 
+/// How a value varies across a primitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Interpolation {
     #[default]
@@ -129,13 +135,20 @@ pub enum Interpolation {
 }
 
 impl Type {
+    /// `bool`.
     pub const BOOL: Self = Self::scalar(Scalar::Bool);
+    /// `int`.
     pub const INT: Self = Self::scalar(Scalar::Int);
+    /// `float`.
     pub const FLOAT: Self = Self::scalar(Scalar::Float);
+    /// `float2`.
     pub const FLOAT2: Self = Self::vector(Scalar::Float, 2);
+    /// `float3`.
     pub const FLOAT3: Self = Self::vector(Scalar::Float, 3);
+    /// `float4`.
     pub const FLOAT4: Self = Self::vector(Scalar::Float, 4);
 
+    /// The type of one number.
     pub const fn scalar(scalar: Scalar) -> Self {
         Self::Numeric(scalar, Shape::Scalar)
     }
@@ -145,6 +158,7 @@ impl Type {
         Self::Numeric(scalar, if size == 1 { Shape::Scalar } else { Shape::Vector(size) })
     }
 
+    /// The scalar type and the shape; absent for arrays, structs and objects.
     pub fn numeric(self) -> Option<(Scalar, Shape)> {
         match self {
             Self::Numeric(scalar, shape) => Some((scalar, shape)),
@@ -162,20 +176,24 @@ impl Type {
         self.numeric().is_some_and(|(scalar, _)| test(scalar))
     }
 
+    /// Whether it is a matrix.
     pub fn is_matrix(self) -> bool {
         matches!(self, Self::Numeric(_, Shape::Matrix(..)))
     }
 
+    /// Whether it is a scalar or a vector.
     pub fn is_scalar_or_vector(self) -> bool {
         matches!(self, Self::Numeric(_, Shape::Scalar | Shape::Vector(_)))
     }
 }
 
 impl Scalar {
+    /// Whether it is `int` or `uint`.
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Int | Self::Uint)
     }
 
+    /// Whether it is `half`, `float` or `double`.
     pub fn is_float(self) -> bool {
         self >= Self::Half
     }
@@ -191,6 +209,7 @@ impl Scalar {
         }
     }
 
+    /// As HLSL spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Bool => "bool",
@@ -209,6 +228,7 @@ impl Shape {
         if let Self::Matrix(rows, _) = self { rows.into() } else { 1 }
     }
 
+    /// How many numbers a row has.
     pub fn columns(self) -> usize {
         match self {
             Self::Scalar => 1,
@@ -216,17 +236,20 @@ impl Shape {
         }
     }
 
+    /// How many numbers there are in all.
     pub fn components(self) -> usize {
         self.rows() * self.columns()
     }
 }
 
 impl Module {
+    /// An array type. Equal arrays are the same type.
     pub fn array_of(&mut self, element: Type, length: u32) -> Type {
         let array = Array { element, length };
         Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.add(array)))
     }
 
+    /// Adds a struct type.
     pub fn add_struct(&mut self, name: String, members: Vec<Member>) -> Id<Struct> {
         let sum = |measure: fn(Size) -> usize| {
             members.iter().map(|member| self.measure(member.ty, measure)).fold(0, usize::saturating_add)
@@ -345,6 +368,7 @@ impl fmt::Display for Shape {
 }
 
 impl Dimension {
+    /// What follows `sampler` or `texture` in the type's name.
     pub fn suffix(self) -> &'static str {
         match self {
             Self::D1 => "1D",

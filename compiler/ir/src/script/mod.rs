@@ -28,18 +28,21 @@ pub struct Scripts {
     pub targets: Vec<Target>,
 }
 
+/// The scripts of one technique and its passes.
 #[derive(Debug)]
 pub struct TechniqueScripts {
     pub script: Script,
     pub passes: Vec<Script>,
 }
 
+/// The commands of one `Script` annotation.
 #[derive(Debug, Default)]
 pub struct Script {
     pub commands: Vec<Command>,
     pub span: Span,
 }
 
+/// One command of a script.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// A slot, and a position in [`Scripts::targets`] or else the host's own target.
@@ -64,6 +67,7 @@ pub enum Command {
     DrawBuffer,
 }
 
+/// What a command clears.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Buffer {
     Color,
@@ -71,6 +75,7 @@ pub enum Buffer {
     Stencil,
 }
 
+/// The value that a command takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
     Literal(Row),
@@ -92,6 +97,7 @@ pub fn check(effect: &EffectData, reports: &mut Vec<Report>) {
 }
 
 impl Scripts {
+    /// Reads all of an effect's scripts and targets, and adds what is wrong with them to `reports`.
     pub fn parse(effect: &EffectData, reports: &mut Vec<Report>) -> Self {
         let mut parser = Parser::new(effect, reports);
         let mut parameters = effect.parameters.iter().map(|(_, parameter)| parameter);

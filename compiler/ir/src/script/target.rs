@@ -5,6 +5,7 @@ use crate::diagnostic::Report;
 use crate::effect::{Annotations, Channels, EffectData, Parameter};
 use crate::ir::{Dimension, Id, Object, Type};
 
+/// A texture parameter that scripts can draw to.
 #[derive(Clone, Debug)]
 pub struct Target {
     pub parameter: Id<Parameter>,
@@ -18,6 +19,7 @@ pub struct Target {
     pub is_drawn: bool,
 }
 
+/// What a target holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Color,
@@ -26,6 +28,7 @@ pub enum Role {
     Offscreen,
 }
 
+/// How large a target is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Size {
     Pixels([u32; 2]),

@@ -30,6 +30,7 @@ struct Clue<'a> {
 }
 
 impl Finder {
+    /// A finder for the effect at this path.
     pub fn new(effect: &Path) -> Self {
         Self { reader: Reader::new(effect), ..Self::default() }
     }

@@ -39,6 +39,7 @@ struct Renumbering {
     name: Option<Arc<str>>,
 }
 
+/// One use of a macro.
 #[derive(Clone, Copy, Debug)]
 pub struct Expansion {
     /// The macro's name in its `#define`.
@@ -68,6 +69,7 @@ impl Expansion {
 }
 
 impl Place {
+    /// The file's path.
     pub fn path(&self) -> &Path {
         self.name.as_deref().map_or(&self.file.path, Path::new)
     }
@@ -79,6 +81,7 @@ impl Place {
 }
 
 impl SourceMap {
+    /// An empty map for the effect at this path.
     pub fn new(path: &Path, search: &Search) -> Self {
         Self { dependencies: vec![path.into()], search: search.detached(), ..Self::default() }
     }
@@ -90,6 +93,7 @@ impl SourceMap {
         Some(start)
     }
 
+    /// Gives the first address of an expansion's text, unless the addresses have run out.
     pub fn add_expansion(&mut self, expansion: Expansion, length: usize) -> Option<u32> {
         let start = self.reserve(length)?;
         self.expansions.push((start, expansion));
@@ -108,6 +112,7 @@ impl SourceMap {
         address > mark && self.expansion_at(address).is_some()
     }
 
+    /// The next free address.
     pub fn mark(&self) -> u32 {
         self.used
     }

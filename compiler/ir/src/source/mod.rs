@@ -32,6 +32,7 @@ impl Span {
     /// The place of generated code. No text lies at offset 0.
     pub const NONE: Self = Self { start: 0, end: 0 };
 
+    /// The span from `start` up to `end`.
     pub fn new(start: u32, end: u32) -> Self {
         Self { start, end }
     }

@@ -14,6 +14,7 @@ use super::files::{Search, too_large};
 use super::listing::Listing;
 use super::trust::{self, Refusal};
 
+/// Reads the files that one effect may read.
 #[derive(Default)]
 pub struct Reader {
     /// The effect's own folder.
@@ -23,6 +24,7 @@ pub struct Reader {
     listings: FxHashMap<PathBuf, Option<Arc<Listing>>>,
 }
 
+/// A file that was read.
 pub struct Found {
     /// As it is spelt on disk.
     pub path: PathBuf,
@@ -32,6 +34,7 @@ pub struct Found {
 }
 
 impl Reader {
+    /// A reader for the effect at this path.
     pub fn new(effect: &Path) -> Self {
         Self { home: effect.parent().unwrap_or(effect).into(), ..Self::default() }
     }

@@ -34,6 +34,7 @@ impl FromStr for Encoding {
     }
 }
 
+/// A file's decoded text.
 pub struct SourceFile {
     pub path: PathBuf,
     pub text: String,
@@ -46,6 +47,7 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// Text that is decoded already.
     pub fn new(path: PathBuf, text: String) -> Self {
         Self {
             path,
@@ -57,6 +59,7 @@ impl SourceFile {
         }
     }
 
+    /// Decodes by the byte-order mark, or else by `encoding`.
     pub fn decode(path: PathBuf, bytes: &[u8], encoding: Encoding) -> Self {
         let (mut text, used, lossy) = encoding.0.decode(bytes);
         if used != encoding_rs::UTF_8 && used.is_ascii_compatible() && !used.is_single_byte() {
@@ -95,6 +98,7 @@ impl SourceFile {
         quotable.as_deref().unwrap_or(&self.text)
     }
 
+    /// The offset of each line.
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());

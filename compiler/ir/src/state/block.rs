@@ -69,10 +69,12 @@ impl StateBlock {
         usize::from(FIRST_ROWS[state as usize]) + (index * state.info().kind.rows()) as usize
     }
 
+    /// The rows of all states.
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }
 
+    /// The rows of all states, to change without conversion.
     pub fn rows_mut(&mut self) -> &mut [Row] {
         &mut self.rows
     }
@@ -121,18 +123,22 @@ impl StateBlock {
         changed
     }
 
+    /// A slot's first number.
     pub fn float(&self, state: State, index: u32) -> f32 {
         self.rows_from(state, index)[0][0]
     }
 
+    /// A slot as a whole number.
     pub fn number(&self, state: State, index: u32) -> u32 {
         self.float(state, index) as u32
     }
 
+    /// Whether a slot is not zero.
     pub fn is_set(&self, state: State, index: u32) -> bool {
         self.number(state, index) != 0
     }
 
+    /// The object in a slot; absent for `NULL`.
     pub fn handle(&self, state: State, index: u32) -> Option<Handle> {
         Handle::from_component(self.float(state, index).into())
     }

@@ -7,10 +7,12 @@ use std::num::NonZeroU32;
 pub struct Handle(NonZeroU32);
 
 impl Handle {
+    /// The handle that a component holds; absent for `NULL`.
     pub fn from_component(component: f64) -> Option<Self> {
         NonZeroU32::new(component as u32).map(Self)
     }
 
+    /// The handle as a component of a value.
     pub fn component(self) -> f64 {
         self.0.get().into()
     }
@@ -20,6 +22,7 @@ impl Handle {
         self.0.get() as usize - 1
     }
 
+    /// The handle of the object at this position.
     pub fn from_index(index: usize) -> Self {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
     }

@@ -6,6 +6,7 @@ use super::values::{
     TEXTURE_ARGUMENT, TEXTURE_TRANSFORM, TextureOp, VERTEX_BLEND, WRAP,
 };
 
+/// One row of the table of states.
 #[derive(Debug)]
 pub struct StateInfo {
     pub state: State,
@@ -29,6 +30,7 @@ pub enum Slots {
     Samplers,
 }
 
+/// What a state holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueKind {
     /// One of these.
@@ -281,10 +283,12 @@ states! {
 }
 
 impl State {
+    /// The state's row in the table.
     pub fn info(self) -> &'static StateInfo {
         &STATES[self as usize]
     }
 
+    /// Every state, in the table's order.
     pub fn all() -> impl Iterator<Item = Self> {
         STATES.iter().map(|info| info.state)
     }
@@ -294,6 +298,7 @@ impl Slots {
     /// The position of the first vertex sampler among [`Slots::Samplers`].
     pub const FIRST_VERTEX_SAMPLER: u32 = 16;
 
+    /// How many slots there are.
     pub const fn count(self) -> u32 {
         match self {
             Self::One => 1,

@@ -11,6 +11,7 @@ macro_rules! state_values {
         pub enum $name { $($value = $number),* }
 
         impl $name {
+            /// Each value's name and number.
             pub const NAMES: Names = &[$((stringify!($value), $number)),*];
         }
 
@@ -69,8 +70,11 @@ state_values! {
     }
 }
 
+/// The values of a state that is on or off.
 pub const BOOL: Names = &[("False", 0), ("True", 1)];
+/// `D3DCOLORWRITEENABLE`.
 pub const CHANNELS: Names = &[("Red", 1), ("Green", 2), ("Blue", 4), ("Alpha", 8)];
+/// `D3DCLIPPLANE0` to `5`.
 pub const CLIP_PLANES: Names = &[
     ("ClipPlane0", 1),
     ("ClipPlane1", 2),
@@ -79,11 +83,16 @@ pub const CLIP_PLANES: Names = &[
     ("ClipPlane4", 16),
     ("ClipPlane5", 32),
 ];
+/// `D3DDEGREETYPE`.
 pub const DEGREE: Names = &[("Linear", 1), ("Quadratic", 2), ("Cubic", 3), ("Quintic", 5)];
+/// `D3DPATCHEDGESTYLE`.
 pub const PATCH_EDGE: Names = &[("Discrete", 0), ("Continuous", 1)];
+/// `D3DDEBUGMONITORTOKENS`.
 pub const DEBUG_MONITOR: Names = &[("Enable", 0), ("Disable", 1)];
+/// `D3DWRAP` and `D3DWRAPCOORD`.
 pub const WRAP: Names =
     &[("U", 1), ("V", 2), ("W", 4), ("Coord_0", 1), ("Coord_1", 2), ("Coord_2", 4), ("Coord_3", 8)];
+/// `D3DVERTEXBLENDFLAGS`.
 pub const VERTEX_BLEND: Names = &[
     ("Disable", 0),
     ("1Weights", 1),
@@ -92,6 +101,7 @@ pub const VERTEX_BLEND: Names = &[
     ("Tweening", 255),
     ("0Weights", 256),
 ];
+/// `D3DTA`.
 pub const TEXTURE_ARGUMENT: Names = &[
     ("Diffuse", 0),
     ("Current", 1),
@@ -103,6 +113,7 @@ pub const TEXTURE_ARGUMENT: Names = &[
     ("Complement", 0x10),
     ("AlphaReplicate", 0x20),
 ];
+/// `D3DTSS_TCI`.
 pub const COORDINATE_SOURCE: Names = &[
     ("PassThru", 0),
     ("CameraSpaceNormal", 0x1_0000),
@@ -112,5 +123,6 @@ pub const COORDINATE_SOURCE: Names = &[
 ];
 /// `D3DTTFF_PROJECTED`.
 pub const PROJECTED: u32 = 256;
+/// `D3DTEXTURETRANSFORMFLAGS`.
 pub const TEXTURE_TRANSFORM: Names =
     &[("Disable", 0), ("Count1", 1), ("Count2", 2), ("Count3", 3), ("Count4", 4), ("Projected", PROJECTED)];

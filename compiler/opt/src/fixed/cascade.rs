@@ -11,6 +11,7 @@ use super::pixel::{Argument, FixedPixel, Operation, Source, TextureStage};
 use super::{FixedShader, STAGES, has_bit};
 
 impl FixedPixel {
+    /// Generates the stage's shader.
     pub fn build(&self) -> FixedShader {
         let mut effect = EffectData::default();
         let inputs = self.inputs();

@@ -28,6 +28,7 @@ pub struct FixedShader {
 }
 
 impl FixedShader {
+    /// The shader as the linker takes it.
     pub fn source(&self) -> ShaderSource<'_> {
         ShaderSource { effect: &self.effect, shader: &self.shader }
     }
@@ -80,6 +81,7 @@ pub struct PixelInputs {
 }
 
 impl PixelInputs {
+    /// What a pixel shader reads.
     pub fn of(shader: &Shader) -> Self {
         let mut inputs = Self { unchanged: shader.profile.major >= 3, ..Self::default() };
         for input in &shader.inputs {

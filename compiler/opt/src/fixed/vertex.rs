@@ -88,6 +88,7 @@ impl FixedVertex {
         }
     }
 
+    /// Generates the stage's shader.
     pub fn build(&self) -> FixedShader {
         let mut effect = EffectData::default();
         let turn_normal = self.transform.helper(&mut effect.module);

@@ -54,6 +54,7 @@ pub struct Buffer {
     pub size: u32,
 }
 
+/// A binding in a bind group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ResourceSlot {
     pub group: u32,
@@ -79,6 +80,7 @@ impl Linked {
         Ok(Self { module, programs, summaries: Summaries::default() })
     }
 
+    /// How many programs were added.
     pub fn program_count(&self) -> usize {
         self.programs.len()
     }

@@ -138,6 +138,7 @@ impl ScriptRunner {
         self.run_on(context, encoder, effect, &Surface { colors, depth: depths.into_iter().next() }, host)
     }
 
+    /// Runs the scripts on several attachments at once, as a scene does.
     pub fn run_on(
         &mut self,
         context: &mut Context,
@@ -160,6 +161,7 @@ impl ScriptRunner {
         outcome.and(effect.set_technique_index(technique))
     }
 
+    /// The effect's parsed scripts.
     pub fn scripts(&self) -> &Scripts {
         &self.scripts
     }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::texture::Texture;
 use crate::vertex::VertexLayout;
 
+/// Draws over a whole target, with an effect of our own.
 #[derive(Debug)]
 pub struct Painter {
     layout: VertexLayout,
@@ -37,6 +38,7 @@ impl Paint {
 }
 
 impl Painter {
+    /// Compiles the effect, and makes its quad.
     pub fn new(device: &wgpu::Device) -> Result<Self> {
         let corner = |[u, v]: [f32; 2]| [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.0, u, v, 1.0, 1.0, 1.0, 1.0];
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(corner);

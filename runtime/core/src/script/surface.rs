@@ -35,26 +35,32 @@ pub struct Clear {
 }
 
 impl Clear {
+    /// Clears depth to 1 and stencil to 0, and keeps the colours.
     pub const DEPTH_STENCIL: Self = Self { color: None, depth: Some(1.0), stencil: Some(0) };
 
+    /// Clears the colours too.
     pub fn all(color: [f32; 4]) -> Self {
         Self { color: Some(color), ..Self::DEPTH_STENCIL }
     }
 }
 
 impl Attachment {
+    /// One of the host's textures.
     pub fn of_host(raw: &wgpu::Texture) -> Self {
         Self { raw: raw.clone(), has_srgb_view: false }
     }
 
+    /// One of our textures.
     pub fn of(texture: &Texture) -> Self {
         Self { raw: texture.raw().clone(), has_srgb_view: texture.has_srgb_view() }
     }
 
+    /// The width and the height.
     pub fn size(&self) -> [u32; 2] {
         [self.raw.width(), self.raw.height()]
     }
 
+    /// Whether the two can serve in one render pass.
     pub fn fits(&self, other: &Self) -> bool {
         self.size() == other.size() && self.raw.sample_count() == other.raw.sample_count()
     }
@@ -82,6 +88,7 @@ impl Surface {
         }
     }
 
+    /// Whether the texture is one of the attachments.
     pub fn contains(&self, texture: &Texture) -> bool {
         self.attachments().any(|attachment| attachment.raw == *texture.raw())
     }
@@ -186,6 +193,7 @@ impl Shape {
         self.size.into_iter().fold(texel.into(), |bytes: u64, side| bytes.saturating_mul(side.into()))
     }
 
+    /// Makes a texture of this shape.
     pub fn create(&self, device: &wgpu::Device) -> Result<Texture> {
         let (format, [width, height]) = (self.texture_format(), self.size);
         let (side, limit) =

@@ -11,6 +11,7 @@ use crate::draw::Context;
 use crate::error::Result;
 use crate::texture::Texture;
 
+/// A texture that is drawn to and then read.
 #[derive(Debug)]
 pub struct Target {
     pub shape: Shape,
@@ -41,6 +42,7 @@ impl Target {
         Ok(Self { shape, texture, is_stale: true, stand_ins: StandIns::default(), copy: None, halves })
     }
 
+    /// What a render pass draws to.
     pub fn attachment(&self) -> Attachment {
         Attachment::of(&self.texture)
     }
@@ -54,6 +56,7 @@ impl Target {
         Ok(self.copy.insert(copy).clone())
     }
 
+    /// Draws the lower mip levels again, if they are stale.
     pub fn refresh_mips(
         &mut self,
         painter: &mut Painter,
@@ -105,6 +108,7 @@ impl StandIns {
         Ok(depth)
     }
 
+    /// Clears each of them.
     pub fn clear(&self, encoder: &mut CommandEncoder, clear: Clear) {
         self.0.iter().for_each(|depth| Surface::only(depth.clone()).clear(encoder, clear));
     }
