@@ -11,3 +11,6 @@ mod syntax;
 pub use compile::{compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file};
 pub use options::Options;
 pub use preprocess::Preprocessed;
+
+/// What a member or an object costs against the limit on data, since each has a record with a name.
+const RECORD_COMPONENTS: usize = 32;

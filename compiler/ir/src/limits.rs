@@ -49,9 +49,6 @@ pub const MAX_COMPONENTS: usize = 65_536;
 /// so does each step of what is computed while compiling.
 pub const MAX_TOTAL_COMPONENTS: usize = 8_000_000;
 
-/// What a member or an object costs against the limit on data, since each has a record with a name.
-pub const RECORD_COMPONENTS: usize = 32;
-
 /// Rounds of a loop whose count is known only when it runs. This one is Direct3D 9's own.
 pub const MAX_DYNAMIC_ROUNDS: u32 = 255;
 

@@ -4,7 +4,7 @@ use fxport_ir::effect::{
     Annotation, Assignment, EffectData, Handle, Parameter, Pass, Register, Resource, Sampler, Stage,
     StateValue, Technique, Texture,
 };
-use fxport_ir::limits::{MAX_NAME_BYTES, MAX_TOTAL_COMPONENTS, RECORD_COMPONENTS};
+use fxport_ir::limits::{MAX_NAME_BYTES, MAX_TOTAL_COMPONENTS};
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{self as ir, Id, Object, Value};
@@ -16,6 +16,7 @@ use super::program::{PREFIXES, Program, spelling};
 use super::reader::Reader;
 use super::translate::Names;
 use super::{decode, effect_file, table, translate};
+use crate::RECORD_COMPONENTS;
 
 #[derive(Default)]
 pub(super) struct Loader {

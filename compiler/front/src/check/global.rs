@@ -3,7 +3,6 @@
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Handle, Parameter, Register, Resource, Sampler, Stage, Texture};
 use fxport_ir::eval::Evaluator;
-use fxport_ir::limits::RECORD_COMPONENTS;
 use fxport_ir::source::Span;
 use fxport_ir::{Expr, ExprKind, Global, Id, Object, Storage, Type, Value};
 
@@ -11,6 +10,7 @@ use super::modifiers::Declares;
 use super::scope::Symbol;
 use super::specifier::Resolved;
 use super::{Checked, Checker, Dialect, Reported, type_names};
+use crate::RECORD_COMPONENTS;
 use crate::syntax::tree;
 use crate::syntax::tree::{Declaration, Declarator, ExprKind as Syntax, Name, Specifier, Suffix, TypeName};
 

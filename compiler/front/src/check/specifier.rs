@@ -1,15 +1,14 @@
 //! Types as declarations spell them: modifiers, templates, structs, array lengths and typedefs.
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::limits::{
-    MAX_COMPONENTS, MAX_MEMBERS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH, RECORD_COMPONENTS,
-};
+use fxport_ir::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_TOTAL_COMPONENTS, MAX_TYPE_DEPTH};
 use fxport_ir::source::Span;
 use fxport_ir::{Binding, Interpolation, Member, Object, Scalar, Semantic, Shape, Type};
 
 use super::modifiers::Declares;
 use super::scope::{Space, Symbol};
 use super::{Checked, Checker, Dialect, Reported, advice, type_names};
+use crate::RECORD_COMPONENTS;
 use crate::syntax::tree;
 use crate::syntax::tree::{Declaration, Item, Name, Specifier, Suffix, TypeName};
 
