@@ -130,6 +130,7 @@ impl<'a> Checker<'a> {
         if constant {
             self.constant_globals.insert(global);
         }
+        self.effect.module.initializers.extend(value.map(|value| (global, value)));
         Ok(global)
     }
 

@@ -235,7 +235,7 @@ impl<'a> Checker<'a> {
     fn source_function(&mut self, source: &str, ty: Type) -> Checked<Id<Function>> {
         let tokens = crate::preprocess::built_in_tokens(self.arena, source);
         let parsed = crate::syntax::parse(self.arena, tokens, type_names::is_built_in(Dialect::Hlsl));
-        let Ok([Item::Function(syntax)]) = parsed else {
+        let Ok(([Item::Function(syntax)], _)) = parsed else {
             return self.fail(Report::error("fxport has a bug: an intrinsic does not parse"));
         };
         let outer = (std::mem::take(&mut self.scope), std::mem::replace(&mut self.dialect, Dialect::Hlsl));

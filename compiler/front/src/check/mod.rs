@@ -103,8 +103,8 @@ pub(crate) fn check<'a>(
         reports.push(Report::error(format!("a name is limited to {MAX_NAME_BYTES} bytes")).at(name.span()));
         return EffectData::default();
     }
-    let items = match syntax::parse(arena, &tokens, type_names::is_built_in(dialect)) {
-        Ok(items) => items,
+    let (items, declarations) = match syntax::parse(arena, &tokens, type_names::is_built_in(dialect)) {
+        Ok(parsed) => parsed,
         Err(errors) => {
             reports.extend(errors);
             return EffectData::default();
@@ -114,7 +114,7 @@ pub(crate) fn check<'a>(
         arena,
         options,
         dialect,
-        effect: EffectData::default(),
+        effect: EffectData { declarations, ..EffectData::default() },
         reports: std::mem::take(reports),
         scope: Scope::default(),
         body: Body::default(),
@@ -195,6 +195,9 @@ impl<'a> Checker<'a> {
             self.check_varyings();
         }
         self.settle_globals();
+        let is_unsound = |facts: &FunctionFacts| !facts.defined || facts.faults.iter().any(Report::is_error);
+        let unsound = self.functions.iter().enumerate().filter(|(_, facts)| is_unsound(facts));
+        self.effect.unsound_functions = unsound.map(|(index, _)| Id::new(index)).collect();
     }
 
     fn module(&self) -> &Module {

@@ -177,7 +177,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Skips to the branch that is chosen, or past the `#endif`.
     fn skip_branches(&mut self) {
-        let (mut depth, mut is_live) = (0_usize, false);
+        let (start, mut depth, mut is_live) = (self.file.lexer.address(), 0_usize, false);
         while !is_live
             && !self.stopped
             && let Some(hash) = self.file.lexer.skip_to_directive()
@@ -192,6 +192,7 @@ impl<'a> Preprocessor<'a, '_> {
                 _ => {}
             }
         }
+        self.sources.skip(Span::new(start, self.file.lexer.address()));
     }
 
     fn renumber(&mut self, span: Span) {

@@ -17,6 +17,7 @@ use std::ops::Range;
 use bumpalo::Bump;
 use classify::{Classifier, Terminal};
 use fxport_ir::diagnostic::Report;
+use fxport_ir::source::Span;
 use nodes::Nodes;
 use tree::Item;
 
@@ -27,12 +28,12 @@ type SyntaxError = lalrpop_util::ParseError<usize, Terminal, std::convert::Infal
 /// Past this many, syntax errors are mostly consequences of earlier ones.
 const MAX_SYNTAX_ERRORS: usize = 8;
 
-/// `is_built_in_type` tells casts from parentheses.
+/// Gives the items of a file, and the whole span of each. `is_built_in_type` tells casts from parentheses.
 pub(crate) fn parse<'a>(
     arena: &'a Bump,
     tokens: &'a [Token<'a>],
     is_built_in_type: fn(&str) -> bool,
-) -> Result<&'a [Item<'a>], Vec<Report>> {
+) -> Result<(&'a [Item<'a>], Vec<Span>), Vec<Report>> {
     let nodes = Nodes::new(arena, tokens);
     let parse = |left_out: &[Range<usize>]| {
         let is_kept =
@@ -44,7 +45,7 @@ pub(crate) fn parse<'a>(
     let (mut left_out, mut errors) = (Vec::new(), Vec::new());
     while errors.len() < MAX_SYNTAX_ERRORS {
         let error = match parse(&left_out) {
-            Ok(items) if errors.is_empty() => return Ok(items),
+            Ok(items) if errors.is_empty() => return Ok((items, nodes.extents.take())),
             Ok(_) => break,
             Err(error) => error,
         };

@@ -1,10 +1,12 @@
 //! What the grammar's actions call to build the tree.
 
+use std::cell::RefCell;
+
 use bumpalo::Bump;
 use fxport_ir::BinaryOp;
 use fxport_ir::source::Span;
 
-use super::tree::{Expr, ExprKind, Name, Specifier, Statement, StatementKind, TypeName};
+use super::tree::{Expr, ExprKind, Item, Name, Specifier, Statement, StatementKind, TypeName};
 use crate::preprocess::{Kind, Token};
 
 pub struct Nodes<'a> {
@@ -12,13 +14,20 @@ pub struct Nodes<'a> {
     pub(super) tokens: &'a [Token<'a>],
     /// The index of each `#pragma pack_matrix`.
     pragmas: Vec<usize>,
+    /// The whole of each item at the top of the file.
+    pub(super) extents: RefCell<Vec<Span>>,
 }
 
 impl<'a> Nodes<'a> {
     pub fn new(arena: &'a Bump, tokens: &'a [Token<'a>]) -> Self {
         let is_pragma =
             |&index: &usize| matches!(tokens[index].kind, Kind::PackRowMajor | Kind::PackColumnMajor);
-        Self { arena, tokens, pragmas: (0..tokens.len()).filter(is_pragma).collect() }
+        Self {
+            arena,
+            tokens,
+            pragmas: (0..tokens.len()).filter(is_pragma).collect(),
+            extents: RefCell::default(),
+        }
     }
 
     pub fn add<T>(&self, node: T) -> &'a T {
@@ -39,6 +48,11 @@ impl<'a> Nodes<'a> {
             Some([only]) => only.span(),
             _ => Span::NONE,
         }
+    }
+
+    pub fn outer_item(&self, item: Item<'a>, start: usize, end: usize) -> Item<'a> {
+        self.extents.borrow_mut().push(self.span(start, end));
+        item
     }
 
     pub fn name(&self, start: usize, end: usize) -> Name<'a> {

@@ -15,7 +15,7 @@ pub use shader::{Profile, Shader, Varying};
 use crate::diagnostic::Report;
 use crate::ir::write_number;
 pub use crate::ir::{Annotation, Parameter, Register};
-use crate::ir::{Arena, Dimension, Expr, Global, Id, Module, Storage, Type, Value};
+use crate::ir::{Arena, Dimension, Expr, Function, Global, Id, Module, Storage, Type, Value};
 use crate::source::{SourceMap, Span};
 use crate::state::State;
 pub use crate::state::{Handle, Row, Stage};
@@ -30,6 +30,10 @@ pub struct EffectData {
     pub rows: Vec<Row>,
     pub objects: Vec<Resource>,
     pub techniques: Vec<Technique>,
+    /// The whole span of each declaration at the top of the source, in order.
+    pub declarations: Vec<Span>,
+    /// The functions without a body, and those with a fault that is no error because no shader reaches them.
+    pub unsound_functions: Vec<Id<Function>>,
     pub sources: SourceMap,
     pub warnings: Vec<Report>,
 }

@@ -43,6 +43,8 @@ pub struct Module {
     pub globals: Arena<Global>,
     pub functions: Arena<Function>,
     pub expressions: Arena<Expr>,
+    /// Each static that has an initialiser, with that as its author wrote it. It is sorted by the static.
+    pub initializers: Vec<(Id<Global>, Id<Expr>)>,
     array_ids: FxHashMap<Array, Id<Array>>,
     /// Each constant that was folded, with the expression that its author wrote. It is sorted by the constant.
     folded: Vec<(Id<Expr>, Id<Expr>)>,

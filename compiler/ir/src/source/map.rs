@@ -6,15 +6,15 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Finder, Search, SourceFile, Span};
+use super::{Comment, Finder, Search, SourceFile, Span};
 use crate::limits::{MAX_FILE_NAME_BYTES, MAX_RESOURCE_BYTES};
 
 /// Turns spans back into files, lines and macro chains.
 #[derive(Debug, Default)]
 pub struct SourceMap {
-    inclusions: Vec<Inclusion>,
+    pub(super) inclusions: Vec<Inclusion>,
     expansions: Vec<(u32, Expansion)>,
     /// The highest address given out.
     used: u32,
@@ -24,10 +24,13 @@ pub struct SourceMap {
 }
 
 #[derive(Debug)]
-struct Inclusion {
-    start: u32,
-    file: Arc<SourceFile>,
-    included_at: Span,
+pub(super) struct Inclusion {
+    pub start: u32,
+    pub file: Arc<SourceFile>,
+    pub included_at: Span,
+    /// The offsets of the text that false conditionals left out.
+    pub skipped: Vec<Range<usize>>,
+    pub comments: OnceLock<Vec<Comment>>,
     renumberings: Vec<Renumbering>,
 }
 
@@ -89,7 +92,8 @@ impl SourceMap {
     /// Returns the address of the file's first byte, unless the addresses have run out.
     pub fn add_file(&mut self, file: Arc<SourceFile>, included_at: Span) -> Option<u32> {
         let start = self.reserve(file.text.len())?;
-        self.inclusions.push(Inclusion { start, file, included_at, renumberings: Vec::new() });
+        let (skipped, comments, renumberings) = Default::default();
+        self.inclusions.push(Inclusion { start, file, included_at, skipped, comments, renumberings });
         Some(start)
     }
 
@@ -115,6 +119,15 @@ impl SourceMap {
     /// The next free address.
     pub fn mark(&self) -> u32 {
         self.used
+    }
+
+    /// Notes text that a false conditional leaves out.
+    pub fn skip(&mut self, span: Span) {
+        let Some(index) = self.inclusion_at(span.start) else { return };
+        let inclusion = &mut self.inclusions[index];
+        inclusion
+            .skipped
+            .push((span.start - inclusion.start) as usize..(span.end - inclusion.start) as usize);
     }
 
     /// Gives the line after the one that holds `address` a number, and the file a name from there on.
@@ -183,13 +196,13 @@ impl SourceMap {
         Ok((found.path, found.bytes))
     }
 
-    fn inclusion_at(&self, address: u32) -> Option<usize> {
+    pub(super) fn inclusion_at(&self, address: u32) -> Option<usize> {
         let index = self.inclusions.partition_point(|inclusion| inclusion.start <= address).checked_sub(1)?;
         let inclusion = &self.inclusions[index];
         ((address - inclusion.start) as usize <= inclusion.file.text.len()).then_some(index)
     }
 
-    fn expansion_at(&self, address: u32) -> Option<(u32, Expansion)> {
+    pub(super) fn expansion_at(&self, address: u32) -> Option<(u32, Expansion)> {
         let index = self.expansions.partition_point(|&(start, _)| start <= address).checked_sub(1)?;
         self.inclusion_at(address).is_none().then(|| self.expansions[index])
     }

@@ -1,16 +1,19 @@
 //! Files, their text, and places in them.
 
 mod accesses;
+mod comments;
 mod disk;
 mod files;
 mod finder;
 mod listing;
 mod map;
 mod reader;
+mod spelling;
 mod text;
 mod trust;
 
 pub use accesses::disk_accesses;
+pub use comments::{Comment, printable};
 pub use disk::Disk;
 pub use files::FileSystem;
 pub use files::Search;

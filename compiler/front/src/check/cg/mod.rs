@@ -60,7 +60,8 @@ impl Checker<'_> {
             let tokens = crate::preprocess::built_in_tokens(self.arena, GLSTATE);
             self.items(
                 crate::syntax::parse(self.arena, tokens, super::type_names::is_built_in(Dialect::Cg))
-                    .unwrap_or_default(),
+                    .unwrap_or_default()
+                    .0,
             );
         }
     }
