@@ -9,6 +9,7 @@ mod budget;
 mod compile;
 pub mod device;
 mod output;
+mod print_ir;
 pub mod reflection;
 mod snapshot;
 
@@ -23,6 +24,7 @@ pub use fxport_ir::{
     state::{Stage, State},
 };
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
+pub use print_ir::{IR_PASSES, print_ir, print_ir_after};
 pub use reflection::Reflection;
 pub use snapshot::{snapshot, snapshot_with};
 

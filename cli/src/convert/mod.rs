@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use fxport_compiler::{CompiledEffect, Target, TranslateOptions, translate};
+use clap::builder::PossibleValuesParser;
+use fxport_compiler::{
+    CompiledEffect, IR_PASSES, Target, TranslateOptions, print_ir, print_ir_after, translate,
+};
 
 pub(crate) use self::host::HostFlags;
 use self::single::Selection;
@@ -35,6 +38,13 @@ pub(crate) struct ConvertArgs {
     /// The languages to write: wgsl, spirv, glsl, msl, hlsl [default: wgsl]
     #[arg(long = "target", value_name = "LIST", value_delimiter = ',')]
     targets: Vec<Target>,
+    /// Print the compiler's IR to standard output, and write no shader
+    #[arg(long, value_name = "WHAT", value_parser = ["ir"])]
+    #[arg(conflicts_with_all = ["output", "output_file", "listing", "targets", "depfile", "technique", "pass", "stage"])]
+    emit: Option<String>,
+    /// Print the IR as this pass of the compiler leaves it
+    #[arg(long, value_name = "PASS", requires = "emit", value_parser = PossibleValuesParser::new(IR_PASSES))]
+    after: Option<String>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -82,6 +92,13 @@ pub(crate) fn run(args: ConvertArgs) -> Result<()> {
 impl Task<PathBuf> for Converter<'_> {
     /// Returns the file that a build system should take as the result.
     fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, _: &mut String) -> Result<PathBuf> {
+        if self.args.emit.is_some() {
+            print_result(match &self.args.after {
+                Some(pass) => print_ir_after(effect, pass, &self.options)?,
+                None => print_ir(effect),
+            })?;
+            return Ok(STANDARD_STREAM.into());
+        }
         let translation = translate(effect, &self.options)?;
         let shader = |file| self.args.selection.choose(effect, &translation, file).map(|file| &file.content);
         match self.destination {
@@ -144,6 +161,7 @@ impl ConvertArgs {
         };
         let (is_tree, is_stream) =
             (matches!(destination, Destination::Tree(_)), matches!(destination, Destination::StandardOutput));
+        ensure!(self.emit.is_none() || self.batch.is_single(), Usage("--emit prints one effect at a time"));
         ensure!(is_tree || self.batch.is_single(), Usage("many effects need a folder: add `-o FOLDER`"));
         ensure!(is_tree || self.targets.len() <= 1, Usage("many targets need a folder: add `-o FOLDER`"));
         ensure!(

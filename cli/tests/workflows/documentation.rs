@@ -25,6 +25,16 @@ fn every_shell_example_runs() {
 }
 
 #[test]
+fn the_ir_is_printed_as_written_or_after_a_pass() {
+    let project = Project::new();
+    assert!(project.succeed("convert effects/tint.fx --emit ir").stdout.contains("pass Paint {"));
+    assert!(project.succeed("convert effects/tint.fx --emit ir --after link").stdout.contains("fs_main("));
+    project.fxport("convert effects/tint.fx --emit ir -o out").expect(2);
+    project.fxport("convert effects/tint.fx --after link").expect(2).says("--emit");
+    project.fxport("convert effects/tint.fx --emit ir --after inline").expect(2).says("count_loops");
+}
+
+#[test]
 fn the_recipe_links_two_bare_shaders() {
     let project = Project::new();
     project.write(

@@ -18,6 +18,7 @@ pub mod effect;
 pub mod eval;
 mod ir;
 pub mod limits;
+pub mod print;
 pub mod script;
 pub mod source;
 pub mod state;

@@ -7,7 +7,7 @@
 //!    points around it.
 //! 2. Once for all programs: `unroll`, and the passes in `legalise`, which leave only what WGSL can say.
 //!
-//! Debug builds validate the IR after every pass.
+//! Debug builds validate the IR after every pass, and an [`Observer`] can look at it there.
 
 #![allow(missing_docs, reason = "plain fields and variants explain themselves")]
 
@@ -24,6 +24,7 @@ mod liveness;
 mod lockstep;
 mod lookups;
 mod objects;
+mod observer;
 mod ranges;
 mod specialise;
 mod summary;
@@ -32,24 +33,15 @@ mod variant;
 mod work;
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::{Form, Function, Module, validate};
 pub use link::{
     Buffer, FRAGMENT_ENTRY, Linked, Linker, Listing, Program, ResourceSlot, ShaderSource, ShaderUsage,
     Uniform, UniformSource, VERTEX_ENTRY,
 };
 pub use lookups::SamplerUse;
+pub use observer::{Observer, PASS_NAMES};
 pub use variant::{Attribute, AttributeKind, CLIP_POSITION, FogSource, Points, SamplerVariant, Variant};
 
 /// Finds out what one shader uses.
 pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {
     Linker::default().usage(source)
-}
-
-/// Stops a debug build if a pass has broken one of the IR's invariants.
-fn check_pass(pass: &str, module: &Module, function: &Function, form: Form) {
-    if cfg!(debug_assertions)
-        && let Err(fault) = validate(module, function, form)
-    {
-        panic!("after the pass `{pass}`, {fault}");
-    }
 }

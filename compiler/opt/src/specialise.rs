@@ -18,12 +18,13 @@ use super::deciders::{Arguments, Deciders};
 use super::lookups::{Lookups, Needs, Setting};
 use super::objects::{LocalObjects, Objects, SharedObjects, Tracker, merge};
 use super::summary::Summaries;
-use super::{check_pass, count_loops, dead_code, fold, lockstep};
+use super::{Observer, count_loops, dead_code, fold, lockstep};
 
 #[derive(Default)]
 pub(super) struct Specialiser {
     pub summaries: Summaries,
     pub lookups: Lookups,
+    pub observer: Observer,
     deciders: Deciders,
     objects: SharedObjects,
     instances: FxHashMap<Key, Vec<Rc<Instance>>>,
@@ -62,27 +63,33 @@ impl Specialiser {
         setting: &Setting,
         objects: LocalObjects,
     ) -> (Needs, LocalObjects, Objects) {
+        let observer = self.observer.clone();
         let pass = |name: &str, run: &mut dyn FnMut()| {
             if !setting.work.has_failed() {
                 run();
             }
             if !setting.work.has_failed() {
-                check_pass(name, &code.read(), &code.function(), Form::Any);
+                observer.after(name, &code.read(), &code.function(), Form::Any);
             }
         };
+        pass("import", &mut || {});
         pass("fold", &mut || fold::fold(code, &self.summaries));
-        pass("dead_code", &mut || dead_code::remove_unreachable(code));
+        pass("unreachable", &mut || dead_code::remove_unreachable(code));
         let has_loops = any_statement(&code.function().body, &mut |it| matches!(it, Statement::Loop(_)));
-        if has_loops {
-            pass("count_loops", &mut || count_loops::count_loops(code, setting.work));
-        }
+        pass("count_loops", &mut || {
+            if has_loops {
+                count_loops::count_loops(code, setting.work);
+            }
+        });
         let (needs, result) = Default::default();
         let mut walk = Walk { specialiser: self, setting, objects, needs, result, nesting: 0, loops: 0 };
         pass("specialise", &mut || walk.function(code));
         let Walk { needs, objects, result, .. } = walk;
-        if has_loops && setting.stage == Stage::Pixel {
-            pass("lockstep", &mut || lockstep::lockstep(code, &self.summaries));
-        }
+        pass("lockstep", &mut || {
+            if has_loops && setting.stage == Stage::Pixel {
+                lockstep::lockstep(code, &self.summaries);
+            }
+        });
         pass("dead_code", &mut || dead_code::remove_unread(code, &self.summaries));
         (needs, objects, result)
     }

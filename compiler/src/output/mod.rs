@@ -19,6 +19,7 @@ use std::ops::Range;
 use fxport_device::{Dimension, Effect, TextureHandle};
 use fxport_ir::diagnostic::{Diagnostics, Report};
 use fxport_ir::effect::{Handle, Pass, Stage, Technique};
+use fxport_opt::Observer;
 pub use options::TranslateOptions;
 pub use target::{Target, UnknownTarget};
 pub use writers::{to_naga, to_target};
@@ -41,13 +42,26 @@ use crate::compile::CompiledEffect;
 /// # Ok::<(), fxport_compiler::Diagnostics>(())
 /// ```
 pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Diagnostics> {
-    translate_all(effect, options).map_err(|report| effect.sources.resolve(vec![report]))
+    translate_observed(effect, options, Observer::default())
 }
 
-fn translate_all(compiled: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Report> {
+pub(crate) fn translate_observed(
+    effect: &CompiledEffect,
+    options: &TranslateOptions,
+    observer: Observer,
+) -> Result<Translation, Diagnostics> {
+    translate_all(effect, options, observer).map_err(|report| effect.sources.resolve(vec![report]))
+}
+
+fn translate_all(
+    compiled: &CompiledEffect,
+    options: &TranslateOptions,
+    observer: Observer,
+) -> Result<Translation, Report> {
     let (start, effect) = (TrackedStates::new(options)?, &BudgetedEffect::new(compiled));
     let fixed_shaders = typed_arena::Arena::new();
-    let programs = Programs::new(effect, options, &fixed_shaders);
+    let mut programs = Programs::new(effect, options, &fixed_shaders);
+    programs.linker.observe(observer);
     let mut translator = Translator { effect, values: default_values(compiled), programs };
     let techniques = effect.techniques.iter().enumerate();
     let techniques: Vec<_> = techniques

@@ -16,7 +16,7 @@ mod variables;
 use fxport_ir::{Builder, Expr, Form, Function, Id, Module, Type};
 
 use super::summary::Summaries;
-use super::{check_pass, dead_code, fold, unroll};
+use super::{Observer, dead_code, fold, unroll};
 
 /// The most expressions that unrolling adds to one module.
 const UNROLLING_BUDGET: usize = 200_000;
@@ -32,7 +32,8 @@ pub(super) struct Code<'a> {
 
 type Pass = fn(&mut Code);
 
-const PASSES: [(&str, Pass); 11] = [
+const PASSES: [(&str, Pass); 12] = [
+    ("link", |_| {}),
     ("unroll", unroll_loops),
     ("side_effects", side_effects::run),
     ("stores", stores::run),
@@ -46,11 +47,13 @@ const PASSES: [(&str, Pass); 11] = [
     ("variables", variables::run),
 ];
 
-pub(super) fn legalise(mut all: Code) {
+pub(super) fn legalise(mut all: Code, observer: &Observer) {
     for (position, (name, run)) in PASSES.into_iter().enumerate() {
         run(&mut all);
         let form = if position + 1 == PASSES.len() { Form::Legal } else { Form::Any };
-        all.functions.iter().for_each(|&id| check_pass(name, all.module, &all.module.functions[id], form));
+        all.functions
+            .iter()
+            .for_each(|&id| observer.after(name, all.module, &all.module.functions[id], form));
     }
 }
 

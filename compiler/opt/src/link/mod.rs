@@ -22,6 +22,7 @@ use super::import::{Import, Imported};
 use super::legalise::{Code, legalise};
 use super::liveness;
 use super::lookups::{SamplerUse, Setting};
+use super::observer::Observer;
 use super::specialise::Specialiser;
 use super::variant::{SamplerVariant, Variant};
 use super::work::Work;
@@ -109,6 +110,11 @@ struct Examined<'a> {
 }
 
 impl<'a> Linker<'a> {
+    /// Shows each function to `observer` after each pass from now on.
+    pub fn observe(&mut self, observer: Observer) {
+        self.specialiser.observer = observer;
+    }
+
     /// The work done since the last call, for the limit on a whole effect.
     pub fn take_operations(&mut self) -> usize {
         std::mem::take(&mut self.operations)
@@ -172,13 +178,10 @@ impl<'a> Linker<'a> {
         let entries: Vec<_> = self.programs.iter().flat_map(|program| program.entries).collect();
         let summaries = &self.specialiser.summaries;
         let functions = summaries.reach(&self.module, &entries).0;
-        legalise(Code {
-            module: &mut self.module,
-            summaries,
-            entries: &entries,
-            functions,
-            unrolls: self.unrolls,
-        });
+        legalise(
+            Code { module: &mut self.module, summaries, entries: &entries, functions, unrolls: self.unrolls },
+            &self.specialiser.observer,
+        );
         Linked::new(self.module, self.programs)
     }
 
