@@ -1,4 +1,4 @@
-//! The shrunk forms of faults that generated programs found.
+//! The shrunk forms of faults that generated programs and reviews found.
 
 use fxport_runtime::Effect;
 use fxport_tests::answers::{INPUTS, compile, draw, draw_wgsl, evaluate};
@@ -23,6 +23,19 @@ fn a_struct_of_scalars_starts_a_row_after_a_scalar() {
         float After = 4;
         float4 main() : COLOR { return float4(Before, Between.first, Between.second, After); }",
         [1.0, 2.0, 3.0, 4.0],
+    );
+}
+
+#[test]
+fn a_store_to_several_rows_of_a_matrix_reads_its_index_once() {
+    check(
+        "float Zero = 0;
+        float4 main() : COLOR {
+            float2x2 list[2] = { Zero, 0, 0, 0, 5, 5, 5, 5 };
+            list[list[0]._m00]._m00_m11 = float2(1, 2);
+            return float4(list[0]._m00_m11, list[1]._m00_m11);
+        }",
+        [1.0, 2.0, 5.0, 5.0],
     );
 }
 

@@ -56,6 +56,13 @@ fn store(code: &Builder, place: Id<Expr>, value: Id<Expr>) {
             if picks.len() <= 4 && picks.iter().all(is_in_row) {
                 return store(code, within_row(&picks), code.lanes(value, 0..picks.len()));
             }
+            // An index may read one of the components that are stored, and must not change between two of them.
+            let has_index = |_, expr: &Expr| matches!(expr.kind, ExprKind::Index(_, index) if code.number(index).is_none());
+            if code.read().any(base, &mut { has_index }) {
+                let copy = code.declare("matrix", code.type_of(base), Some(base));
+                store(code, code.with_operands(place, &[copy]), value);
+                return store(code, base, copy);
+            }
             let value = code.define("value", value);
             picks.iter().enumerate().for_each(|(lane, &pick)| {
                 store(code, within_row(&[pick]), code.lanes(value, lane..lane + 1))
