@@ -3,6 +3,7 @@
 mod agreement;
 mod findings;
 mod parameters;
+mod passes;
 mod tokens;
 
 use std::ops::Range;

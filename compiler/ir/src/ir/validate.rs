@@ -2,7 +2,7 @@
 
 use super::{
     BinaryOp, Direction, Expr, ExprKind, Function, Id, Level, Math, Module, Object, Scalar, Shape, Statement,
-    Storage, Type, UnaryOp, can_finish, for_each_statement,
+    Storage, Type, UnaryOp, can_finish, for_each_statement, with_stack,
 };
 
 /// Which rules a function is held to.
@@ -23,6 +23,9 @@ pub fn validate(module: &Module, function: &Function, form: Form) -> Result<(), 
             fault.get_or_insert_with(|| rule.to_string());
         }
         let Some(root) = statement.expression() else { return };
+        if has_stray_target(module, root) {
+            fault.get_or_insert_with(|| "a place's old value is read outside any assignment".into());
+        }
         module.walk(root, &mut |id, expr| {
             let is_statement = id == root && matches!(statement, Statement::Evaluate(_));
             if let Err(rule) =
@@ -37,10 +40,34 @@ pub fn validate(module: &Module, function: &Function, form: Form) -> Result<(), 
             }
         });
     });
+    if has_stray_jump(&function.body, false) {
+        fault.get_or_insert_with(|| "a jump has nothing to leave".into());
+    }
     if form == Form::Legal && function.result != Type::Void && can_finish(&function.body) {
         fault.get_or_insert_with(|| "control can run off the end".into());
     }
     fault.map_or(Ok(()), |fault| Err(format!("in `{}`, {fault}", function.name)))
+}
+
+fn has_stray_target(module: &Module, id: Id<Expr>) -> bool {
+    with_stack(|| match module.expressions[id].kind {
+        ExprKind::Target => true,
+        ExprKind::Assign { place, .. } => has_stray_target(module, place),
+        ref kind => kind.operands().iter().any(|&operand| has_stray_target(module, operand)),
+    })
+}
+
+fn has_stray_jump(block: &[Statement], in_switch: bool) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Break => !in_switch,
+        Statement::Continue => true,
+        Statement::Loop(_) => false,
+        _ => {
+            let (in_switch, mut found) = (in_switch || matches!(statement, Statement::Switch { .. }), false);
+            statement.for_each_block(|inner| found |= with_stack(|| has_stray_jump(inner, in_switch)));
+            found
+        }
+    })
 }
 
 struct Validator<'a> {
