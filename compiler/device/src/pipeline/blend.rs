@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// `GPUBlendState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BlendState {
     pub color: BlendComponent,
     pub alpha: BlendComponent,
@@ -13,6 +14,7 @@ pub struct BlendState {
 
 /// `GPUBlendComponent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct BlendComponent {
     pub src_factor: BlendFactor,
@@ -22,6 +24,7 @@ pub struct BlendComponent {
 
 /// `GPUBlendFactor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendFactor {
     Zero,
@@ -41,6 +44,7 @@ pub enum BlendFactor {
 
 /// `GPUBlendOperation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendOperation {
     Add,

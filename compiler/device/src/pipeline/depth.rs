@@ -24,6 +24,7 @@ pub struct StencilState {
 
 /// `GPUStencilFaceState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct StencilFace {
     pub compare: CompareFunction,
@@ -34,6 +35,7 @@ pub struct StencilFace {
 
 /// `GPUCompareFunction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum CompareFunction {
     Never,
@@ -48,6 +50,7 @@ pub enum CompareFunction {
 
 /// `GPUStencilOperation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum StencilOperation {
     Keep,

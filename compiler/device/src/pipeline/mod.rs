@@ -34,6 +34,7 @@ pub struct PipelineState {
 
 /// `GPUCullMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum CullMode {
     None,

@@ -27,6 +27,7 @@ pub struct SamplerState {
 
 /// `GPUAddressMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum AddressMode {
     ClampToEdge,
@@ -36,6 +37,7 @@ pub enum AddressMode {
 
 /// `GPUFilterMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum FilterMode {
     Nearest,

@@ -16,43 +16,58 @@ use super::{Numbers, Object, finite};
 use crate::output::programs::Program;
 use crate::output::tracking::Overwritten;
 
+/// A program, and every state in force when the pass draws.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(in crate::output) struct Draw<'a> {
+    /// A position in `programs`.
     pub program: usize,
     primitive: Primitive,
+    /// WebGPU draws only `solid`; for the others, draw lines or points.
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["solid", "wireframe", "point"])))]
     fill_mode: &'static str,
     depth_stencil: DepthStencil,
     sample_mask: u32,
+    /// Null where the shader writes nothing.
     targets: Vec<Option<ColorTarget>>,
+    /// Red, green, blue and alpha.
     blend_constant: Numbers<[Row; 1]>,
     stencil_reference: u8,
-    /// The values of the program's `uniforms.states`.
+    /// The floats for each of the program's `uniforms.states`. The host replaces `Viewport` with its own x, y, width
+    /// and height.
     states: Object<String, Numbers<Vec<Row>>>,
     /// What to bind to each of the program's `textures`.
     textures: Vec<Texture<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     overrides: Vec<Override>,
-    /// The same draw with no sRGB conversion in its shaders.
+    /// The same draw with shaders that leave sRGB conversion to the views marked `srgb`.
     #[serde(skip_serializing_if = "Option::is_none")]
     with_srgb_views: Option<Box<Self>>,
 }
 
-/// Floats that replace those of parameters in the uniform buffer.
+/// Floats to write into the uniform buffer last, over those of parameters.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Override {
+    /// In bytes.
     offset: usize,
     numbers: Vec<f32>,
 }
 
+/// Part of a `GPUPrimitiveState`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Primitive {
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["cw"])))]
     front_face: &'static str,
     cull_mode: CullMode,
 }
 
+/// A `GPUDepthStencilState` without its format.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct DepthStencil {
     depth_compare: CompareFunction,
@@ -65,6 +80,7 @@ struct DepthStencil {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Stencil {
     #[serde(rename = "stencilFront")]
     front: StencilFace,
@@ -76,29 +92,40 @@ struct Stencil {
     write_mask: u8,
 }
 
+/// A `GPUColorTargetState` without its format.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct ColorTarget {
     write_mask: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     blend: Option<BlendState>,
+    /// Draw to an sRGB view, if the format has one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     srgb: bool,
 }
 
+/// The texture and the sampler for one binding.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Texture<'a> {
+    /// The texture parameter.
     texture: Option<&'a str>,
+    /// The sampler parameter.
     sampler: Option<&'a str>,
+    /// The sampler register within its stage.
     register: u32,
     descriptor: SamplerDescriptor,
+    /// Bind an sRGB view, if the format has one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     srgb: bool,
     #[serde(skip)]
     slot: u32,
 }
 
+/// A `GPUSamplerDescriptor`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct SamplerDescriptor {
     address_mode_u: AddressMode,

@@ -1,8 +1,10 @@
-//! The records of `manifest.json`. `docs/manifest.schema.json` describes them, and must change with them.
+//! The records of `manifest.json`. Their doc comments are the descriptions in its JSON Schema and TypeScript types.
 
 mod draw;
 mod parameter;
 mod program;
+#[cfg(feature = "schema")]
+mod schema;
 
 use fxport_ir::effect::{EffectData, Row};
 use serde::{Serialize, Serializer};
@@ -19,31 +21,43 @@ const VERSION: u32 = 1;
 
 const ROW_BYTES: usize = size_of::<Row>();
 
+/// How to draw with a converted effect. Later releases may add keys without raising the version.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Manifest<'a> {
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = [VERSION])))]
     version: u32,
     parameters: Vec<Parameter<'a>>,
     programs: Vec<Interface<'a>>,
     techniques: Vec<Technique<'a>>,
 }
 
+/// A technique, whose passes draw in order.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Technique<'a> {
     pub name: &'a str,
     pub passes: Vec<Pass<'a>>,
 }
 
+/// A pass of a technique.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Pass<'a> {
     pub name: &'a str,
+    /// The parameters that its states are computed from. `draw` holds for their defaults.
     pub depends_on: Vec<&'a str>,
     pub draw: Draw<'a>,
+    /// The other shaders that the pass can pick from arrays.
     pub alternatives: Vec<Alternative<'a>>,
 }
 
+/// Another shader that a pass can pick from an array.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Alternative<'a> {
+    /// The settings of parameters known to pick it.
     when: Vec<Object<&'a str, u32>>,
     draw: Draw<'a>,
 }

@@ -8,9 +8,12 @@ use serde::Serialize;
 use super::{Numbers, ROW_BYTES};
 use crate::output::programs::Program;
 
+/// A parameter whose numbers some program reads.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Parameter<'a> {
     name: &'a str,
+    /// As HLSL spells it.
     #[serde(rename = "type")]
     ty: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -18,10 +21,14 @@ pub(super) struct Parameter<'a> {
     fields: Vec<Field<'a>>,
 }
 
-/// A scalar, vector or matrix, or an array of them.
+/// A scalar, vector or matrix, or an array of them. Its numbers fill the first `columns` floats of each of `rows`
+/// 16-byte rows.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Field<'a> {
+    /// The path to it, such as `Lights[0].Colour`.
     name: String,
+    /// Bytes from the start of the parameter.
     offset: usize,
     rows: usize,
     columns: usize,

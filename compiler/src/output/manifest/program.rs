@@ -10,48 +10,64 @@ use super::{Object, ROW_BYTES};
 use crate::output::OutputFile;
 use crate::output::programs::Program;
 
+/// A vertex and a fragment shader that belong together.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Program"))]
 pub(super) struct Interface<'a> {
     vertex: Entry<'a>,
     fragment: Entry<'a>,
     attributes: Vec<Attribute>,
+    /// Draw each vertex as an instance of a four-vertex triangle strip, without culling.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     points: bool,
     uniforms: Uniforms<'a>,
     textures: Vec<TextureBinding>,
 }
 
+/// One stage's entry point.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Entry<'a> {
+    /// In GLSL it is `main`.
     entry_point: &'static str,
+    /// A file beside the manifest for each target.
     files: Object<&'static str, &'a str>,
 }
 
+/// A vertex input. Any float format will do.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Attribute {
     semantic: String,
     shader_location: usize,
 }
 
+/// The one uniform buffer, all of 32-bit floats. With size 0 there is none.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Uniforms<'a> {
     group: u32,
     binding: u32,
     size: usize,
-    /// Each one's offset in bytes.
+    /// Byte offsets by name.
     parameters: Object<&'a str, usize>,
+    /// Byte offsets by name.
     states: Object<String, usize>,
 }
 
+/// A filterable float texture and its filtering sampler.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct TextureBinding {
     group: u32,
     texture_binding: usize,
     sampler_binding: usize,
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["2d", "3d", "cube"])))]
     view_dimension: &'static str,
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["vertex", "fragment"])))]
     stage: &'static str,
 }
 
