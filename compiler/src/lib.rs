@@ -23,6 +23,8 @@ pub use fxport_ir::{
     source::{Disk, Encoding, FileSystem, UnknownEncoding},
     state::{Stage, State},
 };
+#[doc(inline)]
+pub use fxport_opt::{Bindings, ResourceSlot, UnknownBindings};
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
 pub use print_ir::{IR_PASSES, print_ir, print_ir_after};
 pub use reflection::Reflection;

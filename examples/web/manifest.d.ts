@@ -57,6 +57,8 @@ export interface Attribute {
 /** The one uniform buffer, all of 32-bit floats. With size 0 there is none. */
 export interface Uniforms {
   group: number;
+  /** Present if the fragment stage finds the buffer in a group of its own. */
+  fragmentGroup?: number;
   binding: number;
   size: number;
   /** Byte offsets by name. */

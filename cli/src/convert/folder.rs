@@ -34,14 +34,14 @@ pub(super) fn write(
         );
     }
     // A pass keeps its files in other languages, which another call may be in charge of.
-    let passes: HashSet<_> = files.iter().map(|file| Path::new(&file.name).with_extension("")).collect();
+    let passes: HashSet<_> = files.iter().map(|file| Path::new(&file.name).file_prefix()).collect();
     // On a disk that ignores letter case, the old file of a respelt pass is its new one too.
     let respelt = files.iter().filter(|file| !listed.contains(&file.name) && folder.holds(&file.name));
     let respelt: HashSet<_> = respelt.map(|file| file.name.to_ascii_lowercase()).collect();
     let mut obsolete = Vec::new();
     for name in &listed {
-        let is_current = passes.contains(&Path::new(name).with_extension(""))
-            || respelt.contains(&name.to_ascii_lowercase());
+        let is_current =
+            passes.contains(&Path::new(name).file_prefix()) || respelt.contains(&name.to_ascii_lowercase());
         if !is_current && !must_stay(name)? {
             obsolete.push(PathBuf::from(name));
         }

@@ -3,11 +3,14 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, anyhow};
-use fxport_compiler::{State, TranslateOptions};
+use fxport_compiler::{Bindings, State, TranslateOptions};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct HostFlags {
+    /// Where resources are bound: wgpu, bevy, bevy2d, sdl3, one group, or UNIFORMS,TEXTURES groups
+    #[arg(long, value_name = "HOST", default_value = "wgpu")]
+    pub bindings: Bindings,
     /// A device state that the host sets, such as `AlphaTestEnable=True` or `AddressU[0]=Border`
     #[arg(long = "state", value_name = "NAME=VALUE")]
     states: Vec<HostState>,
@@ -21,7 +24,10 @@ pub(crate) struct HostFlags {
 
 impl HostFlags {
     pub fn options(&self) -> TranslateOptions {
-        let options = TranslateOptions::new().half_pixel(!self.no_half_pixel).unroll(self.unroll);
+        let options = TranslateOptions::new()
+            .bindings(self.bindings)
+            .half_pixel(!self.no_half_pixel)
+            .unroll(self.unroll);
         self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
     }
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use fxport_compiler::{
-    CompiledEffect, IR_PASSES, Target, TranslateOptions, print_ir, print_ir_after, translate,
+    Bindings, CompiledEffect, IR_PASSES, Target, TranslateOptions, print_ir, print_ir_after, translate,
 };
 
 pub(crate) use self::host::HostFlags;
@@ -35,7 +35,7 @@ pub(crate) struct ConvertArgs {
     /// Write the WGSL of every pass to this file, for reading
     #[arg(long, value_name = "FILE", conflicts_with = "output")]
     listing: Option<PathBuf>,
-    /// The languages to write: wgsl, spirv, glsl, msl, hlsl [default: wgsl]
+    /// The languages to write: wgsl, spirv, glsl, glsl-es, msl, hlsl [default: wgsl, or spirv for SDL3]
     #[arg(long = "target", value_name = "LIST", value_delimiter = ',')]
     targets: Vec<Target>,
     /// Print the compiler's IR to standard output, and write no shader
@@ -187,7 +187,7 @@ impl ConvertArgs {
                 )
             ),
             (Destination::File(file), [target, ..]) => ensure!(
-                single::target_of(file).is_none_or(|named| named == *target),
+                single::may_hold(file, *target),
                 Usage("the output's ending names another language than --target does")
             ),
             _ => {}
@@ -212,7 +212,8 @@ impl ConvertArgs {
     }
 
     fn translate_options(&self) -> TranslateOptions {
-        let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(Target::Wgsl);
+        let usual = if self.host.bindings == Bindings::Sdl3 { Target::Spirv } else { Target::Wgsl };
+        let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(usual);
         let targets = if self.targets.is_empty() { &[implied] } else { &self.targets[..] };
         self.host.options().targets(targets.iter().copied())
     }

@@ -14,7 +14,7 @@ pub(super) struct Selection {
     /// The pass of the one shader to write, by name or index
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
-    /// The stage to write, for GLSL
+    /// The stage to write, for GLSL and for SDL3's SPIR-V
     #[arg(long, value_parser = ["vertex", "fragment", "pixel"])]
     stage: Option<String>,
 }
@@ -48,11 +48,13 @@ impl Selection {
             }
             [] => bail!("the effect has no such pass; it has{choices}"),
             [[OutputFile { stage: None, .. }]] if self.stage.is_some() => {
-                bail!("--stage is for GLSL; the other languages hold both stages in one file")
+                bail!(
+                    "--stage is for GLSL and for SDL3's SPIR-V; this language holds both stages in one file"
+                )
             }
             [files] => match files.iter().find(|file| file.stage.is_none() || file.stage == stage) {
                 Some(file) => Ok(file),
-                None => bail!("GLSL has a file for each stage: add `--stage vertex` or `--stage fragment`"),
+                None => bail!("there is a file for each stage: add `--stage vertex` or `--stage fragment`"),
             },
             _ => bail!(
                 "the effect has several passes: write them all with `-o FOLDER`, or choose one of{choices}"
@@ -61,7 +63,7 @@ impl Selection {
     }
 
     fn stage(&self, path: Option<&Path>) -> Option<Stage> {
-        match self.stage.clone().or_else(|| extension(path?))?.as_str() {
+        match self.stage.clone().or_else(|| stage_ending(path?))?.as_str() {
             "vertex" | "vert" => Some(Stage::Vertex),
             "fragment" | "frag" | "pixel" => Some(Stage::Pixel),
             _ => None,
@@ -89,16 +91,31 @@ fn spelling((name, index): (&str, usize)) -> String {
 pub(super) fn target_of(path: &Path) -> Option<Target> {
     match extension(path)?.as_str() {
         "spv" => Some(Target::Spirv),
+        "vert" | "frag" if inner_extension(path).is_some_and(|it| it == "es") => Some(Target::GlslEs),
         "vert" | "frag" => Some(Target::Glsl),
         "metal" => Some(Target::Msl),
         other => other.parse().ok(),
     }
 }
 
+/// Whether a file of this name may hold the language. Both kinds of GLSL go by `.vert` and `.frag`.
+pub(super) fn may_hold(path: &Path, target: Target) -> bool {
+    target_of(path).is_none_or(|named| named == target || (named, target) == (Target::Glsl, Target::GlslEs))
+}
+
 /// Whether the file is named as fxc's output is. A game that found WGSL in it would only fail to load it.
 pub(super) fn names_bytecode(path: &Path) -> bool {
     let endings = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "dxbc", "xnb"];
     extension(path).is_some_and(|found| endings.contains(&found.as_str()))
+}
+
+/// The ending that may name a stage, as in `blur.frag` and `blur.frag.spv`.
+fn stage_ending(path: &Path) -> Option<String> {
+    if target_of(path) == Some(Target::Spirv) { inner_extension(path) } else { extension(path) }
+}
+
+fn inner_extension(path: &Path) -> Option<String> {
+    extension(path.file_stem()?.as_ref())
 }
 
 fn extension(path: &Path) -> Option<String> {

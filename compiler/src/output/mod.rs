@@ -22,7 +22,7 @@ use fxport_ir::effect::{Handle, Pass, Stage, Technique};
 use fxport_opt::Observer;
 pub use options::TranslateOptions;
 pub use target::{Target, UnknownTarget};
-pub use writers::{to_naga, to_target};
+pub use writers::{to_naga, to_target, to_target_with};
 
 use self::programs::Programs;
 use self::tracking::TrackedStates;
@@ -58,6 +58,7 @@ fn translate_all(
     options: &TranslateOptions,
     observer: Observer,
 ) -> Result<Translation, Report> {
+    options.targets.iter().try_for_each(|&target| target::admit(target, options.bindings))?;
     let (start, effect) = (TrackedStates::new(options)?, &BudgetedEffect::new(compiled));
     let fixed_shaders = typed_arena::Arena::new();
     let mut programs = Programs::new(effect, options, &fixed_shaders);
@@ -68,10 +69,10 @@ fn translate_all(
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
         .collect::<Result<_, _>>()?;
     let Programs { mut files, list, linker, .. } = translator.programs;
-    writers::write(&linker.finish()?, &mut files, |work| effect.spend(work))?;
+    writers::write(&linker.finish()?, options.bindings, &mut files, |work| effect.spend(work))?;
     let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
     let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
-    let content = json::write(&manifest::Manifest::new(effect, &list, &files, techniques));
+    let content = json::write(&manifest::Manifest::new(effect, &list, &files, options.bindings, techniques));
     files.push(OutputFile { name: "manifest.json".into(), target: None, stage: None, content });
     Ok(Translation { files, passes })
 }
@@ -153,7 +154,7 @@ pub struct OutputFile {
     pub name: String,
     /// The language; absent for the manifest.
     pub target: Option<Target>,
-    /// The file's one stage, for GLSL. Other languages hold both.
+    /// The file's one stage, for GLSL and for SDL3's SPIR-V. Other files hold both.
     pub stage: Option<Stage>,
     /// UTF-8 text, or little-endian words for SPIR-V.
     pub content: Vec<u8>,

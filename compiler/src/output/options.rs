@@ -1,6 +1,7 @@
 //! What a caller can choose about a translation.
 
 use fxport_ir::state::State;
+use fxport_opt::Bindings;
 
 use super::Target;
 
@@ -8,6 +9,7 @@ use super::Target;
 #[derive(Clone, Debug)]
 pub struct TranslateOptions {
     pub(super) targets: Vec<Target>,
+    pub(super) bindings: Bindings,
     pub(super) half_pixel: bool,
     pub(super) unroll: bool,
     pub(super) states: Vec<(State, u32, Vec<f64>)>,
@@ -15,7 +17,13 @@ pub struct TranslateOptions {
 
 impl Default for TranslateOptions {
     fn default() -> Self {
-        Self { targets: vec![Target::Wgsl], half_pixel: true, unroll: false, states: Vec::new() }
+        Self {
+            targets: vec![Target::Wgsl],
+            bindings: Bindings::WGPU,
+            half_pixel: true,
+            unroll: false,
+            states: Vec::new(),
+        }
     }
 }
 
@@ -30,6 +38,14 @@ impl TranslateOptions {
         self.targets = targets.into_iter().collect();
         self.targets.sort();
         self.targets.dedup();
+        self
+    }
+
+    /// Where the uniform buffer, the textures and the samplers are bound. The manifest says the same.
+    ///
+    /// [`Bindings::Sdl3`] goes only with SPIR-V and MSL.
+    pub fn bindings(mut self, bindings: Bindings) -> Self {
+        self.bindings = bindings;
         self
     }
 

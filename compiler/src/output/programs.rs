@@ -114,7 +114,11 @@ impl<'a> Programs<'a> {
         let opt::Program { attributes, uniforms, textures, targets } =
             self.linker.add(vertex, pixel, &key.variant)?;
         let first = self.files.len();
-        self.files.extend(writers::files(&self.options.targets, &self.stems.unique(stem)));
+        self.files.extend(writers::files(
+            &self.options.targets,
+            self.options.bindings,
+            &self.stems.unique(stem),
+        ));
         let (files, points) = (first..self.files.len(), key.variant.points.is_some());
         self.list.push(Program { files, attributes, uniforms, textures, targets, points });
         self.effect.spend(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * self.linker.take_operations())

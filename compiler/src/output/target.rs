@@ -6,6 +6,7 @@ use std::str::FromStr;
 use fxport_back::naga::Validated;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::Stage;
+use fxport_opt::Bindings;
 
 /// A shading language to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,13 +22,15 @@ pub enum Target {
     Msl,
     /// HLSL of shader model 5.1, for Direct3D 12.
     Hlsl,
+    /// GLSL ES 3.00, for WebGL 2 and OpenGL ES 3: a file for each stage.
+    GlslEs,
 }
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl];
+    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl, Self::GlslEs];
 
-    /// The name that the command line and the manifest use: `wgsl`, `spirv`, `glsl`, `msl` or `hlsl`.
+    /// The name that the command line and the manifest use: `wgsl`, `spirv`, `glsl`, `msl`, `hlsl` or `glsl-es`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Wgsl => "wgsl",
@@ -35,6 +38,7 @@ impl Target {
             Self::Glsl => "glsl",
             Self::Msl => "msl",
             Self::Hlsl => "hlsl",
+            Self::GlslEs => "glsl-es",
         }
     }
 }
@@ -47,7 +51,7 @@ impl fmt::Display for Target {
 
 /// The error of parsing a name that no [`Target`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, msl and hlsl")]
+#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, glsl-es, msl and hlsl")]
 pub struct UnknownTarget(String);
 
 impl FromStr for Target {
@@ -60,23 +64,42 @@ impl FromStr for Target {
 }
 
 /// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
-pub(super) fn parts(target: Target) -> &'static [(&'static str, Option<Stage>)] {
+pub(super) fn parts(target: Target, bindings: Bindings) -> &'static [(&'static str, Option<Stage>)] {
     match target {
         Target::Wgsl => &[("wgsl", None)],
+        Target::Spirv if bindings == Bindings::Sdl3 => {
+            &[("vert.spv", Some(Stage::Vertex)), ("frag.spv", Some(Stage::Pixel))]
+        }
         Target::Spirv => &[("spv", None)],
         Target::Glsl => &[("vert", Some(Stage::Vertex)), ("frag", Some(Stage::Pixel))],
+        Target::GlslEs => &[("es.vert", Some(Stage::Vertex)), ("es.frag", Some(Stage::Pixel))],
         Target::Msl => &[("metal", None)],
         Target::Hlsl => &[("hlsl", None)],
     }
 }
 
+/// Fails if no host takes this language with these bindings.
+pub(super) fn admit(target: Target, bindings: Bindings) -> Result<(), Report> {
+    if bindings == Bindings::Sdl3 && !matches!(target, Target::Spirv | Target::Msl) {
+        let report = Report::error(format!("the target {target} cannot have SDL3's bindings"));
+        return Err(report.help("for SDL3, choose the targets spirv and msl"));
+    }
+    Ok(())
+}
+
+/// `readers` has the stage that reads each texture.
 pub(super) fn through_naga(
     module: &Validated,
     target: Target,
     stage: Option<Stage>,
+    bindings: Bindings,
+    readers: &[Stage],
 ) -> Result<Vec<u8>, Report> {
     let written = match (target, stage) {
         (Target::Glsl, Some(stage)) => module.to_glsl(stage),
+        (Target::GlslEs, Some(stage)) => module.to_glsl_es(stage),
+        (Target::Spirv, Some(stage)) => module.to_sdl3_spirv(stage, readers),
+        (Target::Msl, _) if bindings == Bindings::Sdl3 => module.to_sdl3_msl(readers),
         (Target::Msl, _) => module.to_msl(),
         (Target::Hlsl, _) => module.to_hlsl(),
         _ => module.to_spirv(),

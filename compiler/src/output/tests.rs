@@ -224,7 +224,7 @@ fn validators_accept_the_other_languages() {
         std::fs::write(folder.path().join(&file.name), &file.content).unwrap();
         match file.target {
             Some(Target::Spirv) => run("spirv-val", &["--target-env", "vulkan1.0", &file.name]),
-            Some(Target::Glsl) => run("glslangValidator", &[&file.name]),
+            Some(Target::Glsl | Target::GlslEs) => run("glslangValidator", &[&file.name]),
             Some(Target::Hlsl) => {
                 for (stage, entry) in [("vert", "vs_main"), ("frag", "fs_main")] {
                     run("glslangValidator", &["-D", "-V", "-S", stage, "-e", entry, &file.name]);
@@ -234,5 +234,5 @@ fn validators_accept_the_other_languages() {
             Some(Target::Wgsl) | None => {}
         }
     }
-    assert_eq!(translation.files().len(), 2 * 6 + 1);
+    assert_eq!(translation.files().len(), 2 * 8 + 1);
 }

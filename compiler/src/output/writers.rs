@@ -4,17 +4,30 @@ use fxport_back::naga::lower;
 use fxport_back::wgsl;
 use fxport_ir::diagnostic::{Diagnostics, Report};
 use fxport_ir::source::SourceMap;
-use fxport_opt::Linked;
+use fxport_opt::{Bindings, Linked, Listing};
 
-use super::target::{parts, through_naga};
+use super::target::{admit, parts, through_naga};
 use super::{OutputFile, Target};
+
+/// On Vulkan, SDL3 binds only this much of what is pushed to a uniform slot.
+const SDL3_UNIFORM_BYTES: u32 = 4096;
 
 /// Writes the code of a program that [`States::link`](fxport_device::States::link) gave.
 ///
 /// That is one file, or for GLSL one for each stage.
 pub fn to_target(code: &Linked, target: Target) -> Result<Vec<OutputFile>, Diagnostics> {
-    let mut files = Vec::from_iter(files(&[target], "program"));
-    write(code, &mut files, |_| Ok(())).map(|()| files).map_err(without_places)
+    to_target_with(code, target, Bindings::WGPU)
+}
+
+/// The same with the host's bindings. For SDL3, SPIR-V too has a file for each stage.
+pub fn to_target_with(
+    code: &Linked,
+    target: Target,
+    bindings: Bindings,
+) -> Result<Vec<OutputFile>, Diagnostics> {
+    admit(target, bindings).map_err(without_places)?;
+    let mut files = Vec::from_iter(files(&[target], bindings, "program"));
+    write(code, bindings, &mut files, |_| Ok(())).map(|()| files).map_err(without_places)
 }
 
 /// The same code as a validated module of naga, which wgpu takes without parsing.
@@ -22,13 +35,13 @@ pub fn to_naga(code: &Linked) -> Result<naga::Module, Diagnostics> {
     lower(&code.module, &code.listing(0..1)).map(|it| it.module).map_err(without_places)
 }
 
-/// A back end fails only through a bug, which has no place in the effect.
+/// A back end's failures have no place in the effect.
 fn without_places(report: Report) -> Diagnostics {
     SourceMap::default().resolve(vec![report])
 }
 
 /// A program's files, still empty.
-pub(super) fn files(targets: &[Target], stem: &str) -> impl Iterator<Item = OutputFile> {
+pub(super) fn files(targets: &[Target], bindings: Bindings, stem: &str) -> impl Iterator<Item = OutputFile> {
     targets.iter().flat_map(move |&target| {
         let file = move |&(ending, stage)| OutputFile {
             name: format!("{stem}.{ending}"),
@@ -36,13 +49,14 @@ pub(super) fn files(targets: &[Target], stem: &str) -> impl Iterator<Item = Outp
             stage,
             content: Vec::new(),
         };
-        parts(target).iter().map(file)
+        parts(target, bindings).iter().map(file)
     })
 }
 
 /// Fills the files of all programs, which lie in the programs' order.
 pub(super) fn write(
     linked: &Linked,
+    bindings: Bindings,
     files: &mut [OutputFile],
     spend: impl Fn(usize) -> Result<(), Report>,
 ) -> Result<(), Report> {
@@ -55,12 +69,15 @@ pub(super) fn write(
     }
     let files_each = (files.len() / count.max(1)).max(1);
     for (index, files) in files.chunks_mut(files_each).enumerate() {
-        let listing = linked.listing(index..index + 1);
+        let listing = linked.listing(index..index + 1).bound(bindings);
         let module = needs_modules.then(|| lower(&linked.module, &listing)).transpose()?;
         for file in files {
+            if bindings == Bindings::Sdl3 && file.target == Some(Target::Spirv) {
+                fit_sdl3(&listing, &file.name)?;
+            }
             file.content = match (file.target, &module) {
                 (Some(target), Some(module)) if target != Target::Wgsl => {
-                    through_naga(module, target, file.stage)?
+                    through_naga(module, target, file.stage, bindings, linked.readers(index))?
                 }
                 _ => wgsl::print(&linked.module, &listing).into(),
             };
@@ -68,4 +85,16 @@ pub(super) fn write(
         }
     }
     Ok(())
+}
+
+/// The uniforms past SDL3's limit would read as zero.
+fn fit_sdl3(listing: &Listing, file: &str) -> Result<(), Report> {
+    match listing.buffers.iter().find(|buffer| buffer.size > SDL3_UNIFORM_BYTES) {
+        Some(buffer) => Err(Report::error(format!(
+            "{file} has {} bytes of uniforms, and SDL3 binds at most {SDL3_UNIFORM_BYTES} on Vulkan",
+            buffer.size
+        ))
+        .help("shorten an array of parameters; each vector and each row of a matrix takes 16 bytes")),
+        None => Ok(()),
+    }
 }

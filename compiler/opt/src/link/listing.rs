@@ -25,6 +25,7 @@ pub(super) struct Resources {
     /// Each with its number of rows.
     pub uniforms: Vec<(Id<Global>, u32)>,
     pub textures: Vec<Id<Global>>,
+    pub readers: Vec<Stage>,
 }
 
 /// All that one shader module declares.
@@ -83,6 +84,11 @@ impl Linked {
     /// How many programs were added.
     pub fn program_count(&self) -> usize {
         self.programs.len()
+    }
+
+    /// The stage that reads each of a program's textures.
+    pub fn readers(&self, program: usize) -> &[Stage] {
+        &self.programs[program].readers
     }
 
     /// Lists a module of some programs. One program alone has the bindings that its [`Program`](super::Program) states.

@@ -1,6 +1,7 @@
 //! Joins vertex and pixel shaders into programs: pairs of entry points that also do what the device did around
 //! the shaders.
 
+mod bindings;
 mod interface;
 mod listing;
 mod pixel;
@@ -10,6 +11,7 @@ mod vertex;
 
 use std::rc::Rc;
 
+pub use bindings::{Bindings, UnknownBindings};
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{EffectData, Parameter, Shader, Stage, Varying};
 use fxport_ir::limits::MAX_PARTS;
@@ -160,7 +162,7 @@ impl<'a> Linker<'a> {
             ))
             .at(pixel.shader.span));
         }
-        let (texture_globals, textures) = globals
+        let (texture_globals, textures): (_, Vec<_>) = globals
             .iter()
             .filter_map(|&global| Some((global, self.texture(global, &stages, variant)?)))
             .unzip();
@@ -169,6 +171,7 @@ impl<'a> Linker<'a> {
             entries,
             uniforms: uniform_globals.into_iter().zip(rows).collect(),
             textures: texture_globals,
+            readers: textures.iter().map(|&(stage, _)| stage).collect(),
         });
         Ok(Program { attributes, uniforms, textures, targets })
     }

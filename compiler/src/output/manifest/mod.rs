@@ -7,6 +7,7 @@ mod program;
 mod schema;
 
 use fxport_ir::effect::{EffectData, Row};
+use fxport_opt::Bindings;
 use serde::{Serialize, Serializer};
 
 pub(super) use self::draw::Draw;
@@ -94,12 +95,16 @@ impl<'a> Manifest<'a> {
         effect: &'a EffectData,
         programs: &'a [Program],
         files: &'a [OutputFile],
+        bindings: Bindings,
         techniques: Vec<Technique<'a>>,
     ) -> Self {
         Self {
             version: VERSION,
             parameters: Parameter::read_by(effect, programs),
-            programs: programs.iter().map(|program| Interface::new(effect, program, files)).collect(),
+            programs: programs
+                .iter()
+                .map(|program| Interface::new(effect, program, files, bindings))
+                .collect(),
             techniques,
         }
     }

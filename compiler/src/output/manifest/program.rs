@@ -3,7 +3,7 @@
 use fxport_ir::Dimension;
 use fxport_ir::effect::{EffectData, Stage};
 use fxport_ir::state::{Slots, State};
-use fxport_opt::{FRAGMENT_ENTRY, UniformSource, VERTEX_ENTRY};
+use fxport_opt::{Bindings, FRAGMENT_ENTRY, ResourceSlot, UniformSource, VERTEX_ENTRY};
 use serde::Serialize;
 
 use super::{Object, ROW_BYTES};
@@ -47,8 +47,12 @@ struct Attribute {
 /// The one uniform buffer, all of 32-bit floats. With size 0 there is none.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 struct Uniforms<'a> {
     group: u32,
+    /// Present if the fragment stage finds the buffer in a group of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fragment_group: Option<u32>,
     binding: u32,
     size: usize,
     /// Byte offsets by name.
@@ -63,8 +67,8 @@ struct Uniforms<'a> {
 #[serde(rename_all = "camelCase")]
 struct TextureBinding {
     group: u32,
-    texture_binding: usize,
-    sampler_binding: usize,
+    texture_binding: u32,
+    sampler_binding: u32,
     #[cfg_attr(feature = "schema", schemars(extend("enum" = ["2d", "3d", "cube"])))]
     view_dimension: &'static str,
     #[cfg_attr(feature = "schema", schemars(extend("enum" = ["vertex", "fragment"])))]
@@ -72,7 +76,12 @@ struct TextureBinding {
 }
 
 impl<'a> Interface<'a> {
-    pub fn new(effect: &'a EffectData, program: &'a Program, files: &'a [OutputFile]) -> Self {
+    pub fn new(
+        effect: &'a EffectData,
+        program: &'a Program,
+        files: &'a [OutputFile],
+        bindings: Bindings,
+    ) -> Self {
         let entry = |entry_point, stage| {
             let own = files[program.files.clone()]
                 .iter()
@@ -83,17 +92,19 @@ impl<'a> Interface<'a> {
             }
         };
         let attributes = program.attributes.iter().enumerate();
-        let textures = program.textures.iter().enumerate().map(|(index, (stage, used))| TextureBinding {
-            group: 1,
-            texture_binding: 2 * index,
-            sampler_binding: 2 * index + 1,
-            view_dimension: match used.dimension {
-                Dimension::D1 | Dimension::D2 | Dimension::Rect => "2d",
-                Dimension::D3 => "3d",
-                Dimension::Cube => "cube",
-            },
-            stage: if *stage == Stage::Vertex { "vertex" } else { "fragment" },
-        });
+        let slots = bindings.textures(1, program.textures.iter().map(|&(stage, _)| stage));
+        let textures =
+            slots.zip(&program.textures).map(|([texture, sampler], (stage, used))| TextureBinding {
+                group: texture.group,
+                texture_binding: texture.binding,
+                sampler_binding: sampler.binding,
+                view_dimension: match used.dimension {
+                    Dimension::D1 | Dimension::D2 | Dimension::Rect => "2d",
+                    Dimension::D3 => "3d",
+                    Dimension::Cube => "cube",
+                },
+                stage: if *stage == Stage::Vertex { "vertex" } else { "fragment" },
+            });
         Self {
             vertex: entry(VERTEX_ENTRY, Stage::Vertex),
             fragment: entry(FRAGMENT_ENTRY, Stage::Pixel),
@@ -101,14 +112,14 @@ impl<'a> Interface<'a> {
                 .map(|(shader_location, it)| Attribute { semantic: it.to_string(), shader_location })
                 .collect(),
             points: program.points,
-            uniforms: Uniforms::new(effect, program),
+            uniforms: Uniforms::new(effect, program, bindings),
             textures: textures.collect(),
         }
     }
 }
 
 impl<'a> Uniforms<'a> {
-    fn new(effect: &'a EffectData, program: &Program) -> Self {
+    fn new(effect: &'a EffectData, program: &Program, bindings: Bindings) -> Self {
         let (mut size, mut parameters, mut states) = (0, Vec::new(), Vec::new());
         for uniform in &program.uniforms {
             match uniform.source {
@@ -119,7 +130,9 @@ impl<'a> Uniforms<'a> {
             }
             size += uniform.rows as usize * ROW_BYTES;
         }
-        Self { group: 0, binding: 0, size, parameters: Object(parameters), states: Object(states) }
+        let ResourceSlot { group, binding } = bindings.buffer(Stage::Vertex, 0);
+        let fragment_group = Some(bindings.buffer(Stage::Pixel, 0).group).filter(|&own| own != group);
+        Self { group, fragment_group, binding, size, parameters: Object(parameters), states: Object(states) }
     }
 }
 
