@@ -29,6 +29,16 @@ fn every_call_works_from_c_and_cpp_through_the_shared_library() {
     }
 }
 
+#[test]
+fn the_examples_of_release_0_1_still_build_and_run() {
+    let library = format!("{DLL_PREFIX}fxport_capi{DLL_SUFFIX}");
+    for example in ["compile.c", "manual.c"] {
+        let folder = build("cc", &["-std=c99"], &format!("../tests/releases/0.1/{example}"), &library);
+        let listing = run(Command::new(folder.path().join("program")).current_dir(&folder));
+        assert!(listing.starts_with("Main-Fade."), "{listing}");
+    }
+}
+
 /// Gives the folder that holds the `program`.
 fn build(compiler: &str, flags: &[&str], source: &str, library: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();

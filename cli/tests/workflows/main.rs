@@ -8,6 +8,7 @@ mod messages;
 #[cfg(feature = "render")]
 mod pictures;
 mod reflection;
+mod releases;
 #[cfg(feature = "render")]
 mod rendering;
 mod snapshots;
