@@ -2,19 +2,19 @@
 //!
 //! Lines matter only to `;` comments: a macro may put several instructions on one.
 
+use fxport_bytecode::fault::{Fault, Place, Result};
+use fxport_bytecode::opcodes;
+use fxport_bytecode::opcodes::{OpcodeInfo, Operands};
+use fxport_bytecode::program::{
+    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, NAMED, PREFIXES, Program, Register,
+    RegisterKind, Relative, SHIFTS, SUFFIXES, Source, USAGES, XYZW, spelt,
+};
 use fxport_ir::Semantic;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Profile, Stage};
 use fxport_ir::source::Span;
 use smallvec::SmallVec;
 
-use super::fault::{Fault, Place, Result};
-use super::opcodes;
-use super::opcodes::{OpcodeInfo, Operands};
-use super::program::{
-    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, NAMED, PREFIXES, Program, Register,
-    RegisterKind, Relative, SHIFTS, SUFFIXES, Source, USAGES, XYZW, spelt,
-};
 use crate::preprocess::{Kind, Token};
 
 /// `span` is where the text lies, in case there is none.
@@ -32,7 +32,7 @@ pub(super) fn parse(tokens: &[Token], span: Span) -> Result<Program> {
     while !parser.rest.is_empty() {
         instructions.push(parser.instruction(profile)?);
     }
-    Ok(Program { profile, instructions, constants: Vec::new(), preshader: None, place })
+    Ok(Program { profile, instructions, has_table: false, constants: Vec::new(), preshader: None, place })
 }
 
 pub(super) fn starts_with_version(tokens: &[Token]) -> bool {

@@ -1,5 +1,11 @@
 //! Makes an effect's records from an `fx_2_0` binary or from a bare shader.
 
+use fxport_bytecode::declared::{Class, Declared, Form};
+use fxport_bytecode::effect_file::{EffectFile, Item, Variable};
+use fxport_bytecode::fault::{Fault, Result};
+use fxport_bytecode::program::{PREFIXES, Program, spelling};
+use fxport_bytecode::reader::Reader;
+use fxport_bytecode::{decode, effect_file, table};
 use fxport_ir::effect::{
     Annotation, Assignment, EffectData, Handle, Parameter, Pass, Register, Resource, Sampler, Stage,
     StateValue, Technique, Texture,
@@ -9,13 +15,7 @@ use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{self as ir, Id, Object, Value};
 
-use super::declared::{Class, Declared, Form};
-use super::effect_file::{EffectFile, Item, Variable};
-use super::fault::{Fault, Result};
-use super::program::{PREFIXES, Program, spelling};
-use super::reader::Reader;
-use super::translate::Names;
-use super::{decode, effect_file, table, translate};
+use super::translate::{self, Names};
 use crate::RECORD_COMPONENTS;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(super) struct Loader {
 }
 
 impl Loader {
-    pub fn effect_file(&mut self, file: &EffectFile) -> Result<()> {
+    pub fn effect_file(&mut self, file: &EffectFile<Reader>) -> Result<()> {
         let mut values = Vec::new();
         for parameter in &file.parameters {
             values.push(self.parameter(file, parameter)?);
@@ -49,12 +49,12 @@ impl Loader {
     }
 
     /// One technique with one pass, and a parameter for each entry of the constant table.
-    pub fn bare_shader(&mut self, program: &Program) -> Result<()> {
+    pub fn bare_shader(&mut self, program: &Program, tokens: &[u8]) -> Result<()> {
         let preshader_constants = program.preshader.iter().flat_map(|preshader| &preshader.constants);
         for constant in program.constants.iter().chain(preshader_constants) {
             self.table_parameter(constant, program)?;
         }
-        let shader = translate::shader(&mut self.effect, &self.names, program)?;
+        let shader = translate::shader(&mut self.effect, &self.names, program, tokens)?;
         let (stage, span) = (shader.profile.stage, shader.span);
         let value =
             StateValue::Constant([self.effect.add_object(Resource::Shader(shader)).component()][..].into());
@@ -107,11 +107,15 @@ impl Loader {
     }
 
     /// Gives the parameter's value, with the handles of its objects.
-    fn parameter(&mut self, file: &EffectFile, parameter: &effect_file::Parameter) -> Result<Value> {
-        let Variable { name, semantic, ty, .. } = &parameter.variable;
+    fn parameter(
+        &mut self,
+        file: &EffectFile<Reader>,
+        parameter: &effect_file::Parameter<Reader>,
+    ) -> Result<Value> {
+        let Variable { name, ty, .. } = &parameter.variable;
         let mut value = self.value(file, &parameter.variable)?;
         for (item, component) in parameter.variable.value.iter().zip(&mut value) {
-            if shader_code(file, item).is_some() {
+            if file.shader_code(item).is_some() {
                 // The shader takes this place once every parameter is known.
                 *component = self.effect.add_object(Resource::String(String::new())).component();
             }
@@ -119,7 +123,7 @@ impl Loader {
         let id = self.add_parameter(name, ty, &mut value)?;
         let annotations = self.annotations(file, &parameter.annotations)?;
         let record = &mut self.effect.parameters[id];
-        record.semantic = (!semantic.is_empty()).then(|| semantic.clone());
+        record.semantic = (!ty.semantic.is_empty()).then(|| ty.semantic.clone());
         record.default =
             (!matches!(ty.form, Form::Object(object) if object != Object::String)).then(|| value.clone());
         record.annotations = annotations;
@@ -172,26 +176,32 @@ impl Loader {
     }
 
     /// Gives a sampler its states, or a shader its code.
-    fn complete_object(&mut self, file: &EffectFile, item: &Item, component: f64) -> Result<()> {
+    fn complete_object(
+        &mut self,
+        file: &EffectFile<Reader>,
+        item: &Item<Reader>,
+        component: f64,
+    ) -> Result<()> {
         let handle = || Handle::from_component(component).expect("`parameter` gave it a handle").index();
         if let Item::Sampler(settings) = item {
             let states = self.sampler_states(file, settings)?;
             if let Resource::Sampler(sampler) = &mut self.effect.objects[handle()] {
                 sampler.states = states;
             }
-        } else if let Some(code) = shader_code(file, item) {
+        } else if let Some(code) = file.shader_code(item) {
             self.effect.objects[handle()] = self.shader(code)?;
         }
         Ok(())
     }
 
     pub fn shader(&mut self, code: Reader) -> Result<Resource> {
-        translate::shader(&mut self.effect, &self.names, &decode::shader(code)?).map(Resource::Shader)
+        translate::shader(&mut self.effect, &self.names, &decode::shader(code)?, code.rest())
+            .map(Resource::Shader)
     }
 
     /// Numbers and strings; any other object is `NULL`.
-    fn value(&mut self, file: &EffectFile, variable: &Variable) -> Result<Value> {
-        let component = |item: &Item| match *item {
+    fn value(&mut self, file: &EffectFile<Reader>, variable: &Variable<Reader>) -> Result<Value> {
+        let component = |item: &Item<Reader>| match *item {
             Item::Number(number) => Ok(number),
             Item::Object(Object::String, number) => {
                 let text = file.object(number).map(Reader::text).transpose()?.unwrap_or_default();
@@ -202,8 +212,12 @@ impl Loader {
         variable.value.iter().map(component).collect()
     }
 
-    fn annotations(&mut self, file: &EffectFile, variables: &[Variable]) -> Result<Vec<Annotation>> {
-        let annotation = |variable: &Variable| {
+    fn annotations(
+        &mut self,
+        file: &EffectFile<Reader>,
+        variables: &[Variable<Reader>],
+    ) -> Result<Vec<Annotation>> {
+        let annotation = |variable: &Variable<Reader>| {
             let ty = variable.ty.to_type(&mut self.effect.module)?;
             Ok(Annotation {
                 name: variable.name.clone(),
@@ -215,7 +229,7 @@ impl Loader {
         variables.iter().map(annotation).collect()
     }
 
-    fn pass(&mut self, file: &EffectFile, pass: &effect_file::Pass) -> Result<Pass> {
+    fn pass(&mut self, file: &EffectFile<Reader>, pass: &effect_file::Pass<Reader>) -> Result<Pass> {
         let (annotations, states) =
             (self.annotations(file, &pass.annotations)?, self.pass_states(file, &pass.settings)?);
         Ok(Pass { name: pass.name.clone(), annotations, states, span: Span::NONE, ..Pass::default() })
@@ -225,11 +239,4 @@ impl Loader {
 /// A sampler without states yet.
 pub(super) fn sampler(name: String, parameter: Option<Id<Parameter>>) -> Sampler {
     Sampler { name, parameter, registers: [None; 2], states: Vec::new(), span: Span::NONE }
-}
-
-pub(super) fn shader_code<'a>(file: &EffectFile<'a>, item: &Item) -> Option<Reader<'a>> {
-    match *item {
-        Item::Object(Object::VertexShader | Object::PixelShader, number) => file.object(number),
-        _ => None,
-    }
 }

@@ -1,44 +1,24 @@
 //! Compiled effects, shader bytecode and assembly text, to the same records and IR as source.
 //!
-//! ```text
-//! xnb ─ container ┬ effect_file ─ load, states ─┐
-//!                 └ decode ──┬─ Program ─────── translate
-//!                 assembly ──┘
-//! ```
-//!
-//! Invariant: a fault in a binary names its byte, and nothing is allocated or repeated on the strength
-//! of a number that the file's length does not bear out.
+//! `fxport-bytecode` reads the formats. `load` and `states` make an effect's records from a binary's,
+//! `assembly` parses text into a program, and `translate` turns a program into a function.
 
 mod assembly;
-mod container;
-mod declared;
-mod decode;
-mod effect_file;
-mod fault;
-mod listing;
 mod load;
-mod opcodes;
-mod preshader;
-mod print;
-mod program;
-mod reader;
-mod state_numbers;
 mod states;
-mod table;
 mod translate;
-mod xnb;
 
 use std::path::Path;
 
+use fxport_bytecode::container::{self, Content};
+use fxport_bytecode::fault::Fault;
+use fxport_bytecode::{decode, encode};
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{EffectData, Handle, Resource};
 use fxport_ir::source::{SourceMap, Span};
 pub(crate) use translate::settle_samplers;
 
-use self::container::{Content, Format};
-use self::fault::{Fault, Result};
 use self::load::Loader;
-use self::reader::{Budget, Reader};
 use crate::preprocess::Token;
 
 pub(crate) fn is_binary(content: &[u8]) -> bool {
@@ -53,31 +33,23 @@ pub(crate) fn read(
     reports: &mut Vec<Report>,
 ) -> EffectData {
     let mut loader = Loader::default();
-    let outcome = open(content, |content| match content {
+    let outcome = fxport_bytecode::open(content, |content| match content {
         Content::Effect(file) => loader.effect_file(&file),
-        Content::Shader(program) => loader.bare_shader(&program),
+        Content::Shader(code) => loader.bare_shader(&decode::shader(code)?, code.rest()),
     });
     reports.extend(loader.warnings.into_iter().chain(outcome.err()).map(|fault| fault.into_report(path)));
     loader.effect
 }
 
 /// A binary as text.
-pub(crate) fn disassemble(path: &Path, content: &[u8]) -> std::result::Result<String, Report> {
-    let listing = open(content, |content| match content {
-        Content::Effect(file) => listing::effect(&file),
-        Content::Shader(program) => Ok(program.to_string()),
-    });
-    listing.map_err(|fault| fault.into_report(path))
+pub(crate) fn disassemble(path: &Path, content: &[u8]) -> Result<String, Report> {
+    fxport_bytecode::disassemble(content).map_err(|fault| fault.into_report(path))
 }
 
 /// Adds the shader that the tokens inside `asm { }` spell to `effect`.
-pub(crate) fn assemble(
-    effect: &mut EffectData,
-    tokens: &[Token],
-    span: Span,
-) -> std::result::Result<Handle, Report> {
-    let shader =
-        assembly::parse(tokens, span).and_then(|it| translate::shader(effect, &Default::default(), &it));
+pub(crate) fn assemble(effect: &mut EffectData, tokens: &[Token], span: Span) -> Result<Handle, Report> {
+    let shader = assembly::parse(tokens, span)
+        .and_then(|it| translate::shader(effect, &Default::default(), &it, &encode::shader(&it)?));
     Ok(effect.add_object(Resource::Shader(shader.map_err(text_report)?)))
 }
 
@@ -89,28 +61,12 @@ pub(crate) fn is_assembly(tokens: &[Token]) -> bool {
 /// Makes an effect of one pass from a file of shader assembly.
 pub(crate) fn assemble_file(tokens: &[Token], reports: &mut Vec<Report>) -> EffectData {
     let mut loader = Loader::default();
-    let outcome = assembly::parse(tokens, Span::NONE).and_then(|program| loader.bare_shader(&program));
+    let outcome = assembly::parse(tokens, Span::NONE)
+        .and_then(|program| loader.bare_shader(&program, &encode::shader(&program)?));
     reports.extend(outcome.err().map(text_report));
     loader.effect
 }
 
 fn text_report(fault: Fault) -> Report {
     fault.into_report(Path::new(""))
-}
-
-/// Takes off whatever wraps the effect or shader in `file`, and hands it to `then`.
-fn open<T>(file: &[u8], then: impl FnOnce(Content) -> Result<T>) -> Result<T> {
-    let budget = Budget::for_length(file.len());
-    let mut reader = Reader::new(file, &budget);
-    if container::identify(file) != Some(Format::Xnb) {
-        return then(container::open(reader)?);
-    }
-    let Some(unpacked) = xnb::unpack(&mut reader)? else {
-        return then(container::open(xnb::effect(reader)?)?);
-    };
-    let budget = Budget::for_length(unpacked.len());
-    xnb::effect(Reader::new(&unpacked, &budget))
-        .and_then(container::open)
-        .and_then(then)
-        .map_err(Fault::unpacked)
 }

@@ -1,23 +1,27 @@
 //! Makes the state assignments of a binary's passes and samplers.
 
+use fxport_bytecode::declared::{Class, Declared, Form, Matrices};
+use fxport_bytecode::effect_file::{EffectFile, Item, Origin, Setting};
+use fxport_bytecode::fault::{Fault, Place, Result};
+use fxport_bytecode::preshader;
+use fxport_bytecode::program::RegisterKind;
+use fxport_bytecode::reader::Reader;
+use fxport_bytecode::state_numbers::{NumberedState, state_of};
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Assignment, Resource, Sampler, StateValue};
 use fxport_ir::source::Span;
 use fxport_ir::state::{Affects, Slots, State, ValueKind};
 use fxport_ir::{self as ir, Builder, Expr, ExprKind, Id, Object, Scalar, Type, Value};
 
-use super::declared::{Class, Declared, Form};
-use super::effect_file::{EffectFile, Item, Origin, Setting};
-use super::fault::{Fault, Place, Result};
-use super::load::Loader;
-use super::program::RegisterKind;
-use super::reader::Reader;
-use super::state_numbers::{NumberedState, state_of};
-use super::translate::Outputs;
-use super::{load, preshader, translate};
+use super::load::{self, Loader};
+use super::translate::{self, Outputs};
 
 impl Loader {
-    pub fn pass_states(&mut self, file: &EffectFile, settings: &[Setting]) -> Result<Vec<Assignment>> {
+    pub fn pass_states(
+        &mut self,
+        file: &EffectFile<Reader>,
+        settings: &[Setting<Reader>],
+    ) -> Result<Vec<Assignment>> {
         let mut states = Vec::new();
         for setting in settings {
             let numbered = state_of(setting)?;
@@ -33,7 +37,11 @@ impl Loader {
         Ok(states)
     }
 
-    pub fn sampler_states(&mut self, file: &EffectFile, settings: &[Setting]) -> Result<Vec<Assignment>> {
+    pub fn sampler_states(
+        &mut self,
+        file: &EffectFile<Reader>,
+        settings: &[Setting<Reader>],
+    ) -> Result<Vec<Assignment>> {
         let mut states = Vec::new();
         for setting in settings {
             let numbered = state_of(setting)?;
@@ -46,14 +54,14 @@ impl Loader {
         Ok(states)
     }
 
-    fn warn(&mut self, setting: &Setting, message: String) {
+    fn warn(&mut self, setting: &Setting<Reader>, message: String) {
         self.warnings.push(setting.place.report(Report::warning(message)));
     }
 
     fn assignment(
         &mut self,
-        file: &EffectFile,
-        setting: &Setting,
+        file: &EffectFile<Reader>,
+        setting: &Setting<Reader>,
         numbered: &NumberedState,
         index: u32,
     ) -> Result<Assignment> {
@@ -72,7 +80,12 @@ impl Loader {
         Ok(Assignment { state: numbered.state, index, value, span: Span::NONE })
     }
 
-    fn object_value(&mut self, file: &EffectFile, setting: &Setting, state: State) -> Result<StateValue> {
+    fn object_value(
+        &mut self,
+        file: &EffectFile<Reader>,
+        setting: &Setting<Reader>,
+        state: State,
+    ) -> Result<StateValue> {
         let first = setting.literal.value.first();
         let resource = match (&setting.origin, first) {
             (Origin::Parameter(_) | Origin::Element(..), _) => {
@@ -87,10 +100,7 @@ impl Loader {
                 Some(Resource::Sampler(Sampler { states, ..load::sampler(String::new(), None) }))
             }
             (&Origin::Code(code), _) if !code.rest().is_empty() => Some(self.shader(code)?),
-            _ => first
-                .and_then(|item| load::shader_code(file, item))
-                .map(|code| self.shader(code))
-                .transpose()?,
+            _ => first.and_then(|item| file.shader_code(item)).map(|code| self.shader(code)).transpose()?,
         };
         if let Some(Resource::Shader(shader)) = &resource
             && state != [State::VertexShader, State::PixelShader][shader.profile.stage as usize]
@@ -101,7 +111,7 @@ impl Loader {
         Ok(StateValue::Constant([handle][..].into()))
     }
 
-    fn numeric_value(&mut self, setting: &Setting, numbered: &NumberedState) -> Result<StateValue> {
+    fn numeric_value(&mut self, setting: &Setting<Reader>, numbered: &NumberedState) -> Result<StateValue> {
         let ty = &setting.literal.ty;
         let expr = match setting.origin {
             Origin::Literal => return Ok(StateValue::Constant(literal(setting, numbered))),
@@ -136,7 +146,7 @@ impl Loader {
     }
 
     /// The parameter, or the part of one, that a state names.
-    fn reference(&mut self, setting: &Setting) -> Result<Id<Expr>> {
+    fn reference(&mut self, setting: &Setting<Reader>) -> Result<Id<Expr>> {
         let (path, index) = match setting.origin {
             Origin::Parameter(ref path) => (path, None),
             Origin::Element(ref path, code) => (path, Some(self.formula(code, &vec![0])?)),
@@ -179,7 +189,7 @@ impl Loader {
     fn as_registers(
         &mut self,
         value: Id<Expr>,
-        setting: &Setting,
+        setting: &Setting<Reader>,
         numbered: &NumberedState,
     ) -> Result<Id<Expr>> {
         let matrices = match setting.literal.ty.form {
@@ -188,7 +198,7 @@ impl Loader {
         };
         let code = self.builder();
         let value_type = code.type_of(value);
-        let layout = Declared::of(&code.module(), value_type, matrices, setting.place)?;
+        let layout = Declared::of(&code.module(), value_type, Matrices::All(matrices), setting.place)?;
         let kind = if is_boolean(numbered.state) { RegisterKind::Bool } else { RegisterKind::Float };
         let registers = translate::registers_of(&code, value, &layout, kind, register_limit(numbered));
         let ty = code.module().array_of(Type::FLOAT4, registers.len() as u32);
@@ -206,7 +216,7 @@ fn takes(state: State, ty: Type) -> bool {
     )
 }
 
-fn wrong_type(setting: &Setting, state: State) -> Fault {
+fn wrong_type(setting: &Setting<Reader>, state: State) -> Fault {
     setting.place.fault(format!("`{}` is set to a value of the wrong type", state.info().name))
 }
 
@@ -219,7 +229,7 @@ fn register_limit(numbered: &NumberedState) -> u32 {
     numbered.state.info().slots.count()
 }
 
-fn literal(setting: &Setting, numbered: &NumberedState) -> Value {
+fn literal(setting: &Setting<Reader>, numbered: &NumberedState) -> Value {
     let numbers = setting.literal.numbers();
     match numbered.state.info().kind {
         ValueKind::Registers if is_boolean(numbered.state) => {

@@ -2,7 +2,7 @@
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{
-    Assignment, Handle, Pass, Profile, Resource, Sampler, Shader, Stage, StateValue, Technique,
+    Assignment, Edition, Handle, Pass, Profile, Resource, Sampler, Shader, Stage, StateValue, Technique,
 };
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
@@ -361,5 +361,15 @@ fn parse_profile(text: &str) -> Option<Profile> {
         ("ps", model) => (Stage::Pixel, model),
         _ => return None,
     };
-    MODELS.iter().find(|(name, ..)| *name == model).map(|&(_, major, minor)| Profile { stage, major, minor })
+    let edition = match model {
+        "2_a" => Edition::A,
+        "2_b" => Edition::B,
+        _ => Edition::Any,
+    };
+    MODELS.iter().find(|(name, ..)| *name == model).map(|&(_, major, minor)| Profile {
+        stage,
+        major,
+        minor,
+        edition,
+    })
 }

@@ -250,6 +250,7 @@ impl<'a> Checker<'a> {
             let Suffix::Colon(expr) = suffix else { continue };
             match expr.kind {
                 tree::ExprKind::Name(mut text) => {
+                    binding.spelling = Some(text.into());
                     for ending in ["_pp", "_centroid", "_pp"] {
                         let stem = text.len().saturating_sub(ending.len());
                         if text[stem..].eq_ignore_ascii_case(ending) {

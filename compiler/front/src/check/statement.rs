@@ -5,7 +5,7 @@ use fxport_ir::limits::{
     MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_ELSE_IFS, MAX_LABELS, MAX_UNROLLED_ROUNDS,
 };
 use fxport_ir::source::Span;
-use fxport_ir::{Block, Case, Expr, Id, Loop, Statement, Type};
+use fxport_ir::{Block, Case, Expr, Hint, Id, Loop, Statement, Type};
 
 use super::{Checked, Checker, Dialect};
 use crate::syntax::tree;
@@ -139,6 +139,8 @@ impl<'a> Checker<'a> {
                 let accept = self.arm(&[accept], settled != Some(false));
                 let reject = self.otherwise(reject, settled != Some(true))?;
                 let condition = condition.map(|condition| self.as_literal(condition))?;
+                let hint = hint(attributes, ["branch", "flatten"]);
+                self.effect.module.branch_hints.extend(hint.map(|hint| (condition, hint)));
                 self.push(Statement::If { condition, accept, reject })
             }
             // In HLSL, as in old C++, a `for` loop's variable lives on after the loop.
@@ -252,6 +254,7 @@ impl<'a> Checker<'a> {
             step: step?.into_iter().map(Statement::Evaluate).collect(),
             limit,
             counter: None,
+            hint: hint(attributes, ["loop", "unroll"]),
         })))
     }
 
@@ -327,4 +330,11 @@ impl<'a> Checker<'a> {
         }
         self.push(Statement::Switch { selector: selector?, cases })
     }
+}
+
+/// What a statement's attributes ask for, given the words that mean a jump and straight code.
+fn hint(attributes: &[Attribute], words: [&str; 2]) -> Option<Hint> {
+    let is_given =
+        |word: &str| attributes.iter().any(|attribute| attribute.name.text.eq_ignore_ascii_case(word));
+    words.into_iter().zip([Hint::Jump, Hint::Straight]).find(|(word, _)| is_given(word)).map(|(_, hint)| hint)
 }

@@ -10,7 +10,7 @@ pub use annotations::Annotations;
 pub use channels::Channels;
 pub use registers::{PinnedNumber, Placement};
 use rustc_hash::FxHashSet;
-pub use shader::{Profile, Shader, Varying};
+pub use shader::{Edition, Profile, Shader, Varying};
 
 use crate::diagnostic::Report;
 use crate::ir::write_number;

@@ -17,6 +17,18 @@ pub struct Profile {
     pub stage: Stage,
     pub major: u8,
     pub minor: u8,
+    pub edition: Edition,
+}
+
+/// Which of the profiles that share a version is meant. They differ only in their limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Edition {
+    #[default]
+    Any,
+    /// `ps_2_a` and `vs_2_a`.
+    A,
+    /// `ps_2_b`.
+    B,
 }
 
 /// What `compile` or an `asm` block gives.
@@ -34,6 +46,8 @@ pub struct Shader {
     pub placements: Vec<Placement>,
     /// A bit for each texture coordinate that `TextureTransformFlags` can project, as it does up to ps_1_3.
     pub projectable: u8,
+    /// The tokens of a shader that came as bytecode or as assembly.
+    pub bytecode: Option<Box<[u8]>>,
     pub span: Span,
 }
 
@@ -95,8 +109,11 @@ impl Shader {
                 return Err(too_many_varyings(local.span));
             }
         }
-        let projectable =
-            if matches!(profile, Profile { stage: Stage::Pixel, major: 1, minor: ..4 }) { 0xF } else { 0 };
+        let projectable = if matches!(profile, Profile { stage: Stage::Pixel, major: 1, minor: ..4, .. }) {
+            0xF
+        } else {
+            0
+        };
         Ok(Self {
             profile,
             function,
@@ -106,6 +123,7 @@ impl Shader {
             sampler_registers: Vec::new(),
             placements: Vec::new(),
             projectable,
+            bytecode: None,
             span,
         })
     }
@@ -185,6 +203,12 @@ impl Flattener<'_> {
             semantic.index = semantic.index.saturating_add(1);
         }
         self.offset += rows * columns;
+    }
+}
+
+impl Profile {
+    pub const fn new(stage: Stage, major: u8, minor: u8) -> Self {
+        Self { stage, major, minor, edition: Edition::Any }
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Module {
     pub expressions: Arena<Expr>,
     /// Each static that has an initialiser, with that as its author wrote it. It is sorted by the static.
     pub initializers: Vec<(Id<Global>, Id<Expr>)>,
+    /// The `[branch]` or `[flatten]` of each `if` that has one, by its condition.
+    pub branch_hints: FxHashMap<Id<Expr>, Hint>,
     array_ids: FxHashMap<Array, Id<Array>>,
     /// Each constant that was folded, with the expression that its author wrote. It is sorted by the constant.
     folded: Vec<(Id<Expr>, Id<Expr>)>,
@@ -196,6 +198,16 @@ pub struct Loop {
     pub limit: Option<u32>,
     /// What the middle end has found out about the rounds.
     pub counter: Option<Counter>,
+    pub hint: Option<Hint>,
+}
+
+/// How the author wants a loop or an `if` laid out in bytecode. It changes no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// `[loop]` and `[branch]`.
+    Jump,
+    /// `[unroll]` and `[flatten]`.
+    Straight,
 }
 
 /// A scalar local that only its loop's step changes.
@@ -212,7 +224,16 @@ impl Loop {
     /// A `while` loop that ends by itself.
     pub fn new(condition: Id<Expr>, body: Block) -> Self {
         let (start, step) = Default::default();
-        Self { start, condition: Some(condition), test_first: true, body, step, limit: None, counter: None }
+        Self {
+            start,
+            condition: Some(condition),
+            test_first: true,
+            body,
+            step,
+            limit: None,
+            counter: None,
+            hint: None,
+        }
     }
 }
 

@@ -108,6 +108,8 @@ pub struct Member {
 #[derive(Clone, Debug, Default)]
 pub struct Binding {
     pub semantic: Option<Semantic>,
+    /// The semantic as it was written, which is how D3DX reports a member's.
+    pub spelling: Option<std::sync::Arc<str>>,
     pub interpolation: Interpolation,
     /// A matrix takes one semantic index a row, and not one a column.
     pub row_major: bool,

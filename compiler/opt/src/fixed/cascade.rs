@@ -48,8 +48,7 @@ impl FixedPixel {
             code.assign(code.xyz(output), code.saturate(code.add(code.xyz(output), code.xyz(specular))));
         }
         let function = code.finish();
-        let mut fixed =
-            FixedShader::new(effect, Profile { stage: Stage::Pixel, major: 2, minor: 0 }, function);
+        let mut fixed = FixedShader::new(effect, Profile::new(Stage::Pixel, 2, 0), function);
         fixed.shader.sampler_registers =
             samplers.into_iter().zip(0..).filter_map(|(sampler, slot)| Some((sampler?, slot))).collect();
         fixed

@@ -116,7 +116,7 @@ impl FixedVertex {
         let function = code.finish();
         // Colours are clamped below model 3.
         let major = if self.wanted.unchanged { 3 } else { 2 };
-        FixedShader::new(effect, Profile { stage: Stage::Vertex, major, minor: 0 }, function)
+        FixedShader::new(effect, Profile::new(Stage::Vertex, major, 0), function)
     }
 
     fn reads_eye(&self) -> bool {

@@ -89,7 +89,7 @@ impl<'a> Filler<'a> {
             return Err(Report::error(format!("there is no function `{name}` to fill a texture"))
                 .suggest(name, known));
         };
-        let profile = Profile { stage: Stage::Pixel, major: 3, minor: 0 };
+        let profile = Profile::new(Stage::Pixel, 3, 0);
         let shader = Shader::new(&compiled.module, profile, id, Vec::new(), function.span)?;
         if !shader.outputs.iter().any(|output| output.semantic.usage == Usage::Color) {
             return Err(Report::error(format!("`{name}` fills a texture, so it must return a `COLOR`"))

@@ -1,13 +1,13 @@
 //! The value of each arithmetic instruction.
 
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::opcodes::Opcode;
+use fxport_bytecode::program::{Detail, Instruction, RegisterKind, Source, XYZW};
 use fxport_ir::{BinaryOp, Math};
 use smallvec::SmallVec;
 
 use super::operands::{pick, widen};
 use super::{Node, Translator};
-use crate::bytecode::fault::Result;
-use crate::bytecode::opcodes::Opcode;
-use crate::bytecode::program::{Detail, Instruction, RegisterKind, Source, XYZW};
 
 /// `lit` keeps its exponent within what an 8.8 fixed-point number holds.
 const MAX_SPECULAR_POWER: f64 = 127.9961;

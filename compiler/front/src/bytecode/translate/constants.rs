@@ -5,6 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use fxport_bytecode::fault::{Place, Result};
+use fxport_bytecode::opcodes::is_pixel_1;
+use fxport_bytecode::program::{Detail, Program, Register, RegisterKind};
 use fxport_ir::effect::{Profile, Stage};
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
@@ -15,9 +18,6 @@ use fxport_ir::{
 use super::operands::pick;
 use super::uniforms::{Uniforms, loop_register, shifted};
 use super::{Node, finite};
-use crate::bytecode::fault::{Place, Result};
-use crate::bytecode::opcodes::is_pixel_1;
-use crate::bytecode::program::{Detail, Program, Register, RegisterKind};
 
 pub(super) struct Constants<'a> {
     profile: Profile,

@@ -2,15 +2,15 @@
 //!
 //! A subroutine shares every register with its caller, so it is written out in place at each call.
 
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::opcodes::{Opcode, is_pixel_1};
+use fxport_bytecode::program::{Instruction, RegisterKind, Source};
 use fxport_ir::limits::{MAX_DYNAMIC_ROUNDS, MAX_EXPRESSIONS, MAX_NESTING, MAX_SUBROUTINE_GROWTH};
 use fxport_ir::{self as ir, BinaryOp, Block, Loop, Math, Scalar, Statement, Type};
 use rustc_hash::FxHashMap;
 
 use super::operands::{Store, pick};
 use super::{Node, Translator};
-use crate::bytecode::fault::Result;
-use crate::bytecode::opcodes::{Opcode, is_pixel_1};
-use crate::bytecode::program::{Instruction, RegisterKind, Source};
 
 pub(super) fn main(translator: &mut Translator) -> Result<()> {
     let program = translator.program;

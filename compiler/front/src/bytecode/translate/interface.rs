@@ -5,6 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use fxport_bytecode::fault::{Place, Result};
+use fxport_bytecode::opcodes::{Opcode, is_pixel_1, is_pixel_11};
+use fxport_bytecode::program::{Detail, Program, Register, RegisterKind, lanes_of};
 use fxport_ir::effect::Stage;
 use fxport_ir::{Builder, Direction, Function, Interpolation, Scalar, Semantic, Type, Usage};
 
@@ -12,9 +15,6 @@ use super::Node;
 use super::operands::floats;
 use super::texture::stage;
 use super::uniforms::shifted;
-use crate::bytecode::fault::{Place, Result};
-use crate::bytecode::opcodes::{Opcode, is_pixel_1, is_pixel_11};
-use crate::bytecode::program::{Detail, Program, Register, RegisterKind, lanes_of};
 
 #[derive(Default)]
 pub(super) struct Interface {

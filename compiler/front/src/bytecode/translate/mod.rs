@@ -14,6 +14,8 @@ mod samplers;
 mod texture;
 mod uniforms;
 
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::program::{Program, Register};
 use fxport_ir::effect::{EffectData, Shader, Stage};
 use fxport_ir::{Builder, Expr, Id, Type};
 pub(super) use preshader::{Outputs, formula};
@@ -25,12 +27,16 @@ use self::constants::Constants;
 use self::interface::Interface;
 use self::samplers::Samplers;
 use self::uniforms::Uniforms;
-use super::fault::Result;
-use super::program::{Program, Register};
 
 type Node = Id<Expr>;
 
-pub(super) fn shader(effect: &mut EffectData, names: &Names, program: &Program) -> Result<Shader> {
+/// `tokens` is the program's bytecode, which the shader keeps.
+pub(super) fn shader(
+    effect: &mut EffectData,
+    names: &Names,
+    program: &Program,
+    tokens: &[u8],
+) -> Result<Shader> {
     let samplers = Samplers::bind(effect, names, program)?;
     let uniforms = Uniforms::bind(effect, names, &program.constants)?;
     let preshader_inputs = program.preshader.as_ref().map(|it| Uniforms::bind(effect, names, &it.constants));
@@ -64,6 +70,7 @@ pub(super) fn shader(effect: &mut EffectData, names: &Names, program: &Program) 
         sampler_registers: samplers.registers(),
         placements: uniforms::placements(names, program),
         projectable: texture::projectable(program),
+        bytecode: Some(tokens.into()),
         ..shader
     })
 }

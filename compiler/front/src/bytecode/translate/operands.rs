@@ -1,14 +1,14 @@
 //! Reads sources and writes destinations: swizzles, masks, modifiers and predicates.
 
+use fxport_bytecode::fault::{Place, Result};
+use fxport_bytecode::opcodes::is_pixel_11;
+use fxport_bytecode::program::{
+    Destination, Instruction, Lanes, Modifier, Register, RegisterKind, Relative, Source, XYZW,
+};
 use fxport_ir::{Builder, ExprKind, Math, Scalar, Type, UnaryOp};
 use smallvec::SmallVec;
 
 use super::{Node, Translator};
-use crate::bytecode::fault::{Place, Result};
-use crate::bytecode::opcodes::is_pixel_11;
-use crate::bytecode::program::{
-    Destination, Instruction, Lanes, Modifier, Register, RegisterKind, Relative, Source, XYZW,
-};
 
 /// A result that is computed but not stored yet.
 #[derive(Clone, Copy)]

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fxport_bytecode::fault::{Place, Result};
+use fxport_bytecode::preshader::{Bank, Cell, Operand, Operation, Preshader, Step};
+use fxport_bytecode::program::{Register, RegisterKind};
 use fxport_ir::effect::EffectData;
 use fxport_ir::source::Span;
 use fxport_ir::{Builder, ExprKind, Math, Scalar, Statement, Storage, Type, UnaryOp};
@@ -10,9 +13,6 @@ use smallvec::SmallVec;
 use super::operands::{floats, widen};
 use super::uniforms::{Names, Uniforms, shifted};
 use super::{Node, finite};
-use crate::bytecode::fault::{Place, Result};
-use crate::bytecode::preshader::{Bank, Cell, Operand, Operation, Preshader, Step};
-use crate::bytecode::program::{Register, RegisterKind};
 
 /// Which components of the output registers make up a formula's value: 4 is the x of the second.
 pub(crate) type Outputs = Vec<u32>;

@@ -2,6 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use fxport_bytecode::declared::{Declared, Form};
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::opcodes::{Opcode, is_pixel_1};
+use fxport_bytecode::program::{Detail, Instruction, Program, RegisterKind, spelt};
+use fxport_bytecode::table::Constant;
 use fxport_ir::effect::{Assignment, EffectData, Handle, Pass, Resource, Sampler, StateValue};
 use fxport_ir::state::State;
 use fxport_ir::{Builder, Dimension, ExprKind, Id, Object, Storage, Type};
@@ -10,11 +15,6 @@ use rustc_hash::FxHashMap;
 use super::Node;
 use super::texture::stage;
 use super::uniforms::{Names, global_of};
-use crate::bytecode::declared::{Declared, Form};
-use crate::bytecode::fault::Result;
-use crate::bytecode::opcodes::{Opcode, is_pixel_1};
-use crate::bytecode::program::{Detail, Instruction, Program, RegisterKind, spelt};
-use crate::bytecode::table::Constant;
 
 /// The samplers that a program reads, by register.
 pub(super) struct Samplers(BTreeMap<u32, BoundSampler>);

@@ -1,14 +1,14 @@
 //! The instructions that read textures, among them the fixed recipes of ps_1_x.
 
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::opcodes::{Opcode, is_pixel_1};
+use fxport_bytecode::program::{Instruction, Lanes, Program, RegisterKind, XYZW};
 use fxport_ir::state::State;
 use fxport_ir::{BinaryOp, ExprKind, Level, Math, Sample, Statement, Storage, Type};
 use smallvec::SmallVec;
 
 use super::operands::{floats, pick};
 use super::{Node, Translator};
-use crate::bytecode::fault::Result;
-use crate::bytecode::opcodes::{Opcode, is_pixel_1};
-use crate::bytecode::program::{Instruction, Lanes, Program, RegisterKind, XYZW};
 
 impl Translator<'_, '_> {
     /// The components `lanes` of a texture instruction's result.

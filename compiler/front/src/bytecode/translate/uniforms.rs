@@ -1,5 +1,9 @@
 //! Reads the registers of a constant table straight from the parameters that it names.
 
+use fxport_bytecode::declared::{Class, Declared, Form};
+use fxport_bytecode::fault::Result;
+use fxport_bytecode::program::{Program, Register, RegisterKind, XYZW};
+use fxport_bytecode::table::Constant;
 use fxport_ir::effect::{EffectData, Parameter, Placement};
 use fxport_ir::source::Span;
 use fxport_ir::{self as ir, BinaryOp, Builder, Direction, Function, Global, Id, Shape, Statement, Type};
@@ -8,10 +12,6 @@ use smallvec::SmallVec;
 
 use super::Node;
 use super::operands::{floats, widen};
-use crate::bytecode::declared::{Class, Declared, Form};
-use crate::bytecode::fault::Result;
-use crate::bytecode::program::{Program, Register, RegisterKind, XYZW};
-use crate::bytecode::table::Constant;
 
 /// An effect's parameters by name.
 pub(crate) type Names = FxHashMap<String, Id<Parameter>>;

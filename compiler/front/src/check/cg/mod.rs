@@ -13,7 +13,7 @@ use crate::syntax::tree;
 use crate::syntax::tree::Specifier;
 
 pub(super) fn profile(name: &str) -> Option<Profile> {
-    Some(Profile { stage: crate::dialect::cg_stage(name)?, major: 3, minor: 0 })
+    Some(Profile::new(crate::dialect::cg_stage(name)?, 3, 0))
 }
 
 /// The text of a semantic that names OpenGL state, such as `state.matrix.modelview[0]`.

@@ -1,18 +1,16 @@
 //! Tells binaries apart by their first bytes, and takes the wrappers off.
 
-use super::decode;
-use super::effect_file::{self, EffectFile};
-use super::fault::Result;
-use super::program::Program;
-use super::reader::Reader;
+use crate::effect_file::{self, EffectFile};
+use crate::fault::Result;
+use crate::reader::Reader;
 
-pub(super) enum Content<'a> {
-    Effect(EffectFile<'a>),
-    Shader(Program),
+pub enum Content<'a> {
+    Effect(EffectFile<Reader<'a>>),
+    Shader(Reader<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
+pub enum Format {
     Effect,
     /// XNA 4 puts a header of its own before an effect.
     XnaEffect,
@@ -23,10 +21,9 @@ pub(super) enum Format {
     Direct3D10,
 }
 
-pub(super) const XBOX_HELP: &str =
-    "its shaders are in the console's own machine code; use the Windows build's file";
+pub const XBOX_HELP: &str = "its shaders are in the console's own machine code; use the Windows build's file";
 
-pub(super) fn identify(content: &[u8]) -> Option<Format> {
+pub fn identify(content: &[u8]) -> Option<Format> {
     // Source could start with a name like `XNBias`, but holds no control characters.
     let is_data = || content.iter().take(32).any(|&byte| byte < b'\t');
     Some(match content.first_chunk()? {
@@ -43,7 +40,7 @@ pub(super) fn identify(content: &[u8]) -> Option<Format> {
 }
 
 /// Reads anything but an `.xnb` file, whose content may have to be decompressed first.
-pub(super) fn open(mut reader: Reader) -> Result<Content> {
+pub fn open(mut reader: Reader) -> Result<Content> {
     if identify(reader.rest()) == Some(Format::XnaEffect) {
         let mut header = reader.rebased();
         header.word()?;
@@ -52,7 +49,7 @@ pub(super) fn open(mut reader: Reader) -> Result<Content> {
     let place = reader.place();
     match identify(reader.rest()) {
         Some(Format::Effect) => effect_file::read(reader).map(Content::Effect),
-        Some(Format::Shader) => decode::shader(reader).map(Content::Shader),
+        Some(Format::Shader) => Ok(Content::Shader(reader)),
         Some(Format::MonoGame) => Err(place
             .fault("this is a MonoGame (MGFX) effect, which holds GLSL or Direct3D 11 shaders")
             .help("use its .fx source, or the XNA or FNA build of the game's content")),

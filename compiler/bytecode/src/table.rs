@@ -1,16 +1,17 @@
-//! Reads a constant table: the names and types of what a shader's registers hold.
+//! Reads and writes a constant table: the names and types of what a shader's registers hold.
 
 use fxport_ir::limits::MAX_TABLE_CONSTANTS;
-use fxport_ir::{self as ir, Scalar, Value};
+use fxport_ir::{self as ir, Value};
 
-use super::declared;
-use super::declared::{CLASS_STRUCT, Class, Declared, Form};
-use super::fault::{Place, Result};
-use super::program::{Register, RegisterKind};
-use super::reader::Reader;
+use crate::declared;
+use crate::declared::{CLASS_STRUCT, Class, Declared, Form};
+use crate::fault::{Place, Result};
+use crate::program::{Register, RegisterKind};
+use crate::reader::Reader;
+use crate::writer::{Writer, halves, terminated};
 
 #[derive(Clone, Debug)]
-pub(super) struct Constant {
+pub struct Constant {
     pub name: String,
     pub first: Register,
     /// Fewer than its type takes if the shader never reads the last ones.
@@ -29,7 +30,11 @@ impl Constant {
     }
 }
 
-pub(super) fn read(mut table: Reader) -> Result<Vec<Constant>> {
+/// The register sets, by their numbers.
+const SETS: [RegisterKind; 4] =
+    [RegisterKind::Bool, RegisterKind::Integer, RegisterKind::Float, RegisterKind::Sampler];
+
+pub fn read(mut table: Reader) -> Result<Vec<Constant>> {
     let _size_creator_and_version = table.bytes(12)?;
     let place = table.place();
     let count = table.word()?;
@@ -42,13 +47,9 @@ pub(super) fn read(mut table: Reader) -> Result<Vec<Constant>> {
 fn constant(entry: &mut Reader) -> Result<Constant> {
     let place = entry.place();
     let name = entry.follow()?.text()?;
-    let kind = match entry.half()? {
-        0 => RegisterKind::Bool,
-        1 => RegisterKind::Integer,
-        2 => RegisterKind::Float,
-        3 => RegisterKind::Sampler,
-        set => return Err(place.fault(format!("there is no register set {set}"))),
-    };
+    let set = entry.half()?;
+    let kind =
+        *SETS.get(set as usize).ok_or_else(|| place.fault(format!("there is no register set {set}")))?;
     let (index, count, _reserved) = (entry.half()?, entry.half()?, entry.half()?);
     let ty = read_type(entry.follow()?, 0)?;
     // A bare shader's parameters are made from these types, whether or not numbers follow.
@@ -99,11 +100,7 @@ fn read_default(numbers: &mut Reader, ty: &Declared, kind: RegisterKind, into: &
                 }
             }
             Form::Numeric { class, rows, columns, .. } => {
-                let (stored, lanes) = match kind {
-                    RegisterKind::Float => (Scalar::Float, 4),
-                    RegisterKind::Integer => (Scalar::Int, 4),
-                    _ => (Scalar::Bool, 1),
-                };
+                let (stored, lanes) = kind.layout();
                 let length = (ty.stride(kind) * lanes * 4) as usize;
                 let (words, _) = numbers.bytes(length.min(numbers.rest().len()))?.as_chunks();
                 for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
@@ -120,4 +117,62 @@ fn read_default(numbers: &mut Reader, ty: &Declared, kind: RegisterKind, into: &
         }
     }
     Ok(())
+}
+
+/// `version` is the first token of the table's shader, and `target` names its profile.
+pub(crate) fn write(constants: &[Constant], version: u32, target: &str) -> Vec<u8> {
+    const HEADER_BYTES: u32 = 28;
+    const ENTRY_WORDS: usize = 5;
+    // D3DX finds a name by binary search.
+    let mut constants: Vec<_> = constants.iter().collect();
+    constants.sort_by_key(|constant| &constant.name);
+    let mut out = Writer(vec![0; HEADER_BYTES as usize + constants.len() * ENTRY_WORDS * 4]);
+    let mut entries = Vec::new();
+    for constant in &constants {
+        let Register { kind, index } = constant.first;
+        let set = SETS.iter().position(|&set| set == kind).unwrap_or(0) as u32;
+        let (name, ty) = (out.padded(&terminated(&constant.name)), write_type(&mut out, &constant.ty));
+        let default =
+            constant.default.as_ref().map_or(0, |value| out.words(stored(value, &constant.ty, kind)));
+        entries.extend([name, halves(set, index), constant.count, ty, default]);
+    }
+    let [target, creator] = [target, "fxport"].map(|text| out.padded(&terminated(text)));
+    let header = [HEADER_BYTES, creator, version, constants.len() as u32, HEADER_BYTES, 0, target];
+    for (offset, word) in (0..).step_by(4).zip(header.into_iter().chain(entries)) {
+        out.patch(offset, word);
+    }
+    out.0
+}
+
+fn write_type(out: &mut Writer, declared: &Declared) -> u32 {
+    let (class, ty) = declared.form.numbers();
+    let (shape, members, list) = match declared.form {
+        Form::Numeric { rows, columns, .. } => (halves(rows, columns), 0, 0),
+        Form::Object(_) => (halves(1, 1), 0, 0),
+        Form::Struct(ref members) => {
+            let entry = |(name, member): &(String, Declared)| {
+                [out.padded(&terminated(name)), ir::with_stack(|| write_type(out, member))]
+            };
+            let entries: Vec<_> = members.iter().flat_map(entry).collect();
+            (halves(1, declared.components() / declared.length()), members.len() as u32, out.words(entries))
+        }
+    };
+    out.words([halves(class, ty), shape, halves(declared.length(), members), list])
+}
+
+/// A default as the registers would hold it.
+fn stored(value: &[f64], ty: &Declared, kind: RegisterKind) -> Vec<u32> {
+    let word = |&number: &f64| declared::word(kind.layout().0, number);
+    match kind {
+        RegisterKind::Float => {
+            let mut words = vec![0; ty.registers(kind) as usize * 4];
+            for ((register, lane), number) in ty.float_cells().into_iter().zip(value) {
+                words[register as usize * 4 + usize::from(lane)] = word(number);
+            }
+            words
+        }
+        // The count of a loop, its start and its step.
+        RegisterKind::Integer => value.iter().flat_map(|number| [word(number), 0, 1, 0]).collect(),
+        _ => value.iter().map(word).collect(),
+    }
 }

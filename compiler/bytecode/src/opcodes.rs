@@ -1,12 +1,12 @@
-//! The table of shader instructions, which the decoder, the assembler and the printer share.
+//! The table of shader instructions, which all readers and writers share.
 
 use fxport_ir::effect::{Profile, Stage};
 
-use super::fault::Result;
-use super::program::{Destination, Instruction, RegisterKind};
+use crate::fault::Result;
+use crate::program::{Destination, Instruction, RegisterKind};
 
 #[derive(Debug)]
-pub(super) struct OpcodeInfo {
+pub struct OpcodeInfo {
     pub opcode: Opcode,
     pub name: &'static str,
     /// The low half of the instruction's token. For `texld`, the bits above it tell the kinds apart.
@@ -18,7 +18,7 @@ pub(super) struct OpcodeInfo {
 
 /// What comes before an instruction's sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operands {
+pub enum Operands {
     Nothing,
     Writes,
     /// A comparison in the name: `if_lt`.
@@ -48,7 +48,7 @@ macro_rules! opcodes {
         $($name:literal, $number:literal, $operands:expr, $sources:literal, $profiles:ident);+
     })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Opcode { $($opcode),* }
+        pub enum Opcode { $($opcode),* }
 
         static OPCODES: &[OpcodeInfo] = {
             use Operands::{Compares, ComparesAndWrites, Declares, Defines, Nothing, Writes};
@@ -161,28 +161,33 @@ opcodes! {
     TexDp3Tex { "texdp3tex", 83, Writes, 1, Pixel11 }
 }
 
-pub(super) fn all() -> impl Iterator<Item = &'static OpcodeInfo> {
+pub fn all() -> impl Iterator<Item = &'static OpcodeInfo> {
     OPCODES.iter()
 }
 
+/// The first row of an opcode with so many sources.
+pub fn find(opcode: Opcode, sources: usize) -> &'static OpcodeInfo {
+    all().find(|info| (info.opcode, info.sources) == (opcode, sources)).expect("the table has such a row")
+}
+
 /// ps_1_0 to ps_1_3, whose `t#` registers hold colours and not coordinates.
-pub(super) fn is_pixel_11(profile: Profile) -> bool {
+pub fn is_pixel_11(profile: Profile) -> bool {
     is_pixel_1(profile) && profile.minor < 4
 }
 
-pub(super) fn is_pixel_1(profile: Profile) -> bool {
+pub fn is_pixel_1(profile: Profile) -> bool {
     profile.stage == Stage::Pixel && profile.major == 1
 }
 
 /// The profile of a version, if there is one. Software profiles count as the hardware ones.
-pub(super) fn profile(stage: Stage, major: u8, minor: u8) -> Option<Profile> {
+pub fn profile(stage: Stage, major: u8, minor: u8) -> Option<Profile> {
     let minor = match (stage, major, minor) {
         (_, 1..=2, 0..=1) | (_, 3, 0) | (Stage::Pixel, 1, 2..=4) => minor,
         (_, 2, 0xFF) => 1,
         (_, 3, 0xFF) => 0,
         _ => return None,
     };
-    Some(Profile { stage, major, minor })
+    Some(Profile::new(stage, major, minor))
 }
 
 impl OpcodeInfo {
@@ -234,7 +239,7 @@ impl OpcodeInfo {
 }
 
 /// Upholds the invariant of [`Instruction`], and sees that its registers exist.
-pub(super) fn check(instruction: &Instruction, profile: Profile) -> Result<()> {
+pub fn check(instruction: &Instruction, profile: Profile) -> Result<()> {
     let Instruction { info, place, .. } = instruction;
     if instruction.sources.len() != info.sources {
         let destinations = usize::from(info.has_destination());

@@ -5,10 +5,10 @@
 
 use std::cell::Cell;
 
-use super::fault::{Fault, Place, Result};
+use crate::fault::{Fault, Place, Result};
 
 /// What reading a file may still cost, in bytes read and components made.
-pub(super) struct Budget(Cell<usize>);
+pub struct Budget(Cell<usize>);
 
 impl Budget {
     /// Compilers share only a few type records, so a real file is read less than twice over.
@@ -18,7 +18,7 @@ impl Budget {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
+pub struct Reader<'a> {
     section: &'a [u8],
     position: usize,
     /// Where the section starts in the file.

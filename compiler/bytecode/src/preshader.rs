@@ -1,4 +1,4 @@
-//! Reads the small programs that D3DX ran on the processor: a shader's uniform arithmetic, the
+//! Reads and writes the small programs that D3DX ran on the processor: a shader's uniform arithmetic, the
 //! expressions of states, and the indices into shader arrays.
 //!
 //! Invariant: each step has as many inputs as its operation takes, and no operand crosses a register.
@@ -7,22 +7,24 @@ use fxport_ir::limits::{MAX_COMPONENTS, MAX_NESTING};
 use fxport_ir::{BinaryOp, Math};
 use smallvec::SmallVec;
 
-use super::decode::comment;
-use super::fault::{Place, Result};
-use super::program::{Lanes, Register, RegisterKind};
-use super::reader::Reader;
-use super::table;
-use super::table::Constant;
+use crate::decode::{END, comment};
+use crate::encode;
+use crate::fault::{Place, Result};
+use crate::program::{Lanes, Register, RegisterKind};
+use crate::reader::Reader;
+use crate::table;
+use crate::table::Constant;
+use crate::writer::{Writer, halves};
 
 #[derive(Debug)]
-pub(super) struct Preshader {
+pub struct Preshader {
     pub constants: Vec<Constant>,
     pub literals: Vec<f64>,
     pub steps: Vec<Step>,
 }
 
 #[derive(Debug)]
-pub(super) struct Step {
+pub struct Step {
     pub name: &'static str,
     pub operation: Operation,
     pub inputs: Vec<Operand>,
@@ -31,7 +33,7 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operation {
+pub enum Operation {
     Move,
     Negate,
     Reciprocal,
@@ -44,7 +46,7 @@ pub(super) enum Operation {
 }
 
 #[derive(Debug)]
-pub(super) struct Operand {
+pub struct Operand {
     pub cell: Cell,
     pub width: u8,
     /// The innermost index first. Each one's value is added to the register number of the next.
@@ -53,14 +55,14 @@ pub(super) struct Operand {
 
 /// One component of a register.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cell {
+pub struct Cell {
     pub bank: Bank,
     pub register: u32,
     pub lane: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Bank {
+pub enum Bank {
     Literal,
     /// The registers of the preshader's own constant table.
     Input,
@@ -100,11 +102,20 @@ const OPERATIONS: &[(u32, &str, Operation, u32)] = &[
     (0x70E, "dotswiz", Operation::ScatteredDot, 8),
 ];
 
+const BANKS: [(u32, Bank); 6] = [
+    (1, Bank::Literal),
+    (2, Bank::Input),
+    (4, Bank::Output(RegisterKind::Float)),
+    (5, Bank::Output(RegisterKind::Bool)),
+    (6, Bank::Output(RegisterKind::Integer)),
+    (7, Bank::Temporary),
+];
+
 /// The high half of a preshader's first token: "FX".
 const TAG: u32 = 0x4658;
 const REGISTERS: u32 = MAX_COMPONENTS as u32 / 4;
 
-pub(super) fn read(mut tokens: Reader) -> Result<Preshader> {
+pub fn read(mut tokens: Reader) -> Result<Preshader> {
     let place = tokens.place();
     if tokens.word()? >> 16 != TAG {
         return Err(place.fault("an expression should start here"));
@@ -163,20 +174,92 @@ fn operand(code: &mut Reader, width: u32) -> Result<Operand> {
 
 fn cell(code: &mut Reader) -> Result<Cell> {
     let place = code.place();
-    let bank = match code.word()? {
-        1 => Bank::Literal,
-        2 => Bank::Input,
-        4 => Bank::Output(RegisterKind::Float),
-        5 => Bank::Output(RegisterKind::Bool),
-        6 => Bank::Output(RegisterKind::Integer),
-        7 => Bank::Temporary,
-        bank => return Err(place.fault(format!("there is no preshader register type {bank}"))),
-    };
+    let number = code.word()?;
+    let &(_, bank) = BANKS
+        .iter()
+        .find(|row| row.0 == number)
+        .ok_or_else(|| place.fault(format!("there is no preshader register type {number}")))?;
     let component = code.word()?;
     if component / 4 >= REGISTERS {
         return Err(place.fault(format!("there is no preshader register {}", component / 4)));
     }
     Ok(Cell { bank, register: component / 4, lane: (component % 4) as u8 })
+}
+
+/// The expression of a state, or the index into an array.
+pub fn write_expression(preshader: &Preshader, place: Place) -> Result<Vec<u8>> {
+    write(preshader, None, place)
+}
+
+pub(crate) fn write_for_shader(preshader: &Preshader, place: Place) -> Result<Vec<u8>> {
+    write(preshader, Some(output_ranges(preshader)), place)
+}
+
+fn write(preshader: &Preshader, ranges: Option<Writer>, place: Place) -> Result<Vec<u8>> {
+    let version = halves(0x200 + u32::from(ranges.is_some()), TAG);
+    let (mut out, mut literals, mut code) = <(Writer, Writer, Writer)>::default();
+    literals.word(preshader.literals.len() as u32);
+    literals.0.extend(preshader.literals.iter().flat_map(|literal| literal.to_le_bytes()));
+    code.word(preshader.steps.len() as u32);
+    preshader.steps.iter().for_each(|step| step.write(&mut code));
+    code.words([0xF0F0_F0F0, 0x0F0F_0F0F]);
+
+    out.word(version);
+    encode::comment(&mut out, b"CTAB", &table::write(&preshader.constants, version, "tx"), place)?;
+    if let Some(ranges) = ranges {
+        encode::comment(&mut out, b"PRSI", &ranges.0, place)?;
+    }
+    encode::comment(&mut out, b"CLIT", &literals.0, place)?;
+    encode::comment(&mut out, b"FXLC", &code.0, place)?;
+    out.word(END);
+    Ok(out.0)
+}
+
+/// Which registers D3DX sends to the device: for each set the first, then the spans, then the runs within them.
+fn output_ranges(preshader: &Preshader) -> Writer {
+    let sets = [RegisterKind::Float, RegisterKind::Bool, RegisterKind::Integer].map(|kind| {
+        let cells = preshader.steps.iter().map(|step| step.output.cell);
+        let mut written: Vec<_> =
+            cells.filter(|it| it.bank == Bank::Output(kind)).map(|it| it.register).collect();
+        written.sort_unstable();
+        written.dedup();
+        written
+    });
+    let mut out = Writer::default();
+    out.words(sets.iter().map(|written| written.first().copied().unwrap_or(0)));
+    out.words(sets.iter().map(|written| written.last().map_or(0, |last| last + 1 - written[0])));
+    for written in &sets {
+        let runs = written.chunk_by(|one, next| one + 1 == *next);
+        out.word(runs.clone().count() as u32);
+        out.words(runs.flat_map(|run| [run[0], run.len() as u32]));
+    }
+    out
+}
+
+impl Step {
+    pub fn new(operation: Operation, inputs: Vec<Operand>, output: Operand) -> Self {
+        Self { name: row_of(operation, &inputs).1, operation, inputs, output, place: Place::NONE }
+    }
+
+    fn write(&self, out: &mut Writer) {
+        let width = self.inputs.iter().map(|input| input.width).max().unwrap_or(1);
+        let first_is_scalar = u32::from(self.inputs[0].width < width);
+        let number = row_of(self.operation, &self.inputs).0;
+        out.words([first_is_scalar << 31 | number << 20 | u32::from(width), self.inputs.len() as u32]);
+        for operand in self.inputs.iter().chain([&self.output]) {
+            out.word(operand.indices.len() as u32);
+            for (cell, _) in operand.cells() {
+                let bank =
+                    BANKS.iter().find(|row| row.1 == cell.bank).expect("outputs are constant registers");
+                out.words([bank.0, cell.register * 4 + u32::from(cell.lane)]);
+            }
+        }
+    }
+}
+
+fn row_of(operation: Operation, inputs: &[Operand]) -> &'static (u32, &'static str, Operation, u32) {
+    let row = OPERATIONS.iter().find(|row| (row.2, row.3) == (operation, inputs.len() as u32));
+    row.expect("a step has as many inputs as its operation takes")
 }
 
 impl Operand {

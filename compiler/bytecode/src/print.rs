@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::opcodes::{Opcode, Operands};
-use super::preshader::{Bank, Cell, Operand, Preshader};
-use super::program::{
+use crate::opcodes::{Opcode, Operands};
+use crate::preshader::{Bank, Cell, Operand, Preshader};
+use crate::program::{
     COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, NAMED, PREFIXES, Program, Register,
     RegisterKind, Relative, SHIFTS, SUFFIXES, Source, XYZW, spelling,
 };
-use super::table::Constant;
+use crate::table::Constant;
 
 /// Blocks deeper than this are not indented further, so a listing stays in proportion to its binary.
 const MAX_INDENT: usize = 16;
@@ -185,7 +185,7 @@ fn letters(lanes: &[u8]) -> impl Display {
 }
 
 /// With commas between them, each in the fewest digits that give the same `float` again.
-pub(super) fn numbers(values: impl Iterator<Item = f64>) -> String {
+pub fn numbers(values: impl Iterator<Item = f64>) -> String {
     let text = |value: f64| match value as f32 {
         single if single.is_infinite() => format!("{}1.#INF", if single < 0.0 { "-" } else { "" }),
         _ if value.fract() == 0.0 && value.abs() <= u32::MAX.into() => value.to_string(),

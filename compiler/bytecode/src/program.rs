@@ -3,26 +3,27 @@
 //! Invariant: each instruction has the operands that its row of the opcode table asks for.
 
 use fxport_ir::effect::{Profile, Stage};
-use fxport_ir::{BinaryOp, Dimension, Semantic, Usage};
+use fxport_ir::{BinaryOp, Dimension, Scalar, Semantic, Usage};
 use smallvec::SmallVec;
 
-use super::fault::Place;
-use super::opcodes::OpcodeInfo;
-use super::preshader::Preshader;
-use super::table::Constant;
+use crate::fault::Place;
+use crate::opcodes::OpcodeInfo;
+use crate::preshader::Preshader;
+use crate::table::Constant;
 
 #[derive(Debug)]
-pub(super) struct Program {
+pub struct Program {
     pub profile: Profile,
     pub instructions: Vec<Instruction>,
-    /// Empty for a shader that was written as assembly.
+    /// A shader that was written as assembly has no constant table.
+    pub has_table: bool,
     pub constants: Vec<Constant>,
     pub preshader: Option<Preshader>,
     pub place: Place,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Instruction {
+pub struct Instruction {
     pub info: &'static OpcodeInfo,
     pub detail: Detail,
     /// Runs at the same time as the instruction before it.
@@ -35,7 +36,7 @@ pub(super) struct Instruction {
 
 /// What a few instructions carry besides registers.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Detail {
+pub enum Detail {
     None,
     Comparison(BinaryOp),
     Semantic(Semantic),
@@ -44,13 +45,13 @@ pub(super) enum Detail {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Register {
+pub struct Register {
     pub kind: RegisterKind,
     pub index: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum RegisterKind {
+pub enum RegisterKind {
     Temporary,
     Input,
     Float,
@@ -79,13 +80,13 @@ pub(super) enum RegisterKind {
 
 /// The component of a register that is added to another register's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Relative {
+pub struct Relative {
     pub register: Register,
     pub lane: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Destination {
+pub struct Destination {
     pub register: Register,
     pub relative: Option<Relative>,
     /// A bit for each component that is written; never 0.
@@ -98,7 +99,7 @@ pub(super) struct Destination {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Source {
+pub struct Source {
     pub register: Register,
     pub relative: Option<Relative>,
     pub swizzle: [u8; 4],
@@ -108,7 +109,7 @@ pub(super) struct Source {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Modifier {
+pub enum Modifier {
     None,
     Bias,
     Signed,
@@ -120,12 +121,12 @@ pub(super) enum Modifier {
     Not,
 }
 
-pub(super) type Lanes = SmallVec<[u8; 4]>;
+pub type Lanes = SmallVec<[u8; 4]>;
 
-pub(super) const XYZW: [u8; 4] = [0, 1, 2, 3];
+pub const XYZW: [u8; 4] = [0, 1, 2, 3];
 
 /// By their numbers in bytecode, from 1.
-pub(super) const COMPARISONS: [(&str, BinaryOp); 6] = [
+pub const COMPARISONS: [(&str, BinaryOp); 6] = [
     ("gt", BinaryOp::Greater),
     ("eq", BinaryOp::Equal),
     ("ge", BinaryOp::GreaterEqual),
@@ -135,11 +136,11 @@ pub(super) const COMPARISONS: [(&str, BinaryOp); 6] = [
 ];
 
 /// By their numbers in bytecode, from 2.
-pub(super) const DIMENSIONS: [(&str, Dimension); 3] =
+pub const DIMENSIONS: [(&str, Dimension); 3] =
     [("2d", Dimension::D2), ("cube", Dimension::Cube), ("volume", Dimension::D3)];
 
 /// By their numbers in bytecode.
-pub(super) const USAGES: [Usage; 14] = [
+pub const USAGES: [Usage; 14] = [
     Usage::Position,
     Usage::BlendWeight,
     Usage::BlendIndices,
@@ -156,11 +157,31 @@ pub(super) const USAGES: [Usage; 14] = [
     Usage::Sample,
 ];
 
-pub(super) const SHIFTS: [(&str, i8); 6] =
-    [("x2", 1), ("x4", 2), ("x8", 3), ("d2", -1), ("d4", -2), ("d8", -3)];
+/// Each source modifier and whether it negates, by their numbers in bytecode.
+#[rustfmt::skip]
+pub const MODIFIERS: [(Modifier, bool); 14] = {
+    use Modifier::*;
+    [
+        (None, false), (None, true), (Bias, false), (Bias, true), (Signed, false), (Signed, true), (Complement, false),
+        (Double, false), (Double, true), (DivideByZ, false), (DivideByW, false), (Abs, false), (Abs, true), (Not, false),
+    ]
+};
+
+/// The numbers of register types in bytecode. Where two share a number, the stage or the model tells them apart.
+#[rustfmt::skip]
+const REGISTER_TYPES: [(u32, RegisterKind); 18] = {
+    use RegisterKind::*;
+    [
+        (0, Temporary), (1, Input), (2, Float), (3, Address), (3, Texture), (4, Rasterizer), (5, VertexColor),
+        (6, TexCoord), (6, Output), (7, Integer), (8, Color), (9, Depth), (10, Sampler), (14, Bool), (15, Counter),
+        (17, Pixel), (18, Label), (19, Predicate),
+    ]
+};
+
+pub const SHIFTS: [(&str, i8); 6] = [("x2", 1), ("x4", 2), ("x8", 3), ("d2", -1), ("d4", -2), ("d8", -3)];
 
 /// The modifiers that follow a register's name; the usual spelling comes first.
-pub(super) const SUFFIXES: [(&str, Modifier); 8] = [
+pub const SUFFIXES: [(&str, Modifier); 8] = [
     ("bias", Modifier::Bias),
     ("bx2", Modifier::Signed),
     ("x2", Modifier::Double),
@@ -172,7 +193,7 @@ pub(super) const SUFFIXES: [(&str, Modifier); 8] = [
 ];
 
 /// The letters before a register's number.
-pub(super) const PREFIXES: [(&str, RegisterKind); 14] = [
+pub const PREFIXES: [(&str, RegisterKind); 14] = [
     ("r", RegisterKind::Temporary),
     ("v", RegisterKind::Input),
     ("c", RegisterKind::Float),
@@ -190,7 +211,7 @@ pub(super) const PREFIXES: [(&str, RegisterKind); 14] = [
 ];
 
 /// The registers without a number.
-pub(super) const NAMED: [(&str, Register); 7] = [
+pub const NAMED: [(&str, Register); 7] = [
     ("oPos", RegisterKind::Rasterizer.at(0)),
     ("oFog", RegisterKind::Rasterizer.at(1)),
     ("oPts", RegisterKind::Rasterizer.at(2)),
@@ -201,18 +222,35 @@ pub(super) const NAMED: [(&str, Register); 7] = [
 ];
 
 /// The spelling of `value` in one of the tables above.
-pub(super) fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> Option<&'static str> {
+pub fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> Option<&'static str> {
     table.iter().find(|(_, other)| other == value).map(|&(name, _)| name)
 }
 
 /// The value that `name` spells, in any letter case.
-pub(super) fn spelt<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+pub fn spelt<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|&(_, value)| value)
 }
 
 impl RegisterKind {
     pub const fn at(self, index: u32) -> Register {
         Register { kind: self, index }
+    }
+
+    pub(crate) fn numbered(number: u32) -> Option<Self> {
+        REGISTER_TYPES.iter().find(|row| row.0 == number).map(|row| row.1)
+    }
+
+    pub(crate) fn number(self) -> u32 {
+        REGISTER_TYPES.iter().find(|row| row.1 == self).expect("every kind has a row").0
+    }
+
+    /// The type and the count of the numbers in a constant register of this kind.
+    pub(crate) fn layout(self) -> (Scalar, u32) {
+        match self {
+            Self::Float => (Scalar::Float, 4),
+            Self::Integer => (Scalar::Int, 4),
+            _ => (Scalar::Bool, 1),
+        }
     }
 
     /// How many registers of this kind a shader can name. Where models differ, the most generous counts.
@@ -266,11 +304,23 @@ impl Destination {
     }
 }
 
-pub(super) fn lanes_of(mask: u8) -> Lanes {
+pub fn lanes_of(mask: u8) -> Lanes {
     (0..4).filter(|lane| mask >> lane & 1 != 0).collect()
 }
 
+impl Source {
+    pub fn whole(register: Register) -> Self {
+        Self { register, relative: None, swizzle: XYZW, modifier: Modifier::None, negate: false }
+    }
+}
+
 impl Instruction {
+    /// An instruction without a predicate, a detail or a place.
+    pub fn new(info: &'static OpcodeInfo, destination: Option<Destination>, sources: &[Source]) -> Self {
+        let (detail, sources, place) = (Detail::None, sources.into(), Place::NONE);
+        Self { info, detail, coissued: false, predicate: None, destination, sources, place }
+    }
+
     /// Each register that the operands name, and whether it is addressed relatively.
     pub fn registers(&self) -> impl Iterator<Item = (Register, Option<Relative>)> {
         let sources = self.sources.iter().chain(&self.predicate);

@@ -1,81 +1,15 @@
-//! Reads an `fx_2_0` binary into plain records, leaving its shaders and expressions undecoded.
-//!
-//! The file has three parts: a heap of types, values and names; the lists of parameters and techniques,
-//! which point into the heap; and the contents of objects and of computed states.
-//!
-//! Invariant: a value has one item for each component of its type.
+//! Reads the records of an `fx_2_0` binary.
+
+use std::collections::BTreeMap;
 
 use fxport_ir::{self as ir, Object};
-use rustc_hash::FxHashMap;
 
-use super::declared;
-use super::declared::{CLASS_OBJECT, CLASS_STRUCT, CLASS_VECTOR, Declared, Form};
-use super::fault::{Place, Result};
-use super::reader::Reader;
+use super::{EffectFile, Item, NO_TECHNIQUE, Origin, Parameter, Pass, Setting, Technique, Variable};
+use crate::declared::{self, CLASS_OBJECT, CLASS_STRUCT, CLASS_VECTOR, Declared, Form};
+use crate::fault::Result;
+use crate::reader::Reader;
 
-pub(super) struct EffectFile<'a> {
-    pub parameters: Vec<Parameter<'a>>,
-    pub techniques: Vec<Technique<'a>>,
-    /// Strings and shaders, by their number.
-    pub objects: FxHashMap<u32, Reader<'a>>,
-}
-
-pub(super) struct Parameter<'a> {
-    pub variable: Variable<'a>,
-    pub shared: bool,
-    pub annotations: Vec<Variable<'a>>,
-}
-
-pub(super) struct Variable<'a> {
-    pub name: String,
-    pub semantic: String,
-    pub ty: Declared,
-    pub value: Vec<Item<'a>>,
-}
-
-pub(super) enum Item<'a> {
-    Number(f64),
-    Object(Object, u32),
-    Sampler(Vec<Setting<'a>>),
-}
-
-pub(super) struct Technique<'a> {
-    pub name: String,
-    pub annotations: Vec<Variable<'a>>,
-    pub passes: Vec<Pass<'a>>,
-}
-
-pub(super) struct Pass<'a> {
-    pub name: String,
-    pub annotations: Vec<Variable<'a>>,
-    pub settings: Vec<Setting<'a>>,
-}
-
-/// `State[index] = value;`
-pub(super) struct Setting<'a> {
-    /// See [`state_numbers`](super::state_numbers).
-    pub number: u32,
-    pub index: u32,
-    pub literal: Variable<'a>,
-    pub origin: Origin<'a>,
-    pub place: Place,
-}
-
-/// Where a state gets its value.
-pub(super) enum Origin<'a> {
-    Literal,
-    /// A shader for the two shader states, and otherwise an expression.
-    Code(Reader<'a>),
-    /// A parameter or a part of one: `Shaders[1]`.
-    Parameter(String),
-    /// The element of an array that an expression picks.
-    Element(String, Reader<'a>),
-}
-
-/// In place of a technique's number, marks a state of a sampler parameter.
-const NO_TECHNIQUE: u32 = u32::MAX;
-
-pub(super) fn read(mut file: Reader) -> Result<EffectFile> {
+pub fn read(mut file: Reader) -> Result<EffectFile<Reader>> {
     let _version = file.word()?;
     let place = file.place();
     let lists = file.word()?;
@@ -86,7 +20,7 @@ pub(super) fn read(mut file: Reader) -> Result<EffectFile> {
     let mut effect = EffectFile {
         parameters: file.list(parameters, parameter)?,
         techniques: file.list(techniques, technique)?,
-        objects: FxHashMap::default(),
+        objects: BTreeMap::default(),
     };
     let (objects, origins) = (file.word()?, file.word()?);
     effect.objects.extend(file.list(objects, |entry| Ok((entry.word()?, entry.sized()?)))?);
@@ -94,23 +28,23 @@ pub(super) fn read(mut file: Reader) -> Result<EffectFile> {
     Ok(effect)
 }
 
-fn parameter<'a>(entry: &mut Reader<'a>) -> Result<Parameter<'a>> {
+fn parameter<'a>(entry: &mut Reader<'a>) -> Result<Parameter<Reader<'a>>> {
     let (variable, flags, annotations) = (variable(entry)?, entry.word()?, entry.word()?);
     Ok(Parameter { variable, shared: flags & 1 != 0, annotations: entry.list(annotations, self::variable)? })
 }
 
-fn technique<'a>(entry: &mut Reader<'a>) -> Result<Technique<'a>> {
+fn technique<'a>(entry: &mut Reader<'a>) -> Result<Technique<Reader<'a>>> {
     let (name, annotations, passes) = (name(entry)?, entry.word()?, entry.word()?);
     Ok(Technique { name, annotations: entry.list(annotations, variable)?, passes: entry.list(passes, pass)? })
 }
 
-fn pass<'a>(entry: &mut Reader<'a>) -> Result<Pass<'a>> {
+fn pass<'a>(entry: &mut Reader<'a>) -> Result<Pass<Reader<'a>>> {
     let (name, annotations, settings) = (name(entry)?, entry.word()?, entry.word()?);
     let annotations = entry.list(annotations, variable)?;
     Ok(Pass { name, annotations, settings: entry.list(settings, |entry| setting(entry, 0))? })
 }
 
-fn setting<'a>(entry: &mut Reader<'a>, depth: usize) -> Result<Setting<'a>> {
+fn setting<'a>(entry: &mut Reader<'a>, depth: usize) -> Result<Setting<Reader<'a>>> {
     let place = entry.place();
     let (number, index) = (entry.word()?, entry.word()?);
     Ok(Setting { number, index, literal: nested_variable(entry, depth)?, origin: Origin::Literal, place })
@@ -120,18 +54,18 @@ fn name(entry: &mut Reader) -> Result<String> {
     entry.follow()?.sized()?.text()
 }
 
-fn variable<'a>(entry: &mut Reader<'a>) -> Result<Variable<'a>> {
+fn variable<'a>(entry: &mut Reader<'a>) -> Result<Variable<Reader<'a>>> {
     nested_variable(entry, 0)
 }
 
-fn nested_variable<'a>(entry: &mut Reader<'a>, depth: usize) -> Result<Variable<'a>> {
+fn nested_variable<'a>(entry: &mut Reader<'a>, depth: usize) -> Result<Variable<Reader<'a>>> {
     let mut variable = declaration(&mut entry.follow()?, depth)?;
     read_value(&mut entry.follow()?, &variable.ty, depth, &mut variable.value)?;
     Ok(variable)
 }
 
 /// A variable without its value. A struct's members follow it in the heap.
-fn declaration<'a>(record: &mut Reader, depth: usize) -> Result<Variable<'a>> {
+fn declaration<'a>(record: &mut Reader, depth: usize) -> Result<Variable<Reader<'a>>> {
     let place = record.place();
     declared::check_depth(depth, place)?;
     let (ty, class, name, semantic) = (record.word()?, record.word()?, name(record)?, name(record)?);
@@ -150,14 +84,14 @@ fn declaration<'a>(record: &mut Reader, depth: usize) -> Result<Variable<'a>> {
         }
     };
     let ty = Declared::new(form, (elements > 0).then_some(elements), place)?;
-    Ok(Variable { name, semantic, ty, value: Vec::new() })
+    Ok(Variable { name, ty: ty.with_semantic(semantic), value: Vec::new() })
 }
 
 fn read_value<'a>(
     heap: &mut Reader<'a>,
     ty: &Declared,
     depth: usize,
-    into: &mut Vec<Item<'a>>,
+    into: &mut Vec<Item<Reader<'a>>>,
 ) -> Result<()> {
     for _ in 0..ty.length() {
         match ty.form {
@@ -183,7 +117,7 @@ fn read_value<'a>(
     Ok(())
 }
 
-impl<'a> EffectFile<'a> {
+impl<'a> EffectFile<Reader<'a>> {
     /// Reads what one state is computed from, and hands it to that state.
     fn read_origin(&mut self, entry: &mut Reader<'a>) -> Result<()> {
         let place = entry.place();
@@ -214,12 +148,12 @@ impl<'a> EffectFile<'a> {
     pub fn object(&self, number: u32) -> Option<Reader<'a>> {
         self.objects.get(&number).copied().filter(|content| !content.rest().is_empty())
     }
-}
 
-impl Variable<'_> {
-    pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.value
-            .iter()
-            .filter_map(|item| if let Item::Number(number) = *item { Some(number) } else { None })
+    /// The code of a shader object, unless it is `NULL`.
+    pub fn shader_code(&self, item: &Item<Reader>) -> Option<Reader<'a>> {
+        match *item {
+            Item::Object(Object::VertexShader | Object::PixelShader, number) => self.object(number),
+            _ => None,
+        }
     }
 }

@@ -5,16 +5,15 @@ use std::fmt::Display;
 use fxport_ir::state::{Slots, State, ValueKind};
 use fxport_ir::{self as ir, Object};
 
-use super::declared::Form;
-use super::effect_file::{EffectFile, Item, Origin, Setting, Variable};
-use super::fault::Result;
-use super::load::shader_code;
-use super::print::numbers;
-use super::reader::Reader;
-use super::state_numbers::{NumberedState, state_of};
-use super::{decode, preshader};
+use crate::declared::Form;
+use crate::effect_file::{EffectFile, Item, Origin, Setting, Variable};
+use crate::fault::Result;
+use crate::print::numbers;
+use crate::reader::Reader;
+use crate::state_numbers::{NumberedState, state_of};
+use crate::{decode, preshader};
 
-pub(super) fn effect(file: &EffectFile) -> Result<String> {
+pub fn effect(file: &EffectFile<Reader>) -> Result<String> {
     let mut listing = Listing { file, text: String::new(), depth: 0 };
     for parameter in &file.parameters {
         let annotations = listing.annotations(&parameter.annotations)?;
@@ -37,13 +36,14 @@ pub(super) fn effect(file: &EffectFile) -> Result<String> {
     Ok(listing.text)
 }
 
-fn declaration(Variable { name, semantic, ty, .. }: &Variable) -> String {
+fn declaration(Variable { name, ty, .. }: &Variable<Reader>) -> String {
+    let semantic = &ty.semantic;
     let colon = if semantic.is_empty() { "" } else { " : " };
     format!("{}{colon}{}", ty.named(name), semantic.escape_debug())
 }
 
 struct Listing<'f, 'a> {
-    file: &'f EffectFile<'a>,
+    file: &'f EffectFile<Reader<'a>>,
     text: String,
     depth: usize,
 }
@@ -64,20 +64,20 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn heading(&self, keyword: &str, name: &str, annotations: &[Variable]) -> Result<String> {
+    fn heading(&self, keyword: &str, name: &str, annotations: &[Variable<Reader>]) -> Result<String> {
         let space = if name.is_empty() { "" } else { " " };
         Ok(format!("{keyword}{space}{}{}", name.escape_debug(), self.annotations(annotations)?))
     }
 
-    fn annotations(&self, annotations: &[Variable]) -> Result<String> {
-        let text = |it: &Variable| Ok(format!(" {} = {};", declaration(it), self.plain_value(it)?));
+    fn annotations(&self, annotations: &[Variable<Reader>]) -> Result<String> {
+        let text = |it: &Variable<Reader>| Ok(format!(" {} = {};", declaration(it), self.plain_value(it)?));
         let list = annotations.iter().map(text).collect::<Result<String>>()?;
         Ok(if list.is_empty() { list } else { format!(" <{list} >") })
     }
 
     /// Numbers and strings.
-    fn plain_value(&self, variable: &Variable) -> Result<String> {
-        let text = |item: &Item| match *item {
+    fn plain_value(&self, variable: &Variable<Reader>) -> Result<String> {
+        let text = |item: &Item<Reader>| match *item {
             Item::Number(number) => Ok(numbers([number].into_iter())),
             Item::Object(Object::String, number) => Ok(format!(
                 "{:?}",
@@ -93,11 +93,11 @@ impl Listing<'_, '_> {
         })
     }
 
-    fn parameter(&mut self, variable: &Variable, declaration: &str) -> Result<()> {
-        let is_unset = |item: &Item| match item {
+    fn parameter(&mut self, variable: &Variable<Reader>, declaration: &str) -> Result<()> {
+        let is_unset = |item: &Item<Reader>| match item {
             Item::Number(number) => *number == 0.0,
             Item::Sampler(settings) => settings.is_empty(),
-            Item::Object(object, _) => *object != Object::String && shader_code(self.file, item).is_none(),
+            Item::Object(object, _) => *object != Object::String && self.file.shader_code(item).is_none(),
         };
         if variable.value.iter().all(is_unset) {
             self.lines(format_args!("{declaration};"));
@@ -113,8 +113,8 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn object(&mut self, start: &str, item: &Item, end: &str) -> Result<()> {
-        match (item, shader_code(self.file, item)) {
+    fn object(&mut self, start: &str, item: &Item<Reader>, end: &str) -> Result<()> {
+        match (item, self.file.shader_code(item)) {
             (Item::Sampler(settings), _) => {
                 self.block(&format!("{start}sampler_state"), end, |listing| listing.settings(settings, false))
             }
@@ -138,7 +138,7 @@ impl Listing<'_, '_> {
         })
     }
 
-    fn settings(&mut self, settings: &[Setting], in_pass: bool) -> Result<()> {
+    fn settings(&mut self, settings: &[Setting<Reader>], in_pass: bool) -> Result<()> {
         for setting in settings {
             let numbered = state_of(setting)?;
             let start = format!("{} = ", state_name(&numbered, in_pass));
@@ -157,7 +157,7 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn literal(&self, literal: &Variable, kind: ValueKind) -> Result<String> {
+    fn literal(&self, literal: &Variable<Reader>, kind: ValueKind) -> Result<String> {
         let name = match (kind, &literal.value[..]) {
             (ValueKind::Enum(names), &[Item::Number(number)]) => {
                 names.iter().find(|&&(_, it)| f64::from(it) == number)

@@ -5,16 +5,16 @@ use std::path::Path;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::source::Span;
 
-pub(super) type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, Fault>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub enum Place {
     Text(Span),
     Byte(usize),
 }
 
 #[derive(Debug)]
-pub(super) struct Fault {
+pub struct Fault {
     place: Place,
     report: Box<Report>,
     /// The offset counts within decompressed content.
@@ -22,6 +22,8 @@ pub(super) struct Fault {
 }
 
 impl Place {
+    pub const NONE: Self = Self::Text(Span::NONE);
+
     #[cold]
     pub fn fault(self, message: impl Into<String>) -> Fault {
         self.report(Report::error(message))

@@ -1,13 +1,16 @@
-//! Finds the effect in an XNA content file, which may be compressed with LZX or LZ4.
+//! XNA content files: finds the effect in one, which may be compressed with LZX or LZ4, or wraps an effect.
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::limits::MAX_DECOMPRESSED_BYTES;
 use lzxd::{Lzxd, WindowSize};
 
-use super::container::XBOX_HELP;
-use super::fault::Result;
-use super::reader::Reader;
+use crate::container::XBOX_HELP;
+use crate::fault::Result;
+use crate::reader::Reader;
+use crate::writer::Writer;
 
+const EFFECT_READER: &str = "Microsoft.Xna.Framework.Content.EffectReader, Microsoft.Xna.Framework.Graphics, \
+    Version=4.0.0.0, Culture=neutral, PublicKeyToken=842cf8be1de50553";
 const LZX: u8 = 0x80;
 const LZ4: u8 = 0x40;
 const LZX_FRAME: usize = 0x8000;
@@ -15,7 +18,7 @@ const LZX_FRAME: usize = 0x8000;
 const LZ4_RATIO: usize = 255;
 
 /// Moves `reader` past the header, and gives the content if it had to be decompressed.
-pub(super) fn unpack(reader: &mut Reader) -> Result<Option<Vec<u8>>> {
+pub fn unpack(reader: &mut Reader) -> Result<Option<Vec<u8>>> {
     let start = *reader;
     let [_, _, _, platform, _version, flags] = reader.array()?;
     if platform == b'x' {
@@ -70,7 +73,7 @@ fn lzx(mut packed: Reader, size: usize) -> Result<Vec<u8>> {
 }
 
 /// The bytes of the file's main object, which has to be an effect.
-pub(super) fn effect(mut content: Reader) -> Result<Reader> {
+pub fn effect(mut content: Reader) -> Result<Reader> {
     let mut type_readers = Vec::new();
     for _ in 0..short_number(&mut content)? {
         let length = short_number(&mut content)?;
@@ -103,4 +106,38 @@ fn short_number(reader: &mut Reader) -> Result<usize> {
         }
     }
     Err(place.fault("a count is impossibly large"))
+}
+
+/// What one pass changes on the device, so that XNA can keep its own copy of the states up to date.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PassChanges {
+    pub render_states: bool,
+    /// A bit for each sampler slot whose states change.
+    pub samplers: u32,
+    /// A bit for each sampler slot whose texture changes.
+    pub textures: u32,
+}
+
+/// An `fx_2_0` binary as uncompressed XNA 4 content for Windows. Shader model 3 needs the HiDef profile.
+pub fn wrap(effect: &[u8], passes: &[PassChanges], hi_def: bool) -> Vec<u8> {
+    // The lowest three bits stand for the blend, depth and rasteriser states.
+    let flags =
+        |pass: &PassChanges| [pass.samplers << 3 | if pass.render_states { 7 } else { 0 }, pass.textures];
+    let mut content = Writer::default();
+    content
+        .words([0xBCF0_0BCF, 8 + 8 * passes.len() as u32].into_iter().chain(passes.iter().flat_map(flags)));
+    content.padded(effect);
+
+    let mut out = Writer(vec![b'X', b'N', b'B', b'w', 5, hi_def.into()]);
+    let length = out.words([0]);
+    // There is one type reader, and its name's length takes two bytes of seven bits.
+    out.0.extend([1, EFFECT_READER.len() as u8 | 0x80, (EFFECT_READER.len() >> 7) as u8]);
+    out.0.extend(EFFECT_READER.bytes());
+    out.word(0);
+    // No object is shared, and the main one is read by the first reader.
+    out.0.extend([0, 1]);
+    out.word(content.offset());
+    out.0.extend(content.0);
+    out.patch(length, out.offset());
+    out.0
 }

@@ -6,11 +6,11 @@ use fxport_ir::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_NAME_BYTES, MAX_NESTING
 use fxport_ir::source::Span;
 use fxport_ir::{self as ir, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Type};
 
-use super::fault::{Place, Result};
-use super::program::RegisterKind;
+use crate::fault::{Place, Result};
+use crate::program::RegisterKind;
 
 #[derive(Clone, Debug)]
-pub(super) struct Declared {
+pub struct Declared {
     pub form: Form,
     /// Absent unless it is an array. Arrays of arrays are stored as one.
     pub elements: Option<u32>,
@@ -20,11 +20,13 @@ pub(super) struct Declared {
     element_rows: u32,
     /// The objects in one element.
     element_objects: u32,
+    /// Empty if there is none. Only effects store it.
+    pub semantic: String,
     pub place: Place,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Form {
+pub enum Form {
     /// The value of a state may have any number of rows; a variable has 1 to 4 rows and columns.
     Numeric {
         scalar: Scalar,
@@ -37,23 +39,49 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub enum Class {
     Scalar,
     Vector,
     RowMajor,
     ColumnMajor,
 }
 
+/// How the matrices of a type lie in registers.
+#[derive(Clone, Copy)]
+pub enum Matrices {
+    All(Class),
+    /// The variable's own lie so, and a member's as the member is declared.
+    AsDeclared {
+        row_major: bool,
+    },
+}
+
+impl Matrices {
+    fn class(self) -> Class {
+        match self {
+            Self::All(class) => class,
+            Self::AsDeclared { row_major: true } => Class::RowMajor,
+            Self::AsDeclared { row_major: false } => Class::ColumnMajor,
+        }
+    }
+
+    fn within(self, member: &Binding) -> Self {
+        if let Self::All(_) = self { self } else { Self::AsDeclared { row_major: member.row_major } }
+    }
+}
+
+/// The kinds of texture and of sampler, in the order of `D3DXPARAMETER_TYPE`.
+const DIMENSIONS: [Option<Dimension>; 5] =
+    [None, Some(Dimension::D1), Some(Dimension::D2), Some(Dimension::D3), Some(Dimension::Cube)];
+
 /// `D3DXPARAMETER_CLASS`.
-pub(super) const CLASS_VECTOR: u32 = 1;
-pub(super) const CLASS_OBJECT: u32 = 4;
-pub(super) const CLASS_STRUCT: u32 = 5;
+pub const CLASS_VECTOR: u32 = 1;
+pub const CLASS_OBJECT: u32 = 4;
+pub const CLASS_STRUCT: u32 = 5;
 
 impl Form {
     /// Anything but a struct, from its `D3DXPARAMETER_CLASS` and `D3DXPARAMETER_TYPE`.
     pub fn leaf(class: u32, ty: u32, rows: u32, columns: u32, place: Place) -> Result<Self> {
-        const DIMENSIONS: [Option<Dimension>; 5] =
-            [None, Some(Dimension::D1), Some(Dimension::D2), Some(Dimension::D3), Some(Dimension::Cube)];
         Ok(match (class, ty) {
             (0..=3, 1..=3) => Self::Numeric {
                 scalar: [Scalar::Bool, Scalar::Int, Scalar::Float][ty as usize - 1],
@@ -69,10 +97,26 @@ impl Form {
             _ => return Err(place.fault(format!("there is no type {ty} of class {class}"))),
         })
     }
+
+    /// Its `D3DXPARAMETER_CLASS` and `D3DXPARAMETER_TYPE`.
+    pub fn numbers(&self) -> (u32, u32) {
+        let kind = |dimension| DIMENSIONS.iter().position(|&it| it == dimension).unwrap_or(0) as u32;
+        match *self {
+            Self::Numeric { scalar: Scalar::Bool, class, .. } => (class as u32, 1),
+            Self::Numeric { scalar, class, .. } => (class as u32, if scalar.is_integer() { 2 } else { 3 }),
+            Self::Object(Object::String) => (CLASS_OBJECT, 4),
+            Self::Object(Object::Texture(dimension)) => (CLASS_OBJECT, 5 + kind(dimension)),
+            Self::Object(Object::Sampler(dimension)) => (CLASS_OBJECT, 10 + kind(dimension)),
+            Self::Object(Object::PixelShader) => (CLASS_OBJECT, 15),
+            Self::Object(Object::VertexShader) => (CLASS_OBJECT, 16),
+            Self::Object(_) => (CLASS_OBJECT, 0),
+            Self::Struct(_) => (CLASS_STRUCT, 0),
+        }
+    }
 }
 
 /// Fails once struct types lie too deep inside one another, as they do if one holds itself.
-pub(super) fn check_depth(depth: usize, place: Place) -> Result<()> {
+pub fn check_depth(depth: usize, place: Place) -> Result<()> {
     if depth > MAX_NESTING {
         return Err(place.fault(format!("types are limited to {MAX_NESTING} levels of nesting")));
     }
@@ -101,23 +145,44 @@ impl Declared {
         {
             return Err(place.fault(format!("a variable must have 1 to {MAX_COMPONENTS} components")));
         }
-        Ok(Self { form, elements, element_components, element_rows, element_objects, place })
+        Ok(Self {
+            form,
+            elements,
+            element_components,
+            element_rows,
+            element_objects,
+            semantic: String::new(),
+            place,
+        })
     }
 
-    /// The layout in which a value of an IR type goes to constant registers.
-    pub fn of(module: &Module, ty: Type, matrices: Class, place: Place) -> Result<Self> {
+    pub fn with_semantic(self, semantic: String) -> Self {
+        Self { semantic, ..self }
+    }
+
+    /// An IR type as a binary stores it.
+    pub fn of(module: &Module, ty: Type, matrices: Matrices, place: Place) -> Result<Self> {
         let form = match ty {
             Type::Array(id) => {
                 let Array { element, length } = module.arrays[id];
-                return Self::new(Self::of(module, element, matrices, place)?.form, Some(length), place);
+                let element = Self::of(module, element, matrices, place)?;
+                let length = length.saturating_mul(element.length());
+                return Self::new(element.form, Some(length), place);
             }
             Type::Numeric(scalar, shape) => {
-                let class = if matches!(shape, Shape::Matrix(..)) { matrices } else { Class::Vector };
+                let class = match shape {
+                    Shape::Scalar => Class::Scalar,
+                    Shape::Vector(_) => Class::Vector,
+                    Shape::Matrix(..) => matrices.class(),
+                };
                 Form::Numeric { scalar, class, rows: shape.rows() as u32, columns: shape.columns() as u32 }
             }
             Type::Struct(id) => {
-                let member =
-                    |member: &Member| Ok((String::new(), Self::of(module, member.ty, matrices, place)?));
+                let member = |Member { name, ty, binding, .. }: &Member| {
+                    let declared = Self::of(module, *ty, matrices.within(binding), place)?;
+                    let semantic = binding.spelling.as_deref().unwrap_or_default();
+                    Ok((name.clone(), declared.with_semantic(semantic.into())))
+                };
                 Form::Struct(ir::with_stack(|| {
                     module.structs[id].members.iter().map(member).collect::<Result<_>>()
                 })?)
@@ -126,6 +191,32 @@ impl Declared {
             Type::Void | Type::Error => Form::Object(Object::Null),
         };
         Self::new(form, None, place)
+    }
+
+    /// Visits the numeric and object forms that a value of this type is made of, in order.
+    pub fn for_each_leaf(&self, visit: &mut impl FnMut(&Form)) {
+        for _ in 0..self.length() {
+            match &self.form {
+                Form::Struct(members) => {
+                    members.iter().for_each(|(_, member)| ir::with_stack(|| member.for_each_leaf(visit)));
+                }
+                leaf => visit(leaf),
+            }
+        }
+    }
+
+    /// For each number in order, its float register counted from the first, and its lane there.
+    pub fn float_cells(&self) -> Vec<(u32, u8)> {
+        let (mut cells, mut first) = (Vec::new(), 0);
+        self.for_each_leaf(&mut |form| {
+            let &Form::Numeric { class, rows, columns, .. } = form else { return };
+            let by_column = class == Class::ColumnMajor;
+            cells.extend((0..rows * columns).map(|at| (at / columns, at % columns)).map(|(row, column)| {
+                if by_column { (first + column, row as u8) } else { (first + row, column as u8) }
+            }));
+            first += if by_column { columns } else { rows };
+        });
+        cells
     }
 
     pub fn length(&self) -> u32 {
@@ -182,7 +273,10 @@ impl Declared {
                     members.push(Member {
                         name: name.clone(),
                         ty,
-                        binding: Binding::default(),
+                        binding: Binding {
+                            spelling: (!member.semantic.is_empty()).then(|| member.semantic.as_str().into()),
+                            ..Binding::default()
+                        },
                         span: Span::NONE,
                     });
                 }
@@ -242,10 +336,19 @@ impl Declared {
 }
 
 /// A number as a word of a type stores it.
-pub(super) fn number(scalar: Scalar, word: u32) -> f64 {
+pub fn number(scalar: Scalar, word: u32) -> f64 {
     match scalar {
         Scalar::Bool => f64::from(word != 0),
         Scalar::Int => word.cast_signed().into(),
         _ => f32::from_bits(word).into(),
+    }
+}
+
+/// The word in which a type stores a number.
+pub fn word(scalar: Scalar, number: f64) -> u32 {
+    match scalar {
+        Scalar::Bool => (number != 0.0).into(),
+        Scalar::Int | Scalar::Uint => number as i64 as u32,
+        _ => (number as f32).to_bits(),
     }
 }

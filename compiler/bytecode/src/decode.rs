@@ -1,23 +1,23 @@
 //! Turns the tokens of shader models 1 to 3 into a [`Program`].
 
+use fxport_ir::Semantic;
 use fxport_ir::effect::{Profile, Stage};
-use fxport_ir::{Scalar, Semantic};
 use smallvec::SmallVec;
 
-use super::fault::{Place, Result};
-use super::opcodes::Operands;
-use super::program::{
-    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, Program, Register, RegisterKind,
+use crate::fault::{Place, Result};
+use crate::opcodes::Operands;
+use crate::program::{
+    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, MODIFIERS, Program, Register, RegisterKind,
     Relative, Source, USAGES,
 };
-use super::reader::Reader;
-use super::{declared, opcodes, preshader, table};
+use crate::reader::Reader;
+use crate::{declared, opcodes, preshader, table};
 
-const COMMENT: u32 = 0xFFFE;
-const END: u32 = 0xFFFF;
+pub(crate) const COMMENT: u32 = 0xFFFE;
+pub(crate) const END: u32 = 0xFFFF;
 const TEXLD: u32 = 66;
 
-pub(super) fn shader(mut tokens: Reader) -> Result<Program> {
+pub fn shader(mut tokens: Reader) -> Result<Program> {
     let place = tokens.place();
     let version = tokens.word()?;
     let profile = match version.to_le_bytes() {
@@ -26,13 +26,21 @@ pub(super) fn shader(mut tokens: Reader) -> Result<Program> {
         _ => None,
     };
     let profile = profile.ok_or_else(|| place.fault(format!("{version:#010x} is not a shader's version")))?;
-    let mut program =
-        Program { profile, instructions: Vec::new(), constants: Vec::new(), preshader: None, place };
+    let mut program = Program {
+        profile,
+        instructions: Vec::new(),
+        has_table: false,
+        constants: Vec::new(),
+        preshader: None,
+        place,
+    };
     loop {
         match comment(&mut tokens)? {
             // Older compilers leave an empty preshader in place.
             Some((_, content)) if content.rest().is_empty() => {}
-            Some((tag, content)) if tag == *b"CTAB" => program.constants = table::read(content)?,
+            Some((tag, content)) if tag == *b"CTAB" => {
+                (program.has_table, program.constants) = (true, table::read(content)?)
+            }
             Some((tag, content)) if tag == *b"PRES" => program.preshader = Some(preshader::read(content)?),
             Some(_) => {}
             None if tokens.peek() == Some(END) => return Ok(program),
@@ -42,7 +50,7 @@ pub(super) fn shader(mut tokens: Reader) -> Result<Program> {
 }
 
 /// Reads a comment if one comes next, and gives its four-letter tag and its content.
-pub(super) fn comment<'a>(tokens: &mut Reader<'a>) -> Result<Option<([u8; 4], Reader<'a>)>> {
+pub fn comment<'a>(tokens: &mut Reader<'a>) -> Result<Option<([u8; 4], Reader<'a>)>> {
     if tokens.peek().is_none_or(|token| token & 0xFFFF != COMMENT) {
         return Ok(None);
     }
@@ -110,13 +118,9 @@ impl Decoder<'_, '_> {
     }
 
     fn values(&mut self, kind: RegisterKind) -> Result<Detail> {
-        let (scalar, count) = match kind {
-            RegisterKind::Float => (Scalar::Float, 4),
-            RegisterKind::Integer => (Scalar::Int, 4),
-            _ => (Scalar::Bool, 1),
-        };
+        let (scalar, count) = kind.layout();
         let mut values = [0.0; 4];
-        for value in &mut values[..count] {
+        for value in &mut values[..count as usize] {
             *value = declared::number(scalar, self.tokens.word()?);
         }
         Ok(Detail::Values(values))
@@ -143,18 +147,10 @@ impl Decoder<'_, '_> {
     fn source(&mut self) -> Result<Source> {
         let place = self.tokens.place();
         let (token, register) = self.register()?;
-        let (modifier, negate) = match bits(token, 24, 4) {
-            code @ (0 | 1) => (Modifier::None, code == 1),
-            code @ (2 | 3) => (Modifier::Bias, code == 3),
-            code @ (4 | 5) => (Modifier::Signed, code == 5),
-            6 => (Modifier::Complement, false),
-            code @ (7 | 8) => (Modifier::Double, code == 8),
-            9 => (Modifier::DivideByZ, false),
-            10 => (Modifier::DivideByW, false),
-            code @ (11 | 12) => (Modifier::Abs, code == 12),
-            13 => (Modifier::Not, false),
-            code => return Err(place.fault(format!("there is no source modifier {code}"))),
-        };
+        let code = bits(token, 24, 4);
+        let &(modifier, negate) = MODIFIERS
+            .get(code as usize)
+            .ok_or_else(|| place.fault(format!("there is no source modifier {code}")))?;
         let swizzle = [16, 18, 20, 22].map(|first| bits(token, first, 2) as u8);
         Ok(Source { register, relative: self.relative(token)?, swizzle, modifier, negate })
     }
@@ -175,29 +171,14 @@ impl Decoder<'_, '_> {
         let token = self.tokens.word()?;
         let mut index = bits(token, 0, 11);
         let kind = match bits(token, 28, 3) | bits(token, 11, 2) << 3 {
-            0 => RegisterKind::Temporary,
-            1 => RegisterKind::Input,
-            2 => RegisterKind::Float,
-            3 if self.profile.stage == Stage::Vertex => RegisterKind::Address,
-            3 => RegisterKind::Texture,
-            4 => RegisterKind::Rasterizer,
-            5 => RegisterKind::VertexColor,
-            6 if self.profile.major < 3 => RegisterKind::TexCoord,
-            6 => RegisterKind::Output,
-            7 => RegisterKind::Integer,
-            8 => RegisterKind::Color,
-            9 => RegisterKind::Depth,
-            10 => RegisterKind::Sampler,
+            3 if self.profile.stage == Stage::Pixel => RegisterKind::Texture,
+            6 if self.profile.major == 3 => RegisterKind::Output,
             bank @ 11..=13 => {
                 index += (bank - 10) << 11;
                 RegisterKind::Float
             }
-            14 => RegisterKind::Bool,
-            15 => RegisterKind::Counter,
-            17 => RegisterKind::Pixel,
-            18 => RegisterKind::Label,
-            19 => RegisterKind::Predicate,
-            kind => return Err(place.fault(format!("there is no register type {kind}"))),
+            number => RegisterKind::numbered(number)
+                .ok_or_else(|| place.fault(format!("there is no register type {number}")))?,
         };
         Ok((token, kind.at(index)))
     }

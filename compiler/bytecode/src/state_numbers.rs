@@ -3,10 +3,10 @@
 use fxport_ir::state::State;
 use fxport_ir::state::State::*;
 
-use super::effect_file::Setting;
-use super::fault::Result;
+use crate::effect_file::Setting;
+use crate::fault::Result;
 
-pub(super) struct NumberedState {
+pub struct NumberedState {
     pub state: State,
     /// As Direct3D 9 numbers it.
     pub index: u32,
@@ -56,7 +56,7 @@ const CONSTANTS: [[State; 3]; 2] = [
     [PixelShaderConstantF, PixelShaderConstantB, PixelShaderConstantI],
 ];
 
-pub(super) fn state_of(setting: &Setting) -> Result<NumberedState> {
+pub fn state_of<C>(setting: &Setting<C>) -> Result<NumberedState> {
     let number = setting.number as usize;
     let plain = |state| NumberedState { state, index: setting.index, registers: None };
     Ok(match number {
@@ -71,4 +71,21 @@ pub(super) fn state_of(setting: &Setting) -> Result<NumberedState> {
         164..179 => plain(SAMPLER_STATES[number - 164]),
         _ => return Err(setting.place.fault(format!("there is no state number {number}"))),
     })
+}
+
+/// The number and the index by which a binary names a state, unless it cannot.
+pub fn number_of(state: State, index: u32) -> Option<(u32, u32)> {
+    if state == Wrap {
+        return Some((31 + index, 0));
+    }
+    let lists: [(usize, &[State]); 5] = [
+        (0, &BEFORE_WRAP),
+        (47, &AFTER_WRAP),
+        (148, &CONSTANTS[0]),
+        (156, &CONSTANTS[1]),
+        (164, &SAMPLER_STATES),
+    ];
+    let number =
+        lists.iter().find_map(|(first, list)| Some(first + list.iter().position(|&it| it == state)?))?;
+    Some((number as u32, index))
 }
