@@ -1,6 +1,7 @@
 //! Where WGSL puts values in memory.
 
 use fxport_ir::{Id, Module, Scalar, Shape, Struct, Type};
+use fxport_opt::Buffer;
 use rustc_hash::FxHashMap;
 
 const ROW_BYTES: u32 = 16;
@@ -42,6 +43,15 @@ impl<'a> Layouts<'a> {
             }
             Type::Struct(id) => self.structs.get(&id).copied().unwrap_or_else(|| self.members(id).1),
             _ => Layout { size: 0, alignment: 1 },
+        }
+    }
+
+    /// Gives the members of a buffer the offsets that they have in a plain struct.
+    pub fn pack(&mut self, buffer: &mut Buffer) {
+        for (global, offset) in &mut buffer.members {
+            let own = self.of(self.module.globals[*global].ty);
+            *offset = buffer.size.next_multiple_of(own.alignment);
+            buffer.size = *offset + own.size;
         }
     }
 

@@ -5,12 +5,13 @@
 use fxport_ir::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_UNROLLED_ROUNDS};
 use fxport_ir::source::Span;
 use fxport_ir::{
-    BinaryOp, Builder, Counter, Expr, ExprKind, Id, Local, Loop, Module, Rewrite, Shape, Statement, Type,
-    Value, operate,
+    BinaryOp, Builder, Counter, Expr, ExprKind, Global, Id, Local, Loop, Module, Rewrite, Shape, Statement,
+    Storage, Type, Value, operate,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::style::{Oddity, Style};
 use super::work::Work;
 
 /// From a start up to this size, and by steps up to it, a float counter never stalls before its limit.
@@ -19,11 +20,12 @@ const MAX_COUNTER_START: f64 = 65536.0;
 /// How many statements before a loop are searched for its counter's first value.
 const NEARBY_STATEMENTS: usize = 32;
 
-pub(super) fn count_loops(code: &Builder, work: &Work) {
-    Counting { work, known: FxHashMap::default() }.function(code);
+pub(super) fn count_loops(code: &Builder, style: &Style, work: &Work) {
+    Counting { style, work, known: FxHashMap::default() }.function(code);
 }
 
 struct Counting<'a> {
+    style: &'a Style,
     work: &'a Work,
     /// The initialiser of each local that never changes.
     known: FxHashMap<Id<Local>, Id<Expr>>,
@@ -66,62 +68,86 @@ impl Counting<'_> {
             return code.function().body.append(&mut inner.start);
         }
         let Some(mut limit) = inner.limit.take() else { return code.push(Statement::Loop(inner)) };
+        let span =
+            inner.condition.map(|condition| code.read().expressions[condition].span).unwrap_or_default();
         if let (Some(stepped), Some(values)) = (stepped, values) {
             // `[unroll(n)]` means its count, and fxc does not unroll a long loop that can end early unless told to.
             let ends_early = has_jump(&inner.body, |jump| !matches!(jump, Statement::Continue));
             let runs_on = limit == MAX_UNROLLED_ROUNDS || limit == MAX_DYNAMIC_ROUNDS && !ends_early;
             let rounds = values.len() as u32 - 1;
             if rounds <= MAX_UNROLLED_ROUNDS && (rounds <= limit || runs_on) {
-                return self.write_known_rounds(code, inner, stepped.local, values);
+                return self.write_known_rounds(code, inner, stepped.local, values, span);
             }
             limit = if runs_on { MAX_COUNTED_ROUNDS } else { limit };
         }
+        if self.is_fixed_by_callers(code, &mut inner, span) {
+            return code.push(Statement::Loop(inner));
+        }
         match stepped.and_then(|stepped| Some((stepped, self.stride(&code.read(), stepped)?))) {
+            Some(_) if limit == MAX_DYNAMIC_ROUNDS && self.style.omits(Oddity::LoopLimit, span) => {}
             // The counter itself tells how many rounds have run.
             Some((Stepped { local, start, .. }, stride)) => {
                 let (counter, last) = (code.local(local), start + stride * f64::from(limit - 1));
-                let end = code.filled(code.type_of(counter), last + stride);
+                let mut end = code.filled(code.type_of(counter), last + stride);
+                if self.style.is_port && last + stride == f64::from(MAX_DYNAMIC_ROUNDS) {
+                    end = code.convert(most_rounds(code), code.numeric(counter).0);
+                }
                 require(
                     code,
                     &mut inner,
                     code.binary(if stride > 0.0 { BinaryOp::Less } else { BinaryOp::Greater }, counter, end),
                 );
-                inner.counter =
-                    Some(Counter { local, bounds: [start.min(last), start.max(last)], values: None });
+                inner.counter = Some(Counter {
+                    local,
+                    bounds: [start.min(last), start.max(last)],
+                    is_fixed: false,
+                    values: None,
+                });
             }
             None => count_rounds(code, &mut inner, limit),
         }
         code.push(Statement::Loop(inner));
     }
 
-    fn write_known_rounds(&self, code: &Builder, mut inner: Box<Loop>, local: Id<Local>, values: Vec<f64>) {
+    /// A port's function serves all its callers. Its loop needs no limit if each of them fixes the rounds.
+    fn is_fixed_by_callers(&self, code: &Builder, inner: &mut Loop, span: Span) -> bool {
+        let mut loops = self.style.loops.borrow_mut();
+        if !self.style.is_port {
+            loops.insert(span, None);
+        }
+        let Some(&Some(bounds)) = loops.get(&span).filter(|_| span != Span::NONE) else { return false };
+        let local = step_of(&code.read(), inner).and_then(|step| assigned(&code.read(), step));
+        inner.counter =
+            local.map(|local| Counter { local, bounds, is_fixed: !inner.step.is_empty(), values: None });
+        true
+    }
+
+    fn write_known_rounds(
+        &self,
+        code: &Builder,
+        mut inner: Box<Loop>,
+        local: Id<Local>,
+        values: Vec<f64>,
+        span: Span,
+    ) {
         let inside = &values[..values.len() - 1];
         let bounds = [f64::min, f64::max].map(|pick| inside.iter().copied().fold(inside[0], pick));
+        if let Some([low, high]) = self.style.loops.borrow_mut().entry(span).or_insert(Some(bounds)) {
+            (*low, *high) = (low.min(bounds[0]), high.max(bounds[1]));
+        }
         // Mesa unrolls `for (x = 0; x < 1; x += 1.0 / 12)` wrongly, so such a loop counts its rounds.
         if values.iter().any(|value| value.fract() != 0.0 && (value * 256.0).fract() != 0.0) {
             inner.condition = None;
             count_rounds(code, &mut inner, inside.len() as u32);
         }
-        inner.counter = Some(Counter { local, bounds, values: (!inner.step.is_empty()).then_some(values) });
+        let is_fixed = !inner.step.is_empty();
+        inner.counter = Some(Counter { local, bounds, is_fixed, values: is_fixed.then_some(values) });
         code.push(Statement::Loop(inner));
     }
 
     fn stepped(&self, module: &Module, before: &[Statement], inner: &Loop) -> Option<Stepped> {
         let condition = inner.condition.filter(|_| inner.test_first)?;
-        let mut step = match inner.step[..] {
-            [Statement::Evaluate(step)] => step,
-            [] if !has_jump(&inner.body, |jump| matches!(jump, Statement::Continue)) => {
-                match inner.body.iter().rfind(|statement| !matches!(statement, Statement::Comments(_)))? {
-                    Statement::Evaluate(step) => *step,
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        // The first of `i++, x += dx` counts.
-        while let ExprKind::Sequence(first, _) = module.expressions[step].kind {
-            step = first;
-        }
+        let step = step_of(module, inner)?;
         let local = assigned(module, step)?;
         let writes = [&inner.body[..], &inner.step, &[Statement::Evaluate(condition)]]
             .map(|it| self.writes(module, it, local));
@@ -233,6 +259,36 @@ impl Counting<'_> {
         };
         Some(value.iter().map(|&number| f64::from(number as f32)).collect())
     }
+}
+
+/// The expression that ends each round of a loop.
+fn step_of(module: &Module, inner: &Loop) -> Option<Id<Expr>> {
+    let mut step = match inner.step[..] {
+        [Statement::Evaluate(step)] => step,
+        [] if !has_jump(&inner.body, |jump| matches!(jump, Statement::Continue)) => {
+            match inner.body.iter().rfind(|statement| !matches!(statement, Statement::Comments(_)))? {
+                Statement::Evaluate(step) => *step,
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    // The first of `i++, x += dx` counts.
+    while let ExprKind::Sequence(first, _) = module.expressions[step].kind {
+        step = first;
+    }
+    Some(step)
+}
+
+/// The named constant at which a port's loops end.
+fn most_rounds(code: &Builder) -> Id<Expr> {
+    const NAME: &str = "MAX_LOOP_ROUNDS";
+    let is_it = |global: &Global| global.span == Span::NONE && global.name == NAME;
+    let known = code.read().globals.iter().find(|(_, global)| is_it(global)).map(|(id, _)| id);
+    code.global(known.unwrap_or_else(|| {
+        let storage = Storage::Constant(smallvec![MAX_DYNAMIC_ROUNDS.into()]);
+        code.module().globals.add(Global { name: NAME.into(), ty: Type::INT, storage, span: Span::NONE })
+    }))
 }
 
 /// The scalar local that an expression sets as a whole.

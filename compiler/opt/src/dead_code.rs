@@ -35,8 +35,19 @@ fn cut_after_jumps(block: &mut Block) -> bool {
 
 /// Drops the locals that nothing reads, with the work that only they need.
 pub(super) fn remove_unread(code: &Builder, summaries: &Summaries) {
+    remove(code, summaries, false);
+}
+
+/// The same for locals that hold samplers and textures, whose lookups now name what is bound.
+pub(super) fn remove_unread_objects(code: &Builder, summaries: &Summaries) {
+    remove(code, summaries, true);
+}
+
+fn remove(code: &Builder, summaries: &Summaries, keeps_numbers: bool) {
     let (module, function) = (&*code.read(), &mut *code.function());
-    let mut sweep = Sweep { module, summaries, reads: vec![0; function.locals.len()] };
+    let is_kept = |ty| keeps_numbers && !matches!(ty, Type::Object(_)) && module.rows(ty) > 0;
+    let reads = function.locals.iter().map(|(_, local)| is_kept(local.ty).into()).collect();
+    let mut sweep = Sweep { module, summaries, reads };
     // The caller reads the outputs.
     function.arguments.iter().for_each(|argument| sweep.reads[argument.local.index()] = 1);
     fxport_ir::for_each_statement(&function.body, &mut |statement| sweep.count(statement, 1));

@@ -15,11 +15,15 @@ pub(super) type Arguments = u64;
 
 /// For each function, the sets of arguments that decide something if all of a set are constants.
 #[derive(Default)]
-pub(super) struct Deciders(FxHashMap<Id<Function>, Rc<[Arguments]>>);
+pub(super) struct Deciders {
+    sets: FxHashMap<Id<Function>, Rc<[Arguments]>>,
+    /// Only exponents count, as in a port.
+    pub skips_branches: bool,
+}
 
 impl Deciders {
     pub fn of(&mut self, module: &Module, id: Id<Function>) -> Rc<[Arguments]> {
-        if let Some(known) = self.0.get(&id) {
+        if let Some(known) = self.sets.get(&id) {
             return known.clone();
         }
         let function = &module.functions[id];
@@ -32,6 +36,7 @@ impl Deciders {
                 Statement::Declare(local, Some(value)) if !function.locals[local].written => {
                     search.sources[local.index()] = search.sources_of(value);
                 }
+                _ if self.skips_branches => {}
                 Statement::If { condition: test, .. } | Statement::Switch { selector: test, .. } => {
                     search.test(test)
                 }
@@ -42,14 +47,15 @@ impl Deciders {
             }
             let Some(root) = statement.expression() else { return };
             module.walk(root, &mut |_, expr| match expr.kind {
-                ExprKind::Select { condition, .. } => search.test(condition),
                 ExprKind::Math(Math::Pow, ref operands) => search.test(operands[1]),
-                ExprKind::Index(_, index) if module.objects(expr.ty) > 0 => search.test(index),
                 ExprKind::Call(callee, ref operands) => {
                     with_stack(|| self.of(module, callee))
                         .iter()
                         .for_each(|&set| search.pass_on(set, operands));
                 }
+                _ if self.skips_branches => {}
+                ExprKind::Select { condition, .. } => search.test(condition),
+                ExprKind::Index(_, index) if module.objects(expr.ty) > 0 => search.test(index),
                 _ => {}
             });
         });
@@ -57,7 +63,7 @@ impl Deciders {
         search.found.sort_unstable();
         search.found.dedup();
         search.found.truncate(MOST_SETS);
-        self.0.entry(id).or_insert(search.found.into()).clone()
+        self.sets.entry(id).or_insert(search.found.into()).clone()
     }
 }
 

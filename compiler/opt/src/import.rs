@@ -12,13 +12,14 @@ use fxport_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::port::spelling::Spelling;
 use super::work::Work;
 
 /// What has been copied from one effect, by its ids there.
 #[derive(Default)]
 pub(super) struct Imported {
     structs: FxHashMap<Id<Struct>, Id<Struct>>,
-    functions: FxHashMap<Id<Function>, Id<Function>>,
+    pub functions: FxHashMap<Id<Function>, Id<Function>>,
     globals: FxHashMap<Id<Global>, Id<Global>>,
     /// The copy of each parameter that holds numbers.
     pub parameters: FxHashMap<Id<Global>, Id<Parameter>>,
@@ -29,17 +30,19 @@ pub(super) struct Imported {
 /// The globals that read device states. Effects share them.
 pub(super) type StateGlobals = FxHashMap<(State, u32, Type), Id<Global>>;
 
-pub(super) struct Import<'a> {
+pub(super) struct Import<'a, 'e> {
     pub source: &'a Module,
     pub target: &'a mut Module,
     pub imported: &'a mut Imported,
     pub states: &'a mut StateGlobals,
     pub work: &'a Work,
+    /// Present for a port, which keeps what the author wrote.
+    pub spelling: Option<&'a mut Spelling<'e>>,
     /// How many functions are being copied inside one another.
     pub depth: usize,
 }
 
-impl Import<'_> {
+impl Import<'_, '_> {
     pub fn function(&mut self, id: Id<Function>) -> Id<Function> {
         if let Some(&known) = self.imported.functions.get(&id) {
             return known;
@@ -54,8 +57,8 @@ impl Import<'_> {
         let mut locals = source.locals.clone();
         locals.values_mut().for_each(|local| local.ty = self.ty(local.ty));
         self.depth += 1;
-        let body =
-            if self.work.spend(locals.len(), source.span) { self.block(&source.body) } else { Block::new() };
+        let goes_on = self.work.spend(locals.len(), source.span);
+        let body = self.with_scope(true, |import| import.block(if goes_on { &source.body } else { &[] }));
         self.depth -= 1;
         let function = Function {
             name: source.name.clone(),
@@ -72,7 +75,13 @@ impl Import<'_> {
     }
 
     fn block(&mut self, block: &[Statement]) -> Block {
-        let statements = block.iter().filter(|statement| !matches!(statement, Statement::Comments(_)));
+        let sources = self.spelling.as_ref().map(|spelling| &spelling.effect.sources);
+        let statements = block.iter().filter(|statement| match statement {
+            Statement::Comments(span) => {
+                sources.is_some_and(|sources| !sources.comments_in(*span).is_empty())
+            }
+            _ => true,
+        });
         with_stack(|| statements.map(|statement| self.statement(statement)).collect())
     }
 
@@ -100,6 +109,13 @@ impl Import<'_> {
     }
 
     pub fn expression(&mut self, id: Id<Expr>) -> Id<Expr> {
+        let spelt =
+            if self.spelling.is_some() && !self.work.has_failed() { self.as_written(id) } else { None };
+        spelt.unwrap_or_else(|| self.copy(id))
+    }
+
+    /// The same operation on imported operands.
+    pub fn copy(&mut self, id: Id<Expr>) -> Id<Expr> {
         let Expr { ref kind, ty, span } = self.source.expressions[id];
         let is_built = matches!(kind, ExprKind::Constant(_) | ExprKind::Construct(_));
         let size = if is_built { self.source.components(ty) } else { 0 };
@@ -123,7 +139,7 @@ impl Import<'_> {
         self.target.expressions.add(Expr { kind, ty, span })
     }
 
-    fn global(&mut self, id: Id<Global>) -> Id<Global> {
+    pub fn global(&mut self, id: Id<Global>) -> Id<Global> {
         if let Some(&known) = self.imported.globals.get(&id) {
             return known;
         }
@@ -146,7 +162,7 @@ impl Import<'_> {
             Storage::Uniform { parameter, .. } => _ = self.imported.parameters.insert(copy, parameter),
             Storage::Constant(ref value) => _ = self.work.spend(value.len(), source.span),
             Storage::Static(Some(initializer)) => {
-                let initializer = with_stack(|| self.expression(initializer));
+                let initializer = self.outside_functions(|import| import.expression(initializer));
                 self.target.globals[copy].storage = Storage::Static(Some(initializer));
                 if !matches!(self.target.expressions[initializer].kind, ExprKind::Constant(_)) {
                     self.imported.computed_statics.insert(copy, id.index());
@@ -154,10 +170,13 @@ impl Import<'_> {
             }
             _ => {}
         }
+        if self.spelling.is_some() {
+            self.spell_global(id, copy);
+        }
         copy
     }
 
-    fn ty(&mut self, ty: Type) -> Type {
+    pub fn ty(&mut self, ty: Type) -> Type {
         match ty {
             Type::Array(id) => {
                 let array = self.source.arrays[id];
@@ -172,6 +191,10 @@ impl Import<'_> {
                 self.imported.structs.insert(id, copy);
                 copy
             })),
+            Type::Numeric(scalar, shape) => Type::Numeric(
+                self.spelling.as_ref().map_or(scalar, |spelling| spelling.scalar(scalar)),
+                shape,
+            ),
             _ => ty,
         }
     }

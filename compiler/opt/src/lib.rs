@@ -7,6 +7,8 @@
 //!    points around it.
 //! 2. Once for all programs: `unroll`, and the passes in `legalise`, which leave only what WGSL can say.
 //!
+//! `port` links the same programs again, in a style that keeps the shape of the source.
+//!
 //! Debug builds validate the IR after every pass, and an [`Observer`] can look at it there.
 
 #![allow(missing_docs, reason = "plain fields and variants explain themselves")]
@@ -25,8 +27,11 @@ mod lockstep;
 mod lookups;
 mod objects;
 mod observer;
+mod port;
 mod ranges;
+mod sampler_arguments;
 mod specialise;
+mod style;
 mod summary;
 mod unroll;
 mod variant;
@@ -40,6 +45,8 @@ pub use link::{
 };
 pub use lookups::SamplerUse;
 pub use observer::{Observer, PASS_NAMES};
+pub use port::{Ported, PortedProgram};
+pub use style::Oddity;
 pub use variant::{Attribute, AttributeKind, CLIP_POSITION, FogSource, Points, SamplerVariant, Variant};
 
 /// Finds out what one shader uses.

@@ -8,13 +8,15 @@ use fxport_ir::{
     any_statement, for_each_statement, with_stack,
 };
 
+use super::style::{Oddity, Style};
 use super::summary::Summaries;
 
-pub(super) fn lockstep(code: &Builder, summaries: &Summaries) {
-    Lockstep { summaries }.function(code);
+pub(super) fn lockstep(code: &Builder, style: &Style, summaries: &Summaries) {
+    Lockstep { style, summaries }.function(code);
 }
 
 struct Lockstep<'a> {
+    style: &'a Style,
     summaries: &'a Summaries,
 }
 
@@ -51,13 +53,17 @@ impl Rewrite for Lockstep<'_> {
 impl Lockstep<'_> {
     /// The variables that outlive a round. Absent unless the loop needs lockstep, and spare rounds can do no harm.
     fn variables_to_save(&self, module: &Module, inner: &Loop) -> Option<Vec<Id<Local>>> {
-        let counter = inner.counter.as_ref().filter(|counter| counter.values.is_some())?.local;
+        let counter = inner.counter.as_ref().filter(|counter| counter.is_fixed)?.local;
         if !breaks_apart(module, &inner.body, counter, false) {
             return None;
         }
         let summary = self.summaries.of_block(module, &inner.body);
         let returns = any_statement(&inner.body, &mut |statement| matches!(statement, Statement::Return(_)));
         if !summary.takes_gradients || summary.has_effects || returns {
+            return None;
+        }
+        let span = inner.condition.map(|condition| module.expressions[condition].span).unwrap_or_default();
+        if self.style.omits(Oddity::GradientsInLoop, span) {
             return None;
         }
         let mut written = module.locals_written(&inner.body);

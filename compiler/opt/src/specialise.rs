@@ -9,7 +9,7 @@ use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::Stage;
 use fxport_ir::source::Span;
 use fxport_ir::{
-    Builder, Direction, Expr, ExprKind, Form, Function, Global, Id, Local, Math, Operands, Rewrite,
+    Builder, Direction, Expr, ExprKind, Form, Function, Global, Id, Local, Math, Object, Operands, Rewrite,
     Statement, Storage, Type, any_statement, with_deep_stack, with_stack,
 };
 use rustc_hash::FxHashMap;
@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use super::deciders::{Arguments, Deciders};
 use super::lookups::{Lookups, Needs, Setting};
 use super::objects::{LocalObjects, Objects, SharedObjects, Tracker, merge};
+use super::sampler_arguments::SamplerArguments;
 use super::summary::Summaries;
 use super::{Observer, count_loops, dead_code, fold, lockstep};
 
@@ -26,6 +27,7 @@ pub(super) struct Specialiser {
     pub lookups: Lookups,
     pub observer: Observer,
     deciders: Deciders,
+    sampler_arguments: SamplerArguments,
     objects: SharedObjects,
     instances: FxHashMap<Key, Vec<Rc<Instance>>>,
 }
@@ -41,6 +43,8 @@ enum Given {
     Constant(Vec<u64>),
     /// The copy names this global itself, which spares copying an array.
     Global(Id<Global>),
+    /// A bound texture of this type is passed, with its sampler.
+    Bound(Type),
 }
 
 /// One copy of a function.
@@ -55,6 +59,20 @@ impl Specialiser {
     /// Runs the first passes on the function that `code` writes, and on copies of those that it calls.
     pub fn run(&mut self, code: &Builder, setting: &Setting) -> Needs {
         self.run_with(code, setting, LocalObjects::default()).0
+    }
+
+    /// Makes the copy of a function that nothing calls. Absent if it takes objects that only a call could name.
+    pub fn alone(&mut self, code: &Builder, setting: &Setting, id: Id<Function>) -> Option<Id<Function>> {
+        let module = code.read();
+        let given = |(position, (_, local)): (usize, (_, &Local))| match module.objects(local.ty) {
+            0 => Some(Given::Passed(Objects::new())),
+            _ => self.sampler_arguments.read_as(&module, id, position).map(Given::Bound),
+        };
+        let function = &module.functions[id];
+        let (given, span) =
+            (function.signature().enumerate().map(given).collect::<Option<_>>()?, function.span);
+        drop(module);
+        self.instance(code, setting, (id, given), span).map(|instance| instance.function)
     }
 
     fn run_with(
@@ -73,12 +91,15 @@ impl Specialiser {
             }
         };
         pass("import", &mut || {});
-        pass("fold", &mut || fold::fold(code, &self.summaries));
+        let style = setting.style;
+        if !style.keeps_functions {
+            pass("fold", &mut || fold::fold(code, &self.summaries));
+        }
         pass("unreachable", &mut || dead_code::remove_unreachable(code));
         let has_loops = any_statement(&code.function().body, &mut |it| matches!(it, Statement::Loop(_)));
         pass("count_loops", &mut || {
             if has_loops {
-                count_loops::count_loops(code, setting.work);
+                count_loops::count_loops(code, style, setting.work);
             }
         });
         let (needs, result) = Default::default();
@@ -87,10 +108,12 @@ impl Specialiser {
         let Walk { needs, objects, result, .. } = walk;
         pass("lockstep", &mut || {
             if has_loops && setting.stage == Stage::Pixel {
-                lockstep::lockstep(code, &self.summaries);
+                lockstep::lockstep(code, style, &self.summaries);
             }
         });
-        pass("dead_code", &mut || dead_code::remove_unread(code, &self.summaries));
+        let remove =
+            if style.keeps_functions { dead_code::remove_unread_objects } else { dead_code::remove_unread };
+        pass("dead_code", &mut || remove(code, &self.summaries));
         (needs, objects, result)
     }
 
@@ -116,6 +139,10 @@ impl Specialiser {
         self.instances.entry(key).or_default().push(instance.clone());
         Some(instance)
     }
+}
+
+fn is_bound(ty: Type) -> bool {
+    matches!(ty, Type::Object(Object::Bound { .. }))
 }
 
 /// The derived `clone` recurses over blocks. Few functions nest deeply, and a fresh stack would slow the others down.
@@ -148,6 +175,11 @@ fn receive(code: &Builder, given: &[Given]) -> LocalObjects {
                     ));
                 }
                 Given::Global(global) => _ = aliases.insert(local, code.global(*global)),
+                Given::Bound(ty) => {
+                    code.function().locals[local].ty = *ty;
+                    aliases.insert(local, code.local(local));
+                    code.function().arguments.push(argument);
+                }
             }
         }
     });
@@ -189,6 +221,11 @@ impl Rewrite for Walk<'_> {
                 let operands = operands.clone();
                 drop(module);
                 self.call(code, function, &operands, span).unwrap_or(id)
+            }
+            ExprKind::Sample(ref sample) if is_bound(module.expressions[sample.sampler].ty) => {
+                let sample = (**sample).clone();
+                drop(module);
+                self.specialiser.lookups.look_up_passed(code, self.setting, &mut self.needs, &sample)
             }
             ExprKind::Sample(ref sample) => {
                 let sample = (**sample).clone();
@@ -333,10 +370,12 @@ impl Walk<'_> {
         span: Span,
     ) -> Option<Id<Expr>> {
         let deciding = self.deciding(code, function, operands);
+        let bind = |(position, &operand)| self.as_bound(code, function, position, operand).unwrap_or(operand);
+        let operands: Operands = operands.iter().enumerate().map(bind).collect();
         let given: Vec<_> = (operands.iter().enumerate())
             .map(|(position, &operand)| self.given(code, function, position, operand, deciding))
             .collect();
-        let is_passed = |&position: &usize| matches!(given[position], Given::Passed(_));
+        let is_passed = |&position: &usize| matches!(given[position], Given::Passed(_) | Given::Bound(_));
         let passed: Operands =
             (0..operands.len()).filter(is_passed).map(|position| operands[position]).collect();
         let bound: Operands =
@@ -355,6 +394,22 @@ impl Walk<'_> {
         Some(self.after(code, bound, code.call(instance.function, &passed)))
     }
 
+    /// In a port, a function that only reads a sampler argument gets the bound texture, and so stands once.
+    fn as_bound(
+        &mut self,
+        code: &Builder,
+        callee: Id<Function>,
+        position: usize,
+        operand: Id<Expr>,
+    ) -> Option<Id<Expr>> {
+        let is_sampler = matches!(code.type_of(operand), Type::Object(Object::Sampler(_)));
+        (self.setting.style.keeps_functions && is_sampler && code.read().is_access(operand)).then_some(())?;
+        let wanted = self.specialiser.sampler_arguments.read_as(&code.read(), callee, position)?;
+        let [handle] = self.objects_of(code, operand).pop()?[..] else { return None };
+        let bound = self.specialiser.lookups.passable(code, self.setting, &mut self.needs, handle)?;
+        (code.type_of(bound) == wanted).then_some(bound)
+    }
+
     /// The constant operands that change the callee's code.
     fn deciding(&mut self, code: &Builder, function: Id<Function>, operands: &Operands) -> Arguments {
         let module = code.read();
@@ -370,7 +425,18 @@ impl Walk<'_> {
         if constants == 0 {
             return 0;
         }
+        self.specialiser.deciders.skips_branches = self.setting.style.keeps_functions;
         let sets = self.specialiser.deciders.of(&module, function);
+        if self.setting.style.keeps_functions {
+            // Only an odd exponent keeps the sign of a power.
+            let is_odd =
+                |&operand: &Id<Expr>| module.constant(operand).is_some_and(|it| it[0].abs() % 2.0 == 1.0);
+            let odd = (0..Arguments::BITS)
+                .zip(operands)
+                .filter(|(_, it)| is_odd(it))
+                .fold(0, |all, (at, _)| all | 1 << at);
+            return sets.iter().filter(|&&set| set & !odd == 0).fold(0, |all, set| all | set);
+        }
         let deciding = sets.iter().filter(|&&set| set & !constants == 0).fold(0, |all, set| all | set);
         // A weight of zero may leave a sampler dead.
         deciding
@@ -388,9 +454,14 @@ impl Walk<'_> {
         let held = self.objects_of(code, operand);
         let module = code.read();
         let local = &module.functions[function].locals[module.functions[function].arguments[position].local];
-        let is_large = matches!(local.ty, Type::Array(_)) || !held.is_empty();
+        let is_uniform =
+            |global: Id<Global>| matches!(module.globals[global].storage, Storage::Uniform { .. });
+        let is_copied = self.setting.style.keeps_functions
+            && !matches!(module.expressions[operand].kind, ExprKind::Global(global) if is_uniform(global));
+        let is_large = matches!(local.ty, Type::Array(_)) && !is_copied || !held.is_empty();
         let constant = |value: &[f64]| Given::Constant(value.iter().map(|number| number.to_bits()).collect());
         match (&module.expressions[operand].kind, module.constant(operand), &held[..]) {
+            _ if is_bound(module.expressions[operand].ty) => Given::Bound(module.expressions[operand].ty),
             _ if local.written => Given::Passed(held),
             (_, _, [only]) if matches!(local.ty, Type::Object(_)) && only.len() == 1 => {
                 constant(&[only[0].into()])

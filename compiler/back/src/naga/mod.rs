@@ -59,7 +59,7 @@ pub fn lower(source: &ir::Module, listing: &Listing) -> Result<Validated, Report
     if is_deep { with_deep_stack(|| validate(lowering.module)) } else { validate(lowering.module) }
 }
 
-fn validate(module: naga::Module) -> Result<Validated, Report> {
+pub(crate) fn validate(module: naga::Module) -> Result<Validated, Report> {
     match Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module) {
         Ok(info) => Ok(Validated { module, info }),
         Err(error) => {
@@ -67,10 +67,14 @@ fn validate(module: naga::Module) -> Result<Validated, Report> {
                 cause.source()
             });
             let causes: Vec<_> = causes.map(ToString::to_string).collect();
-            let report = Report::error(format!("fxport made an invalid module: {}", causes.join(": ")));
-            Err(report.help("this is a bug in fxport, not in the effect; please report it"))
+            Err(invalid(&causes.join(": ")))
         }
     }
+}
+
+pub(crate) fn invalid(cause: &str) -> Report {
+    let report = Report::error(format!("fxport made an invalid module: {cause}"));
+    report.help("this is a bug in fxport, not in the effect; please report it")
 }
 
 struct Lowering<'a> {

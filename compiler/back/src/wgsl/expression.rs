@@ -96,7 +96,10 @@ impl<'a> Printer<'a> {
     pub(super) fn expression(&mut self, id: Id<Expr>) {
         let expr = &self.module.expressions[id];
         match expr.kind {
-            ExprKind::Constant(ref value) => self.constant(expr.ty, value),
+            ExprKind::Constant(ref value) => match self.literal(expr, value) {
+                Some(spelt) => self.put(&spelt),
+                None => self.constant(expr.ty, value),
+            },
             ExprKind::Local(local) => self
                 .text
                 .extend([if self.names.is_pointer(local) { "*" } else { "" }, self.names.local(local)]),
@@ -109,7 +112,8 @@ impl<'a> Printer<'a> {
     }
 
     fn operation(&mut self, expr: &Expr) {
-        let type_of = |id: Id<Expr>| self.module.expressions[id].ty;
+        let module = self.module;
+        let type_of = |id: Id<Expr>| module.expressions[id].ty;
         match expr.kind {
             ExprKind::Member(base, member) => {
                 let Type::Struct(owner) = type_of(base) else { unreachable!("only a struct has members") };
@@ -125,7 +129,8 @@ impl<'a> Printer<'a> {
             ExprKind::Swizzle(base, ref picks) if type_of(base).shape() != Shape::Scalar => {
                 self.operand(base, Precedence::Primary);
                 self.put(".");
-                self.text.extend(picks.iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])));
+                let letters = self.letters(expr, base);
+                self.text.extend(picks.iter().map(|&pick| char::from(letters[usize::from(pick)])));
             }
             ExprKind::Swizzle(operand, _) | ExprKind::Convert(operand) => {
                 self.ty(expr.ty);
@@ -166,6 +171,10 @@ impl<'a> Printer<'a> {
                                 if printer.names.is_pointer(local) { "" } else { "&" },
                                 printer.names.local(local),
                             ]);
+                        }
+                        _ if matches!(type_of(id), Type::Object(_)) => {
+                            let [texture, sampler] = printer.bound(id);
+                            printer.text.extend([texture, ", ", sampler]);
                         }
                         _ => printer.argument(id, index + 1 == operands.len()),
                     }
@@ -214,11 +223,11 @@ impl<'a> Printer<'a> {
 
     /// The names of a bound texture and of its sampler.
     fn bound(&self, sampler: Id<Expr>) -> [&'a str; 2] {
-        let ExprKind::Global(global) = self.module.expressions[sampler].kind else {
-            unreachable!("a texture is a global")
-        };
-        let names = self.names.global(global);
-        [names.owner, names.name]
+        match self.module.expressions[sampler].kind {
+            ExprKind::Global(global) => [self.names.global(global).owner, self.names.global(global).name],
+            ExprKind::Local(local) => [self.names.texture_of(local), self.names.local(local)],
+            _ => unreachable!("a texture is a global or an argument"),
+        }
     }
 
     fn sample(&mut self, sample: &Sample) {

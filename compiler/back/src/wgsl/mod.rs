@@ -2,6 +2,7 @@
 
 mod expression;
 mod names;
+mod port;
 mod statement;
 mod types;
 
@@ -9,30 +10,28 @@ use std::fmt::{Display, Write};
 
 use bumpalo::Bump;
 use fxport_ir::effect::Stage;
-use fxport_ir::{Direction, Function, Global, Id, Module, Storage, Struct, Type};
+use fxport_ir::source::Span;
+use fxport_ir::{Argument, Direction, Function, Global, Id, Module, Object, Storage, Struct, Type};
 use fxport_opt::{Buffer, Listing, ResourceSlot};
 
 use self::names::Names;
+pub use self::port::{Port, PortBuffer, PortProgram, PortTexture, port};
 use super::layout::Layouts;
 
 /// Prints all that a listing names.
 pub fn print(module: &Module, listing: &Listing) -> String {
-    let arena = Bump::new();
-    let mut printer = Printer {
-        module,
-        function: &Function::new("", Type::Void, Default::default()),
-        text: String::with_capacity(4096),
-        names: Names::new(&arena, module, listing),
-        layouts: Layouts::new(module),
-        indent: 0,
-    };
-    if listing.takes_gradients {
-        // Direct3D 9 samples textures and takes derivatives under any control flow.
-        printer.put("diagnostic(off, derivative_uniformity);\n\n");
+    let (arena, no_function) = (Bump::new(), Function::new("", Type::Void, Default::default()));
+    let mut printer = Printer::new(&arena, module, listing, &no_function);
+    printer.directives(listing);
+    for &id in &listing.structs {
+        printer.structure(id);
+        printer.end_paragraph();
     }
-    listing.structs.iter().for_each(|&id| printer.structure(id));
     listing.buffers.iter().for_each(|buffer| printer.buffer(buffer));
-    listing.textures.iter().for_each(|&(id, slot)| printer.texture(id, slot));
+    for &(id, slot) in &listing.textures {
+        printer.texture(id, slot);
+        printer.sampler(id, slot);
+    }
     printer.end_paragraph();
     listing.globals.iter().for_each(|&id| printer.global(id));
     for &(id, stage) in &listing.functions {
@@ -50,12 +49,26 @@ struct Printer<'a> {
     names: Names<'a>,
     layouts: Layouts<'a>,
     indent: usize,
+    /// Present for a port.
+    author: Option<port::Author<'a>>,
 }
 
-/// A signature longer than this has an argument a line.
+/// A signature longer than this has an argument a line, and a port breaks any such line.
 const LINE_LENGTH: usize = 100;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(arena: &'a Bump, module: &'a Module, listing: &Listing, function: &'a Function) -> Self {
+        let (text, names) = (String::with_capacity(4096), Names::new(arena, module, listing));
+        Self { module, function, text, names, layouts: Layouts::new(module), indent: 0, author: None }
+    }
+
+    fn directives(&mut self, listing: &Listing) {
+        if listing.takes_gradients {
+            // Direct3D 9 samples textures and takes derivatives under any control flow.
+            self.put("diagnostic(off, derivative_uniformity);\n\n");
+        }
+    }
+
     fn put(&mut self, text: &str) {
         self.text.push_str(text);
     }
@@ -85,13 +98,17 @@ impl Printer<'_> {
     fn structure(&mut self, id: Id<Struct>) {
         let (members, mut end) = (&self.module.structs[id].members, 0);
         self.display(format_args!("struct {} {{\n", self.names.structure(id)));
+        self.indent = 1;
         for (index, (member, offset)) in members.iter().zip(self.layouts.members(id).0).enumerate() {
-            self.put("    ");
-            self.binding(&member.binding, true);
-            let starts_rows = index == 0 && self.module.structs[id].in_rows;
-            self.member(self.names.member(id, index), member.ty, offset, starts_rows, &mut end);
+            self.listed(member.span, |printer| {
+                printer.start_line();
+                printer.binding(&member.binding, true);
+                let starts_rows = index == 0 && printer.module.structs[id].in_rows;
+                printer.member(printer.names.member(id, index), member.ty, offset, starts_rows, &mut end);
+            });
         }
-        self.put(if members.is_empty() { "    unused: f32,\n}\n\n" } else { "}\n\n" });
+        self.indent = 0;
+        self.put(if members.is_empty() { "    unused: f32,\n}\n" } else { "}\n" });
     }
 
     /// `end` is where the member before ends. A member that WGSL would put before `offset` starts a row.
@@ -116,21 +133,46 @@ impl Printer<'_> {
     fn buffer(&mut self, buffer: &Buffer) {
         let ([name, type_name], mut end) = (self.names.buffer(buffer), 0);
         self.display(format_args!("struct {type_name} {{\n"));
+        self.indent = 1;
         for &(id, offset) in &buffer.members {
-            self.put("    ");
-            self.member(self.names.global(id).name, self.module.globals[id].ty, offset, false, &mut end);
+            self.uniform(id, |printer| {
+                printer.start_line();
+                printer.member(
+                    printer.names.global(id).name,
+                    printer.module.globals[id].ty,
+                    offset,
+                    false,
+                    &mut end,
+                );
+            });
         }
+        self.indent = 0;
         self.put("}\n\n");
         self.slot(buffer.slot);
         self.display(format_args!("<uniform> {name}: {type_name};\n"));
     }
 
     fn texture(&mut self, id: Id<Global>, slot: ResourceSlot) {
-        let (names, [texture, sampler]) = (self.names.global(id), types::texture(self.module.globals[id].ty));
         self.slot(slot);
-        self.display(format_args!(" {}: {texture};\n", names.owner));
+        self.text.extend([
+            " ",
+            self.names.global(id).owner,
+            ": ",
+            types::texture(self.module.globals[id].ty)[0],
+            ";\n",
+        ]);
+    }
+
+    /// `slot` is that of its texture.
+    fn sampler(&mut self, id: Id<Global>, slot: ResourceSlot) {
         self.slot(ResourceSlot { binding: slot.binding + 1, ..slot });
-        self.display(format_args!(" {}: {sampler};\n", names.name));
+        self.text.extend([
+            " ",
+            self.names.global(id).name,
+            ": ",
+            types::texture(self.module.globals[id].ty)[1],
+            ";\n",
+        ]);
     }
 
     fn global(&mut self, id: Id<Global>) {
@@ -149,7 +191,10 @@ impl Printer<'_> {
         }
         if let Some(value) = value {
             self.put(" = ");
-            self.constant(global.ty, value);
+            match self.initializer(id) {
+                Some(written) => self.expression(written),
+                None => self.constant(global.ty, value),
+            }
         }
         self.put(";\n");
     }
@@ -164,7 +209,9 @@ impl Printer<'_> {
         });
         let start = self.text.len();
         self.signature(id, false);
-        if self.text.len() - start > LINE_LENGTH || stage.is_some() && self.function.arguments.len() > 1 {
+        let is_crowded = stage.is_some() && self.function.arguments.len() > 1;
+        if self.text.len() - start > LINE_LENGTH || is_crowded || self.has_commented_arguments(self.function)
+        {
             self.text.truncate(start);
             self.signature(id, true);
         }
@@ -178,22 +225,23 @@ impl Printer<'_> {
         self.put("fn ");
         self.put(self.names.function(id));
         self.put(if is_tall { "(\n" } else { "(" });
-        for (index, (argument, local)) in function.signature().enumerate() {
-            self.put(if is_tall {
-                "    "
-            } else if index > 0 {
-                ", "
-            } else {
-                ""
+        let has_comments = is_tall && self.has_commented_arguments(function);
+        self.indent = usize::from(is_tall);
+        for (index, argument) in function.arguments.iter().enumerate() {
+            let span = if has_comments { function.locals[argument.local].span } else { Span::NONE };
+            self.listed(span, |printer| {
+                printer.put(if is_tall {
+                    "    "
+                } else if index > 0 {
+                    ", "
+                } else {
+                    ""
+                });
+                printer.argument_declaration(argument);
+                printer.put(if is_tall { ",\n" } else { "" });
             });
-            self.binding(&argument.binding, false);
-            self.put(self.names.local(argument.local));
-            let is_pointer = argument.direction != Direction::In;
-            self.put(if is_pointer { ": ptr<function, " } else { ": " });
-            self.ty(local.ty);
-            self.put(if is_pointer { ">" } else { "" });
-            self.put(if is_tall { ",\n" } else { "" });
         }
+        self.indent = 0;
         self.put(") ");
         if function.result != Type::Void {
             self.put("-> ");
@@ -201,5 +249,26 @@ impl Printer<'_> {
             self.ty(function.result);
             self.put(" ");
         }
+    }
+
+    fn argument_declaration(&mut self, argument: &Argument) {
+        let (name, ty) = (self.names.local(argument.local), self.function.locals[argument.local].ty);
+        if let Type::Object(Object::Bound { .. }) = ty {
+            let [texture, sampler] = types::texture(ty);
+            return self.text.extend([
+                self.names.texture_of(argument.local),
+                ": ",
+                texture,
+                ", ",
+                name,
+                ": ",
+                sampler,
+            ]);
+        }
+        let is_pointer = argument.direction != Direction::In;
+        self.binding(&argument.binding, false);
+        self.text.extend([name, if is_pointer { ": ptr<function, " } else { ": " }]);
+        self.ty(ty);
+        self.put(if is_pointer { ">" } else { "" });
     }
 }

@@ -3,7 +3,7 @@
 //! Invariant: no name shadows another that the module uses, so a declaration can move without capturing one.
 
 use bumpalo::Bump;
-use fxport_ir::{Direction, Function, Global, Id, Local, Module, Storage, Struct};
+use fxport_ir::{Direction, Function, Global, Id, Local, Module, Storage, Struct, Type};
 use fxport_opt::{Buffer, Listing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +24,8 @@ pub(super) struct Names<'a> {
     functions: FxHashMap<Id<Function>, &'a str>,
     /// For the function being printed: each local's name, which is empty until it is declared, and whether it is a pointer.
     locals: Vec<(&'a str, bool)>,
+    /// The name of the texture that comes with each of its sampler arguments.
+    textures: FxHashMap<Id<Local>, &'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,11 +37,22 @@ pub(super) struct GlobalNames<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(arena: &'a Bump, module: &'a Module, listing: &Listing) -> Self {
-        let (suffixes, structs, members, buffers, globals, functions, locals) = Default::default();
+        let (suffixes, structs, members, buffers, globals, functions, locals, textures) = Default::default();
         let (in_scope, stack) =
             (FxHashSet::with_capacity_and_hasher(64, Default::default()), Vec::with_capacity(64));
-        let mut names =
-            Self { arena, in_scope, stack, suffixes, structs, members, buffers, globals, functions, locals };
+        let mut names = Self {
+            arena,
+            in_scope,
+            stack,
+            suffixes,
+            structs,
+            members,
+            buffers,
+            globals,
+            functions,
+            locals,
+            textures,
+        };
         for &id in &listing.structs {
             let members = names.name_members(module.structs[id].members.iter().map(|member| &*member.name));
             names.members.insert(id, members);
@@ -115,6 +128,10 @@ impl<'a> Names<'a> {
         self.locals[id.index()].0
     }
 
+    pub fn texture_of(&self, sampler: Id<Local>) -> &'a str {
+        self.textures[&sampler]
+    }
+
     pub fn is_pointer(&self, id: Id<Local>) -> bool {
         self.locals[id.index()].1
     }
@@ -128,6 +145,11 @@ impl<'a> Names<'a> {
         for (argument, local) in function.signature() {
             self.locals[argument.local.index()] =
                 (self.declare(&local.name), argument.direction != Direction::In);
+            if let Type::Object(_) = local.ty {
+                let name =
+                    self.declare(bumpalo::format!(in self.arena, "{}_texture", local.name).into_bump_str());
+                self.textures.insert(argument.local, name);
+            }
         }
         mark
     }

@@ -4,6 +4,7 @@ use fxport_ir::{BinaryOp, Case, Expr, ExprKind, Id, Loop, Scalar, Statement, Typ
 
 use super::Printer;
 use super::expression::symbol;
+use super::port::lone_if;
 
 impl Printer<'_> {
     /// Prints a block with its braces, and stays on the last line.
@@ -17,6 +18,9 @@ impl Printer<'_> {
         self.indent += 1;
         with_stack(|| inside(self));
         self.indent -= 1;
+        if self.text.ends_with("\n\n") {
+            self.text.pop();
+        }
         self.start_line();
         self.put("}");
         self.names.leave(outer);
@@ -31,7 +35,7 @@ impl Printer<'_> {
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
             match statement {
-                Statement::Comments(_) => {}
+                Statement::Comments(span) => self.comments(*span),
                 Statement::Loop(inner) => self.repeat(inner),
                 _ => self.line(|printer| printer.statement(statement)),
             }
@@ -41,23 +45,27 @@ impl Printer<'_> {
     fn statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Block(ref inner) => self.braces(inner),
-            Statement::If { condition, ref accept, ref reject } => {
-                self.put("if ");
-                self.expression(condition);
-                self.put(" ");
-                self.braces(accept);
-                self.put(if reject.is_empty() { "" } else { " else " });
-                match &reject[..] {
-                    [] => {}
-                    [arm @ Statement::If { .. }] => with_stack(|| self.statement(arm)),
-                    _ => self.braces(reject),
-                }
-            }
+            Statement::If { .. } => self.branch(&[], statement),
             Statement::Switch { selector, ref cases } => self.switch(selector, cases),
             _ => {
                 self.simple(statement);
                 self.put(";");
             }
+        }
+    }
+
+    /// Prints an `if`. The comments between it and an `else` before it go inside.
+    fn branch(&mut self, comments: &[Statement], statement: &Statement) {
+        let Statement::If { condition, accept, reject } = statement else { unreachable!("it is an `if`") };
+        self.put("if ");
+        self.expression(*condition);
+        self.put(" ");
+        self.scope(|printer| [comments, accept].into_iter().for_each(|block| printer.statements(block)));
+        self.put(if reject.is_empty() { "" } else { " else " });
+        match lone_if(reject) {
+            Some((comments, arm)) => with_stack(|| self.branch(comments, arm)),
+            None if reject.is_empty() => {}
+            None => self.braces(reject),
         }
     }
 

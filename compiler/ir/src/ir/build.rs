@@ -87,7 +87,10 @@ impl<'a> Builder<'a> {
         let mut expr = Expr { kind, ty, span: self.span };
         let module = &mut **self.module();
         let ids = expr.kind.operands();
-        let values: Option<SmallVec<[_; 4]>> = ids.iter().map(|&operand| module.constant(operand)).collect();
+        let is_kept =
+            |id: Id<Expr>| module.keeps_names && matches!(module.expressions[id].kind, ExprKind::Global(_));
+        let values: Option<SmallVec<[_; 4]>> =
+            ids.iter().map(|&operand| module.constant(operand).filter(|_| !is_kept(operand))).collect();
         if let Some(value) =
             values.filter(|_| !ids.is_empty()).and_then(|values| operate(module, &expr, &values))
         {

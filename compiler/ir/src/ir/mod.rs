@@ -47,6 +47,8 @@ pub struct Module {
     pub initializers: Vec<(Id<Global>, Id<Expr>)>,
     /// The `[branch]` or `[flatten]` of each `if` that has one, by its condition.
     pub branch_hints: FxHashMap<Id<Expr>, Hint>,
+    /// A [`Builder`] then folds literals only, and leaves operations on named constants as they are.
+    pub keeps_names: bool,
     array_ids: FxHashMap<Array, Id<Array>>,
     /// Each constant that was folded, with the expression that its author wrote. It is sorted by the constant.
     folded: Vec<(Id<Expr>, Id<Expr>)>,
@@ -77,6 +79,22 @@ impl Module {
             },
             _ => None,
         }
+    }
+
+    /// The value of a small expression of constants, folded or not.
+    pub fn worked_out(&self, root: Id<Expr>) -> Option<Value> {
+        fn within(module: &Module, id: Id<Expr>, levels: u32) -> Option<Value> {
+            let (expr, known) = (&module.expressions[id], module.constant(id));
+            if known.is_some() || !module.keeps_names || levels == 0 {
+                return known.map(Value::from);
+            }
+            let operands =
+                expr.kind.operands().into_iter().map(|operand| within(module, operand, levels - 1));
+            let values: Vec<_> = operands.collect::<Option<_>>()?;
+            operate(module, expr, &Vec::from_iter(values.iter().map(Value::as_slice)))
+                .filter(|_| !values.is_empty())
+        }
+        within(self, root, 8)
     }
 }
 
@@ -216,6 +234,8 @@ pub struct Counter {
     pub local: Id<Local>,
     /// Its lowest and highest values in the loop's body.
     pub bounds: [f64; 2],
+    /// Whether constants fix the rounds, so that fxc unrolled the loop.
+    pub is_fixed: bool,
     /// If the rounds are known beforehand: its value in each, and then its value after the last.
     pub values: Option<Vec<f64>>,
 }

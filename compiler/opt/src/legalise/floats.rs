@@ -7,10 +7,13 @@ use fxport_ir::{
     BinaryOp, Builder, Expr, ExprKind, Id, Math, Module, Object, Rewrite, Scalar, Statement, Type, UnaryOp,
 };
 
-use super::Code;
+use super::{Code, flags};
 use crate::helpers::Helpers;
 
 pub(super) fn run(all: &mut Code) {
+    if all.style.is_port {
+        flags::compare_with_zero(all);
+    }
     let before = all.types();
     let arguments = |module: &Module| -> Vec<_> {
         let of_entry = |&id| {
@@ -20,17 +23,38 @@ pub(super) fn run(all: &mut Code) {
     };
     // The pipeline decides the types of an entry point's arguments.
     let given = arguments(all.module);
+    let keeps_integers = all.style.keeps_integers;
     all.retype(|ty| match ty {
+        Type::Numeric(Scalar::Int | Scalar::Uint, _) if keeps_integers => ty,
         Type::Numeric(Scalar::Bool, _) | Type::Object(Object::Bound { .. }) => ty,
         Type::Numeric(_, shape) => Type::Numeric(Scalar::Float, shape),
         Type::Object(_) => Type::FLOAT,
         _ => ty,
     });
     given.into_iter().for_each(|(entry, local, ty)| all.module.functions[entry].locals[local].ty = ty);
+    if keeps_integers {
+        return keep_integers(all);
+    }
     let rounds_indices =
         all.module.expressions.iter().any(|(_, expr)| matches!(expr.kind, ExprKind::Reinterpret(_)));
     let mut pass = Floats { before: &before, helpers: Helpers::default(), rounds_indices };
     all.edit(|code| pass.function(code));
+}
+
+/// A port's integers stay what they are, if that makes no difference.
+fn keep_integers(all: &mut Code) {
+    use BinaryOp::{ShiftLeft, ShiftRight};
+    let wanted = |module: &Module, id: Id<Expr>| {
+        matches!(
+            module.expressions[id].kind,
+            ExprKind::Reinterpret(_) | ExprKind::Binary(ShiftLeft | ShiftRight, ..)
+        )
+    };
+    all.replace(wanted, |code, _, id| match code.kind(id) {
+        ExprKind::Reinterpret(value) => code.convert(code.math(Math::Nearest, &[value]), Scalar::Int),
+        ExprKind::Binary(op, value, count) => shift(code, op, value, count),
+        _ => id,
+    });
 }
 
 struct Floats<'a> {

@@ -8,8 +8,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use fxport_ir::source::Span;
 use fxport_ir::{
-    BinaryOp, Builder, Expr, ExprKind, Function, Global, Id, Math, Rewrite, Scalar, Statement, Storage, Type,
-    UnaryOp,
+    BinaryOp, Builder, Expr, ExprKind, Function, Global, Id, Math, Module, Rewrite, Scalar, Statement,
+    Storage, Type, UnaryOp,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -17,11 +17,13 @@ use smallvec::SmallVec;
 use super::Code;
 use crate::helpers::Helpers;
 use crate::ranges::{Growth, HUGE, Range, Ranges};
+use crate::style::{Oddity, Style};
 
 pub(super) fn run(all: &mut Code) {
-    let ranges = Ranges::find(all.module, all.entries);
+    let ranges = Ranges::find(all.module, all.roots);
     let shared = Shared::default();
-    all.edit(|code| Guards { code, ranges: &ranges, shared: &shared }.function(code));
+    let style = all.style;
+    all.edit(|code| Guards { code, style, ranges: &ranges, shared: &shared }.function(code));
 }
 
 #[derive(Default)]
@@ -35,6 +37,7 @@ struct Shared {
 
 struct Guards<'a, 'm> {
     code: &'a Builder<'m>,
+    style: &'a Style,
     ranges: &'a Ranges,
     shared: &'a Shared,
 }
@@ -63,7 +66,7 @@ impl Rewrite for Guards<'_, '_> {
             pairs.map(|(id, before)| Operand { id, range: self.ranges.of(before) }).collect();
         let kind = kind.clone();
         drop(module);
-        let guarded = match kind {
+        let guard = || match kind {
             ExprKind::Index(..) => self.element(operands[1].id, operands[0]),
             ExprKind::Binary(Multiply, ..) => self.product(rebuilt, &operands),
             ExprKind::Binary(..) => {
@@ -74,7 +77,27 @@ impl Rewrite for Guards<'_, '_> {
             ExprKind::Math(math, _) => self.math(math, rebuilt, &operands),
             _ => None,
         };
-        guarded.unwrap_or(rebuilt)
+        if !self.style.is_port {
+            return guard().unwrap_or(rebuilt);
+        }
+        // WGSL refuses a constant that its function is not defined for, so even a modern port guards those.
+        let decisive = if matches!(kind, ExprKind::Binary(..)) { &operands[1..] } else { &operands[..1] };
+        let is_constant = code.read().worked_out(decisive[0].id).is_some();
+        if is_within_domain(&code.read(), rebuilt) {
+            rebuilt
+        } else if self.style.is_modern && (!is_constant || matches!(kind, ExprKind::Math(Math::Round, _))) {
+            let mut differs = false;
+            code.block(|| differs = guard().is_some_and(|guarded| guarded != rebuilt));
+            let span = code.read().expressions[id].span;
+            _ = differs && self.style.omits(oddity(&kind), span);
+            if let ExprKind::Math(Math::Round, operands) = &kind {
+                code.math(Math::Nearest, operands)
+            } else {
+                rebuilt
+            }
+        } else {
+            guard().unwrap_or(rebuilt)
+        }
     }
 
     fn statement(&mut self, code: &Builder, statement: Statement) {
@@ -96,6 +119,34 @@ impl Rewrite for Guards<'_, '_> {
             Some(in_range) => code.when(in_range, store),
             None => store(),
         }
+    }
+}
+
+/// Whether an expression is a function of constants for which WGSL's own function gives the same.
+fn is_within_domain(module: &Module, id: Id<Expr>) -> bool {
+    let ExprKind::Math(math, ref operands) = module.expressions[id].kind else { return false };
+    let (Some(_), Some(x)) = (module.worked_out(id), module.worked_out(operands[0])) else { return false };
+    match math {
+        Math::Sin | Math::Cos | Math::Tan => true,
+        Math::Sqrt | Math::Rsqrt | Math::Log | Math::Log2 | Math::Pow => x.iter().all(|&number| number > 0.0),
+        Math::Normalize => x.iter().any(|&number| number != 0.0),
+        _ => false,
+    }
+}
+
+/// What the guard of an operation is for.
+fn oddity(kind: &ExprKind) -> Oddity {
+    match kind {
+        ExprKind::Index(..) => Oddity::IndexOutOfRange,
+        ExprKind::Binary(BinaryOp::Multiply, ..) | ExprKind::Math(Math::Dot | Math::Lerp, _) => {
+            Oddity::ZeroTimesInfinity
+        }
+        ExprKind::Binary(..) | ExprKind::Math(Math::Atan2, _) => Oddity::DivisionByZero,
+        ExprKind::Math(Math::Round, _) => Oddity::RoundedHalf,
+        ExprKind::Math(Math::Clamp | Math::SmoothStep, _) => Oddity::FallingBounds,
+        ExprKind::Math(Math::Sin | Math::Cos | Math::Tan, _) => Oddity::LargeAngle,
+        ExprKind::Math(Math::Asin | Math::Acos, _) => Oddity::ArcPastOne,
+        _ => Oddity::NegativeOrZeroOperand,
     }
 }
 
@@ -150,7 +201,7 @@ impl Guards<'_, '_> {
     fn nonzero(&self, value: Operand) -> Id<Expr> {
         let code = self.code;
         let is_zero = |number: f64| (number as f32).abs() < f32::MIN_POSITIVE;
-        let known = code.read().constant(value.id).map(<[f64]>::to_vec);
+        let known = code.read().worked_out(value.id);
         let is_float = code.type_of(value.id).holds(Scalar::is_float);
         match known {
             Some(numbers) if numbers.iter().any(|&number| is_zero(number)) => {
@@ -240,7 +291,7 @@ impl Guards<'_, '_> {
                 if x.range.may_be_zero()
                     && code.read().constant(x.id).is_none_or(|it| it.iter().all(|&n| n == 0.0)) =>
             {
-                self.helper("unit", [("v", self.finite(x))], |[v]| {
+                self.helper("safe_normalize", [("v", self.finite(x))], |[v]| {
                     let square = code.math(Math::Dot, &[v, v]);
                     code.multiply(
                         v,
@@ -255,8 +306,10 @@ impl Guards<'_, '_> {
     /// Whether each component of `low` is below that of `high`.
     fn is_rising(&self, low: Operand, high: Operand) -> bool {
         let module = self.code.read();
-        match (module.constant(low.id), module.constant(high.id)) {
-            (Some(low), Some(high)) => low.iter().zip(high).all(|(&low, &high)| (low as f32) < high as f32),
+        match (module.worked_out(low.id), module.worked_out(high.id)) {
+            (Some(low), Some(high)) => {
+                low.into_iter().zip(high).all(|(low, high)| (low as f32) < high as f32)
+            }
             _ => (low.range.high as f32) < high.range.low as f32,
         }
     }
@@ -318,7 +371,7 @@ impl Guards<'_, '_> {
         let power = if !base.range.may_be_zero() || exponent.range.is_positive() {
             on(&[self.magnitude(base), exponent.id])
         } else {
-            self.helper("power", [("base", base.id), ("exponent", exponent.id)], |[base, exponent]| {
+            self.helper("safe_pow", [("base", base.id), ("exponent", exponent.id)], |[base, exponent]| {
                 let logarithm = code.math(Math::Log2, &[code.math(Math::Abs, &[base])]);
                 let scaled =
                     code.multiply(exponent, code.math(Math::Max, &[logarithm, self.minus_huge(base)]));
@@ -344,7 +397,7 @@ impl Guards<'_, '_> {
     fn element(&self, whole: Id<Expr>, index: Operand) -> Option<Id<Expr>> {
         let (code, last) = (self.code, self.last_if_exceeded(whole, index)?);
         let ty = code.read().part(code.type_of(whole), 0);
-        if code.number(index.id).is_some() {
+        if code.read().worked_out(index.id).is_some() {
             return Some(code.filled(ty, 0.0));
         }
         let index = code.convert(index.id, Scalar::Int);
@@ -381,6 +434,8 @@ impl Guards<'_, '_> {
             operands[0] = self.expression(code, before);
             if let Some(last) =
                 self.last_if_exceeded(whole, Operand { id: operands[0], range: self.ranges.of(before) })
+                && (code.read().worked_out(before).is_some()
+                    || !self.style.omits(Oddity::IndexOutOfRange, code.read().expressions[id].span))
             {
                 operands[0] = code.reuse("index", code.convert(operands[0], Scalar::Int));
                 let own = self.is_in_range(operands[0], last);

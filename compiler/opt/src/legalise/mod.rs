@@ -3,6 +3,7 @@
 //! From `side_effects` on, an expression may be moved or repeated freely, and the later passes rely on that.
 
 mod constructors;
+mod flags;
 mod floats;
 mod guards;
 mod matrices;
@@ -15,6 +16,7 @@ mod variables;
 
 use fxport_ir::{Builder, Expr, Form, Function, Id, Module, Type};
 
+use super::style::Style;
 use super::summary::Summaries;
 use super::{Observer, dead_code, fold, unroll};
 
@@ -25,7 +27,10 @@ const UNROLLING_BUDGET: usize = 200_000;
 pub(super) struct Code<'a> {
     pub module: &'a mut Module,
     pub summaries: &'a Summaries,
+    pub style: &'a Style,
     pub entries: &'a [Id<Function>],
+    /// The entry points, and in a port the other functions that nothing calls.
+    pub roots: &'a [Id<Function>],
     pub functions: Vec<Id<Function>>,
     pub unrolls: bool,
 }

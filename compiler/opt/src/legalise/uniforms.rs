@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use super::Code;
 
 pub(super) fn run(all: &mut Code) {
-    let (module, mut structs, mut has_changed) = (&mut *all.module, FxHashMap::default(), false);
+    let (module, mut has_changed) = (&mut *all.module, false);
+    let mut structs = Structs { stored: FxHashMap::default(), is_packed: all.style.is_port };
     for id in (0..module.globals.len()).map(Id::new) {
         if matches!(module.globals[id].storage, Storage::Uniform { .. } | Storage::State(..)) {
             let stored = stored_type(module, module.globals[id].ty, false, &mut structs);
@@ -24,15 +25,16 @@ pub(super) fn run(all: &mut Code) {
     }
 }
 
-fn stored_type(
-    module: &mut Module,
-    ty: Type,
-    is_element: bool,
-    structs: &mut FxHashMap<Id<Struct>, Type>,
-) -> Type {
+struct Structs {
+    stored: FxHashMap<Id<Struct>, Type>,
+    /// Members lie where WGSL puts them, as in a port, and need not start rows.
+    is_packed: bool,
+}
+
+fn stored_type(module: &mut Module, ty: Type, is_element: bool, structs: &mut Structs) -> Type {
     match ty {
         Type::Numeric(scalar, shape) => Type::Numeric(
-            scalar.max(Scalar::Int),
+            if scalar == Scalar::Bool { Scalar::Uint } else { scalar },
             match shape {
                 Shape::Matrix(rows @ 2.., ..=2) => Shape::Matrix(rows, 4),
                 _ if is_element && shape.components() <= 2 => Shape::Vector(4),
@@ -44,8 +46,8 @@ fn stored_type(
             let element = stored_type(module, array.element, true, structs);
             module.array_of(element, array.length)
         }
-        Type::Struct(_) if lies_in_rows(module, ty) => ty,
-        Type::Struct(id) => structs.get(&id).copied().unwrap_or_else(|| {
+        Type::Struct(_) if lies_in_rows(module, ty) || structs.is_packed && packs(module, ty) => ty,
+        Type::Struct(id) => structs.stored.get(&id).copied().unwrap_or_else(|| {
             let Struct { name, mut members, .. } = module.structs[id].clone();
             members.retain(|member| module.rows(member.ty) > 0);
             let members = members
@@ -54,7 +56,7 @@ fn stored_type(
                 .collect();
             let stored = module.add_struct(format!("{name}Rows"), members);
             module.structs[stored].in_rows = true;
-            *structs.entry(id).or_insert(Type::Struct(stored))
+            *structs.stored.entry(id).or_insert(Type::Struct(stored))
         }),
         _ => ty,
     }
@@ -68,6 +70,14 @@ fn lies_in_rows(module: &Module, ty: Type) -> bool {
         Type::Struct(id) => module.structs[id].members.iter().all(|member| lies_in_rows(module, member.ty)),
         _ => false,
     }
+}
+
+/// Whether WGSL's own layout of a struct is one that a uniform buffer may have.
+fn packs(module: &Module, ty: Type) -> bool {
+    let members = || (0..module.parts(ty)).map(|index| module.part(ty, index));
+    let is_small = |ty: Type| ty.is_scalar_or_vector() && !ty.holds(|scalar| scalar == Scalar::Bool);
+    members().any(|ty| lies_in_rows(module, ty))
+        && members().all(|ty| lies_in_rows(module, ty) || is_small(ty))
 }
 
 struct Loads;

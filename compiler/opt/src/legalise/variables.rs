@@ -38,7 +38,7 @@ pub(super) fn run(all: &mut Code) {
             initializer.take_if(|&mut it| !matches!(module.expressions[it].kind, ExprKind::Constant(_)));
         }
     }
-    for table in tables {
+    for table in tables.into_iter().filter(|_| !all.style.is_port) {
         let Global { ty, span, storage: Storage::Constant(value), .. } = &mut module.globals[table] else {
             continue;
         };

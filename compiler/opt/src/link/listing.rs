@@ -20,7 +20,7 @@ pub struct Linked {
 }
 
 /// One program's entry points and bindings.
-pub(super) struct Resources {
+pub(crate) struct Resources {
     pub entries: [Id<Function>; 2],
     /// Each with its number of rows.
     pub uniforms: Vec<(Id<Global>, u32)>,
@@ -64,20 +64,7 @@ pub struct ResourceSlot {
 
 impl Linked {
     pub(super) fn new(module: Module, programs: Vec<Resources>) -> Result<Self, Report> {
-        // A constructor has to fit in one SPIR-V instruction.
-        for (_, expr) in module.expressions.iter() {
-            let is_built = match expr.kind {
-                _ if module.parts(expr.ty) <= MAX_PARTS => false,
-                ExprKind::Construct(_) => true,
-                ExprKind::Constant(ref value) => value.iter().any(|&number| number != 0.0),
-                _ => false,
-            };
-            if is_built {
-                let message =
-                    format!("the elements of an array that a shader builds are limited to {MAX_PARTS}");
-                return Err(Report::error(message).at(expr.span));
-            }
-        }
+        check_constructors(&module)?;
         Ok(Self { module, programs, summaries: Summaries::default() })
     }
 
@@ -114,39 +101,63 @@ impl Linked {
             .collect();
 
         let entries: Vec<_> = programs.iter().flat_map(|program| program.entries).collect();
-        let (mut functions, mut globals) = self.summaries.reach(module, &entries);
-        globals.retain(|&global| {
-            matches!(module.globals[global].storage, Storage::Constant(_) | Storage::Static(_))
-        });
-        let is_entry: FxHashSet<_> = entries.iter().collect();
-        functions.retain(|function| !is_entry.contains(function));
-        let entries =
-            entries.iter().copied().zip([Some(Stage::Vertex), Some(Stage::Pixel)].into_iter().cycle());
-        let functions: Vec<_> =
-            functions.into_iter().map(|function| (function, None)).chain(entries).collect();
+        let reached = self.summaries.reach(module, &entries);
+        let entries: Vec<_> =
+            entries.into_iter().zip([Stage::Vertex, Stage::Pixel].into_iter().cycle()).collect();
+        let buffers = if buffer.members.is_empty() { Vec::new() } else { vec![buffer] };
+        let mut listing = Listing { buffers, textures, ..Listing::default() };
+        listing.complete((module, &self.summaries), &entries, reached, &[]);
+        listing
+    }
+}
+
+/// A constructor has to fit in one SPIR-V instruction.
+pub(crate) fn check_constructors(module: &Module) -> Result<(), Report> {
+    for (_, expr) in module.expressions.iter() {
+        let is_built = match expr.kind {
+            _ if module.parts(expr.ty) <= MAX_PARTS => false,
+            ExprKind::Construct(_) => true,
+            ExprKind::Constant(ref value) => value.iter().any(|&number| number != 0.0),
+            _ => false,
+        };
+        if is_built {
+            let message = format!("the elements of an array that a shader builds are limited to {MAX_PARTS}");
+            return Err(Report::error(message).at(expr.span));
+        }
+    }
+    Ok(())
+}
+
+impl Listing {
+    /// Adds entry points, the functions and globals that were reached, and the structs that they or `types` need.
+    pub(crate) fn complete(
+        &mut self,
+        (module, summaries): (&Module, &Summaries),
+        entries: &[(Id<Function>, Stage)],
+        (functions, mut globals): (Vec<Id<Function>>, Vec<Id<Global>>),
+        types: &[Type],
+    ) {
+        globals.retain(|&it| matches!(module.globals[it].storage, Storage::Constant(_) | Storage::Static(_)));
+        let is_entry: FxHashSet<_> = entries.iter().map(|(entry, _)| entry).collect();
+        let others =
+            functions.into_iter().filter(|it| !is_entry.contains(it)).map(|function| (function, None));
+        self.functions = others.chain(entries.iter().map(|&(entry, stage)| (entry, Some(stage)))).collect();
 
         let mut structs = Structs { module, seen: FxHashSet::default(), list: Vec::new() };
-        buffer
-            .members
-            .iter()
-            .map(|(global, _)| global)
-            .chain(&globals)
-            .for_each(|&it| structs.add(module.globals[it].ty));
-        let (mut built_ins, mut takes_gradients) = (Vec::new(), false);
-        for &(id, _) in &functions {
-            let (function, summary) = (&module.functions[id], self.summaries.of(module, id));
-            built_ins.extend(&summary.built_ins);
-            takes_gradients |= summary.takes_gradients;
-            function
-                .locals
-                .iter()
-                .map(|(_, local)| local.ty)
+        let uniforms = self.buffers.iter().flat_map(|buffer| &buffer.members).map(|(global, _)| global);
+        uniforms.chain(&globals).for_each(|&it| structs.add(module.globals[it].ty));
+        for &(id, _) in &self.functions {
+            let (function, summary) = (&module.functions[id], summaries.of(module, id));
+            self.built_ins.extend(&summary.built_ins);
+            self.takes_gradients |= summary.takes_gradients;
+            let locals = function.locals.iter().map(|(_, local)| local.ty);
+            locals
                 .chain([function.result])
+                .chain(summary.aggregates.iter().copied())
                 .for_each(|ty| structs.add(ty));
-            summary.aggregates.iter().for_each(|&ty| structs.add(ty));
         }
-        let buffers = if buffer.members.is_empty() { Vec::new() } else { vec![buffer] };
-        Listing { structs: structs.list, globals, buffers, textures, functions, built_ins, takes_gradients }
+        types.iter().for_each(|&ty| structs.add(ty));
+        (self.structs, self.globals) = (structs.list, globals);
     }
 }
 

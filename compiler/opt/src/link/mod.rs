@@ -17,16 +17,21 @@ use fxport_ir::effect::{EffectData, Parameter, Shader, Stage, Varying};
 use fxport_ir::limits::MAX_PARTS;
 use fxport_ir::state::State;
 use fxport_ir::{Builder, Expr, Function, Global, Id, Module, Semantic, Storage, Type};
+pub(crate) use listing::check_constructors;
 pub use listing::{Buffer, Linked, Listing, ResourceSlot};
 use rustc_hash::FxHashMap;
+pub(crate) use varyings::MAX_LOCATIONS;
+pub(crate) use vertex::MAX_ATTRIBUTES;
 
 use super::import::{Import, Imported};
 use super::legalise::{Code, legalise};
 use super::liveness;
-use super::lookups::{SamplerUse, Setting};
+use super::lookups::{LiveSamplers, SamplerUse, Setting};
 use super::observer::Observer;
+use super::port::spelling::Spelling;
 use super::specialise::Specialiser;
-use super::variant::{SamplerVariant, Variant};
+use super::style::Style;
+use super::variant::Variant;
 use super::work::Work;
 
 /// The name of every program's vertex entry point.
@@ -88,27 +93,37 @@ pub enum UniformSource {
 /// After an error it can only be dropped.
 #[derive(Default)]
 pub struct Linker<'a> {
-    unrolls: bool,
-    module: Module,
-    units: Vec<(&'a EffectData, Imported)>,
-    specialiser: Specialiser,
-    shaders: FxHashMap<*const Shader, Rc<Examined<'a>>>,
-    programs: Vec<listing::Resources>,
-    operations: usize,
+    pub(crate) style: Style,
+    pub(crate) spelling: Option<Spelling<'a>>,
+    pub(crate) unrolls: bool,
+    pub(crate) module: Module,
+    pub(crate) units: Vec<(&'a EffectData, Imported)>,
+    pub(crate) specialiser: Specialiser,
+    pub(crate) shaders: FxHashMap<*const Shader, Rc<Examined<'a>>>,
+    pub(crate) requests: Vec<Request<'a>>,
+    pub(crate) programs: Vec<listing::Resources>,
+    pub(crate) operations: usize,
+}
+
+/// A program as it was asked for, with the textures that it turned out to read.
+pub(crate) struct Request<'a> {
+    pub stages: [Rc<Examined<'a>>; 2],
+    pub variant: Variant,
+    pub textures: Vec<(Stage, SamplerUse)>,
 }
 
 /// A shader that has been copied into the module, with what it turned out to use.
-struct Examined<'a> {
-    source: ShaderSource<'a>,
+pub(crate) struct Examined<'a> {
+    pub source: ShaderSource<'a>,
     unit: usize,
     function: Id<Function>,
     /// The values of its `uniform` arguments.
     arguments: Vec<Id<Expr>>,
     /// The statics to compute before it runs, in order of declaration.
-    statics: Vec<Id<Global>>,
+    pub statics: Vec<Id<Global>>,
     /// The inputs that it reads.
-    inputs: Vec<&'a Varying>,
-    usage: ShaderUsage,
+    pub inputs: Vec<&'a Varying>,
+    pub usage: ShaderUsage,
 }
 
 impl<'a> Linker<'a> {
@@ -136,19 +151,8 @@ impl<'a> Linker<'a> {
     ) -> Result<Program, Report> {
         let stages = [self.examined(vertex)?, self.examined(pixel)?];
         self.unrolls |= variant.unrolls;
-        let work = Work::default();
-        // What the pixel shader reads decides what the vertex stage hands on.
-        let (fragment, (varyings, targets)) =
-            self.entry_point(FRAGMENT_ENTRY, &stages[1], &variant.samplers, &work, |entry| {
-                pixel::write(entry, vertex.shader, variant)
-            });
-        let (vertex, attributes) =
-            self.entry_point(VERTEX_ENTRY, &stages[0], &variant.samplers, &work, |entry| {
-                vertex::write(entry, variant, &varyings)
-            });
-        self.operations += work.finish()?;
-
-        let entries = [vertex, fragment];
+        let samplers = stages.each_ref().map(|stage| (&stage.usage.samplers[..], &variant.samplers[..]));
+        let (entries, attributes, targets) = self.write_entries(&stages, samplers, variant)?;
         let (functions, globals) = self.specialiser.summaries.reach(&self.module, &entries);
         self.operations += functions
             .iter()
@@ -173,7 +177,28 @@ impl<'a> Linker<'a> {
             textures: texture_globals,
             readers: textures.iter().map(|&(stage, _)| stage).collect(),
         });
+        self.requests.push(Request { stages, variant: variant.clone(), textures: textures.clone() });
         Ok(Program { attributes, uniforms, textures, targets })
+    }
+
+    /// Gives a program's entry points, its attributes, and a bit for each colour target that it writes.
+    pub(crate) fn write_entries(
+        &mut self,
+        [vertex, pixel]: &[Rc<Examined>; 2],
+        samplers: [LiveSamplers; 2],
+        variant: &Variant,
+    ) -> Result<([Id<Function>; 2], Vec<Semantic>, u8), Report> {
+        let work = Work::default();
+        // What the pixel shader reads decides what the vertex stage hands on.
+        let (fragment, (varyings, targets)) =
+            self.entry_point(FRAGMENT_ENTRY, pixel, samplers[1], &work, |entry| {
+                pixel::write(entry, vertex.source.shader, variant)
+            });
+        let (vertex, attributes) = self.entry_point(VERTEX_ENTRY, vertex, samplers[0], &work, |entry| {
+            vertex::write(entry, variant, &varyings)
+        });
+        self.operations += work.finish()?;
+        Ok(([vertex, fragment], attributes, targets))
     }
 
     /// Runs the remaining passes over all the programs.
@@ -182,13 +207,21 @@ impl<'a> Linker<'a> {
         let summaries = &self.specialiser.summaries;
         let functions = summaries.reach(&self.module, &entries).0;
         legalise(
-            Code { module: &mut self.module, summaries, entries: &entries, functions, unrolls: self.unrolls },
+            Code {
+                module: &mut self.module,
+                summaries,
+                style: &self.style,
+                entries: &entries,
+                roots: &entries,
+                functions,
+                unrolls: self.unrolls,
+            },
             &self.specialiser.observer,
         );
         Linked::new(self.module, self.programs)
     }
 
-    fn examined(&mut self, source: ShaderSource<'a>) -> Result<Rc<Examined<'a>>, Report> {
+    pub(crate) fn examined(&mut self, source: ShaderSource<'a>) -> Result<Rc<Examined<'a>>, Report> {
         if let Some(known) = self.shaders.get(&std::ptr::from_ref(source.shader)) {
             return Ok(known.clone());
         }
@@ -200,21 +233,35 @@ impl<'a> Linker<'a> {
         Ok(examined)
     }
 
-    fn import(&mut self, source: ShaderSource<'a>, work: &Work) -> Examined<'a> {
-        let known = self.units.iter().position(|(effect, _)| std::ptr::eq(*effect, source.effect));
+    /// What copies code out of an effect, and the number that tells that effect from the linker's others.
+    pub(crate) fn importer<'s>(
+        &'s mut self,
+        effect: &'a EffectData,
+        work: &'s Work,
+    ) -> (usize, Import<'s, 'a>) {
+        let known = self.units.iter().position(|(other, _)| std::ptr::eq(*other, effect));
         let unit = known.unwrap_or_else(|| {
-            self.units.push((source.effect, Imported::default()));
+            self.units.push((effect, Imported::default()));
             self.units.len() - 1
         });
         let (imported, states) = (&mut self.units[unit].1, &mut self.specialiser.lookups.states);
-        let mut import = Import {
-            source: &source.effect.module,
-            target: &mut self.module,
-            imported,
-            states,
-            work,
-            depth: 0,
-        };
+        let spelling = self.spelling.as_mut().filter(|spelling| std::ptr::eq(spelling.effect, effect));
+        (
+            unit,
+            Import {
+                source: &effect.module,
+                target: &mut self.module,
+                imported,
+                states,
+                work,
+                spelling,
+                depth: 0,
+            },
+        )
+    }
+
+    pub(crate) fn import(&mut self, source: ShaderSource<'a>, work: &Work) -> Examined<'a> {
+        let (unit, mut import) = self.importer(source.effect, work);
         let function = import.function(source.shader.function);
         let arguments = source.shader.arguments.iter().map(|&argument| import.expression(argument)).collect();
         let (statics, inputs, usage) = Default::default();
@@ -230,7 +277,7 @@ impl<'a> Linker<'a> {
         shader.statics = self.statics_reached(&shader, work);
         let code = Builder::new(&mut self.module, "", Type::Void, source.shader.span);
         let positions = interface::write_probe(&code, &shader);
-        let needs = self.specialiser.run(&code, &shader.setting(None, work));
+        let needs = self.specialiser.run(&code, &shader.setting(None, &self.style, work));
         let probe = code.finish();
         if work.has_failed() {
             return Ok(shader);
@@ -279,7 +326,7 @@ impl<'a> Linker<'a> {
     }
 
     /// The computed statics that a shader may read, in order of declaration.
-    fn statics_reached(&self, shader: &Examined, work: &Work) -> Vec<Id<Global>> {
+    pub(crate) fn statics_reached(&self, shader: &Examined, work: &Work) -> Vec<Id<Global>> {
         let computed = &self.units[shader.unit].1.computed_statics;
         let (mut statics, mut roots) = (Vec::new(), shader.arguments.clone());
         if !computed.is_empty() {
@@ -301,7 +348,7 @@ impl<'a> Linker<'a> {
         &mut self,
         name: &str,
         shader: &Examined,
-        variants: &[SamplerVariant],
+        samplers: LiveSamplers,
         work: &Work,
         write: impl FnOnce(&mut interface::Entry) -> T,
     ) -> (Id<Function>, T) {
@@ -312,7 +359,7 @@ impl<'a> Linker<'a> {
             lookups: &mut self.specialiser.lookups,
             work,
         });
-        self.specialiser.run(&code, &shader.setting(Some((&shader.usage.samplers, variants)), work));
+        self.specialiser.run(&code, &shader.setting(Some(samplers), &self.style, work));
         (code.finish(), outcome)
     }
 
@@ -354,7 +401,8 @@ impl<'a> Linker<'a> {
 impl Examined<'_> {
     fn setting<'s>(
         &'s self,
-        samplers: Option<(&'s [SamplerUse], &'s [SamplerVariant])>,
+        samplers: Option<LiveSamplers<'s>>,
+        style: &'s Style,
         work: &'s Work,
     ) -> Setting<'s> {
         Setting {
@@ -362,6 +410,7 @@ impl Examined<'_> {
             unit: self.unit,
             stage: self.source.shader.profile.stage,
             samplers,
+            style,
             work,
         }
     }

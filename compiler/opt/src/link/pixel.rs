@@ -83,7 +83,12 @@ impl Pixel<'_, '_, '_> {
         let kept = self.vertex.outputs.iter().filter(|_| self.variant.keeps_outputs);
         for item in kept.chain(read.iter().copied()).filter_map(|input| self.item(input)) {
             match items.iter_mut().find(|other| other.carried == item.carried) {
-                Some(other) => other.width = other.width.max(item.width),
+                Some(other) => {
+                    other.width = other.width.max(item.width);
+                    if other.interpolation == Interpolation::Perspective {
+                        other.interpolation = item.interpolation;
+                    }
+                }
                 None => items.push(item),
             }
         }

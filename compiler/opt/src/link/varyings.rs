@@ -7,7 +7,7 @@ use fxport_ir::{Binding, Interpolation, Semantic};
 use super::interface::{location, name_of};
 
 /// WebGPU's sixteen, less one that `front_facing` may count against.
-const MAX_LOCATIONS: usize = 15;
+pub(crate) const MAX_LOCATIONS: usize = 15;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Carried {

@@ -10,7 +10,7 @@ use super::varyings::{Carried, Item, Location};
 use crate::variant::{AttributeKind, CLIP_POSITION, Variant};
 
 /// WebGPU's default limit.
-const MAX_ATTRIBUTES: usize = 16;
+pub(crate) const MAX_ATTRIBUTES: usize = 16;
 
 /// Gives the semantic of each attribute location.
 pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location]) -> Vec<Semantic> {

@@ -3,7 +3,7 @@
 use fxport_ir::effect::Channels;
 use fxport_ir::state::State;
 use fxport_ir::{
-    BinaryOp, Builder, Components, Dimension, Expr, ExprKind, Global, Id, Level, Math, Sample, Scalar, Shape,
+    BinaryOp, Builder, Components, Dimension, Expr, ExprKind, Id, Level, Math, Object, Sample, Scalar, Shape,
     Type,
 };
 
@@ -78,19 +78,18 @@ impl Emulation {
         self.variant.dimension.unwrap_or(Dimension::D2)
     }
 
+    pub fn bound_type(self) -> Type {
+        let is_shadow_map = self.variant.channels == Channels::Shadow;
+        Type::Object(Object::Bound { dimension: self.dimension(), is_shadow_map })
+    }
+
     pub fn is_plain(self) -> bool {
         !self.counts_texels && SamplerVariant { dimension: None, ..self.variant } == SamplerVariant::default()
     }
 
     /// Gives the colour that Direct3D 9 would have read.
-    pub fn write(
-        self,
-        code: &Builder,
-        lookups: &mut Lookups,
-        texture: Id<Global>,
-        mut read: Read,
-    ) -> Id<Expr> {
-        let (variant, sampler) = (self.variant, code.global(texture));
+    pub fn write(self, code: &Builder, lookups: &mut Lookups, sampler: Id<Expr>, mut read: Read) -> Id<Expr> {
+        let variant = self.variant;
         if self.counts_texels {
             let size = code.define("size", texture_size(code, sampler, read.position));
             read.position = code.define("scaled", code.divide(read.position, size));

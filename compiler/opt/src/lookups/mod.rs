@@ -8,7 +8,7 @@ use fxport_ir::limits::MAX_OBJECT_CHOICES;
 use fxport_ir::source::Span;
 use fxport_ir::state::{Slots, State};
 use fxport_ir::{
-    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Object, Sample, Scalar, Shape,
+    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Sample, Scalar, Shape,
     Statement, Storage, Type,
 };
 use rustc_hash::FxHashMap;
@@ -18,6 +18,7 @@ use self::emulate::{Emulation, Read};
 use super::helpers::Helpers;
 use super::import::StateGlobals;
 use super::objects::Handles;
+use super::style::Style;
 use super::variant::SamplerVariant;
 use super::work::Work;
 
@@ -41,14 +42,18 @@ impl SamplerUse {
     }
 }
 
+/// A shader's live samplers, and each slot's variant.
+pub(super) type LiveSamplers<'a> = (&'a [SamplerUse], &'a [SamplerVariant]);
+
 /// What a function is specialised for, apart from its arguments.
 pub(super) struct Setting<'a> {
     pub effect: &'a EffectData,
     /// Tells the linker's effects apart.
     pub unit: usize,
     pub stage: Stage,
-    /// The shader's live samplers, and each slot's variant. Until they are known, every sampler is live and plain.
-    pub samplers: Option<(&'a [SamplerUse], &'a [SamplerVariant])>,
+    /// Until they are known, every sampler is live and plain.
+    pub samplers: Option<LiveSamplers<'a>>,
+    pub style: &'a Style,
     pub work: &'a Work,
 }
 
@@ -74,6 +79,13 @@ impl Needs {
         other.lookups.iter().for_each(|&lookup| self.add(lookup));
     }
 
+    /// A vertex shader has textures of its own, and no gradients. In a port the stages share their textures.
+    fn note_level(&mut self, setting: &Setting, level: Level) {
+        if !setting.style.is_port || level.takes_gradients() {
+            self.stage = Some(setting.stage);
+        }
+    }
+
     fn add(&mut self, lookup: Lookup) {
         if self.lookups.iter().all(|known| known.used != lookup.used) {
             self.lookups.push(lookup);
@@ -89,11 +101,11 @@ impl Setting<'_> {
     }
 
     fn emulation(&self, used: SamplerUse) -> Option<Emulation> {
-        let Some((live, variants)) = self.samplers else {
-            return Some(Emulation::new(used.dimension, SamplerVariant::default(), 0));
-        };
-        let slot = live.iter().find(|other| other.reads_like(used))?.slot;
-        Some(Emulation::new(used.dimension, variants[slot as usize], slot))
+        let plain = || Emulation::new(used.dimension, SamplerVariant::default(), 0);
+        let Some((live, variants)) = self.samplers else { return Some(plain()) };
+        let slot = live.iter().find(|other| other.reads_like(used)).map(|other| other.slot);
+        let emulation = slot.map(|slot| Emulation::new(used.dimension, variants[slot as usize], slot));
+        emulation.or_else(|| self.style.keeps_functions.then(plain))
     }
 
     /// The author's name for the texture that a lookup reads, if the source fixes which one it is.
@@ -150,7 +162,7 @@ impl Lookups {
         (samplers, textures): (Handles, Option<Handles>),
         span: Span,
     ) -> Id<Expr> {
-        needs.stage = Some(setting.stage);
+        needs.note_level(setting, sample.level);
         let textures: Vec<_> =
             textures.map_or(vec![None], |textures| textures.into_iter().map(Some).collect());
         let count = samplers.len() * textures.len();
@@ -177,7 +189,10 @@ impl Lookups {
             let emulation = setting.emulation(used);
             needs.add(Lookup { used, emulation, span });
             match emulation {
-                Some(emulation) => self.look_up(code, setting, sample, used, emulation),
+                Some(emulation) => {
+                    let texture = code.global(self.bound(code, setting, used, emulation));
+                    self.look_up(code, setting.stage, sample, texture, emulation)
+                }
                 None => code.filled(Type::FLOAT4, 0.0),
             }
         };
@@ -214,6 +229,40 @@ impl Lookups {
         code.call(function, &operands)
     }
 
+    /// The bound texture of a sampler that is only ever read plainly and in one way, to pass to a function.
+    pub fn passable(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        needs: &mut Needs,
+        sampler: u32,
+    ) -> Option<Id<Expr>> {
+        let mut uses = setting.samplers?.0.iter().filter(|used| used.sampler.index() + 1 == sampler as usize);
+        let used = SamplerUse {
+            slot: 0,
+            ..*uses.next().filter(|it| it.texture.is_none() && uses.next().is_none())?
+        };
+        let emulation = setting.emulation(used).filter(|emulation| emulation.is_plain())?;
+        needs.add(Lookup { used, emulation: Some(emulation), span: Span::NONE });
+        Some(code.global(self.bound(code, setting, used, emulation)))
+    }
+
+    /// Writes a lookup in a bound texture that the function has been passed.
+    pub fn look_up_passed(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        needs: &mut Needs,
+        sample: &Sample,
+    ) -> Id<Expr> {
+        needs.note_level(setting, sample.level);
+        let emulation = Emulation::new(sample.dimension, SamplerVariant::default(), 0);
+        if code.type_of(sample.sampler) != emulation.bound_type() || !emulation.is_plain() {
+            setting.work.fail(Report::error("a sampler argument is read as several kinds of texture"));
+        }
+        self.look_up(code, setting.stage, sample, sample.sampler, emulation)
+    }
+
     fn bound(
         &mut self,
         code: &Builder,
@@ -221,13 +270,15 @@ impl Lookups {
         used: SamplerUse,
         emulation: Emulation,
     ) -> Id<Global> {
-        let is_shadow_map = emulation.variant.channels == Channels::Shadow;
-        let ty = Type::Object(Object::Bound { dimension: emulation.dimension(), is_shadow_map });
-        *self.textures.entry((setting.unit, setting.stage, used, ty)).or_insert_with(|| {
-            let name = setting.effect.sampler(used.sampler).map_or("sampler", |sampler| &sampler.name);
+        let (ty, stage) =
+            (emulation.bound_type(), if setting.style.is_port { Stage::Pixel } else { setting.stage });
+        *self.textures.entry((setting.unit, stage, used, ty)).or_insert_with(|| {
+            let (name, span) = setting
+                .effect
+                .sampler(used.sampler)
+                .map_or(("sampler", Span::NONE), |it| (&it.name, it.span));
             let texture = setting.texture_name(used).map_or_else(|| format!("{name}_texture"), String::from);
-            let global =
-                Global { name: name.into(), ty, storage: Storage::Texture(texture), span: Span::NONE };
+            let global = Global { name: name.into(), ty, storage: Storage::Texture(texture), span };
             let global = code.module().globals.add(global);
             self.uses.insert(global, (setting.stage, used));
             global
@@ -237,12 +288,11 @@ impl Lookups {
     fn look_up(
         &mut self,
         code: &Builder,
-        setting: &Setting,
+        stage: Stage,
         sample: &Sample,
-        used: SamplerUse,
+        texture: Id<Expr>,
         emulation: Emulation,
     ) -> Id<Expr> {
-        let texture = self.bound(code, setting, used, emulation);
         let is_shadow_map = emulation.variant.channels == Channels::Shadow;
         // The coordinates are named if they are needed twice. Side effects are still inside expressions here, so
         // the name is given inside the expression too.
@@ -255,16 +305,16 @@ impl Lookups {
         } else {
             (sample.coordinates, None)
         };
-        let read = operands(code, setting.stage, &Sample { coordinates, ..sample.clone() }, emulation);
+        let read = operands(code, stage, &Sample { coordinates, ..sample.clone() }, emulation);
         let value = self.read(code, texture, emulation, read);
         naming.map_or(value, |naming| code.add_expression(ExprKind::Sequence(naming, value), Type::FLOAT4))
     }
 
     /// A sampler that needs emulating is read through a function of its own.
-    fn read(&mut self, code: &Builder, texture: Id<Global>, emulation: Emulation, read: Read) -> Id<Expr> {
-        if emulation.is_plain() {
-            return emulation.write(code, self, texture, read);
-        }
+    fn read(&mut self, code: &Builder, bound: Id<Expr>, emulation: Emulation, read: Read) -> Id<Expr> {
+        let (ExprKind::Global(texture), false) = (code.kind(bound), emulation.is_plain()) else {
+            return emulation.write(code, self, bound, read);
+        };
         let (suffix, formals) = read.operands();
         let known =
             self.readers.get(&(texture, emulation, suffix)).copied().filter(|_| read.offset == [0; 3]);
@@ -272,7 +322,7 @@ impl Lookups {
             let name = format!("sample_{}{suffix}", code.read().globals[texture].name);
             let types: Vec<_> = formals.iter().map(|&(name, value)| (name, code.type_of(value))).collect();
             code.add_function(&name, &types, |own| {
-                emulation.write(code, self, texture, read.with_operands(own))
+                emulation.write(code, self, bound, read.with_operands(own))
             })
         });
         if read.offset == [0; 3] {

@@ -1,0 +1,114 @@
+//! The doc comments of a port: what a parameter's declaration said beyond its type, and what each helper is for.
+
+use fxport_ir::effect::{EffectData, Handle, Parameter};
+use fxport_ir::source::{Span, printable};
+use fxport_ir::state::State;
+use fxport_ir::{Function, Global, Id, Scalar, Storage, Type};
+
+use crate::wgsl::{LINE_LENGTH, Printer};
+
+/// A longer default is left to the manifest.
+const MOST_NUMBERS: usize = 16;
+
+impl Printer<'_> {
+    pub(super) fn document(&mut self, id: Id<Parameter>) {
+        let Some(effect) = self.author.as_ref().map(|author| author.effect) else { return };
+        let parameter = &effect.parameters[id];
+        let mut facts =
+            Vec::from_iter(parameter.semantic.as_ref().map(|semantic| format!("Semantic: {semantic}.")));
+        facts.extend(parameter.ty.holds(|scalar| scalar == Scalar::Bool).then(|| "A flag: 0 or 1.".into()));
+        facts.extend(parameter.default.as_ref().map(|default| match default.len() {
+            ..=MOST_NUMBERS => format!("Default: {}.", value(effect, parameter.ty, default)),
+            _ => "Its default is in the manifest.".into(),
+        }));
+        self.doc(&facts.join(" "));
+        let annotations = parameter
+            .annotations
+            .iter()
+            .map(|it| format!("{} = {}", it.name, value(effect, it.ty, &it.value)));
+        self.doc(&annotations.collect::<Vec<_>>().join("; "));
+    }
+
+    /// Explains a global that is not the author's.
+    pub(super) fn note(&mut self, id: Id<Global>) {
+        let global = &self.module.globals[id];
+        match (&global.storage, &*global.name) {
+            (Storage::State(State::Viewport, _), _) => {
+                self.doc("The viewport's x, y, width and height, in pixels.")
+            }
+            (Storage::State(..), _) => {
+                self.doc("A state of the Direct3D 9 device. The manifest has its value in each pass.")
+            }
+            (_, name) if global.span == Span::NONE => self.doc(purpose(name)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn function_note(&mut self, id: Id<Function>) {
+        let function = &self.module.functions[id];
+        if function.span == Span::NONE {
+            self.doc(purpose(function.name.trim_end_matches(|letter: char| letter.is_ascii_digit())));
+        }
+    }
+
+    fn doc(&mut self, text: &str) {
+        let text: String = text.chars().map(printable).collect();
+        let (mut words, room) =
+            (text.split(' ').filter(|word| !word.is_empty()).peekable(), LINE_LENGTH - 4 * self.indent);
+        while let Some(first) = words.next() {
+            let mut line = format!("/// {first}");
+            while let Some(word) = words.next_if(|word| line.len() + word.len() < room) {
+                line.extend([" ", word]);
+            }
+            self.start_line();
+            self.text.extend([&line, "\n"]);
+        }
+    }
+}
+
+fn value(effect: &EffectData, ty: Type, components: &[f64]) -> String {
+    let (mut texts, mut rest) = (Vec::new(), components.iter());
+    effect.module.for_each_leaf(ty, &mut |leaf| {
+        texts.extend(rest.by_ref().take(effect.module.components(leaf)).map(|&number| match leaf {
+            Type::Numeric(Scalar::Int | Scalar::Uint, _) => number.to_string(),
+            Type::Numeric(..) => format!("{:?}", number as f32).trim_end_matches(".0").into(),
+            _ => format!(
+                "\"{}\"",
+                Handle::from_component(number).and_then(|it| effect.string(it)).unwrap_or_default()
+            ),
+        }));
+    });
+    if texts.len() == 1 { texts.concat() } else { format!("({})", texts.join(", ")) }
+}
+
+/// Why a helper is there, by its name without the width that it ends in.
+fn purpose(name: &str) -> &'static str {
+    match name {
+        "TINY" => "Stands in for a divisor of zero.",
+        "HUGE" => "Stands in for an infinity. Zero times this is zero, as in Direct3D 9.",
+        "MAX_LOOP_ROUNDS" => "Direct3D 9 ended a loop here, unless constants fixed its rounds.",
+        "half_pixel" => {
+            "Moves a position by half a pixel, since Direct3D 9 put pixel centres at whole coordinates."
+        }
+        "bias_depth" => "Adds the depth bias, without pushing a vertex through the near or the far plane.",
+        "alpha_byte" => "Alpha on the scale of the alpha test, from 0 to 255.",
+        "nonzero" => "Keeps a division finite: x / 0 is then huge, and 0 / 0 is 0.",
+        "finite" => "Brings back a value that has overflowed, so that zero times it is zero.",
+        "safe_normalize" => "`normalize`, except that a zero vector stays zero.",
+        "safe_pow" => "`pow` of the base's magnitude, where `pow(0, 0)` is 1 and no result is infinite.",
+        "smooth_step" => "`smoothstep`, also for edges that fall or meet.",
+        "wrap_angle" => {
+            "Brings an angle between -π and π, the only range in which WGSL promises an accurate sine."
+        }
+        "arc_cos" => "`acos` as Direct3D 9 approximated it, which goes on past ±1.",
+        "divide_whole" => "Divides whole numbers that are held in floats.",
+        "remainder_whole" => "The remainder of whole numbers that are held in floats.",
+        "decode_srgb" => "From sRGB to linear. A texture with an sRGB view would not need it.",
+        "encode_srgb" => "From linear to sRGB. A target with an sRGB view would not need it.",
+        "sample_chosen" => "Reads whichever of several textures a number stands for.",
+        "pow" => "A whole power by multiplication, which keeps the sign of the base.",
+        _ if name.starts_with("sample_") => "Reads a texture with the states that a WebGPU sampler lacks.",
+        _ if name.ends_with("_at") => "One element, or zero if the index is out of range.",
+        _ => "",
+    }
+}

@@ -1,0 +1,165 @@
+//! Links an effect's programs a second time, into one module that a person would keep.
+//!
+//! The first link has found each shader's live samplers and each loop's rounds, so this one need not copy a function
+//! for each set of constants.
+
+mod entries;
+mod integers;
+mod listing;
+mod samplers;
+pub(crate) mod spelling;
+mod unused;
+
+use std::rc::Rc;
+
+use fxport_ir::diagnostic::Report;
+use fxport_ir::effect::{EffectData, Stage};
+use fxport_ir::source::Span;
+use fxport_ir::{Function, Id, Usage};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::entries::Entries;
+pub use self::listing::{Ported, PortedProgram};
+use self::samplers::Samplers;
+use self::spelling::Spelling;
+use crate::link::{Examined, Linker, MAX_ATTRIBUTES, MAX_LOCATIONS, Request};
+use crate::style::{Oddity, Style};
+use crate::variant::Variant;
+use crate::work::Work;
+
+/// The locations that fog, clip planes and point sprites may need beside a vertex shader's outputs.
+const DEVICE_LOCATIONS: usize = 3;
+
+/// How much of the source a port keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keeps {
+    /// Also the functions of the effect's own file that nothing calls.
+    Everything,
+    UsedFunctions,
+    /// A copy of each function for each set of deciding constants, without the branches that those rule out.
+    LiveCode,
+}
+
+impl<'a> Linker<'a> {
+    /// Puts all the programs in one module. `labels` has a name for each, after which entry points may be named.
+    pub fn port(self, effect: &'a EffectData, labels: &[String], is_modern: bool) -> Result<Ported, Report> {
+        // Code that never runs may do what no shader can, such as read a sampler that was never set.
+        let attempt = |keeps| Porter::new(&self, effect, keeps, is_modern).run(labels);
+        attempt(Keeps::Everything)
+            .or_else(|_| attempt(Keeps::UsedFunctions))
+            .or_else(|_| attempt(Keeps::LiveCode))
+    }
+}
+
+struct Porter<'f, 'a> {
+    first: &'f Linker<'a>,
+    linker: Linker<'a>,
+    effect: &'a EffectData,
+    keeps: Keeps,
+    samplers: Samplers<'a>,
+    entries: Entries,
+}
+
+impl<'f, 'a> Porter<'f, 'a> {
+    fn new(first: &'f Linker<'a>, effect: &'a EffectData, keeps: Keeps, is_modern: bool) -> Self {
+        let sources = first.requests.iter().flat_map(|request| &request.stages).map(|it| it.source);
+        let shaders = sources.filter(|it| std::ptr::eq(it.effect, effect)).map(|it| it.shader);
+        let style = Style {
+            is_port: true,
+            keeps_functions: keeps != Keeps::LiveCode,
+            keeps_integers: integers::are_whole(effect, shaders),
+            is_modern,
+            loops: first.style.loops.clone(),
+            ..Style::default()
+        };
+        let mut linker = Linker {
+            spelling: Some(Spelling::new(effect, style.keeps_integers)),
+            style,
+            ..Linker::default()
+        };
+        linker.module.keeps_names = true;
+        Self {
+            first,
+            linker,
+            effect,
+            keeps,
+            samplers: Samplers::new(&first.requests),
+            entries: Entries::default(),
+        }
+    }
+
+    fn run(mut self, labels: &[String]) -> Result<Ported, Report> {
+        let mut programs: Vec<_> =
+            self.first.requests.iter().map(|request| self.add(request)).collect::<Result<_, _>>()?;
+        let unused = self.keep_unused()?;
+        self.name_entries(&mut programs, &unused.functions, labels);
+        self.finish(programs, unused)
+    }
+
+    fn add(&mut self, request: &Request<'a>) -> Result<PortedProgram, Report> {
+        let [vertex, _] = request.stages.each_ref().map(|stage| stage.source.shader);
+        let keeps_outputs =
+            request.variant.keeps_outputs || vertex.outputs.len() + DEVICE_LOCATIONS <= MAX_LOCATIONS;
+        let half_pixel =
+            request.variant.half_pixel && !self.linker.style.omits(Oddity::HalfPixel, Span::NONE);
+        let variant = Variant { keeps_outputs, half_pixel, ..request.variant.clone() };
+        let stages =
+            [self.examine(&request.stages[0], true)?, self.examine(&request.stages[1], keeps_outputs)?];
+        let samplers =
+            [Stage::Vertex, Stage::Pixel].map(|stage| self.samplers.seen_from(request, stage, self.keeps));
+        let samplers = samplers.each_ref().map(|(uses, variants)| (&uses[..], &variants[..]));
+        let (entries, semantics, _) = self.linker.write_entries(&stages, samplers, &variant)?;
+        let (entries, locations) = self.entries.add(&mut self.linker.module, entries);
+        Ok(PortedProgram::new(entries, semantics.into_iter().zip(locations).collect()))
+    }
+
+    /// A shader gets the inputs that it declares, read or not, so that an edit which reads one needs no other.
+    fn examine(&mut self, first: &Examined<'a>, has_room: bool) -> Result<Rc<Examined<'a>>, Report> {
+        if self.keeps == Keeps::LiveCode {
+            return self.linker.examined(first.source);
+        }
+        let (work, declared) = (Work::default(), &first.source.shader.inputs);
+        let mut shader = self.linker.import(first.source, &work);
+        if !work.has_failed() {
+            shader.statics = self.linker.statics_reached(&shader, &work);
+        }
+        let is_vertex = first.source.shader.profile.stage == Stage::Vertex;
+        let is_supplied = |input: &&_| {
+            let fxport_ir::effect::Varying { semantic, .. } = input;
+            let is_built_in =
+                !is_vertex && matches!(semantic.usage, Usage::Position | Usage::VPos | Usage::VFace);
+            has_room && declared.len() <= MAX_ATTRIBUTES && !is_built_in
+                || first.inputs.iter().any(|read| std::ptr::eq(*read, *input))
+        };
+        shader.inputs = declared.iter().filter(is_supplied).collect();
+        work.finish().map(|_| Rc::new(shader))
+    }
+
+    /// An entry point is its shader's function, or else is named after it.
+    fn name_entries(&mut self, programs: &mut [PortedProgram], unused: &[Id<Function>], labels: &[String]) {
+        let (module, summaries) = (&mut self.linker.module, &self.linker.specialiser.summaries);
+        let mut seen = FxHashSet::default();
+        let stages =
+            programs.iter().zip(&self.first.requests).zip(labels).flat_map(|((program, request), label)| {
+                program.entries.into_iter().zip(&request.stages).map(move |(entry, stage)| {
+                    (entry, &stage.source.effect.module.functions[stage.source.shader.function].name, label)
+                })
+            });
+        let entries: Vec<_> = stages.filter(|&(entry, ..)| seen.insert(entry)).collect();
+        let roots: Vec<_> = entries.iter().map(|&(entry, ..)| entry).chain(unused.iter().copied()).collect();
+        let (mut calls, mut namesakes) = (FxHashMap::<_, u32>::default(), FxHashMap::<_, Vec<_>>::default());
+        for function in summaries.reach(module, &roots).0 {
+            summaries.of(module, function).callees.iter().for_each(|&it| *calls.entry(it).or_default() += 1);
+        }
+        entries.iter().for_each(|&(_, name, label)| namesakes.entry(name).or_default().push(label));
+        let mut promoted = FxHashMap::default();
+        for &(entry, name, label) in &entries {
+            let is_told_apart = namesakes[name].iter().any(|&other| other != label);
+            module.functions[entry].name = format!("{name}_{}", if is_told_apart { label } else { "main" });
+            promoted
+                .extend(entries::promote(module, entry, |shader| calls[&shader] == 1).map(|it| (entry, it)));
+        }
+        let all = programs.iter_mut().flat_map(|program| &mut program.entries);
+        all.for_each(|entry| *entry = promoted.get(entry).copied().unwrap_or(*entry));
+    }
+}
