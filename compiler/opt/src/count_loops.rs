@@ -104,7 +104,10 @@ impl Counting<'_> {
                     values: None,
                 });
             }
-            None => count_rounds(code, &mut inner, limit),
+            None if self.style.is_port && limit == MAX_DYNAMIC_ROUNDS => {
+                count_rounds(code, &mut inner, most_rounds(code))
+            }
+            None => count_rounds(code, &mut inner, code.int(limit.cast_signed())),
         }
         code.push(Statement::Loop(inner));
     }
@@ -138,7 +141,7 @@ impl Counting<'_> {
         // Mesa unrolls `for (x = 0; x < 1; x += 1.0 / 12)` wrongly, so such a loop counts its rounds.
         if values.iter().any(|value| value.fract() != 0.0 && (value * 256.0).fract() != 0.0) {
             inner.condition = None;
-            count_rounds(code, &mut inner, inside.len() as u32);
+            count_rounds(code, &mut inner, code.int(inside.len() as i32));
         }
         let is_fixed = !inner.step.is_empty();
         inner.counter = Some(Counter { local, bounds, is_fixed, values: is_fixed.then_some(values) });
@@ -304,10 +307,19 @@ fn assigned(module: &Module, expr: Id<Expr>) -> Option<Id<Local>> {
 }
 
 /// Ends a loop after so many rounds, with a counter of its own.
-fn count_rounds(code: &Builder, inner: &mut Loop, limit: u32) {
-    let rounds = code.declare("rounds", Type::INT, Some(code.int(0)));
-    inner.body.splice(..0, code.block(|| code.assign(rounds, code.add(rounds, code.int(1)))));
-    require(code, inner, code.binary(BinaryOp::Less, rounds, code.int(limit.cast_signed())));
+fn count_rounds(code: &Builder, inner: &mut Loop, limit: Id<Expr>) {
+    let mut rounds = None;
+    let start = code.block(|| rounds = Some(code.declare("rounds", Type::INT, Some(code.int(0)))));
+    let rounds = rounds.expect("the block has been written");
+    let step = code.block(|| code.assign(rounds, code.add(rounds, code.int(1))));
+    if inner.test_first && inner.start.is_empty() && inner.step.is_empty() {
+        (inner.start, inner.step) = (start, step);
+    } else {
+        code.function().body.extend(start);
+        let comments = inner.body.iter().take_while(|it| matches!(it, Statement::Comments(_))).count();
+        inner.body.splice(comments..comments, step);
+    }
+    require(code, inner, code.binary(BinaryOp::Less, rounds, limit));
 }
 
 fn require(code: &Builder, inner: &mut Loop, also: Id<Expr>) {

@@ -5,6 +5,7 @@
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::Parameter;
 use fxport_ir::limits::MAX_CALL_DEPTH;
+use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{
     Block, Case, Expr, ExprKind, Function, Global, Id, Loop, Member, Module, Statement, Storage, Struct,
@@ -67,7 +68,8 @@ impl Import<'_, '_> {
             result_binding: source.result_binding.clone(),
             locals,
             body,
-            span: source.span,
+            // The HLSL of an intrinsic lies in no file.
+            span: if source.span.start == 0 { Span::NONE } else { source.span },
         };
         let copy = self.target.functions.add(function);
         self.imported.functions.insert(id, copy);

@@ -23,6 +23,8 @@ pub(super) enum Growth {
     Ordinary,
     /// It may be a guard's stand-in for an infinity.
     Huge,
+    /// It may have overflowed, but only as the product of two stand-ins.
+    Compounded,
     /// It may have overflowed.
     Infinite,
 }
@@ -118,7 +120,8 @@ impl Range {
             if other.may_be_zero() { own.growth.min(Growth::Huge) } else { own.growth }
         };
         let (first, second) = (factor(self, other), factor(other, self));
-        range.growing(if first.min(second) > Growth::Ordinary { Growth::Infinite } else { first.max(second) })
+        let least = if first.min(second) > Growth::Ordinary { Growth::Compounded } else { Growth::Ordinary };
+        range.growing(first.max(second).max(least))
     }
 
     fn squared(self) -> Self {
@@ -443,8 +446,10 @@ fn power(base: Range, exponent: Range) -> Range {
         Range::NOT_NEGATIVE.growing(Growth::Huge)
     } else if size.high <= 1.0 {
         Range::UNIT
-    } else if exponent.high > LARGEST_SAFE_EXPONENT || base.growth > Growth::Ordinary && exponent.high > 1.0 {
+    } else if exponent.high > LARGEST_SAFE_EXPONENT {
         Range::NOT_NEGATIVE.growing(Growth::Infinite)
+    } else if base.growth > Growth::Ordinary && exponent.high > 1.0 {
+        Range::NOT_NEGATIVE.growing(base.growth.max(Growth::Compounded))
     } else {
         Range::NOT_NEGATIVE.growing(base.growth)
     };

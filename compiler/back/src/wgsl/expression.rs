@@ -71,6 +71,14 @@ impl<'a> Printer<'a> {
         self.enclosed(id, self.precedence(id) < least);
     }
 
+    /// Prints what a member, an element or a swizzle is taken from. A port reaches through a pointer without `*`.
+    fn whole(&mut self, id: Id<Expr>) {
+        match self.module.expressions[id].kind {
+            ExprKind::Local(local) if self.author.is_some() => self.put(self.names.local(local)),
+            _ => self.operand(id, Precedence::Primary),
+        }
+    }
+
     fn enclosed(&mut self, id: Id<Expr>, has_parentheses: bool) {
         self.put(if has_parentheses { "(" } else { "" });
         self.expression(id);
@@ -117,17 +125,17 @@ impl<'a> Printer<'a> {
         match expr.kind {
             ExprKind::Member(base, member) => {
                 let Type::Struct(owner) = type_of(base) else { unreachable!("only a struct has members") };
-                self.operand(base, Precedence::Primary);
+                self.whole(base);
                 self.text.extend([".", self.names.member(owner, member as usize)]);
             }
             ExprKind::Index(base, index) => {
-                self.operand(base, Precedence::Primary);
+                self.whole(base);
                 self.put("[");
                 self.expression(index);
                 self.put("]");
             }
             ExprKind::Swizzle(base, ref picks) if type_of(base).shape() != Shape::Scalar => {
-                self.operand(base, Precedence::Primary);
+                self.whole(base);
                 self.put(".");
                 let letters = self.letters(expr, base);
                 self.text.extend(picks.iter().map(|&pick| char::from(letters[usize::from(pick)])));

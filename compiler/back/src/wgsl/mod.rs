@@ -115,7 +115,8 @@ impl<'a> Printer<'a> {
     fn member(&mut self, name: &str, ty: Type, offset: u32, aligns_struct: bool, end: &mut u32) {
         let layout = self.layouts.of(ty);
         // naga overlooks an alignment that a struct has only from an attribute on its member.
-        let sure_alignment = if ty.numeric().is_some() { layout.alignment } else { 4 };
+        let element = if let Type::Array(_) = ty { self.module.part(ty, 0) } else { ty };
+        let sure_alignment = if element.numeric().is_some() { layout.alignment } else { 4 };
         if end.next_multiple_of(sure_alignment) < offset || aligns_struct && layout.alignment < 16 {
             self.put("@align(16) ");
         }

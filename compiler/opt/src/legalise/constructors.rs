@@ -3,14 +3,25 @@
 //! HLSL pours any components into any type. Swizzles of matrices and `?:` on whole values become constructors and
 //! statements here too.
 
-use fxport_ir::{Builder, Expr, ExprKind, Id, Module, Operands, Shape, Type, with_stack};
+use fxport_ir::{Builder, Expr, ExprKind, Id, Module, Operands, Scalar, Shape, Type, with_stack};
 
 use super::Code;
+use crate::helpers::Helpers;
 
 pub(super) fn run(all: &mut Code) {
+    let (helpers, is_port) = (Helpers::default(), all.style.is_port);
+    let square = |size| Type::Numeric(Scalar::Float, Shape::Matrix(size, size));
     all.replace(is_loose, |code, _, id| {
         let ty = code.type_of(id);
         match code.kind(id) {
+            ExprKind::Swizzle(base, picks)
+                if is_port
+                    && (code.type_of(base), ty) == (square(4), square(3))
+                    && picks[..] == [0, 1, 2, 4, 5, 6, 8, 9, 10] =>
+            {
+                helpers
+                    .call_one(code, "to_mat3x3", [("m", base)], |[m]| pour(code, ty, pieces(code, m, &picks)))
+            }
             ExprKind::Select { condition, accept, reject } => code.choose(condition, accept, reject),
             ExprKind::Swizzle(base, picks) => pour(code, ty, pieces(code, base, &picks)),
             ExprKind::Construct(parts) => pour(code, ty, parts.into_vec()),

@@ -227,24 +227,22 @@ impl Guards<'_, '_> {
     /// Brings a value that may have overflowed back to a finite number.
     fn finite(&self, value: Operand) -> Id<Expr> {
         let code = self.code;
-        match value.range.growth {
-            _ if !code.type_of(value.id).is_scalar_or_vector()
-                || !code.type_of(value.id).holds(Scalar::is_float) =>
-            {
-                value.id
-            }
-            Growth::Infinite => self.helper("finite", [("x", value.id)], |[x]| {
-                code.math(Math::Clamp, &[x, self.minus_huge(x), self.huge(x)])
-            }),
-            _ => value.id,
+        let ty = code.type_of(value.id);
+        // A port does without a guard that only two divisions by zero in one product could need.
+        let least = if self.style.is_port { Growth::Infinite } else { Growth::Compounded };
+        if value.range.growth < least || !ty.is_scalar_or_vector() || !ty.holds(Scalar::is_float) {
+            return value.id;
         }
+        self.helper("finite", [("x", value.id)], |[x]| {
+            code.math(Math::Clamp, &[x, self.minus_huge(x), self.huge(x)])
+        })
     }
 
     /// Direct3D 9 made 0 × ∞ zero.
     fn product(&self, id: Id<Expr>, factors: &[Operand]) -> Option<Id<Expr>> {
         let is_square = || self.code.read().is_same(factors[0].id, factors[1].id);
         let guard = |own: Operand, other: Operand| {
-            if own.range.growth == Growth::Infinite && other.range.may_be_zero() && !is_square() {
+            if own.range.growth > Growth::Huge && other.range.may_be_zero() && !is_square() {
                 self.finite(own)
             } else {
                 own.id

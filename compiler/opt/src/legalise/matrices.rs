@@ -2,7 +2,9 @@
 //!
 //! WGSL can only add and subtract matrices, scale them, and do linear algebra with them.
 
-use fxport_ir::{BinaryOp, Builder, Expr, ExprKind, Id, Math, Module, Operands, Scalar, Shape, Type};
+use fxport_ir::{
+    BinaryOp, Builder, Expr, ExprKind, Id, Math, Module, Operands, Scalar, Shape, Type, UnaryOp,
+};
 
 use super::Code;
 
@@ -25,6 +27,9 @@ pub(super) fn run(all: &mut Code) {
                     .map(|row| code.math(math, &[code.part(flags, row)]));
                 let op = if math == Math::Any { BinaryOp::Or } else { BinaryOp::And };
                 rows.reduce(|all, row| code.binary(op, all, row)).unwrap_or(id)
+            }
+            ExprKind::Unary(UnaryOp::Negate, matrix) if ty.holds(Scalar::is_float) => {
+                code.multiply(code.filled(Type::scalar(code.numeric(matrix).0), -1.0), matrix)
             }
             _ => by_rows(code, &kind, ty),
         }

@@ -1,18 +1,20 @@
 //! Gives each texture lookup a bound texture and sampler, and puts its operands in the form that WGSL takes.
 
+mod coordinates;
 mod emulate;
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::effect::{Channels, EffectData, Handle, Stage, StateValue};
+use fxport_ir::effect::{EffectData, Handle, Stage, StateValue};
 use fxport_ir::limits::MAX_OBJECT_CHOICES;
 use fxport_ir::source::Span;
 use fxport_ir::state::{Slots, State};
 use fxport_ir::{
-    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Sample, Scalar, Shape,
-    Statement, Storage, Type,
+    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Sample, Statement, Storage,
+    Type,
 };
 use rustc_hash::FxHashMap;
 
+use self::coordinates::{need_name, operands};
 pub(super) use self::emulate::encode_srgb;
 use self::emulate::{Emulation, Read};
 use super::helpers::Helpers;
@@ -121,6 +123,9 @@ impl Setting<'_> {
     }
 }
 
+/// A name, the type of the coordinates, the texture, whether it projects, and the stage if that matters.
+type IntrinsicKey = (String, Type, Emulation, bool, Option<Stage>);
+
 /// The globals and functions through which a module reads the device.
 #[derive(Default)]
 pub(super) struct Lookups {
@@ -128,6 +133,7 @@ pub(super) struct Lookups {
     /// What each global of a bound texture stands for.
     pub uses: FxHashMap<Id<Global>, (Stage, SamplerUse)>,
     readers: FxHashMap<(Id<Global>, Emulation, &'static str), Id<Function>>,
+    intrinsics: FxHashMap<IntrinsicKey, Id<Function>>,
     pub states: StateGlobals,
     pub helpers: Helpers,
 }
@@ -191,7 +197,7 @@ impl Lookups {
             match emulation {
                 Some(emulation) => {
                     let texture = code.global(self.bound(code, setting, used, emulation));
-                    self.look_up(code, setting.stage, sample, texture, emulation)
+                    self.look_up(code, setting, sample, texture, emulation)
                 }
                 None => code.filled(Type::FLOAT4, 0.0),
             }
@@ -260,7 +266,7 @@ impl Lookups {
         if code.type_of(sample.sampler) != emulation.bound_type() || !emulation.is_plain() {
             setting.work.fail(Report::error("a sampler argument is read as several kinds of texture"));
         }
-        self.look_up(code, setting.stage, sample, sample.sampler, emulation)
+        self.look_up(code, setting, sample, sample.sampler, emulation)
     }
 
     fn bound(
@@ -288,17 +294,19 @@ impl Lookups {
     fn look_up(
         &mut self,
         code: &Builder,
-        stage: Stage,
+        setting: &Setting,
         sample: &Sample,
         texture: Id<Expr>,
         emulation: Emulation,
     ) -> Id<Expr> {
-        let is_shadow_map = emulation.variant.channels == Channels::Shadow;
-        // The coordinates are named if they are needed twice. Side effects are still inside expressions here, so
-        // the name is given inside the expression too.
-        let is_split =
-            sample.projective || is_shadow_map || matches!(sample.level, Level::BiasInW | Level::ExactInW);
-        let (coordinates, naming) = if is_split && !code.read().is_access(sample.coordinates) {
+        let (stage, needs_name) = (setting.stage, need_name(&code.read(), sample, emulation));
+        let is_whole =
+            matches!(sample.level, Level::Auto | Level::BiasInW | Level::ExactInW) && sample.offset == [0; 3];
+        if needs_name && is_whole && setting.style.is_port && emulation.is_plain() {
+            return code.call(self.intrinsic(code, stage, sample, emulation), &[texture, sample.coordinates]);
+        }
+        // Side effects are still inside expressions here, so a name is given inside the expression too.
+        let (coordinates, naming) = if needs_name {
             let ty = code.type_of(sample.coordinates);
             let place = code.variable("position", ty);
             (place, Some(code.add_expression(ExprKind::Assign { place, value: sample.coordinates }, ty)))
@@ -308,6 +316,33 @@ impl Lookups {
         let read = operands(code, stage, &Sample { coordinates, ..sample.clone() }, emulation);
         let value = self.read(code, texture, emulation, read);
         naming.map_or(value, |naming| code.add_expression(ExprKind::Sequence(naming, value), Type::FLOAT4))
+    }
+
+    /// A port's `tex2Dlod` and its kin, which take their coordinates in one piece.
+    fn intrinsic(
+        &mut self,
+        code: &Builder,
+        stage: Stage,
+        sample: &Sample,
+        emulation: Emulation,
+    ) -> Id<Function> {
+        let kind = match sample.level {
+            Level::BiasInW => "bias",
+            Level::ExactInW => "lod",
+            _ => "proj",
+        };
+        let (name, ty) =
+            (format!("tex{}{kind}", sample.dimension.suffix()), code.type_of(sample.coordinates));
+        let key = (name, ty, emulation, sample.projective, sample.level.takes_gradients().then_some(stage));
+        let known = self.intrinsics.get(&key).copied();
+        let function = known.unwrap_or_else(|| {
+            code.add_function(&key.0, &[("source", emulation.bound_type()), ("coordinates", ty)], |own| {
+                let read =
+                    operands(code, stage, &Sample { coordinates: own[1], ..sample.clone() }, emulation);
+                emulation.write(code, self, own[0], read)
+            })
+        });
+        *self.intrinsics.entry(key).or_insert(function)
     }
 
     /// A sampler that needs emulating is read through a function of its own.
@@ -330,41 +365,4 @@ impl Lookups {
         }
         code.call(function, &formals.iter().map(|&(_, value)| value).collect::<Vec<_>>())
     }
-}
-
-/// Projects the coordinates, fits them to the bound texture, and finds the level and the depth among them.
-fn operands(code: &Builder, stage: Stage, sample: &Sample, emulation: Emulation) -> Read {
-    let floats = |value| code.convert(value, Scalar::Float);
-    let coordinates = floats(sample.coordinates);
-    let w = || code.lanes(coordinates, 3..4);
-    let project = |value| if sample.projective { code.divide(value, w()) } else { value };
-    let size = usize::from(emulation.dimension().coordinates());
-    // Direct3D 9 reads a 1D lookup from a 2D texture along its diagonal, and a volume at depth 0 if there is no z.
-    let fit = |value| match code.width(value) {
-        1 if size == 2 => code.spread(code.lanes(value, 0..1), Shape::Vector(2)),
-        width if width < size => {
-            code.vector(&[code.pick(value, [0, width as u8 - 1][..].into()), code.float(0.0)])
-        }
-        _ => code.lanes(value, 0..size),
-    };
-    let position = fit(project(code.lanes(coordinates, 0..code.width(coordinates).min(size))));
-    let level = match sample.level {
-        Level::Auto | Level::Bias(_) | Level::BiasInW if stage == Stage::Vertex => {
-            Level::Exact(code.float(0.0))
-        }
-        Level::BiasInW => Level::Bias(w()),
-        Level::ExactInW => Level::Exact(w()),
-        Level::Bias(bias) => Level::Bias(floats(bias)),
-        Level::Exact(level) => Level::Exact(floats(level)),
-        Level::Gradient(x, y) => Level::Gradient(fit(floats(x)), fit(floats(y))),
-        level => level,
-    };
-    let depth = (emulation.variant.channels == Channels::Shadow).then(|| {
-        if code.width(coordinates) > size {
-            project(code.lanes(coordinates, size..size + 1))
-        } else {
-            code.float(0.0)
-        }
-    });
-    Read { position, level, depth, offset: sample.offset }
 }

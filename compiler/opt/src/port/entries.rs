@@ -42,6 +42,7 @@ impl Entries {
             Builder::edit(module, entry, |code| {
                 return_own_struct(code).unwrap_or_else(|| self.share_result(code));
                 receive_own_structs(code);
+                mark_copied_inputs(&mut code.function());
             });
             *self.functions.entry(fingerprint(module, &module.functions[entry])).or_insert(entry)
         });
@@ -85,6 +86,16 @@ fn uses(module: &Module, function: &Function) -> Vec<usize> {
         }
     });
     counts
+}
+
+/// An input that is copied to a variable of the same name gives that name up.
+fn mark_copied_inputs(entry: &mut Function) {
+    for input in entry.arguments.iter().map(|argument| argument.local) {
+        let name = &entry.locals[input].name;
+        if entry.locals.iter().any(|(other, local)| other != input && local.written && local.name == *name) {
+            entry.locals[input].name += "_in";
+        }
+    }
 }
 
 fn drop_unread_inputs(code: &Builder) {
@@ -159,11 +170,17 @@ fn receive_own_structs(code: &Builder) {
 
 /// Returns the struct that the shader gave, after changing those members that need it.
 fn return_own_struct(code: &Builder) -> Option<()> {
-    let Type::Struct(outputs) = code.function().result else { return None };
-    let returned = code.function().body.last()?.expression()?;
-    let bindings: Vec<_> = code.read().structs[outputs].members.iter().map(|it| it.binding.clone()).collect();
+    let Some(Statement::Return(Some(returned))) = code.function().body.last().cloned() else { return None };
+    let outputs: Vec<_> = match code.type_of(returned) {
+        Type::Struct(id) => {
+            let bindings: Vec<_> =
+                code.read().structs[id].members.iter().map(|it| it.binding.clone()).collect();
+            code.kind(returned).operands().into_iter().zip(bindings).collect()
+        }
+        _ => vec![(returned, code.function().result_binding.clone())],
+    };
     let mut changes = Vec::new();
-    for (value, binding) in code.kind(returned).operands().into_iter().zip(bindings) {
+    for (value, binding) in outputs {
         let (place, result, member) = only_member(&code.read(), value)?;
         (code.type_of(place) == code.type_of(value)).then_some(())?;
         changes.push((member, result, place, value, binding));
@@ -183,6 +200,7 @@ fn return_own_struct(code: &Builder) -> Option<()> {
     let call = code.function().body.pop_if(is_call).and_then(|last| last.expression());
     code.push(Statement::Return(Some(call.unwrap_or_else(|| code.local(result)))));
     code.function().result = ty;
+    code.function().result_binding = Binding::default();
     Some(())
 }
 

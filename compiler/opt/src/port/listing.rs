@@ -86,6 +86,7 @@ impl Porter<'_, '_> {
         let mut listing = Listing { buffers, textures, built_ins, ..Listing::default() };
         listing.complete((module, &summaries), &entries, (functions, globals), &unused.structs);
         self.name_resources(&listing);
+        self.name_overloads(&listing);
         let mut omitted = self.linker.style.omitted.take();
         omitted.sort_by_key(|&(oddity, span)| (oddity, span.start, span.end));
         omitted.dedup();
@@ -200,28 +201,9 @@ impl Porter<'_, '_> {
             .map(|((id, _), it)| (id, ResourceSlot { group: 1, binding: 2 * it }))
             .collect()
     }
-
-    /// A sampler's states are named after it, and so is a texture that another sampler has already named.
-    fn name_resources(&mut self, listing: &Listing) {
-        let (globals, mut names) = (&mut self.linker.module.globals, FxHashSet::default());
-        for &(id, _) in listing.buffers.iter().flat_map(|buffer| &buffer.members) {
-            if let Storage::State(state, number) = globals[id].storage
-                && is_of_sampler(state)
-            {
-                globals[id].name = format!("{}_{}", self.samplers.name(number), state.info().name);
-            }
-        }
-        for &(id, _) in &listing.textures {
-            if let Global { name, storage: Storage::Texture(texture), .. } = &mut globals[id]
-                && !names.insert(texture.clone())
-            {
-                *texture = format!("{name}_texture");
-            }
-        }
-    }
 }
 
-fn is_of_sampler(state: State) -> bool {
+pub(super) fn is_of_sampler(state: State) -> bool {
     matches!(state.info().slots, Slots::Samplers)
 }
 

@@ -6,17 +6,17 @@
 mod entries;
 mod integers;
 mod listing;
+mod names;
 mod samplers;
 pub(crate) mod spelling;
 mod unused;
 
 use std::rc::Rc;
 
+use fxport_ir::Usage;
 use fxport_ir::diagnostic::Report;
-use fxport_ir::effect::{EffectData, Stage};
+use fxport_ir::effect::{EffectData, Stage, Varying};
 use fxport_ir::source::Span;
-use fxport_ir::{Function, Id, Usage};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::entries::Entries;
 pub use self::listing::{Ported, PortedProgram};
@@ -97,14 +97,15 @@ impl<'f, 'a> Porter<'f, 'a> {
     }
 
     fn add(&mut self, request: &Request<'a>) -> Result<PortedProgram, Report> {
-        let [vertex, _] = request.stages.each_ref().map(|stage| stage.source.shader);
-        let keeps_outputs =
-            request.variant.keeps_outputs || vertex.outputs.len() + DEVICE_LOCATIONS <= MAX_LOCATIONS;
+        let vertex = request.stages[0].source;
+        // A fixed-function stage is made for its pixel shader, so no other pass would want more of its outputs.
+        let is_own = std::ptr::eq(vertex.effect, self.effect);
+        let has_room = vertex.shader.outputs.len() + DEVICE_LOCATIONS <= MAX_LOCATIONS;
+        let keeps_outputs = request.variant.keeps_outputs || is_own && has_room;
         let half_pixel =
             request.variant.half_pixel && !self.linker.style.omits(Oddity::HalfPixel, Span::NONE);
         let variant = Variant { keeps_outputs, half_pixel, ..request.variant.clone() };
-        let stages =
-            [self.examine(&request.stages[0], true)?, self.examine(&request.stages[1], keeps_outputs)?];
+        let stages = [self.examine(&request.stages[0], true)?, self.examine(&request.stages[1], has_room)?];
         let samplers =
             [Stage::Vertex, Stage::Pixel].map(|stage| self.samplers.seen_from(request, stage, self.keeps));
         let samplers = samplers.each_ref().map(|(uses, variants)| (&uses[..], &variants[..]));
@@ -124,42 +125,13 @@ impl<'f, 'a> Porter<'f, 'a> {
             shader.statics = self.linker.statics_reached(&shader, &work);
         }
         let is_vertex = first.source.shader.profile.stage == Stage::Vertex;
-        let is_supplied = |input: &&_| {
-            let fxport_ir::effect::Varying { semantic, .. } = input;
+        let is_supplied = |input: &&Varying| {
             let is_built_in =
-                !is_vertex && matches!(semantic.usage, Usage::Position | Usage::VPos | Usage::VFace);
+                !is_vertex && matches!(input.semantic.usage, Usage::Position | Usage::VPos | Usage::VFace);
             has_room && declared.len() <= MAX_ATTRIBUTES && !is_built_in
                 || first.inputs.iter().any(|read| std::ptr::eq(*read, *input))
         };
         shader.inputs = declared.iter().filter(is_supplied).collect();
         work.finish().map(|_| Rc::new(shader))
-    }
-
-    /// An entry point is its shader's function, or else is named after it.
-    fn name_entries(&mut self, programs: &mut [PortedProgram], unused: &[Id<Function>], labels: &[String]) {
-        let (module, summaries) = (&mut self.linker.module, &self.linker.specialiser.summaries);
-        let mut seen = FxHashSet::default();
-        let stages =
-            programs.iter().zip(&self.first.requests).zip(labels).flat_map(|((program, request), label)| {
-                program.entries.into_iter().zip(&request.stages).map(move |(entry, stage)| {
-                    (entry, &stage.source.effect.module.functions[stage.source.shader.function].name, label)
-                })
-            });
-        let entries: Vec<_> = stages.filter(|&(entry, ..)| seen.insert(entry)).collect();
-        let roots: Vec<_> = entries.iter().map(|&(entry, ..)| entry).chain(unused.iter().copied()).collect();
-        let (mut calls, mut namesakes) = (FxHashMap::<_, u32>::default(), FxHashMap::<_, Vec<_>>::default());
-        for function in summaries.reach(module, &roots).0 {
-            summaries.of(module, function).callees.iter().for_each(|&it| *calls.entry(it).or_default() += 1);
-        }
-        entries.iter().for_each(|&(_, name, label)| namesakes.entry(name).or_default().push(label));
-        let mut promoted = FxHashMap::default();
-        for &(entry, name, label) in &entries {
-            let is_told_apart = namesakes[name].iter().any(|&other| other != label);
-            module.functions[entry].name = format!("{name}_{}", if is_told_apart { label } else { "main" });
-            promoted
-                .extend(entries::promote(module, entry, |shader| calls[&shader] == 1).map(|it| (entry, it)));
-        }
-        let all = programs.iter_mut().flat_map(|program| &mut program.entries);
-        all.for_each(|entry| *entry = promoted.get(entry).copied().unwrap_or(*entry));
     }
 }

@@ -239,7 +239,7 @@ impl<'e> Import<'_, 'e> {
     fn written_out(&mut self, function: Id<Function>, operands: &[Id<Expr>]) -> Option<Id<Expr>> {
         let (source, callee) = (self.source, &self.source.functions[function]);
         let mut statements = callee.body.iter().filter(|it| !matches!(it, Statement::Comments(_)));
-        let (Some(&Statement::Return(Some(value))), Span::NONE) = (statements.next(), callee.span) else {
+        let (Some(&Statement::Return(Some(value))), 0) = (statements.next(), callee.span.start) else {
             return None;
         };
         let ExprKind::Binary(_, left, right) = source.expressions[value].kind else { return None };

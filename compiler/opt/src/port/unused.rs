@@ -1,7 +1,7 @@
 //! Keeps what the effect's own file declares and no pass uses. Its author may still want it.
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::effect::Stage;
+use fxport_ir::effect::{EffectData, Parameter, Resource, Stage, StateValue};
 use fxport_ir::{Builder, ExprKind, Function, Global, Id, Math, Storage, Type, for_each_statement};
 use rustc_hash::FxHashSet;
 
@@ -21,11 +21,13 @@ impl Porter<'_, '_> {
     pub(super) fn keep_unused(&mut self) -> Result<Unused, Report> {
         let (effect, work, mut unused) = (self.effect, Work::default(), Unused::default());
         let (module, is_own) = (&effect.module, |span| effect.sources.is_in_main_file(span));
+        let steering = steering_parameters(effect);
         let (unit, mut import) = self.linker.importer(effect, &work);
         for (id, global) in
             module.globals.iter().filter(|(_, it)| is_own(it.span) && module.objects(it.ty) == 0)
         {
             let is_kept = match global.storage {
+                Storage::Uniform { parameter, .. } if steering.contains(&parameter) => false,
                 // A parameter with this semantic only carries the annotations of the whole effect.
                 Storage::Uniform { parameter, .. } => effect.parameters[parameter]
                     .semantic
@@ -85,4 +87,18 @@ impl Porter<'_, '_> {
         }
         unsound
     }
+}
+
+/// Those that states are computed from. Unless a shader reads them too, they belong in the manifest alone.
+fn steering_parameters(effect: &EffectData) -> FxHashSet<Id<Parameter>> {
+    let of_passes = effect.techniques.iter().flat_map(|it| &it.passes).flat_map(|pass| &pass.states);
+    let of_samplers = effect
+        .objects
+        .iter()
+        .flat_map(|it| if let Resource::Sampler(own) = it { &own.states[..] } else { &[] });
+    let inputs = of_passes.chain(of_samplers).flat_map(|assignment| match &assignment.value {
+        StateValue::Formula { inputs, .. } => &inputs[..],
+        StateValue::Constant(_) => &[],
+    });
+    inputs.copied().collect()
 }

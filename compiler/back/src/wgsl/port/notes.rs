@@ -21,24 +21,27 @@ impl Printer<'_> {
             ..=MOST_NUMBERS => format!("Default: {}.", value(effect, parameter.ty, default)),
             _ => "Its default is in the manifest.".into(),
         }));
-        self.doc(&facts.join(" "));
+        self.doc_in_pieces(facts.iter().map(String::as_str));
         let annotations = parameter
             .annotations
             .iter()
-            .map(|it| format!("{} = {}", it.name, value(effect, it.ty, &it.value)));
-        self.doc(&annotations.collect::<Vec<_>>().join("; "));
+            .map(|it| format!("{} = {};", it.name, value(effect, it.ty, &it.value)));
+        self.doc_in_pieces(annotations.collect::<Vec<_>>().iter().map(String::as_str));
     }
 
     /// Explains a global that is not the author's.
     pub(super) fn note(&mut self, id: Id<Global>) {
         let global = &self.module.globals[id];
         match (&global.storage, &*global.name) {
-            (Storage::State(State::Viewport, _), _) => {
-                self.doc("The viewport's x, y, width and height, in pixels.")
-            }
-            (Storage::State(..), _) => {
-                self.doc("A state of the Direct3D 9 device. The manifest has its value in each pass.")
-            }
+            (&Storage::State(state, _), _) => self.doc(match state {
+                State::Viewport => {
+                    "The viewport's x, y, width and height, in pixels. The host sets it for each draw."
+                }
+                State::WorldTransform => "Fixed function: from the mesh's space to the world's.",
+                State::ViewTransform => "Fixed function: from the world's space to the eye's.",
+                State::ProjectionTransform => "Fixed function: from the eye's space to clip space.",
+                _ => "A state of the Direct3D 9 device. The manifest has its value in each pass.",
+            }),
             (_, name) if global.span == Span::NONE => self.doc(purpose(name)),
             _ => {}
         }
@@ -46,22 +49,26 @@ impl Printer<'_> {
 
     pub(super) fn function_note(&mut self, id: Id<Function>) {
         let function = &self.module.functions[id];
+        let name = function.name.split("_float").next().unwrap_or_default();
         if function.span == Span::NONE {
-            self.doc(purpose(function.name.trim_end_matches(|letter: char| letter.is_ascii_digit())));
+            self.doc(purpose(name.trim_end_matches(|letter: char| letter.is_ascii_digit())));
         }
     }
 
     fn doc(&mut self, text: &str) {
-        let text: String = text.chars().map(printable).collect();
-        let (mut words, room) =
-            (text.split(' ').filter(|word| !word.is_empty()).peekable(), LINE_LENGTH - 4 * self.indent);
-        while let Some(first) = words.next() {
+        self.doc_in_pieces(text.split_whitespace());
+    }
+
+    /// Lines break only between pieces.
+    fn doc_in_pieces<'t>(&mut self, pieces: impl Iterator<Item = &'t str>) {
+        let (mut pieces, room) = (pieces.peekable(), LINE_LENGTH - 4 * self.indent);
+        while let Some(first) = pieces.next() {
             let mut line = format!("/// {first}");
-            while let Some(word) = words.next_if(|word| line.len() + word.len() < room) {
-                line.extend([" ", word]);
+            while let Some(piece) = pieces.next_if(|piece| line.len() + piece.len() < room) {
+                line.extend([" ", piece]);
             }
             self.start_line();
-            self.text.extend([&line, "\n"]);
+            self.text.extend(line.chars().map(printable).chain(['\n']));
         }
     }
 }
@@ -106,6 +113,18 @@ fn purpose(name: &str) -> &'static str {
         "decode_srgb" => "From sRGB to linear. A texture with an sRGB view would not need it.",
         "encode_srgb" => "From linear to sRGB. A target with an sRGB view would not need it.",
         "sample_chosen" => "Reads whichever of several textures a number stands for.",
+        "to_mat3x" => "The rotation and scale of a transform: HLSL's `(float3x3)m`.",
+        "fixed_vertex" => "What the device did for a pass without a vertex shader.",
+        "fixed_pixel" => "What the device did for a pass without a pixel shader.",
+        _ if name.starts_with("tex") && name.ends_with("lod") => {
+            "A lookup whose mip level is the w of its coordinates."
+        }
+        _ if name.starts_with("tex") && name.ends_with("bias") => {
+            "A lookup whose mip bias is the w of its coordinates."
+        }
+        _ if name.starts_with("tex") && name.ends_with("proj") => {
+            "A lookup whose coordinates are divided by their w."
+        }
         "pow" => "A whole power by multiplication, which keeps the sign of the base.",
         _ if name.starts_with("sample_") => "Reads a texture with the states that a WebGPU sampler lacks.",
         _ if name.ends_with("_at") => "One element, or zero if the index is out of range.",

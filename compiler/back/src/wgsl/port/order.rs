@@ -55,7 +55,7 @@ pub(super) fn arrange(
     listing: &Listing,
 ) -> (Vec<Entry>, FxHashMap<Id<Global>, Stretch>) {
     let sources = &effect.sources;
-    let (mut named, generated): (Vec<_>, Vec<_>) =
+    let (mut named, mut generated): (Vec<_>, Vec<_>) =
         items(effect, module, listing).into_iter().partition(|it| it.address != 0);
     named.sort_by_key(|it| it.address);
     let mut placed = stretches(effect, &named);
@@ -79,11 +79,6 @@ pub(super) fn arrange(
         };
         entries.extend(is_new.then_some(Entry { item, stretch }));
     };
-    let has_parameters =
-        |position| named.iter().any(|it| matches!(it.item, Item::Buffer(own) if own == position));
-    (0..listing.buffers.len())
-        .filter(|&it| !has_parameters(it))
-        .for_each(|it| add(Item::Buffer(it), Stretch::default()));
     for (it, stretch) in placed {
         let file = sources.file_around(Span::new(stretch.end, stretch.end));
         if matches!(it.item, Item::Dropped) && file != sources.main_file() {
@@ -93,15 +88,18 @@ pub(super) fn arrange(
             .into_iter()
             .for_each(|file| add(Item::IncludeHeader(file), stretch));
         parameters.extend(it.member.map(|member| (member, stretch)));
-        add(it.item, stretch);
+        // A function that stands for an expression has no place for comments inside it.
+        let is_expression = matches!(it.item, Item::Function(..)) && !it.has_braces;
+        add(it.item, Stretch { head: if is_expression { stretch.end } else { stretch.head }, ..stretch });
     }
     let is_helper = |it: &&Named| !matches!(it.item, Item::Buffer(_) | Item::Struct(_));
     if !named.is_empty() && generated.iter().any(|it| is_helper(&it)) {
         add(Item::HelpersHeading, Stretch::default());
     }
-    let (helpers, others) =
-        (generated.iter().filter(is_helper), generated.iter().filter(|it| !is_helper(it)));
-    helpers.chain(others).for_each(|it| add(it.item, Stretch::default()));
+    // A buffer of nothing but states is there for the helpers.
+    let is_buffer = |it: &Named| matches!(it.item, Item::Buffer(_));
+    generated.sort_by_key(|it| (!is_buffer(it), !is_helper(&it)));
+    generated.iter().for_each(|it| add(it.item, Stretch::default()));
     (entries, parameters)
 }
 
@@ -139,7 +137,10 @@ fn items(effect: &EffectData, module: &Module, listing: &Listing) -> Vec<Named> 
             parameter.map_or(*span, |it| effect.parameters[it].span),
             false,
         ));
-        all.push(named(Item::Sampler(id, slot), *span, false));
+        // One macro may declare both.
+        let (texture, sampler) = (all[all.len() - 1].address, named(Item::Sampler(id, slot), *span, false));
+        let is_beside = effect.sources.rest_of_line(sampler.address).end >= texture;
+        all.push(Named { address: sampler.address.max(if is_beside { texture } else { 0 }), ..sampler });
     }
     all.extend(listing.globals.iter().map(|&id| named(Item::Global(id), module.globals[id].span, false)));
     for &(id, stage) in &listing.functions {
