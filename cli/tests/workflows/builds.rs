@@ -201,6 +201,9 @@ mod recipe {
         let printed = crate::Run::from(command.output().unwrap()).expect(0).stdout.replace('\\', "/");
         assert!(printed.contains("cargo::rerun-if-changed=effects/common.fxh"), "{printed}");
         assert!(project.read("Main-Paint.wgsl").contains("@fragment"));
-        assert_eq!(crate::documentation::blocks("builds.md", "rust"), [include_str!("build_script.rs")]);
+        assert_eq!(
+            crate::documentation::blocks("command-line.md", "rust"),
+            [include_str!("build_script.rs")]
+        );
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn blocks(page: &str, language: &str) -> Vec<String> {
 
 #[test]
 fn every_shell_example_runs() {
-    for page in ["command-line.md", "builds.md", "snapshots.md", "reflection.md"] {
+    for page in ["command-line.md", "snapshots.md", "output.md"] {
         let mut examples = blocks(page, "sh");
         if cfg!(feature = "render") {
             examples.extend(blocks(page, "sh render"));
@@ -45,14 +45,14 @@ fn the_recipe_links_two_bare_shaders() {
         "water.psh",
         "float4 Shift; float4 main(float4 at : TEXCOORD3) : COLOR { return at - Shift; }",
     );
-    project.write("water.fx", &blocks("builds.md", "hlsl")[0]);
+    project.write("water.fx", &blocks("command-line.md", "hlsl")[0]);
     assert_eq!(project.succeed("convert water.fx").stdout.matches("@location(0) texcoord3").count(), 2);
 }
 
 #[test]
 fn the_makefile_rebuilds_only_when_an_include_changes() {
     let project = Project::new();
-    project.write("Makefile", &blocks("builds.md", "make")[0]);
+    project.write("Makefile", &blocks("command-line.md", "make")[0]);
     project.write("effects/post/tint.fx", crate::effect_with(1));
     let goals = "out/tint/manifest.json out/post/tint/manifest.json";
     project.shell(&format!("touch -t 200001010000 effects/*; make {goals}; make -q {goals}")).expect(0);
