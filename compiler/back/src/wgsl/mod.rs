@@ -104,7 +104,13 @@ impl<'a> Printer<'a> {
                 printer.start_line();
                 printer.binding(&member.binding, true);
                 let starts_rows = index == 0 && printer.module.structs[id].in_rows;
-                printer.member(printer.names.member(id, index), member.ty, offset, starts_rows, &mut end);
+                printer.member(
+                    printer.names.member(id, index),
+                    (member.ty, member.span),
+                    offset,
+                    starts_rows,
+                    &mut end,
+                );
             });
         }
         self.indent = 0;
@@ -112,7 +118,14 @@ impl<'a> Printer<'a> {
     }
 
     /// `end` is where the member before ends. A member that WGSL would put before `offset` starts a row.
-    fn member(&mut self, name: &str, ty: Type, offset: u32, aligns_struct: bool, end: &mut u32) {
+    fn member(
+        &mut self,
+        name: &str,
+        (ty, span): (Type, Span),
+        offset: u32,
+        aligns_struct: bool,
+        end: &mut u32,
+    ) {
         let layout = self.layouts.of(ty);
         // naga overlooks an alignment that a struct has only from an attribute on its member.
         let element = if let Type::Array(_) = ty { self.module.part(ty, 0) } else { ty };
@@ -123,7 +136,7 @@ impl<'a> Printer<'a> {
         *end = offset + layout.size;
         self.put(name);
         self.put(": ");
-        self.ty(ty);
+        self.declared_type(ty, span);
         self.put(",\n");
     }
 
@@ -140,7 +153,7 @@ impl<'a> Printer<'a> {
                 printer.start_line();
                 printer.member(
                     printer.names.global(id).name,
-                    printer.module.globals[id].ty,
+                    (printer.module.globals[id].ty, printer.module.globals[id].span),
                     offset,
                     false,
                     &mut end,

@@ -79,7 +79,7 @@ impl Printer<'_> {
                 self.put(if value.is_some() { " = " } else { ": " });
                 match value {
                     Some(value) => self.expression(value),
-                    None => self.ty(local.ty),
+                    None => self.declared_type(local.ty, local.span),
                 }
             }
             Statement::Evaluate(expr) => match self.module.expressions[expr].kind {

@@ -56,8 +56,15 @@ impl SourceMap {
             while lines.pop_if(|line| is_empty(line)).is_some() {}
         }
         let plain = |line: &str| {
-            let gap =
-                if is_block && !line.is_empty() && !line.starts_with([' ', '\t', '*']) { " " } else { "" };
+            let gap = if is_block
+                && !line.is_empty()
+                && !line.starts_with([' ', '\t'])
+                && !line.starts_with("**")
+            {
+                " "
+            } else {
+                ""
+            };
             gap.chars().chain(line.chars().map(printable)).collect()
         };
         let lines: Vec<String> = lines.into_iter().map(plain).collect();

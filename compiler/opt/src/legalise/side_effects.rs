@@ -3,8 +3,8 @@
 //! Each `out` operand becomes a whole local that no other operand of its call names, so it can be a pointer.
 
 use fxport_ir::{
-    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Operands, Rewrite, Statement, Storage,
-    Type, with_stack,
+    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Operands, Rewrite, Scalar, Statement,
+    Storage, Type, UnaryOp, with_stack,
 };
 use smallvec::SmallVec;
 
@@ -91,7 +91,9 @@ impl Hoister<'_> {
             }
             ExprKind::Math(Math::Clip, operands) => {
                 let value = self.expression(code, operands[0]);
-                let negative = code.binary(BinaryOp::Less, value, code.filled(code.type_of(value), 0.0));
+                let negative = choice_of_sign(code, value).unwrap_or_else(|| {
+                    code.binary(BinaryOp::Less, value, code.filled(code.type_of(value), 0.0))
+                });
                 let any = if code.type_of(negative) == Type::BOOL {
                     negative
                 } else {
@@ -252,6 +254,23 @@ impl Hoister<'_> {
             .into_iter()
             .for_each(|(place, copy)| code.assign(place, code.construct(code.type_of(place), &[copy])));
         outcome
+    }
+}
+
+/// The condition under which the `test ? -1 : 1` of a `clip` is negative.
+fn choice_of_sign(code: &Builder, value: Id<Expr>) -> Option<Id<Expr>> {
+    match code.kind(value) {
+        ExprKind::Convert(inner) if code.type_of(value).holds(Scalar::is_float) => {
+            choice_of_sign(code, inner)
+        }
+        ExprKind::Select { condition, accept, reject } => {
+            match [code.number(accept)? < 0.0, code.number(reject)? < 0.0] {
+                [true, false] => Some(condition),
+                [false, true] => Some(code.unary(UnaryOp::Not, condition)),
+                _ => None,
+            }
+        }
+        _ => None,
     }
 }
 

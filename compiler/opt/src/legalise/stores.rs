@@ -21,10 +21,66 @@ impl Rewrite for Stores {
             && let ExprKind::Assign { place, value } = code.kind(root)
             && !is_storable(&code.read(), place)
         {
-            return store(code, place, value);
+            store(code, place, value);
+        } else {
+            self.statement_parts(code, statement);
         }
-        self.statement_parts(code, statement);
+        join_halves(code);
     }
+}
+
+/// Joins the last two statements if they set the first components of a vector and then the rest.
+fn join_halves(code: &Builder) -> Option<()> {
+    let [.., Statement::Evaluate(first), Statement::Evaluate(second)] = code.function().body[..] else {
+        return None;
+    };
+    let (ExprKind::Assign { place: whole, value: head }, ExprKind::Assign { place, value }) =
+        (code.kind(first), code.kind(second))
+    else {
+        return None;
+    };
+    let is_whole = |id| code.read().is_same(id, whole);
+    let kept = |id| {
+        if let ExprKind::Swizzle(base, picks) = code.kind(id) {
+            is_whole(base).then_some(picks)
+        } else {
+            None
+        }
+    };
+    let halves = |id| {
+        if let ExprKind::Construct(parts) = code.kind(id) {
+            <[_; 2]>::try_from(&parts[..]).ok()
+        } else {
+            None
+        }
+    };
+    let [head, rest] = halves(head).filter(|_| code.type_of(whole).is_scalar_or_vector())?;
+    let tail = match halves(value).filter(|_| is_whole(place)) {
+        Some([start, tail]) => kept(start)?.into_iter().eq(0..code.width(head) as u8).then_some(tail)?,
+        None => (kept(place)? == kept(rest)?).then_some(value)?,
+    };
+    let is_rest = kept(rest)?.into_iter().eq(code.width(head) as u8..code.width(whole) as u8);
+    (is_rest && !may_read(&code.read(), tail, whole)).then_some(())?;
+    let length = code.function().body.len();
+    code.function().body.truncate(length - 2);
+    code.assign(whole, code.construct(code.type_of(whole), &[head, tail]));
+    Some(())
+}
+
+/// Whether a value may depend on a place. Only a local, and a member of one, can be told from what else it names.
+fn may_read(module: &Module, value: Id<Expr>, place: Id<Expr>) -> bool {
+    let (variable, member) = match module.expressions[place].kind {
+        ExprKind::Member(base, member) => (base, Some(member)),
+        _ => (place, None),
+    };
+    let (mut mentions, mut other_members) = (0, 0);
+    module.walk(value, &mut |id, expr| match expr.kind {
+        ExprKind::Member(base, other) if member != Some(other) && module.is_same(base, variable) => {
+            other_members += 1
+        }
+        _ => mentions += usize::from(module.is_same(id, variable)),
+    });
+    mentions > other_members || !matches!(module.expressions[variable].kind, ExprKind::Local(_))
 }
 
 fn has_swizzle(module: &Module, place: Id<Expr>) -> bool {

@@ -3,16 +3,17 @@
 
 use std::fmt::Write;
 
+use fxport_ir::source::Span;
 use fxport_ir::{
-    Argument, Binding, Builder, Direction, Expr, ExprKind, Function, Id, Io, Local, Module, Semantic,
-    Statement, Struct, Type, Usage, for_each_statement,
+    Argument, Binding, Builder, Direction, Expr, ExprKind, Function, Id, Io, Local, Module, Rewrite,
+    Semantic, Statement, Struct, Type, Usage, for_each_statement,
 };
 use rustc_hash::FxHashMap;
 
+use super::inline::{self, Finish};
 use crate::link::{MAX_ATTRIBUTES, MAX_LOCATIONS};
 
 /// What the entry points of one module have in common.
-#[derive(Default)]
 pub(super) struct Entries {
     /// The name at each location. A semantic has one location in every pass, as long as there is room.
     attributes: Vec<String>,
@@ -21,7 +22,25 @@ pub(super) struct Entries {
     functions: FxHashMap<String, Id<Function>>,
 }
 
+/// These attributes have the same locations in every port, so that a host can describe a mesh once.
+const USUAL_ATTRIBUTES: [&str; 9] = [
+    "position0",
+    "normal0",
+    "texcoord0",
+    "color0",
+    "texcoord1",
+    "tangent0",
+    "binormal0",
+    "blendweight0",
+    "blendindices0",
+];
+
 impl Entries {
+    pub fn new() -> Self {
+        let (varyings, structs, functions) = Default::default();
+        Self { attributes: USUAL_ATTRIBUTES.map(String::from).into(), varyings, structs, functions }
+    }
+
     /// Gives the entry points that stand for a program's, and the location of each attribute.
     pub fn add(
         &mut self,
@@ -40,13 +59,61 @@ impl Entries {
         Builder::edit(module, fragment, drop_unread_inputs);
         let entries = [vertex, fragment].map(|entry| {
             Builder::edit(module, entry, |code| {
-                return_own_struct(code).unwrap_or_else(|| self.share_result(code));
+                inline::fixed_stage(code);
+                self.return_own_struct(code).unwrap_or_else(|| self.share_result(code));
                 receive_own_structs(code);
                 mark_copied_inputs(&mut code.function());
             });
             *self.functions.entry(fingerprint(module, &module.functions[entry])).or_insert(entry)
         });
         (entries, attributes)
+    }
+
+    /// Returns the struct that the shader gave, after changing those members that need it.
+    fn return_own_struct(&mut self, code: &Builder) -> Option<()> {
+        let Some(Statement::Return(Some(returned))) = code.function().body.last().cloned() else {
+            return None;
+        };
+        let outputs: Vec<_> = match code.type_of(returned) {
+            Type::Struct(id) => {
+                let bindings: Vec<_> =
+                    code.read().structs[id].members.iter().map(|it| it.binding.clone()).collect();
+                code.kind(returned).operands().into_iter().zip(bindings).collect()
+            }
+            _ => vec![(returned, code.function().result_binding.clone())],
+        };
+        let mut changes = Vec::new();
+        for (value, binding) in outputs {
+            let (place, result, member) = only_member(&code.read(), value)?;
+            (code.type_of(place) == code.type_of(value)).then_some(())?;
+            changes.push((member, result, place, value, binding));
+        }
+        changes.sort_by_key(|change| change.0);
+        let result = changes.first()?.1;
+        let ty @ Type::Struct(own) = code.function().locals[result].ty else { return None };
+        changes
+            .iter()
+            .zip(0..)
+            .all(|(change, member)| (change.0, change.1) == (member, result))
+            .then_some(())?;
+        claim(&mut code.module(), own, &Vec::from_iter(changes.iter().map(|change| change.4.clone())))?;
+
+        changes.retain(|&(_, _, place, value, _)| place != value);
+        code.function().body.pop();
+        let is_call =
+            |last: &mut Statement| matches!(*last, Statement::Declare(local, Some(_)) if local == result);
+        let call = code.function().body.pop_if(is_call).and_then(|last| last.expression());
+        let mut value = call.unwrap_or_else(|| code.local(result));
+        if !changes.is_empty() {
+            let finisher =
+                inline::finisher(code, result, &Vec::from_iter(changes.iter().map(|it| [it.2, it.3])));
+            let key = fingerprint(&code.read(), &code.read().functions[finisher]);
+            value = code.call(*self.functions.entry(key).or_insert(finisher), &[value]);
+        }
+        code.push(Statement::Return(Some(value)));
+        code.function().result = ty;
+        code.function().result_binding = Binding::default();
+        Some(())
     }
 
     /// Entry points that return the same values return one struct.
@@ -168,42 +235,6 @@ fn receive_own_structs(code: &Builder) {
     }
 }
 
-/// Returns the struct that the shader gave, after changing those members that need it.
-fn return_own_struct(code: &Builder) -> Option<()> {
-    let Some(Statement::Return(Some(returned))) = code.function().body.last().cloned() else { return None };
-    let outputs: Vec<_> = match code.type_of(returned) {
-        Type::Struct(id) => {
-            let bindings: Vec<_> =
-                code.read().structs[id].members.iter().map(|it| it.binding.clone()).collect();
-            code.kind(returned).operands().into_iter().zip(bindings).collect()
-        }
-        _ => vec![(returned, code.function().result_binding.clone())],
-    };
-    let mut changes = Vec::new();
-    for (value, binding) in outputs {
-        let (place, result, member) = only_member(&code.read(), value)?;
-        (code.type_of(place) == code.type_of(value)).then_some(())?;
-        changes.push((member, result, place, value, binding));
-    }
-    changes.sort_by_key(|change| change.0);
-    let result = changes.first()?.1;
-    let ty @ Type::Struct(own) = code.function().locals[result].ty else { return None };
-    changes.iter().zip(0..).all(|(change, member)| (change.0, change.1) == (member, result)).then_some(())?;
-    claim(&mut code.module(), own, &Vec::from_iter(changes.iter().map(|change| change.4.clone())))?;
-
-    changes.retain(|&(_, _, place, value, _)| place != value);
-    code.function().body.pop();
-    code.function().locals[result].written |= !changes.is_empty();
-    changes.into_iter().for_each(|(_, _, place, value, _)| code.assign(place, value));
-    let is_call =
-        |last: &mut Statement| matches!(*last, Statement::Declare(local, Some(_)) if local == result);
-    let call = code.function().body.pop_if(is_call).and_then(|last| last.expression());
-    code.push(Statement::Return(Some(call.unwrap_or_else(|| code.local(result)))));
-    code.function().result = ty;
-    code.function().result_binding = Binding::default();
-    Some(())
-}
-
 /// The one member of a local that a value is made from: its expression, the local and its position.
 fn only_member(module: &Module, value: Id<Expr>) -> Option<(Id<Expr>, Id<Local>, u32)> {
     let (mut found, mut locals) = (None, 0);
@@ -252,7 +283,15 @@ pub(super) fn promote(
 ) -> Option<Id<Function>> {
     let entry = &module.functions[id];
     let [Statement::Return(Some(value))] = entry.body[..] else { return None };
-    let ExprKind::Call(shader, ref operands) = module.expressions[value].kind else { return None };
+    let call = |value: Id<Expr>| match module.expressions[value].kind {
+        ExprKind::Call(function, ref operands) => Some((function, operands)),
+        _ => None,
+    };
+    let outer = call(value)?;
+    let is_finished =
+        module.functions[outer.0].span == Span::NONE && outer.1.len() == 1 && call(outer.1[0]).is_some();
+    let (finisher, (shader, operands)) =
+        if is_finished { (Some(outer.0), call(outer.1[0])?) } else { (None, outer) };
     is_alone(shader).then_some(())?;
     let semantics = module.functions[shader].arguments.iter().map(|argument| &argument.binding.semantic);
     let bindings = received(module, entry, operands.iter().copied().zip(semantics))?;
@@ -260,5 +299,6 @@ pub(super) fn promote(
     let function = &mut module.functions[shader];
     function.arguments.iter_mut().zip(bindings).for_each(|(argument, binding)| argument.binding = binding);
     function.result_binding = result;
+    finisher.into_iter().for_each(|it| Builder::edit(module, shader, |code| Finish(it).function(code)));
     Some(shader)
 }

@@ -31,7 +31,7 @@ fn means_the_same(module: &Module, expr: &Expr) -> bool {
     let operands = expr.kind.operands();
     // The checker has worked out what is made of constants alone.
     if !expr.ty.holds(Scalar::is_integer) || operands.iter().all(|&it| module.constant(it).is_some()) {
-        return true;
+        return !has_integer_matrix(module, expr.ty);
     }
     let has_operation = match expr.kind {
         ExprKind::Binary(BinaryOp::Multiply, ..) => operands.iter().all(|&it| is_below(it, LARGEST_FACTOR)),

@@ -8,7 +8,7 @@ use fxport_ir::{BinaryOp, Expr, ExprKind, Function, Global, Id, Math, Module, Se
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unused::Unused;
-use super::{Porter, integers};
+use super::{Porter, integers, uniformity};
 use crate::legalise::{Code, legalise};
 use crate::link::{Buffer, Listing, Request, ResourceSlot, check_constructors};
 use crate::style::Oddity;
@@ -85,6 +85,8 @@ impl Porter<'_, '_> {
         let (buffers, textures) = (self.buffers(&globals), self.textures(&globals));
         let mut listing = Listing { buffers, textures, built_ins, ..Listing::default() };
         listing.complete((module, &summaries), &entries, (functions, globals), &unused.structs);
+        listing.takes_gradients = (listing.functions.iter())
+            .any(|&(id, _)| uniformity::may_diverge(module, &summaries, &module.functions[id]));
         self.name_resources(&listing);
         self.name_overloads(&listing);
         let mut omitted = self.linker.style.omitted.take();
@@ -99,7 +101,7 @@ impl Porter<'_, '_> {
         unused: &[Id<Function>],
         initializers: &[(Id<Global>, Id<Function>)],
     ) {
-        let (module, summaries) = (&mut self.linker.module, &self.linker.specialiser.summaries);
+        let (module, summaries) = (&mut self.linker.module, &Summaries::default());
         let is_macro = |id: Id<Global>| {
             self.effect.module.globals.iter().all(|(_, it)| it.span != module.globals[id].span)
         };

@@ -4,11 +4,13 @@
 //! for each set of constants.
 
 mod entries;
+mod inline;
 mod integers;
 mod listing;
 mod names;
 mod samplers;
 pub(crate) mod spelling;
+mod uniformity;
 mod unused;
 
 use std::rc::Rc;
@@ -84,7 +86,7 @@ impl<'f, 'a> Porter<'f, 'a> {
             effect,
             keeps,
             samplers: Samplers::new(&first.requests),
-            entries: Entries::default(),
+            entries: Entries::new(),
         }
     }
 
@@ -126,9 +128,8 @@ impl<'f, 'a> Porter<'f, 'a> {
         }
         let is_vertex = first.source.shader.profile.stage == Stage::Vertex;
         let is_supplied = |input: &&Varying| {
-            let is_built_in =
-                !is_vertex && matches!(input.semantic.usage, Usage::Position | Usage::VPos | Usage::VFace);
-            has_room && declared.len() <= MAX_ATTRIBUTES && !is_built_in
+            let is_position = !is_vertex && input.semantic.usage == Usage::Position;
+            has_room && declared.len() <= MAX_ATTRIBUTES && !is_position
                 || first.inputs.iter().any(|read| std::ptr::eq(*read, *input))
         };
         shader.inputs = declared.iter().filter(is_supplied).collect();

@@ -1,6 +1,6 @@
 //! Prints the author's comments and blank lines, each once. Outside a port these methods print nothing.
 
-use fxport_ir::source::{Comment, SourceMap, Span};
+use fxport_ir::source::{Comment, SourceMap, Span, printable};
 use fxport_ir::{Function, Statement};
 
 use super::order::Stretch;
@@ -15,7 +15,11 @@ impl<'a> Printer<'a> {
     fn unprinted(&self, span: Span) -> Vec<Comment> {
         let Some(author) = &self.author else { return Vec::new() };
         let all = author.effect.sources.comments_in(span).iter().copied();
-        all.filter(|comment| !author.printed.contains(&comment.span.start)).collect()
+        let is_wanted = |comment: &Comment| {
+            !author.printed.contains(&comment.span.start)
+                && !labels_conditional(&author.effect.sources, *comment)
+        };
+        all.filter(is_wanted).collect()
     }
 
     /// Prints a comment on lines of its own, or at the end of the line before if it `trails`.
@@ -31,7 +35,7 @@ impl<'a> Printer<'a> {
         let lines = author.effect.sources.comment_lines(comment);
         let last_line =
             self.text.strip_suffix('\n').and_then(|text| text.rsplit('\n').next()).unwrap_or_default();
-        if let ([only], true) = (&lines[..], trails && !last_line.is_empty() && !last_line.contains("//")) {
+        if let ([only], true) = (&lines[..], trails && !last_line.is_empty() && !last_line.contains(" //")) {
             self.text.pop();
             return self.text.extend([" //", only, "\n"]);
         }
@@ -47,6 +51,24 @@ impl<'a> Printer<'a> {
         let line_end = sources.in_file(span).map_or(0, |span| sources.rest_of_line(span.start).end);
         for comment in self.unprinted(span) {
             self.comment(comment, comment.follows_code && comment.span.start < line_end);
+        }
+    }
+
+    /// Prints the comments of a declaration that the port has no place for. One that stood beside some code makes
+    /// no sense alone, so it is printed with that code, unless it labels a row of a table.
+    pub(super) fn orphans(&mut self, Stretch { start, head, end }: Stretch) {
+        self.comments(Span::new(start, head));
+        let (Some(sources), inside) = (self.sources(), self.unprinted(Span::new(head, end))) else { return };
+        let is_row = |code: &str| code.trim_end().ends_with(',') || !code.contains(char::is_alphabetic);
+        for comment in inside
+            .into_iter()
+            .filter(|it| !(it.is_blank_line() || it.follows_code && is_row(code_before(sources, *it))))
+        {
+            if comment.follows_code {
+                let code = code_before(sources, comment).split_whitespace().collect::<Vec<_>>().join(" ");
+                self.text.extend("// ".chars().chain(code.chars().map(printable)).chain(['\n']));
+            }
+            self.comment(comment, comment.follows_code);
         }
     }
 
@@ -110,6 +132,21 @@ impl<'a> Printer<'a> {
         all[..count].iter().for_each(|&comment| self.comment(comment, false));
         self.end_paragraph();
     }
+}
+
+/// What stands before a comment on its line.
+fn code_before(sources: &SourceMap, comment: Comment) -> &str {
+    let before = sources
+        .file_around(comment.span)
+        .and_then(|file| sources.text(Span::new(file.start, comment.span.start)));
+    before.and_then(|text| text.rsplit('\n').next()).unwrap_or_default()
+}
+
+/// Whether it is the `// FOG` of `#endif // FOG`. A port has no conditionals.
+fn labels_conditional(sources: &SourceMap, comment: Comment) -> bool {
+    let directive =
+        comment.follows_code.then(|| code_before(sources, comment).trim_start().strip_prefix('#')).flatten();
+    directive.is_some_and(|it| ["if", "el", "endif"].iter().any(|start| it.trim_start().starts_with(start)))
 }
 
 /// The comments before a block's one `if`, and that `if`, so that it can follow an `else`.

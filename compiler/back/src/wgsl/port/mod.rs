@@ -63,6 +63,8 @@ pub(super) struct Author<'a> {
     effect: &'a EffectData,
     initializers: &'a FxHashMap<Id<Global>, Id<Expr>>,
     colors: Colors,
+    /// The value of each whole constant, by its name in the source.
+    lengths: FxHashMap<&'a str, (Id<Global>, f64)>,
     /// The addresses of the comments that have been printed.
     printed: FxHashSet<u32>,
     /// Where the comments of each parameter lie.
@@ -77,9 +79,23 @@ pub fn port(effect: &EffectData, mut ported: Ported) -> Result<Port, Report> {
     listing.buffers.iter_mut().for_each(|buffer| Layouts::new(module).pack(buffer));
     let (arena, no_function) = (Bump::new(), Function::new("", Type::Void, Span::NONE));
     let (entries, parameters) = order::arrange(effect, module, listing);
+    let length = |&id: &Id<Global>| match &module.globals[id] {
+        Global { name, ty: Type::INT, storage: Storage::Constant(value), .. } => {
+            Some((&**name, (id, value[0])))
+        }
+        _ => None,
+    };
+    let lengths = listing.globals.iter().filter_map(length).collect();
     let colors = Colors::find(&effect.sources, module, listing);
-    let author =
-        Author { effect, initializers, colors, printed: FxHashSet::default(), parameters, next_member: 0 };
+    let author = Author {
+        effect,
+        initializers,
+        colors,
+        lengths,
+        printed: FxHashSet::default(),
+        parameters,
+        next_member: 0,
+    };
     let mut printer = Printer { author: Some(author), ..Printer::new(&arena, module, listing, &no_function) };
     printer.header(effect.sources.main_file());
     printer.directives(listing);
@@ -111,7 +127,7 @@ impl Printer<'_> {
     fn entry(&mut self, &Entry { item, stretch }: &Entry, buffers: &[Buffer]) {
         let Stretch { start, head, end, .. } = stretch;
         match item {
-            Item::Dropped => self.comments(Span::new(start, end)),
+            Item::Dropped => self.orphans(stretch),
             Item::IncludeHeader(file) => self.header(Some(file)),
             Item::HelpersHeading => {
                 self.end_paragraph();

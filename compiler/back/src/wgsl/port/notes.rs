@@ -17,6 +17,13 @@ impl Printer<'_> {
         let mut facts =
             Vec::from_iter(parameter.semantic.as_ref().map(|semantic| format!("Semantic: {semantic}.")));
         facts.extend(parameter.ty.holds(|scalar| scalar == Scalar::Bool).then(|| "A flag: 0 or 1.".into()));
+        let is_padded = matches!(parameter.ty, Type::Array(_))
+            && effect
+                .module
+                .part(parameter.ty, 0)
+                .numeric()
+                .is_some_and(|(_, shape)| shape.components() <= 2);
+        facts.extend(is_padded.then(|| "Each element is padded to four components.".into()));
         facts.extend(parameter.default.as_ref().map(|default| match default.len() {
             ..=MOST_NUMBERS => format!("Default: {}.", value(effect, parameter.ty, default)),
             _ => "Its default is in the manifest.".into(),
@@ -114,8 +121,11 @@ fn purpose(name: &str) -> &'static str {
         "encode_srgb" => "From linear to sRGB. A target with an sRGB view would not need it.",
         "sample_chosen" => "Reads whichever of several textures a number stands for.",
         "to_mat3x" => "The rotation and scale of a transform: HLSL's `(float3x3)m`.",
-        "fixed_vertex" => "What the device did for a pass without a vertex shader.",
-        "fixed_pixel" => "What the device did for a pass without a pixel shader.",
+        _ if name.starts_with("finish_") => {
+            "What the device did to a shader's outputs, such as clamping vertex colours."
+        }
+        _ if name.starts_with("fixed_vertex") => "What the device did for a pass without a vertex shader.",
+        _ if name.starts_with("fixed_pixel") => "What the device did for a pass without a pixel shader.",
         _ if name.starts_with("tex") && name.ends_with("lod") => {
             "A lookup whose mip level is the w of its coordinates."
         }

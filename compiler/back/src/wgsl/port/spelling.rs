@@ -1,6 +1,6 @@
 //! Spells numbers and swizzles as the author did.
 
-use fxport_ir::source::SourceMap;
+use fxport_ir::source::{SourceMap, Span};
 use fxport_ir::{Expr, ExprKind, Id, Module, Scalar, Shape, Type};
 use fxport_opt::Listing;
 use rustc_hash::FxHashSet;
@@ -59,6 +59,21 @@ impl Printer<'_> {
             )
         });
         if is_rgba { b"rgba" } else { b"xyzw" }
+    }
+
+    /// Prints the type of a declaration. An array whose length the author gave by a constant keeps that name.
+    pub(in crate::wgsl) fn declared_type(&mut self, ty: Type, name: Span) {
+        let constant = self.author.as_ref().filter(|_| matches!(ty, Type::Array(_))).and_then(|author| {
+            let sources = &author.effect.sources;
+            let rest = sources.text(sources.rest_of_line(sources.in_file(name)?.end))?;
+            let &(id, length) =
+                author.lengths.get(rest.trim_start().strip_prefix('[')?.split_once(']')?.0.trim())?;
+            (length == self.module.parts(ty) as f64).then_some(id)
+        });
+        let Some(constant) = constant else { return self.ty(ty) };
+        self.put("array<");
+        self.ty(self.module.part(ty, 0));
+        self.text.extend([", ", self.names.global(constant).name, ">"]);
     }
 
     /// A literal with the author's digits, less what WGSL spells otherwise.
