@@ -1,6 +1,7 @@
 //! An effect with its parameter values.
 
 mod definition;
+mod guess;
 mod parameter;
 mod pass;
 mod pool;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use fxport_ir as ir;
 use fxport_ir::effect::{EffectData, Handle, Resource, Row};
+pub use guess::Assumptions;
 pub use parameter::{Parameter, ParameterKey};
 pub use pool::Pool;
 pub use standard::{Meaning, Standard};

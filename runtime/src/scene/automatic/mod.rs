@@ -3,11 +3,10 @@
 //! Names and semantics suggest values and textures. What they cannot tell, such as whether the effect is meant
 //! for an object, a sky or the screen, is settled by drawing small trial pictures and keeping the liveliest.
 
-mod numbers;
 mod textures;
 
-use fxport_compiler::device::Parameter;
 use fxport_compiler::device::values::{Blend, Cull};
+use fxport_compiler::device::{Assumptions, Parameter};
 use fxport_compiler::{CompiledEffect, State};
 use fxport_ir as ir;
 use fxport_ir::effect::{Annotations, Handle, Pass, Shader, StateValue};
@@ -172,7 +171,13 @@ impl Guesses {
         staging: Staging,
         size: [u32; 2],
     ) -> Result<Self> {
-        let mut guesses = Self { values: numbers::guess(effect, staging, size)?, ..Self::default() };
+        let Staging { number, reverses_light, setting, .. } = staging;
+        let assumptions =
+            Assumptions { size, number, reverses_light, transposed: setting == Setting::Transposed };
+        let changing = effect.model_mut().guess_numbers(assumptions)?.into_iter();
+        let values =
+            changing.map(|(parameter, meaning)| (parameter, ParameterValue::Standard(meaning, None)));
+        let mut guesses = Self { values: values.collect(), ..Self::default() };
         textures::guess(effect, scripts, assets, &mut guesses.states)?;
         let own = &scripts.techniques[effect.technique()];
         let asks_for_scene = [&scripts.effect, &own.script]
@@ -245,9 +250,4 @@ fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
 /// A shader that cannot be linked fails when it is drawn.
 fn usage(effect: &CompiledEffect, shader: &Shader) -> Option<ShaderUsage> {
     fxport_opt::usage(ShaderSource { effect, shader }).ok()
-}
-
-/// Whether `text` has one of the alternatives, split by `|`, of each term of `pattern`, split by spaces.
-fn mentions(text: &str, pattern: &str) -> bool {
-    pattern.split(' ').all(|term| term.split('|').any(|part| text.contains(part)))
 }

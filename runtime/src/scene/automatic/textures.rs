@@ -6,7 +6,7 @@ use fxport_ir::script::Scripts;
 use fxport_opt::SamplerUse;
 use fxport_runtime_core::{Effect, Result, States, TextureKind, kind_read_by};
 
-use super::{mentions, shader, usage};
+use super::{shader, usage};
 use crate::scene::assets::Assets;
 use crate::scene::texture::{Along, Pattern, Recipe};
 
@@ -67,19 +67,20 @@ fn recipe(kind: TextureKind, words: &str) -> Recipe {
         colors: Some(colors.map(|grey| [grey, grey, grey, 1.0]).into()),
         ..Recipe::new(Pattern::Gradient, &[64, 64])
     };
+    let mentions = |choices: &str| choices.split('|').any(|word| words.contains(word));
     match kind {
         TextureKind::Cube => Recipe::new(Pattern::Sky, &[64, 64]),
         TextureKind::Volume => Recipe { octaves: Some(2), ..Recipe::new(Pattern::Noise, &[24; 3]) },
-        _ if mentions(words, "normal|bump|nrm") => {
+        _ if mentions("normal|bump|nrm") => {
             Recipe { octaves: Some(2), cells: Some(12), ..Recipe::new(Pattern::Normals, &[96; 2]) }
         }
-        _ if mentions(words, "noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
+        _ if mentions("noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
             Recipe::new(Pattern::Noise, &[96; 2])
         }
-        _ if mentions(words, "shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
-        _ if mentions(words, "depth") => gradient(Along::Radius, [0.3, 0.95]),
-        _ if mentions(words, "mask|spot|falloff|atten") => gradient(Along::Radius, [1.0, 0.1]),
-        _ if mentions(words, "ramp|toon|gradient") => gradient(Along::U, [0.3, 1.0]),
+        _ if mentions("shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
+        _ if mentions("depth") => gradient(Along::Radius, [0.3, 0.95]),
+        _ if mentions("mask|spot|falloff|atten") => gradient(Along::Radius, [1.0, 0.1]),
+        _ if mentions("ramp|toon|gradient") => gradient(Along::U, [0.3, 1.0]),
         _ => picture(),
     }
 }

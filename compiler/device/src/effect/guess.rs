@@ -1,14 +1,30 @@
 //! Gives a value to each number that has no default, from the words in its name, semantic and annotations.
 
-use fxport_compiler::CompiledEffect;
-use fxport_compiler::device::{Meaning, Parameter};
-use fxport_ir::effect::Annotations;
+use fxport_ir::effect::{Annotations, EffectData};
 use fxport_ir::{Module, Scalar, Shape, Type, effect};
-use fxport_runtime_core::{Effect, Result};
 use glam::Mat4;
 
-use super::{Setting, Staging, mentions};
-use crate::scene::format::ParameterValue;
+use super::{Effect, Meaning, Parameter};
+use crate::error::Result;
+use crate::texture::Texture;
+
+/// What names cannot tell [`Effect::guess_numbers`].
+#[derive(Clone, Copy, Debug)]
+pub struct Assumptions {
+    /// The target's width and height.
+    pub size: [u32; 2],
+    /// For a number that nothing is known about.
+    pub number: f32,
+    /// Whether directions of light point the less usual way.
+    pub reverses_light: bool,
+    /// Whether the effect writes `mul(matrix, vector)`.
+    pub transposed: bool,
+}
+
+enum Guessed {
+    Numbers(Vec<f32>),
+    Standard(Meaning),
+}
 
 /// Later elements of an array keep their zeros.
 const MAX_LEAVES: usize = 512;
@@ -82,43 +98,43 @@ struct Leaf {
     place: [u32; 2],
 }
 
-/// Sets the constants, and gives back the values that change from frame to frame.
-pub(super) fn guess(
-    effect: &mut Effect,
-    staging: Staging,
-    size: [u32; 2],
-) -> Result<Vec<(Parameter, ParameterValue)>> {
-    let (compiled, mut changing) = (effect.compiled().clone(), Vec::new());
-    for (_, parameter) in compiled.parameters.iter() {
-        let mut leaves = Vec::new();
-        collect(&compiled.module, parameter.ty, parameter.name.clone(), [0, 1], &mut leaves);
-        let hints = hints(&compiled, parameter);
-        for leaf in leaves {
-            // A compiled binary can hold names that are no paths.
-            let Ok(handle) = effect.parameter(&leaf.path) else { continue };
-            let current = effect.numbers(&handle)?;
-            let is_unset = parameter.default.is_none() && current.iter().all(|&number| number == 0.0);
-            let value = match leaf.shape.rows() {
-                1 => vector(
-                    &leaf,
-                    &hints,
-                    Staging { number: range(&compiled, parameter).unwrap_or(staging.number), ..staging },
-                    size,
-                ),
-                _ => matrix(&leaf, &hints, staging.setting == Setting::Transposed),
-            };
-            match value {
-                ParameterValue::Numbers { start, .. } if is_unset => {
-                    effect.model_mut().set_numbers(&handle, start)?
+impl<T: Texture> Effect<T> {
+    /// Sets what a host would probably have set, for a viewer of unknown effects. The guesses may change with
+    /// any version.
+    ///
+    /// It gives back the parameters that change from frame to frame, for [`set_meaning`](Self::set_meaning).
+    pub fn guess_numbers(&mut self, assumptions: Assumptions) -> Result<Vec<(Parameter, Meaning)>> {
+        let (compiled, mut changing) = (self.compiled().clone(), Vec::new());
+        for (_, parameter) in compiled.parameters.iter() {
+            let mut leaves = Vec::new();
+            collect(&compiled.module, parameter.ty, parameter.name.clone(), [0, 1], &mut leaves);
+            let hints = hints(&compiled, parameter);
+            let number = range(&compiled, parameter).unwrap_or(assumptions.number);
+            for leaf in leaves {
+                // A compiled binary can hold names that are no paths.
+                let Ok(handle) = self.parameter(&leaf.path) else { continue };
+                let current = self.numbers(&handle)?;
+                let is_unset = parameter.default.is_none() && current.iter().all(|&number| number == 0.0);
+                let value = match leaf.shape.rows() {
+                    1 => vector(&leaf, &hints, Assumptions { number, ..assumptions }),
+                    _ => matrix(&leaf, &hints, assumptions.transposed),
+                };
+                match value {
+                    Guessed::Numbers(numbers) if is_unset => self.set_numbers(&handle, numbers)?,
+                    Guessed::Standard(meaning) if is_unset || is_placeholder(&current, leaf.shape) => {
+                        changing.push((handle, meaning))
+                    }
+                    _ => {}
                 }
-                ParameterValue::Standard(..) if is_unset || is_placeholder(&current, leaf.shape) => {
-                    changing.push((handle, value))
-                }
-                _ => {}
             }
         }
+        Ok(changing)
     }
-    Ok(changing)
+}
+
+/// Whether `text` has one of the alternatives, split by `|`, of each term of `pattern`, split by spaces.
+fn mentions(text: &str, pattern: &str) -> bool {
+    pattern.split(' ').all(|term| term.split('|').any(|part| text.contains(part)))
 }
 
 fn collect(module: &Module, ty: Type, path: String, place: [u32; 2], leaves: &mut Vec<Leaf>) {
@@ -141,7 +157,7 @@ fn collect(module: &Module, ty: Type, path: String, place: [u32; 2], leaves: &mu
 }
 
 /// The semantic, and the annotations by which engines bind parameters, such as `SasBindAddress`.
-fn hints(compiled: &CompiledEffect, parameter: &effect::Parameter) -> String {
+fn hints(compiled: &EffectData, parameter: &effect::Parameter) -> String {
     let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state|item");
     let names = parameter.annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
     let texts = names.filter_map(|name| Annotations(compiled, &parameter.annotations).text(&[name]));
@@ -149,7 +165,7 @@ fn hints(compiled: &CompiledEffect, parameter: &effect::Parameter) -> String {
 }
 
 /// The middle of a slider.
-fn range(compiled: &CompiledEffect, parameter: &effect::Parameter) -> Option<f32> {
+fn range(compiled: &EffectData, parameter: &effect::Parameter) -> Option<f32> {
     let end = |names| Annotations(compiled, &parameter.annotations).numbers(names).first();
     Some((end(&["UIMin", "SasUiMin"])? + end(&["UIMax", "SasUiMax"])?) as f32 / 2.0)
 }
@@ -163,10 +179,10 @@ fn identity(shape: Shape) -> Vec<f32> {
     rows[..shape.rows()].iter().flat_map(|row| &row[..shape.columns()]).copied().collect()
 }
 
-fn vector(leaf: &Leaf, hints: &str, staging: Staging, size: [u32; 2]) -> ParameterValue {
+fn vector(leaf: &Leaf, hints: &str, assumptions: Assumptions) -> Guessed {
     let text = format!("{} {hints}", leaf.path).to_ascii_lowercase().replace('_', "");
     let ([index, length], columns) = (leaf.place.map(|own| own as f32), leaf.shape.columns());
-    let [width, height] = size.map(|side| side as f32);
+    let [width, height] = assumptions.size.map(|side| side as f32);
     let size =
         if columns == 1 && text.contains("height") { [height; 4] } else { [width, height, width, height] };
     let guess = match leaf.scalar {
@@ -180,29 +196,25 @@ fn vector(leaf: &Leaf, hints: &str, staging: Staging, size: [u32; 2]) -> Paramet
         _ => GUESSES
             .iter()
             .find(|(pattern, _)| mentions(&text, pattern))
-            .map_or(Guess::All(staging.number), |&(_, guess)| guess),
+            .map_or(Guess::All(assumptions.number), |&(_, guess)| guess),
     };
     let numbers = match guess {
         Guess::Vector(numbers) => numbers,
-        Guess::Light(direction) => direction.map(|own| if staging.reverses_light { -own } else { own }),
+        Guess::Light(direction) => direction.map(|own| if assumptions.reverses_light { -own } else { own }),
         Guess::All(number) => [number; 4],
         Guess::Standard(semantic) => {
-            return Meaning::parse(semantic).map_or(ParameterValue::constant([]), standard);
+            return Meaning::parse(semantic).map_or(Guessed::Numbers(Vec::new()), Guessed::Standard);
         }
         Guess::Size => size,
         Guess::TexelSize => size.map(f32::recip),
         Guess::Share => [length.recip(); 4],
         Guess::Spread => size.map(|side| (index - (length - 1.0) / 2.0) / side),
     };
-    ParameterValue::constant(&numbers[..columns])
-}
-
-fn standard(meaning: Meaning) -> ParameterValue {
-    ParameterValue::Standard(meaning, None)
+    Guessed::Numbers(numbers[..columns].into())
 }
 
 /// Reads names such as `g_mWorldViewProj`, `matWVP` and `InvView`.
-fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> ParameterValue {
+fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> Guessed {
     let words = words(&format!("{} {hints}", leaf.path));
     let text = words.concat();
     let is_initials = |word: &&String| {
@@ -222,12 +234,12 @@ fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> ParameterValue {
     let is_other = mentions(&text, "tex|uv|color|colour|bone|skin|joint|palette|controlobject");
     let span = factors.iter().position(|&used| used).zip(factors.iter().rposition(|&used| used));
     let Some((first, last)) = span.filter(|_| !is_other) else {
-        return ParameterValue::constant(identity(leaf.shape));
+        return Guessed::Numbers(identity(leaf.shape));
     };
     let has_word = |spellings: &[&str]| words.iter().any(|word| spellings.contains(&word.as_str()));
     let inverse = has("inv", &['i']) || has_word(&["i", "it"]);
     let transpose = has("transpose|invtrans|inversetrans", &['t']) || has_word(&["it"]);
-    standard(Meaning::Matrix { first, last, inverse, transpose: transpose != transposed })
+    Guessed::Standard(Meaning::Matrix { first, last, inverse, transpose: transpose != transposed })
 }
 
 /// Splits at anything but letters, and where a capital follows a small letter.
