@@ -227,11 +227,15 @@ impl From<device::Error> for Error {
 
 /// Creates something on the device, turning what wgpu would raise into an error value.
 ///
-/// A browser answers later, so there only our own checks apply.
+/// A browser answers too late for that. A scope of ours would swallow its error, so there it goes to the host's
+/// own scope or handler.
 pub fn guarded<T>(device: &wgpu::Device, create: impl FnOnce() -> T) -> Result<T, String> {
     use std::task::{Context, Poll, Waker};
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
+    if cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
+        return Ok(create());
+    }
     let scopes = [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));
     let mut outcome = Ok(create());
     for scope in scopes.into_iter().rev() {
