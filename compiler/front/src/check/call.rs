@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         self.scope.namespace = outer;
         match function {
             Ok(function) => drop(self.instances.insert(key, function)),
-            // Or a function that calls itself twice would be tried without end.
+            // Mark it broken, or a function that calls itself twice would be checked again without end.
             Err(Reported) => self.scope.set_global(syntax.name.text, Symbol::Broken, syntax.name.span),
         }
         function

@@ -50,7 +50,7 @@ impl Checker<'_> {
                 let is_cg_struct = self.dialect == Dialect::Cg && matches!(wanted, Type::Struct(_));
                 wanted != Type::Void && (self.module().objects(wanted) == 0 || is_cg_struct)
             }
-            // A matrix of several rows and columns has no leading components to keep.
+            // A matrix of several rows and columns cannot be cut down to its leading components.
             _ if sources.len() != targets.len() && (is_block(found) || is_block(wanted)) => false,
             _ => {
                 sources.len() >= targets.len()
@@ -118,7 +118,7 @@ impl Checker<'_> {
                 let reshaped = self.with_shape(value, target);
                 self.with_scalar(reshaped, scalar)
             }
-            // A handle is the same whatever its declared dimension.
+            // Only the type changes: a sampler or texture keeps its handle whatever its declared dimension.
             (Type::Object(_), Type::Object(_)) => {
                 let expr = Expr { ty: wanted, ..self.expr(value).clone() };
                 self.effect.module.expressions.add(expr)

@@ -32,11 +32,12 @@ impl<'a> Checker<'a> {
         self.expression_depth += 1;
         let result = with_stack(|| check(self));
         self.expression_depth -= 1;
-        // Folding has no way to fail, so what it made is counted here.
+        // Folding cannot report an error, so check here that its constants stayed within the limit on data.
         self.spend_components(0, span).and(result)
     }
 
-    /// Counts all that `expr` can run, before something walks that or gives the expression a second parent.
+    /// Counts every expression that `expr` can reach against the limit on data. Call it before walking or
+    /// reusing `expr`, so that such work stays bounded.
     pub(super) fn spend_on_reach(&mut self, expr: Id<Expr>) -> Checked<()> {
         let mut count = 0;
         self.module().for_each_reachable(vec![expr], |_| count += 1);
@@ -227,7 +228,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether a value serves where fxc takes a scalar and no `float1`. Its operators turn the one into the other.
+    /// Whether fxc takes this value for a scalar. A declared `float1` is none, but an operator's result is.
     pub(super) fn is_scalar(&self, value: Id<Expr>) -> bool {
         let Expr { ref kind, ty: Type::Numeric(_, shape), .. } = *self.expr(value) else { return false };
         let is_declared = matches!(

@@ -13,12 +13,12 @@ use super::{Checked, Checker, Dialect, Reported};
 use crate::syntax::tree;
 use crate::syntax::tree::{Name, Parameter, Suffix, TypeName};
 
-/// The function being checked, with what is known of the place reached in it.
+/// The function being checked, and the checker's position in it.
 pub(super) struct Body<'a> {
-    /// Its `body` is the innermost block under way.
+    /// Its `body` holds the innermost block that is being checked.
     pub function: Function,
     pub facts: FunctionFacts<'a>,
-    /// By the index of the local: its initialiser, if it is `const` and that is constant.
+    /// For each local, its initialiser if the local is `const` and the initialiser is constant.
     pub values: Vec<Option<Id<Expr>>>,
     /// Counts assignments, and calls that assign.
     pub side_effects: usize,
@@ -34,16 +34,16 @@ pub(super) struct Body<'a> {
 pub(super) struct FunctionFacts<'a> {
     pub parameters: &'a [Parameter<'a>],
     pub modifiers: &'a [Name<'a>],
-    /// For each argument.
+    /// The default value of each argument.
     pub defaults: Vec<Option<Id<Expr>>>,
     pub is_method: bool,
     pub defined: bool,
     pub is_called: bool,
     pub assigns: bool,
-    /// Whether some call passes it what may be a constant, so that fxc may see through its branches.
+    /// Whether some call may pass it a constant, which would let fxc decide its branches at compile time.
     pub gets_constants: bool,
     pub calls: Vec<(Id<Function>, Span)>,
-    /// fxc finds these only in functions that a shader uses.
+    /// Errors to report only if a shader reaches this function, as fxc does.
     pub faults: Vec<Report>,
 }
 
@@ -357,7 +357,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Notes a fault that matters only if a shader runs this code. Under a branch that may never be.
+    /// Notes an error that counts only if a shader runs this code. A branch may never run, so there it warns.
     pub(super) fn fail_if_reached(&mut self, mut report: Report) {
         if self.body.function.name.is_empty() {
             self.report(report);

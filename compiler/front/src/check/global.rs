@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
         let evaluated = known.map_or_else(|| self.evaluate(value), Ok)?;
         let mut size = evaluated.len();
         if self.innermost(ty) == Type::Object(Object::String) {
-            // Reflection copies a string for each value that holds it.
+            // Strings count toward the limit too, since reflection copies one for each value that holds it.
             let texts =
                 evaluated.iter().filter_map(|&handle| self.effect.string(Handle::from_component(handle)?));
             size += texts.map(|text| text.len() / 4).sum::<usize>();
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
     /// Runs an expression now. The work counts toward the limit on the effect's data.
     pub(super) fn evaluate(&mut self, value: Id<Expr>) -> Checked<Value> {
         if self.has_errors() {
-            // It may call a function whose body failed to check.
+            // After an error it is unsafe to evaluate: the value may call a function that failed to check.
             return Err(Reported);
         }
         let mut evaluator = Evaluator::new(&self.effect.module, &self.effect.rows);

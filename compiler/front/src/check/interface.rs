@@ -10,7 +10,7 @@ use super::usage::{Setting, ShaderUsage};
 use super::{Checker, Dialect};
 
 impl Checker<'_> {
-    /// What a shader's declaration alone shows.
+    /// Checks a shader's inputs and outputs as far as its declaration shows them.
     pub(super) fn check_signature(&self, shader: &Shader) -> Result<(), Report> {
         let function = &self.module().functions[shader.function];
         for (argument, local) in function.signature().filter(|_| self.dialect == Dialect::Hlsl) {
@@ -62,7 +62,7 @@ impl Checker<'_> {
         self.dialect == Dialect::Hlsl && shader.profile.major < 4
     }
 
-    /// What only the shaders' bodies show. Call it once every function is defined.
+    /// Checks which inputs and outputs the shaders' bodies use. Call it once every function is defined.
     pub(super) fn check_varyings(&mut self) {
         let mut handles: Vec<Handle> = self.shaders.values().flatten().copied().collect();
         handles.sort_by_key(|handle| handle.index());

@@ -21,7 +21,7 @@ pub(super) struct Intrinsic {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operand {
-    /// Of the type `T`, in which all such operands meet.
+    /// It has the type `T`, the common type to which all such operands are converted.
     Shared,
     /// `T`, or a scalar.
     Weight,
@@ -37,7 +37,7 @@ pub(super) enum Domain {
     /// Integers stay integers.
     Number,
     Bool,
-    /// That of the operand.
+    /// The operand's own scalar type.
     Unchanged,
 }
 
@@ -45,7 +45,7 @@ pub(super) enum Domain {
 #[derive(Clone, Copy)]
 pub(super) enum Shapes {
     Any,
-    /// Or a scalar.
+    /// A vector of any size, or a scalar.
     Vector,
     /// A vector of this size, or for 1 a scalar.
     Exactly(u8),
@@ -58,7 +58,7 @@ pub(super) enum Body {
     Operation(Math),
     /// A function of this name, in which `T`, `B` and `I` are the operands' shape in floats, bools and ints.
     Source(&'static str),
-    /// `T` as it is.
+    /// Returns the operand, converted to `T`.
     Identity,
     Inverse,
     Mul,
@@ -175,7 +175,7 @@ const CG: &[Intrinsic] = &[
     row("mod", TWO, Float, Any, Source("T mod(T x, T y) { return x - y * floor(x / y); }")),
 ];
 
-/// Those of later shader models whose result has their first operand's shape.
+/// Intrinsics of later shader models whose result has the shape of their first operand.
 pub(super) const LATER: [&str; 10] = [
     "asint",
     "asuint",

@@ -68,7 +68,7 @@ struct Checker<'a> {
     scope: Scope<'a>,
     /// The function being checked. Outside any it is an empty one.
     body: Body<'a>,
-    /// By the index of the function.
+    /// The facts about each function, by its index.
     functions: Vec<FunctionFacts<'a>>,
     /// Functions made on demand for certain types: intrinsics written in HLSL, Cg's generic functions.
     instances: FxHashMap<(&'a str, Span, Vec<Type>), Id<Function>>,

@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Dialect};
 use crate::syntax::tree::Specifier;
 
-/// What a type is written for.
+/// The kind of declaration that a type stands in.
 #[derive(Clone, Copy)]
 pub(super) enum Declares {
     Global,
@@ -18,7 +18,7 @@ pub(super) enum Declares {
 }
 
 impl Declares {
-    /// How a message calls it, and the modifiers that it cannot have besides those of a parameter's direction.
+    /// Its name in messages, and the modifiers that it refuses, apart from `in`, `out` and `inout`.
     fn rule(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::Global => ("a global variable", &["inline", "volatile"]),

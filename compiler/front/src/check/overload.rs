@@ -17,10 +17,10 @@ pub(super) struct Cost {
     pub changes_of_kind: u32,
     /// To a type that cannot hold every value.
     pub narrowings: u32,
-    /// To a type of the same kind that can.
+    /// To a type of the same kind that can hold every value.
     pub promotions: u32,
     pub splats: u32,
-    /// Settles a tie, by components lost or made and steps of precision. In HLSL a tie mostly stands.
+    /// Breaks a tie, by the components lost or made and the steps of precision. Most ties in HLSL stay errors.
     pub distance: u32,
 }
 
@@ -141,7 +141,7 @@ impl Checker<'_> {
         if is_bare_number(written) && to != Scalar::Bool && (to.is_float() || from.is_integer()) {
             return Some(Cost { narrowings: 0, promotions: 0, distance: 0, ..cost });
         }
-        // To fxc a result such as `2.0 * x` may be a `half`, so it leans toward the floats.
+        // fxc may see a result such as `2.0 * x` as a `half`, so it prefers a float parameter for it.
         let is_computed = matches!(
             written.without_parentheses().kind,
             Syntax::Binary(..) | Syntax::Conditional(..) | Syntax::Call(..) | Syntax::Unary(..)

@@ -114,7 +114,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Where the innermost block has declared `name` in the other space. In HLSL a name is a type or a value.
+    /// Finds a declaration of `name` in the innermost block's other space. HLSL refuses a type and a value of
+    /// the same name.
     pub(super) fn rival(&self, other: Space, name: &'a str) -> Option<Span> {
         let declared = match self.scope.locals.depth {
             0 => self.scope.exactly(other, self.qualify(name)),
@@ -140,7 +141,7 @@ impl<'a> Checker<'a> {
         self.fail(report.label(span, "declared here").help("give the variable another name"))
     }
 
-    /// Declares a name even if its block has it already, and then says where.
+    /// Declares a name even if its block has it already, and returns the place of the earlier declaration.
     pub(super) fn redeclare(&mut self, name: Name<'a>, symbol: Symbol<'a>) -> Option<Span> {
         let space = if matches!(symbol, Symbol::Type(_)) { Space::Types } else { Space::Values };
         let depth = self.scope.locals.depth;

@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Empty for a generic function.
+    /// The overloads that `compile` may choose from. A generic function has none.
     pub(super) fn entry_overloads(&mut self, name: Name) -> Checked<SmallVec<[Id<Function>; 2]>> {
         match self.scope.find_global(Space::Values, name.text).map(|declared| &declared.symbol) {
             Some(Symbol::Functions(overloads)) => Ok(overloads.clone()),
@@ -182,7 +182,7 @@ impl<'a> Checker<'a> {
             costed.min_by_key(|way| way.0)
         };
         let fitting: Vec<_> = overloads.iter().rev().filter_map(fit).collect();
-        // Functions that name their profile are told apart by more than their arguments.
+        // Overloads may also differ by the profile that they name, as in `ps_2_0 float4 Shade()`.
         let names_profile = |id: &Id<Function>| {
             self.functions[id.index()]
                 .modifiers
@@ -278,7 +278,7 @@ impl<'a> Checker<'a> {
                 .find(|(_, parameter)| parameter.name == name)
                 .map(|(_, parameter)| parameter)
         };
-        // Cg's stages share an argument such as `uniform input IN`. A global's name is not taken over.
+        // In Cg both stages share an argument such as `uniform input IN`, unless a global has that name.
         let (name, shared) = match namesake(&local.name) {
             Some(parameter)
                 if parameter.ty == local.ty && self.scope.exactly(Space::Values, &local.name).is_none() =>

@@ -289,7 +289,7 @@ impl<'a> Checker<'a> {
                 Type::Struct(id) if self.module().structs[id].name.is_empty() => {
                     self.effect.module.structs[id].name = declarator.name.text.into();
                 }
-                // `typedef struct Light { … } Light;`
+                // Cg allows a typedef to repeat its struct's name: `typedef struct Light { … } Light;`
                 _ if self
                     .find_type(declarator.name.text)
                     .filter(|_| self.dialect == Dialect::Cg)
@@ -326,7 +326,7 @@ impl<'a> Checker<'a> {
         if element == Type::Void {
             return self.error(name.span, format!("`{}` cannot be `void`", name.text));
         }
-        // fxc takes even `float` for a name, but that is a slip where `half` is a word.
+        // fxc accepts any type's name for a variable. `half` is a fair name, but these are surely mistakes.
         if matches!(name.text, "bool" | "int" | "float" | "void") {
             return self.error(name.span, format!("`{}` is a type, and cannot name a variable", name.text));
         }
@@ -402,7 +402,7 @@ impl<'a> Checker<'a> {
         if self.components <= MAX_TOTAL_COMPONENTS {
             return Ok(());
         }
-        // All that follows fails for the same reason.
+        // Every later declaration passes the limit too, so report it only once.
         let message = format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components");
         if self.reports.last().is_some_and(|last| last.message == message) {
             Err(Reported)

@@ -350,7 +350,7 @@ fn spelling<'a>(line: &StateLine<'a>) -> Option<(String, &'a str)> {
         Some(Syntax::Literal(number)) => number.text,
         Some(_) => return None,
     };
-    // Each state block sets states of its own.
+    // `StateBlock` lines do not replace each other, since each block sets states of its own.
     (!name.text.eq_ignore_ascii_case("StateBlock")).then(|| (name.text.to_ascii_lowercase(), index))
 }
 

@@ -74,7 +74,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// One side of an `if`. A side that can never run is checked, and left out if it could bring a fault to light.
+    /// Checks one side of an `if`. A side that can never run is dropped if it holds calls or deferred errors,
+    /// so that those do not count against the shader.
     fn arm(&mut self, statements: &[tree::Statement<'a>], can_run: bool) -> Block {
         let (faults, calls) = (self.body.facts.faults.len(), self.body.facts.calls.len());
         let block = self.controlled(statements);
@@ -258,7 +259,7 @@ impl<'a> Checker<'a> {
         })))
     }
 
-    /// `[unroll(n)]` ends a loop after `n` rounds. The middle end lifts the limit of a loop that counts.
+    /// The most iterations of a loop: `n` under `[unroll(n)]`. The middle end lifts it if the count is constant.
     fn loop_limit(&mut self, attributes: &[Attribute<'a>]) -> Checked<u32> {
         let unroll = attributes.iter().find(|attribute| attribute.name.text.eq_ignore_ascii_case("unroll"));
         Ok(match unroll.map(|unroll| unroll.arguments) {
@@ -332,7 +333,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// What a statement's attributes ask for, given the words that mean a jump and straight code.
+/// The hint in a statement's attributes. `words` ask for a jump and for straight code, like `loop` and `unroll`.
 fn hint(attributes: &[Attribute], words: [&str; 2]) -> Option<Hint> {
     let is_given =
         |word: &str| attributes.iter().any(|attribute| attribute.name.text.eq_ignore_ascii_case(word));

@@ -69,7 +69,7 @@ impl Checker<'_> {
         };
         let sampler = self.sampler_for(sampler, Some(dimension))?;
         let size = if matches!(form, "" | "grad") { dimension.coordinates() } else { 4 };
-        // With gradients, fxc cuts even a 1D lookup's vectors down.
+        // A 1D lookup with gradients needs no check, since fxc cuts any vector down for it.
         if size > 1 || operands.len() == 2 {
             operands[1..].iter().try_for_each(|&operand| self.check_coordinates(name, operand, size))?;
         }
@@ -97,7 +97,7 @@ impl Checker<'_> {
     fn check_coordinates(&mut self, name: Name, value: Id<Expr>, size: u8) -> Checked<()> {
         let fits = match self.numeric(value)?.1 {
             _ if self.is_scalar(value) => true,
-            // A vector of two or more that is too short gets its advice from `convert`.
+            // Let a vector that is too short pass here, since `convert` has a better message for it.
             Shape::Vector(own) => own > 1 && size > 1,
             _ => false,
         };

@@ -28,7 +28,7 @@ pub(super) struct ShaderUsage<'m> {
     components: FxHashMap<Id<Local>, Vec<(Setting, bool)>>,
     /// The variables that are returned. `None` stands for any other value.
     returned: Vec<Option<Id<Local>>>,
-    /// Whether `compile` may switch the present statement off, so that its reads do not count.
+    /// Whether the arguments of `compile` may disable the current statement. Its reads then do not count.
     may_be_dead: bool,
 }
 

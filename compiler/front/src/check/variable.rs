@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
         if resolved.constant && !is_static {
             self.require_initializer(declarator)?;
         }
-        // As in C, a variable is in scope in its own initialiser, unless that gives it its type or is a static's.
+        // As in C, a variable is in scope in its own initialiser, unless it is static or gets its length there.
         let early = !is_static
             && declarator.lengths.first().is_none_or(Option::is_some)
             && self.dialect == Dialect::Hlsl;

@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// 0 for what is no binary operator.
+/// How tightly a binary operator binds, or 0 if the token is not one.
 fn precedence(kind: Kind) -> u8 {
     match kind {
         Kind::PipePipe => 1,

@@ -20,7 +20,7 @@ pub(super) struct Conditional<'a> {
     /// Whether one of its branches was chosen.
     taken: bool,
     had_else: bool,
-    /// The macro tested, as long as this may be an include guard.
+    /// The macro that it tests, for as long as it may turn out to be an include guard.
     guard: Option<&'a str>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
     }
 
-    /// Skips the line if it does not go on with a name.
+    /// Reads the macro name after a directive. If there is none, reports that and skips the line.
     pub(super) fn macro_name(&mut self, directive: Span) -> Option<Token<'a>> {
         let name = self.file.lexer.next_in_line();
         if name.is_name() && name.text != "defined" {
@@ -221,7 +221,7 @@ impl<'a> Preprocessor<'a, '_> {
                     .label(span.to(name.span()), "a converted shader has no constant registers to fill")
                     .help("give the variable an initial value"),
             ),
-            // The others steer fxc's messages and optimiser, or belong to other compilers.
+            // Other pragmas steer fxc's messages and optimiser, or belong to other compilers.
             _ => {}
         }
         self.file.lexer.rest_of_line();

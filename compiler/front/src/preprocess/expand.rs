@@ -30,7 +30,8 @@ impl<'a> Preprocessor<'a, '_> {
         }
     }
 
-    /// The result takes the name's position on the line, even if the macro expands to nothing.
+    /// Expands macros until a token is left. That token takes the name's position on the line, even if the
+    /// macro expands to nothing.
     #[inline(never)]
     fn first_after_expanding(&mut self, mut token: Token<'a>) -> Token<'a> {
         while token.is_name()
@@ -138,7 +139,7 @@ impl<'a> Preprocessor<'a, '_> {
         if variadic {
             commas.truncate(parameters - 1);
         } else if commas.len() >= parameters {
-            // fxc would refuse this call. In C, a comma out of a macro does not part arguments.
+            // fxc would refuse this call, so follow C: a comma that a macro produced separates nothing.
             commas.retain(|comma| !self.sources.is_expanded_since(self.arguments[*comma].start, mark));
         }
         let starts = std::iter::once(first).chain(commas.iter().map(|comma| comma + 1));
@@ -175,7 +176,7 @@ impl<'a> Preprocessor<'a, '_> {
             return;
         };
         let floor = self.pending.len();
-        // Where the operand that a `##` would extend starts.
+        // This is the start of the left operand, should the next piece be joined with `##`.
         let mut operand = floor;
         for piece in body {
             let (joint, here) = (self.pending.len(), Expansion { spelling: piece.token.span(), ..expansion });
@@ -231,7 +232,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Joins the tokens on either side of `joint`. If they make no single token, they stay apart.
     fn paste(&mut self, joint: usize, origin: Expansion) {
-        // `2D` is two tokens, and both belong to `tex ## 2D`.
+        // The lexer reads `2D` as two tokens, and `tex ## 2D` must join both of them.
         let glued = |token: &&Token| !token.follows_space && token.kind == Kind::Identifier;
         let end = joint + 1 + self.pending.get(joint + 1).filter(glued).map_or(0, |_| 1);
         let rest: SmallVec<[Token; 4]> = self.pending.drain(end..).collect();

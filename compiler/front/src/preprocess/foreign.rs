@@ -72,7 +72,7 @@ pub(crate) fn other_language(
             [.., Token { kind: Kind::End, .. }] => break,
             // An effect that compiles shaders is HLSL, even if it serves other hosts too or has GLSL pasted in.
             [.., Token { text: "=", .. }, Token { text: "compile", .. }] => return None,
-            // So is a function with a semantic, unless Unity's or ReShade's words have come before it.
+            // A function with a semantic is HLSL too, unless a mark of Unity or ReShade came first.
             [.., Token { text: ")", .. }, Token { text: ":", .. }, name, Token { text: "{", .. }]
                 if found.is_none() && ["COLOR", "COLOR0", "POSITION"].contains(&name.text) =>
             {

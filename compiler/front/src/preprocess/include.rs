@@ -46,7 +46,7 @@ pub(super) struct Includes<'a> {
     finder: Finder,
     count: usize,
     bytes: usize,
-    /// Whether a file had bad bytes that no warning has told of yet.
+    /// Whether a file had bytes that its encoding cannot decode, and no warning has said so yet.
     pub lossy: bool,
 }
 
@@ -57,7 +57,7 @@ pub(super) struct KnownFile<'a> {
     original: usize,
     /// The macro of an `#ifndef` that encloses the whole file.
     pub guard: Option<&'a str>,
-    /// Set on the original.
+    /// Whether the file has `#pragma once`. Only the original's flag counts, whichever name reached it.
     once: bool,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Preprocessor<'a, '_> {
                     self.enter(index, span);
                 }
             }
-            // What follows would mostly fail for want of this file's macros.
+            // Stop here, since most later errors would only come from this file's missing macros.
             Err(error) => {
                 let candidates = candidates(search, name, neighbours);
                 self.stop(unreadable(name, span, &candidates, &error));

@@ -16,7 +16,7 @@ pub(super) struct Macro<'a> {
     pub name: Span,
     pub form: Form,
     pub body: &'a [Piece<'a>],
-    /// Whether its expansion is being read. Only Cg cares.
+    /// Whether its expansion is being read. Cg uses this to stop a macro from expanding itself.
     pub active: bool,
     /// Whether it leads to a macro that names itself, as of a [`Macros::generation`].
     pub recursion: Option<(usize, bool)>,

@@ -48,7 +48,7 @@ struct Preprocessor<'a, 'c> {
     options: &'c Options,
     sources: &'c mut SourceMap,
     reports: &'c mut Vec<Report>,
-    /// How serious a fault is after which the text is still clear.
+    /// The severity of a harmless mistake, one that leaves no doubt about what the text means.
     slips: Severity,
     /// Set when a limit is passed; from then on every read gives `End`.
     stopped: bool,

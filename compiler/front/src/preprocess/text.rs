@@ -72,7 +72,7 @@ fn write_tokens(tokens: &[Token], sources: &SourceMap) -> Result<String, Report>
 #[derive(Default)]
 struct Writer {
     text: String,
-    /// Where a reader of the text believes its last line to be.
+    /// The file and line that a compiler would give to the last line written, going by the `#line` marks.
     path: PathBuf,
     line: usize,
 }

@@ -17,7 +17,7 @@ impl Token<'_> {
     pub(super) const END: Self =
         Self { kind: Kind::End, starts_line: false, follows_space: false, start: 0, text: "" };
 
-    /// What it counts against the limit on macros: a long name costs time wherever it is copied to.
+    /// The token's cost against the limit on macros. A long name costs more, as each copy of it takes time.
     pub(super) fn weight(&self) -> usize {
         1 + self.text.len() / 32
     }

@@ -47,7 +47,7 @@ pub enum Terminal {
     Technique,
     Typedef,
     While,
-    /// Valid nowhere.
+    /// A token that no rule of the grammar accepts.
     Stray,
 }
 
@@ -186,7 +186,7 @@ impl<'a> Classifier<'a> {
             Kind::OpenBrace => self.braces += 1,
             Kind::CloseBrace => {
                 self.braces = self.braces.saturating_sub(1);
-                // A list among a technique's annotations ends at the same depth, before a semicolon.
+                // A `}` before a semicolon ends a list in the annotations, and not the technique.
                 if !self.next_is(Kind::Semicolon) {
                     self.technique.take_if(|depth| *depth >= self.braces);
                 }
@@ -203,7 +203,7 @@ impl<'a> Classifier<'a> {
         match word {
             // The point of `1.xxx` belongs to the swizzle.
             Some(_) if token.text.ends_with('.') => self.pending = Some(Terminal::Punctuation(Kind::Dot)),
-            // `VertexBlend = 2Weights`.
+            // A state's value may start with a digit, as in `VertexBlend = 2Weights`.
             Some(word) if word.text.eq_ignore_ascii_case("weights") => {
                 self.next += 1;
                 return Terminal::Name;

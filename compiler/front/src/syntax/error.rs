@@ -17,7 +17,7 @@ pub(super) fn explain(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
     }
 }
 
-/// The error to give, and the last, if the fault lies in annotations that lack their end.
+/// The error for annotations that lack their `>`, if that caused `error`. Parsing cannot go on after it.
 pub(super) fn open_annotations(error: &SyntaxError, tokens: &[Token]) -> Option<Report> {
     match *error {
         SyntaxError::UnrecognizedToken { token: (index, ..), .. } => unclosed::annotations(tokens, index),
@@ -32,7 +32,7 @@ pub(super) fn statement_at_fault(error: &SyntaxError, tokens: &[Token]) -> Optio
         |token: &Token| matches!(token.kind, Kind::Semicolon | Kind::OpenBrace | Kind::CloseBrace);
     let start = tokens[..index].iter().rposition(is_boundary).map_or(0, |before| before + 1);
     let end = index + tokens[index..].iter().position(is_boundary)?;
-    // Annotations and these words lead on past the semicolon, so what follows would make no sense alone.
+    // With annotations or these words, the statement goes on past the semicolon and cannot be cut there.
     let goes_on = |token: &Token| matches!(token.text, "<" | "for" | "if" | "else" | "do");
     (tokens[end].kind == Kind::Semicolon
         && tokens[start].starts_line
@@ -94,7 +94,7 @@ fn stray(token: &Token) -> Report {
     }
 }
 
-/// `struct S { … } float4 f()` fails a word or two after the brace.
+/// Finds the brace of a struct that lacks its semicolon. The parser fails only a word or two after it.
 fn struct_without_semicolon<'t>(tokens: &'t [Token<'t>], index: usize) -> Option<&'t Token<'t>> {
     let close = (index.saturating_sub(3)..index).rfind(|&at| tokens[at].kind != Kind::Identifier)?;
     let open = matching_open(&tokens[..=close]).filter(|_| tokens[close].kind == Kind::CloseBrace)?;

@@ -29,7 +29,7 @@ pub(super) fn annotations(tokens: &[Token], fault: usize) -> Option<Report> {
     (!has_tried_to_close && !closes_later).then_some(report)
 }
 
-/// `< string Name =` or `< float Range[`, which no expression or template can be.
+/// Whether the tokens start like `< string Name =` or `< float Range[`, as only annotations can.
 fn opens_annotations(tokens: &[Token], index: usize) -> bool {
     use Kind::{Equal, Identifier, Less, OpenBracket};
     let kinds = [0, 1, 2, 3].map(|ahead| tokens.get(index + ahead).map(|token| token.kind));

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use fxport_ir::effect::Row;
 
 const ROW_BYTES: usize = size_of::<Row>();
-/// Staging memory is often uncached, and then takes whole cache lines much faster than parts of them.
+/// The rows in a cache line. Staging memory is often uncached, and is then fastest to write in whole lines.
 const LINE_ROWS: usize = 64 / ROW_BYTES;
-/// Small enough for its draws' rows to stay in the processor's cache until they are uploaded.
+/// A chunk is small, so that its rows stay in the processor's cache until they are uploaded.
 const CHUNK_BYTES: usize = 512 << 10;
 /// The most that one draw's uniforms may take, and the size of every binding.
 const WINDOW_BYTES: u64 = 64 << 10;
@@ -30,7 +30,7 @@ pub(super) struct Arena {
     full: VecDeque<Chunk>,
     /// The rows that await their upload, without the gaps that align them in the chunk.
     packed: Box<[Row]>,
-    /// Whose rows those are. The render pass holds a lease on the current chunk if there are any.
+    /// The draws that own those rows. If there are any, the render pass holds a lease on the current chunk.
     draws: Vec<Draw>,
     /// The first row of the current chunk that a draw may start at.
     free: usize,
@@ -67,7 +67,7 @@ impl Arena {
             layout,
             alignment: alignment.div_ceil(ROW_BYTES).max(LINE_ROWS),
             full: VecDeque::new(),
-            // The last draw may start at the chunk's very end.
+            // The last draw may start at the chunk's very end, so leave room for one more binding.
             packed: vec![Row::default(); (CHUNK_BYTES + window(device) as usize) / ROW_BYTES].into(),
             draws: Vec::new(),
             free: 0,

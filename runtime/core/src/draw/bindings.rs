@@ -20,7 +20,7 @@ const MAX_BIND_GROUPS: usize = 32_768;
 
 /// A program's samplers under one set of states and kinds of texture.
 pub(super) struct Bindings {
-    /// Equal for bindings that make equal bind groups of equal textures.
+    /// Two sets of bindings with the same fingerprint can share a bind group, given the same textures.
     fingerprint: u64,
     bindings: Vec<(Binding, wgpu::Sampler)>,
 }
@@ -54,7 +54,7 @@ impl Bindings {
         (0..).zip(&self.bindings).flat_map(|(index, (binding, _))| binding.layout_entries(index)).collect()
     }
 
-    /// Stands for the bind group of the textures now bound; absent if there are no samplers.
+    /// The cache key of the bind group for the textures now bound, or `None` if there are no samplers.
     #[inline]
     pub fn key(&self, states: &DeviceStates) -> Option<u64> {
         let key = || {
@@ -130,7 +130,7 @@ pub(super) struct BindGroups {
 struct BindGroup {
     group: wgpu::BindGroup,
     textures: Vec<WeakTexture>,
-    /// Those of its textures that could be a target, each with its binding.
+    /// The group's textures that a render pass could draw to, each with the index of its binding.
     renderable: Vec<(usize, wgpu::Texture)>,
 }
 

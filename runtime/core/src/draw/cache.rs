@@ -13,7 +13,7 @@ pub(super) struct Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V> Cache<K, V> {
-    /// Holds at most `capacity` entries, and always the half of that used last.
+    /// Holds at most `capacity` entries. The `capacity / 2` most recently used are always kept.
     pub fn new(capacity: usize) -> Self {
         Self { young: FxHashMap::default(), old: FxHashMap::default(), generation: capacity / 2 }
     }

@@ -161,7 +161,7 @@ pub(super) fn buffers<'a>(
         .collect()
 }
 
-/// A shadow-map lookup `compares`: it is lit where its depth is at most the map's.
+/// With `compares`, the sampler is for a shadow map: a point is lit if its depth is at most the map's.
 pub(super) fn sampler(state: SamplerState, compares: bool) -> wgpu::SamplerDescriptor<'static> {
     let [address_mode_u, address_mode_v, address_mode_w] = state.address.map(address);
     wgpu::SamplerDescriptor {

@@ -28,7 +28,7 @@ pub(super) struct Pipelines {
     programs: Cache<ProgramKey, Arc<Program>>,
     pipelines: Cache<PipelineKey, (Arc<Program>, Result<Pipeline>)>,
     samplers: Cache<(SamplerState, bool), wgpu::Sampler>,
-    /// wgpu has less to do between two pipelines that have the very same layout.
+    /// Pipelines share layout objects, because wgpu switches faster between pipelines with the same one.
     layouts: Cache<Vec<wgpu::BindGroupLayoutEntry>, Layout>,
 }
 
@@ -164,7 +164,7 @@ fn refusal(program: &Program, reason: &str) -> Error {
     Error::device(format!("the device refused a pipeline for {}: {reason}", program.label))
 }
 
-/// The limits that an effect can exceed within Direct3D 9's own. wgpu's words will do for the rest.
+/// Checks the device limits that a valid Direct3D 9 effect can exceed. wgpu's own errors cover the others.
 fn check_limits(limits: &wgpu::Limits, key: &PipelineKey, program: &Program) -> Result<()> {
     let check = |what: &str, needed: usize, limit: u32| {
         Error::check_limit(|| format!("{what} for {}", program.label), needed as u64, limit.into())

@@ -50,7 +50,7 @@ pub(super) struct PreparedDraw {
     pub streams: Vec<StreamUse>,
     pub uses_blend_constant: bool,
     pub uses_stencil: bool,
-    /// Whether something other than `PointSize` shapes points.
+    /// Whether points need to be drawn as squares for a reason other than the `PointSize` state.
     pub shapes_points: bool,
 }
 

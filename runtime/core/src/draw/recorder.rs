@@ -26,7 +26,7 @@ pub struct Recorder<'a, 'encoder> {
     context: &'a mut Context,
     pass: &'a mut wgpu::RenderPass<'encoder>,
     targets: Targets,
-    /// Stands for the target formats and the context's style.
+    /// A hash of the target formats and the context's style, which stay the same for the whole render pass.
     fingerprint: u64,
     viewport: Row,
     layout: Option<VertexLayout>,
@@ -53,7 +53,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         pass: &'a mut wgpu::RenderPass<'encoder>,
         targets: Targets,
     ) -> Self {
-        // In case an earlier recorder was leaked.
+        // An earlier recorder that was leaked never finished its pass, so finish it now.
         context.arena.finish_pass();
         Self {
             fingerprint: fingerprint(&(&targets.formats, context.style)),
@@ -284,7 +284,8 @@ fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
     })
 }
 
-/// Squares take the instances for themselves and cannot be indexed, so other draws have only one-pixel points.
+/// Refuses large points in an indexed or instanced draw. A large point is itself drawn as an instance of a
+/// square, which leaves no way to apply the host's indices or instances.
 fn check_plain_points(draw: &PreparedDraw, states: &StateBlock) -> Result<()> {
     if draw.shapes_points || states.float(State::PointSize, 0) > 1.0 {
         let reason =

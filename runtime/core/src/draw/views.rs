@@ -49,7 +49,7 @@ fn identity(_: &TextureView) -> Option<Weak<dyn Any + Send + Sync>> {
     None
 }
 
-/// An empty bundle is the cheapest thing whose formats must match those of its pass.
+/// Runs an empty render bundle on the view. It is the cheapest command that fails if the formats differ.
 fn has_format(device: &wgpu::Device, view: &TextureView, format: TextureFormat) -> bool {
     let trial = || {
         let bundle = device.create_render_bundle_encoder(&wgpu::RenderBundleEncoderDescriptor {

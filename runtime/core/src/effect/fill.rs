@@ -65,7 +65,7 @@ struct Description {
     size: [u32; 3],
     precision: Precision,
     channels: Channels,
-    /// 0 for all.
+    /// The number of mip levels, or 0 for a full chain.
     levels: u32,
 }
 

@@ -41,7 +41,7 @@ impl WatchedEffect {
         if !self.watch.has_changed() {
             return Ok(false);
         }
-        // The current folder may be the one that was replaced.
+        // The current folder may have changed or been replaced, so find the file from the original one.
         let path = match &self.start {
             Some(start) if current_dir().ok() != self.start => start.join(&self.path),
             _ => self.path.clone(),

@@ -80,9 +80,9 @@ pub struct ScriptRunner {
     scripts: Arc<Scripts>,
     /// One for each of the scripts' targets; absent where the host binds its own texture.
     targets: Vec<Option<Target>>,
-    /// For the host's depth buffer.
+    /// Depth buffers that replace the host's when a colour target has another size.
     stand_ins: StandIns,
-    /// That of the host's target in the last run.
+    /// The size of the host's target in the last run.
     size: [u32; 2],
     painter: Painter,
 }

@@ -11,7 +11,7 @@ use crate::effect::Effect;
 use crate::error::{Error, Result};
 use crate::texture::Image;
 
-/// For all the textures that an effect names, since it can name one file thousands of times.
+/// The limit on all of an effect's named textures together, since it can name one file thousands of times.
 const MAX_NAMED_BYTES: u64 = 1 << 30;
 
 impl Effect {

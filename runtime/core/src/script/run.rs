@@ -27,7 +27,7 @@ pub(super) struct Run<'a> {
     /// The current targets, as positions among the runner's; absent for the host's own.
     colors: [Option<usize>; COLOR_TARGETS],
     depth: Option<usize>,
-    /// By [`Buffer`].
+    /// The values that `Clear` writes, indexed by [`Buffer`].
     clear_values: [Row; 3],
     /// The technique that the host asked for.
     wanted: usize,
@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The effect's own script runs only around a technique that it names.
+    /// Runs one frame. The effect's own script runs only if it names the technique that the host asked for.
     pub fn frame(mut self) -> Result<()> {
         let scripts = self.runner.scripts.clone();
         self.runner.stand_ins.clear(self.encoder, Clear::DEPTH_STENCIL);
@@ -164,7 +164,7 @@ impl<'a> Run<'a> {
         Surface { colors, depth }.clear(self.encoder, clear);
     }
 
-    /// The states that the host sets do not reach the passes that follow.
+    /// Has the host draw its scene, then restores the states so that the host's do not reach later passes.
     fn draw_scene(&mut self) -> Result<()> {
         let (surface, states) = (self.surface()?, self.context.states().clone());
         self.refresh_mips(&surface)?;

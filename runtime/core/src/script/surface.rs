@@ -181,13 +181,13 @@ pub struct Shape {
     pub size: [u32; 2],
     pub format: Format,
     pub channels: Channels,
-    /// 0 for all.
+    /// The number of mip levels, or 0 for a full chain.
     pub levels: u32,
     pub samples: u32,
 }
 
 impl Shape {
-    /// Without its mip levels.
+    /// The memory that the top mip level takes.
     pub fn bytes(&self) -> u64 {
         let texel = self.texture_format().block_copy_size(None).unwrap_or(4);
         self.size.into_iter().fold(texel.into(), |bytes: u64, side| bytes.saturating_mul(side.into()))

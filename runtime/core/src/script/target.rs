@@ -18,7 +18,7 @@ pub struct Target {
     pub texture: Texture,
     /// Whether its mip levels lag behind the top one.
     pub is_stale: bool,
-    /// For a depth target.
+    /// If this is a depth target, the buffers that replace it when a colour target has another size.
     pub stand_ins: StandIns,
     copy: Option<Texture>,
     /// A texture for each level below the top, since a render pass cannot read the texture that it draws to.
@@ -26,7 +26,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// It starts as `color`, or with depth 1.
+    /// Makes a target that is cleared to `color`, or to 1 if it holds depth.
     pub fn new(
         device: &wgpu::Device,
         encoder: &mut CommandEncoder,
@@ -47,7 +47,7 @@ impl Target {
         Attachment::of(&self.texture)
     }
 
-    /// What it holds now, for a draw that reads its own target.
+    /// A copy of the target's contents, for a draw that reads its own target.
     pub fn copy(&mut self, device: &wgpu::Device, encoder: &mut CommandEncoder) -> Result<Texture> {
         let copy = self.copy.take().map_or_else(|| self.shape.create(device), Ok)?;
         for level in 0..copy.raw().mip_level_count() {
@@ -84,7 +84,8 @@ fn copy_level(encoder: &mut CommandEncoder, from: (&Texture, u32), to: (&Texture
     encoder.copy_texture_to_texture(from, to, size);
 }
 
-/// Direct3D 9 let a depth buffer serve any smaller colour target. These take its place, one for each size.
+/// Depth buffers of other sizes. Direct3D 9 let one depth buffer serve any smaller colour target, but WebGPU
+/// needs the sizes to match.
 #[derive(Debug, Default)]
 pub struct StandIns(Vec<Attachment>);
 

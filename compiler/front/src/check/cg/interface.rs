@@ -19,7 +19,7 @@ const ATTRIBUTES: [Semantic; 8] = [
     Semantic::new(Usage::BlendIndices, 0),
 ];
 
-/// Marks a struct's `uniform` member. No source can spell it.
+/// The semantic that marks a struct's `uniform` member. Its parentheses keep it apart from any in the source.
 pub(in crate::check) fn uniform_member() -> Semantic {
     Semantic::new(Usage::Other("(uniform)".into()), 0)
 }

@@ -103,7 +103,7 @@ const FILTERS: &[(&str, Filter, Filter)] = &[
 ];
 
 impl<'a> Checker<'a> {
-    /// Whether the line was one for OpenGL. `lines` are all those of the pass.
+    /// Translates an OpenGL pass state, and says whether the line was one. `lines` are all those of the pass.
     pub(in crate::check) fn opengl_pass_state(
         &mut self,
         name: Name<'a>,
@@ -164,7 +164,7 @@ impl<'a> Checker<'a> {
         Ok(true)
     }
 
-    /// Whether the line was one for OpenGL.
+    /// Translates an OpenGL sampler state, and says whether the line was one.
     pub(in crate::check) fn opengl_sampler_state(
         &mut self,
         name: Name<'a>,
