@@ -28,24 +28,15 @@ mod writer;
 pub mod xnb;
 
 use self::container::{Content, Format};
-use self::fault::{Fault, Result};
+use self::fault::Result;
 use self::reader::{Budget, Reader};
 
 /// Takes off whatever wraps the effect or shader in `file`, and hands it to `then`.
 pub fn open<T>(file: &[u8], then: impl FnOnce(Content) -> Result<T>) -> Result<T> {
-    let budget = Budget::for_length(file.len());
-    let mut reader = Reader::new(file, &budget);
-    if container::identify(file) != Some(Format::Xnb) {
-        return then(container::open(reader)?);
+    if container::identify(file) == Some(Format::Xnb) {
+        return xnb::with_effect(file, |effect| then(container::open(effect)?));
     }
-    let Some(unpacked) = xnb::unpack(&mut reader)? else {
-        return then(container::open(xnb::effect(reader)?)?);
-    };
-    let budget = Budget::for_length(unpacked.len());
-    xnb::effect(Reader::new(&unpacked, &budget))
-        .and_then(container::open)
-        .and_then(then)
-        .map_err(Fault::unpacked)
+    then(container::open(Reader::new(file, &Budget::for_length(file.len())))?)
 }
 
 /// A binary as text.

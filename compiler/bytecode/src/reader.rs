@@ -81,10 +81,6 @@ impl<'a> Reader<'a> {
         Ok(self.bytes(N)?.try_into().expect("`bytes` gives as many as it is asked for"))
     }
 
-    pub fn byte(&mut self) -> Result<u8> {
-        self.array().map(u8::from_le_bytes)
-    }
-
     pub fn half(&mut self) -> Result<u32> {
         self.array().map(|bytes| u16::from_le_bytes(bytes).into())
     }

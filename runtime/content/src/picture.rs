@@ -22,6 +22,8 @@ pub struct Picture {
     pub levels: Vec<Vec<Vec<u8>>>,
     /// Whether 16-bit floats will do in place of its 32-bit ones, on a device that cannot filter those.
     pub may_narrow: bool,
+    /// Whether a content pipeline chose its mip levels, so that loading it should add none.
+    pub is_built: bool,
 }
 
 /// Direct3D 9's three kinds of texture.
@@ -47,7 +49,7 @@ pub enum Encoding {
 impl Picture {
     /// Takes levels that keep the invariant.
     pub fn new(kind: TextureKind, size: [u32; 3], encoding: Encoding, levels: Vec<Vec<Vec<u8>>>) -> Self {
-        Self { kind, size, encoding, levels, may_narrow: false }
+        Self { kind, size, encoding, levels, may_narrow: false, is_built: false }
     }
 
     /// A flat picture of one level.

@@ -22,7 +22,7 @@ const TEN_BITS: [u32; 3] = [0x3FF, 0xF_FC00, 0x3FF0_0000];
 
 /// How a file stores texels.
 #[derive(Clone, Copy)]
-enum Format<'a> {
+pub(super) enum Format<'a> {
     Blocks(Blocks),
     /// BC5 with the block of green first, as Direct3D 9's cards read it.
     Ati2,
@@ -153,7 +153,7 @@ fn named_format(pixels: &RawPixelFormat) -> Result<Format<'static>, String> {
 }
 
 /// A format with sRGB reads as its plain twin, since in Direct3D 9 the sampler decides that.
-fn dxgi_format(format: DxgiFormat) -> Result<Format<'static>, String> {
+pub(super) fn dxgi_format(format: DxgiFormat) -> Result<Format<'static>, String> {
     use Precision::{Float16, Float32, Snorm8, Snorm16, Unorm8, Unorm16};
     let packed = |bytes, masks| Format::Packed(bytes, Fields::unsigned(masks));
     Ok(match format.to_linear() {
@@ -192,7 +192,7 @@ fn dxgi_format(format: DxgiFormat) -> Result<Format<'static>, String> {
 }
 
 impl Format<'_> {
-    fn encoding(self) -> Encoding {
+    pub fn encoding(self) -> Encoding {
         Encoding::Plain(match self {
             Self::Blocks(blocks) => return Encoding::Blocks(blocks),
             Self::Channels(precision, _) => precision,
@@ -215,7 +215,7 @@ impl Format<'_> {
         }
     }
 
-    fn level_bytes(self, size @ [width, height, depth]: [u32; 3]) -> usize {
+    pub fn level_bytes(self, size @ [width, height, depth]: [u32; 3]) -> usize {
         let units = match self {
             Self::Blocks(_) | Self::Ati2 => Blocks::counts(size),
             Self::Pairs { .. } => [width.div_ceil(2), height, depth],
@@ -225,7 +225,7 @@ impl Format<'_> {
     }
 
     /// Turns one level into [`Self::encoding`].
-    fn convert(self, bytes: &[u8], width: usize) -> Vec<u8> {
+    pub fn convert(self, bytes: &[u8], width: usize) -> Vec<u8> {
         let units = bytes.chunks_exact(self.unit_bytes());
         match (self, self.encoding()) {
             (Self::Ati2, _) => {

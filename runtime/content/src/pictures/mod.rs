@@ -10,6 +10,7 @@ mod png;
 mod ppm;
 mod reader;
 mod tga;
+mod xnb;
 
 use image::{DynamicImage, ImageDecoder, ImageResult};
 
@@ -27,6 +28,7 @@ const FORMATS: &[Format] = &[
     ("HDR", |file| file.starts_with(b"#?"), hdr::decode),
     ("PFM", |file| matches!(file, [b'P', b'F' | b'f', ..]), pfm::decode),
     ("PPM", |file| matches!(file, [b'P', b'2' | b'3' | b'5' | b'6', ..]), ppm::decode),
+    ("XNB", |file| file.starts_with(b"XNB"), xnb::decode),
     // These have no signature.
     ("DIB", bmp::is_dib, bmp::decode_dib),
     ("TGA", tga::is_tga, tga::decode),

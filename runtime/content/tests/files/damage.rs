@@ -2,7 +2,7 @@
 
 use fxport_content::Picture;
 
-use crate::{bytes, decode, dwords, floats, gltf, mmd, obj, three_ds, words, x};
+use crate::{bytes, decode, dwords, floats, gltf, mmd, obj, three_ds, words, x, xnb};
 
 /// The file cut short at each byte, and with each byte changed to values that often mean something.
 fn damaged(file: &[u8]) -> impl Iterator<Item = Vec<u8>> {
@@ -52,6 +52,7 @@ fn a_damaged_picture_is_refused_or_decoded() {
         bytes![[0, 0, 10], [0; 9], words(&[2, 1]), [24, 0], [0x81, 1, 2, 3]],
         bytes!["BM", dwords(&[58, 0, 54]), dib],
         dds,
+        xnb::file(5, "Texture2D", &[4, 2, 1, 2], &[&[7; 8], &[7; 8]]),
     ] {
         assert!(Picture::decode(&file).is_ok(), "{}", file.escape_ascii());
         assert!(damaged(&file).filter(|file| Picture::decode(file).is_err()).count() > 0);

@@ -6,6 +6,7 @@ mod mmd;
 mod obj;
 mod three_ds;
 mod x;
+mod xnb;
 
 use std::io::ErrorKind;
 

@@ -10,9 +10,10 @@ use crate::error::{Error, Result};
 
 impl Texture {
     /// Loads a file with a full chain of mip levels, like `D3DXCreateTextureFromFile` and its cube and
-    /// volume kin. See [`Image::decode`] for the formats.
+    /// volume kin. An `.xnb` file keeps the levels that it has, as in XNA. See [`Image::decode`] for the formats.
     pub fn load(device: &wgpu::Device, path: impl AsRef<Path>) -> Result<Self> {
-        Image::load(path)?.with_mips().upload(device)
+        let image = Image::load(path)?;
+        if image.0.is_built { image } else { image.with_mips() }.upload(device)
     }
 }
 
@@ -30,7 +31,7 @@ impl Image {
         self.0.levels.iter().flatten().map(|level| level.len() as u64).sum()
     }
 
-    /// Decodes a DDS, PNG, JPEG, TGA, BMP, DIB, PPM, PFM or Radiance HDR file held in memory, as D3DX does.
+    /// Decodes a DDS, PNG, JPEG, TGA, BMP, DIB, PPM, PFM, Radiance HDR or XNB file held in memory, as D3DX and XNA do.
     /// The content decides the format.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         Ok(Self(Picture::decode(bytes)?))
