@@ -36,7 +36,9 @@ pub mod headless;
 pub mod scene;
 
 #[doc(inline)]
-pub use fxport_compiler::device::{Channels, Parameter, ParameterKey, Standard, Value, values};
+pub use fxport_compiler::device::{
+    Channels, Parameter, ParameterKey, Readable, Standard, Transposed, Value, values, xna,
+};
 pub use fxport_compiler::{self as compiler, Stage, State};
 #[cfg(feature = "watch")]
 #[doc(inline)]

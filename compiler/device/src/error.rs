@@ -29,6 +29,10 @@ pub enum Error {
     #[error("`{name}` is of type `{expected}` and cannot take {found}")]
     WrongType { name: String, expected: String, found: String },
 
+    /// A parameter or a state does not fit the Rust type that it was read as.
+    #[error("`{name}` is of type `{actual}` and cannot be read as `{wanted}`")]
+    Unreadable { name: String, actual: String, wanted: String },
+
     /// A state was given an index beyond its lights, stages, samplers or registers.
     #[error("state `{state:?}` has no index {index}")]
     StateIndex { state: State, index: u32 },

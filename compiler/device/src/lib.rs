@@ -16,11 +16,13 @@ mod observer;
 pub mod pipeline;
 mod program;
 mod program_key;
+mod readable;
 mod recent;
 mod shader;
 mod states;
 mod texture;
 mod value;
+pub mod xna;
 
 pub use fxport_ir::effect::Channels;
 pub use fxport_ir::{Dimension, Semantic};
@@ -31,10 +33,11 @@ pub use self::error::{Error, Result};
 pub use self::observer::Observer;
 pub use self::program::{Program, ProgramSampler};
 pub use self::program_key::{DrawOptions, Primitive, ProgramKey, StageKey, VertexElement};
+pub use self::readable::Readable;
 pub use self::shader::LoadedShader;
 pub use self::states::States;
 pub use self::texture::{Texture, TextureDescription, TextureHandle};
-pub use self::value::Value;
+pub use self::value::{Transposed, Value};
 
 /// The named values of states, for [`States::set`] and [`States::get_as`].
 pub mod values {

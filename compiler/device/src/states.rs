@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::identity::scatter;
 use crate::pipeline;
 use crate::pipeline::{PipelineState, SamplerState};
+use crate::readable::{self, Readable};
 use crate::recent::RecentReferences;
 use crate::shader::LoadedShader;
 use crate::texture::{Texture, TextureHandle};
@@ -143,13 +144,21 @@ impl<T: Texture> States<T> {
         Ok(numbers)
     }
 
-    /// A state as one of the enums in [`values`](super::values), such as `Cull` for `CullMode`.
-    pub fn get_as<V: TryFrom<u32>>(&self, state: State, index: u32) -> Result<V> {
-        let number = self.block.number(state, position(state, index)?);
-        V::try_from(number).map_err(|_| Error::WrongType {
+    /// A state in its own type: one of the enums in [`values`](super::values), such as `Cull` for `CullMode`; a
+    /// `bool` or a number; four floats for a colour or a vector; or a matrix.
+    pub fn get_as<V: Readable>(&self, state: State, index: u32) -> Result<V> {
+        let numbers: Vec<f64> = self.get(state, index)?.into_iter().map(Into::into).collect();
+        let (shape, actual) = match (numbers.len(), state.info().kind) {
+            (16, _) => ([4, 4], "float4x4"),
+            (4, _) => ([1, 4], "float4"),
+            (_, ValueKind::Enum(_)) => ([1, 1], "enum"),
+            (_, ValueKind::Float) => ([1, 1], "float"),
+            _ => ([1, 1], "int"),
+        };
+        readable::read(&numbers, Some(shape)).ok_or_else(|| Error::Unreadable {
             name: state.info().name.into(),
-            expected: std::any::type_name::<V>().into(),
-            found: number.to_string(),
+            actual: actual.into(),
+            wanted: readable::type_name::<V>(),
         })
     }
 
@@ -364,7 +373,7 @@ fn shapes_pipeline(state: State) -> bool {
 }
 
 #[inline]
-fn position(state: State, index: u32) -> Result<u32> {
+pub(super) fn position(state: State, index: u32) -> Result<u32> {
     match state.info().slots.position(index) {
         Some(position) => Ok(position),
         None => Err(Error::StateIndex { state, index }),

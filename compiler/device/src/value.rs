@@ -10,6 +10,11 @@ pub trait Value: sealed::Numbers {}
 
 impl<T: sealed::Numbers + ?Sized> Value for T {}
 
+/// A matrix or an array of matrices with rows and columns exchanged, as `SetMatrixTranspose` and
+/// `GetMatrixTranspose` have them. Any other value stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transposed<V>(pub V);
+
 pub(crate) mod sealed {
     pub trait Numbers {
         /// The length of the innermost arrays, if there are several of them; otherwise 0.
@@ -109,6 +114,10 @@ elements! {
         |value, index| <[[f32; 3]; 3]>::from(value).at(index);
     mint::ColumnMatrix4<f32>, mint::RowMatrix4<f32> as [[f32; 4]; 4]:
         |value, index| <[[f32; 4]; 4]>::from(value).at(index);
+    mint::ColumnMatrix3x4<f32>, mint::RowMatrix4x3<f32> as [[f32; 3]; 4]:
+        |value, index| <[[f32; 3]; 4]>::from(value).at(index);
+    mint::ColumnMatrix4x3<f32>, mint::RowMatrix3x4<f32> as [[f32; 4]; 3]:
+        |value, index| <[[f32; 4]; 3]>::from(value).at(index);
     values::Address, values::Blend, values::BlendOp, values::Compare, values::Cull, values::DepthBuffer,
         values::Fill, values::Filter, values::Fog, values::Light, values::MaterialSource, values::Shade,
         values::StencilOp, values::TextureOp as f64: |value, _| (value as u32).into();
@@ -154,6 +163,27 @@ impl<T: Numbers + ?Sized> Numbers for &T {
     #[inline]
     fn number(&self, index: usize) -> f64 {
         T::number(self, index)
+    }
+}
+
+impl<V: Numbers> Numbers for Transposed<V> {
+    const COLUMNS: usize = if V::ROWS == 0 { V::COLUMNS } else { V::ROWS };
+    const ROWS: usize = if V::ROWS == 0 { 0 } else { V::COLUMNS };
+
+    fn count(&self) -> usize {
+        self.0.count()
+    }
+
+    fn number(&self, index: usize) -> f64 {
+        self.0.number(Self::source(index))
+    }
+}
+
+impl<V: Value> Transposed<V> {
+    /// Where the wrapped value holds the number at this position.
+    pub(crate) fn source(index: usize) -> usize {
+        let Some(within) = index.checked_rem(V::ROWS * V::COLUMNS) else { return index };
+        index - within + within % V::ROWS * V::COLUMNS + within / V::ROWS
     }
 }
 

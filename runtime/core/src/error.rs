@@ -47,6 +47,18 @@ pub enum Error {
         count: usize,
     },
 
+    /// A parameter or a state does not fit the Rust type that it was read as.
+    #[error("`{name}` is of type `{actual}` and cannot be read as `{wanted}`")]
+    #[non_exhaustive]
+    Unreadable {
+        /// The parameter's path, or the state.
+        name: String,
+        /// Its type.
+        actual: String,
+        /// The Rust type.
+        wanted: String,
+    },
+
     /// A value does not fit the parameter or state that it was given to.
     #[error("`{name}` is of type `{expected}` and cannot take {found}")]
     #[non_exhaustive]
@@ -220,6 +232,7 @@ impl From<device::Error> for Error {
             UnknownTechnique { name, known } => Self::UnknownTechnique { name, known },
             UnknownPass { technique, index, count } => Self::UnknownPass { technique, index, count },
             WrongType { name, expected, found } => Self::WrongType { name, expected, found },
+            Unreadable { name, actual, wanted } => Self::Unreadable { name, actual, wanted },
             StateIndex { state, index } => Self::StateIndex { state, index },
         }
     }

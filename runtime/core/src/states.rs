@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fxport_compiler::device::Value;
+use fxport_compiler::device::{Readable, Value, xna};
 use fxport_compiler::{Stage, State, device};
 
 use crate::effect::Effect;
@@ -57,9 +57,29 @@ impl States {
         Ok(self.0.get(state, index)?)
     }
 
-    /// A state as one of the enums in [`values`](crate::values), such as `Cull` for `CullMode`.
-    pub fn get_as<V: TryFrom<u32>>(&self, state: State, index: u32) -> Result<V> {
+    /// A state in its own type: an enum of [`values`](crate::values), a `bool`, a number, a vector or a matrix.
+    pub fn get_as<V: Readable>(&self, state: State, index: u32) -> Result<V> {
         Ok(self.0.get_as(state, index)?)
+    }
+
+    /// Does what assigning XNA's `GraphicsDevice.BlendState` does.
+    pub fn set_blend_state(&mut self, preset: xna::BlendState) {
+        self.0.set_blend_state(preset);
+    }
+
+    /// Does what assigning XNA's `GraphicsDevice.DepthStencilState` does.
+    pub fn set_depth_stencil_state(&mut self, preset: xna::DepthStencilState) {
+        self.0.set_depth_stencil_state(preset);
+    }
+
+    /// Does what assigning XNA's `GraphicsDevice.RasterizerState` does.
+    pub fn set_rasterizer_state(&mut self, preset: xna::RasterizerState) {
+        self.0.set_rasterizer_state(preset);
+    }
+
+    /// Does what assigning XNA's `GraphicsDevice.SamplerStates[sampler]` does.
+    pub fn set_sampler_state(&mut self, sampler: u32, preset: xna::SamplerState) -> Result<()> {
+        Ok(self.0.set_sampler_state(sampler, preset)?)
     }
 
     /// Binds a texture, or `None`, to a sampler register: 0 to 15, or from [`Self::VERTEX_SAMPLER`].

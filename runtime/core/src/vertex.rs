@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 pub struct VertexLayout {
     pub(crate) fingerprint: u64,
     pub(crate) streams: Arc<[Stream]>,
+    /// Whether some stream has a step rate above 1.
+    pub(crate) has_slow_streams: bool,
 }
 
 /// What one vertex buffer holds.
@@ -24,6 +26,8 @@ pub struct VertexLayout {
 pub struct Stream {
     pub(crate) stride: u64,
     pub(crate) step_mode: VertexStepMode,
+    /// How many instances share each element.
+    pub(crate) step_rate: u32,
     pub(crate) elements: Vec<Element>,
 }
 
@@ -56,7 +60,8 @@ impl VertexLayout {
                 seen.push(semantic);
             }
         }
-        Ok(Self { fingerprint: fingerprint(&streams), streams })
+        let has_slow_streams = streams.iter().any(|stream| stream.step_rate > 1);
+        Ok(Self { fingerprint: fingerprint(&streams), streams, has_slow_streams })
     }
 
     /// A layout of one buffer whose elements follow each other without gaps.
@@ -88,7 +93,7 @@ impl VertexLayout {
 impl Stream {
     /// A stream with `stride` bytes from one vertex to the next, and no elements yet.
     pub fn new(stride: u64) -> Self {
-        Self { stride, step_mode: VertexStepMode::Vertex, elements: Vec::new() }
+        Self { stride, step_mode: VertexStepMode::Vertex, step_rate: 1, elements: Vec::new() }
     }
 
     /// A stream whose elements follow each other without gaps.
@@ -107,10 +112,20 @@ impl Stream {
 
     /// Makes the stream advance once an instance, like `D3DSTREAMSOURCE_INSTANCEDATA`.
     pub fn per_instance(self) -> Self {
-        Self { step_mode: VertexStepMode::Instance, ..self }
+        self.per_instances(1)
+    }
+
+    /// Makes the stream advance once every `step_rate` instances, like XNA's `InstanceFrequency`.
+    ///
+    /// WebGPU has only the rate 1, so with a higher one a draw takes a call for each step.
+    pub fn per_instances(self, step_rate: u32) -> Self {
+        Self { step_mode: VertexStepMode::Instance, step_rate, ..self }
     }
 
     fn check(&self) -> Result<()> {
+        if self.step_rate == 0 {
+            return Err(Error::geometry("a stream's step rate cannot be 0"));
+        }
         if !self.stride.is_multiple_of(wgpu::VERTEX_ALIGNMENT) {
             return Err(Error::geometry(format!(
                 "a vertex stride of {} is not a multiple of 4",

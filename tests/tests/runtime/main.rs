@@ -20,6 +20,7 @@ mod state_values;
 mod states;
 mod targets;
 mod textures;
+mod xna;
 
 use fxport_runtime::{Recorder, Result};
 use fxport_tests::{Bench, Mesh, Pixels, device, succeed};

@@ -22,6 +22,7 @@ use self::definition::Definition;
 use self::parameter::Place;
 use self::pool::Membership;
 use crate::error::{Error, Result};
+use crate::readable::{self, Readable};
 use crate::texture::{Texture, TextureHandle};
 use crate::value::{Value, describe};
 
@@ -130,6 +131,32 @@ impl<T: Texture> Effect<T> {
         Ok(rows.flat_map(|(row, &(_, columns))| &row[..columns.into()]).copied().collect())
     }
 
+    /// A parameter in any shape that [`set`](Self::set) takes. A `Vec` reads a whole array.
+    ///
+    /// A smaller vector or matrix fills the top left corner, and the rest is zero.
+    pub fn get<V: Readable>(&self, key: &(impl ParameterKey + ?Sized)) -> Result<V> {
+        let (place, effect) = (self.place(key)?, self.up_to_date());
+        let rows = effect.rows[place.rows()].iter().zip(&self.definition.row_formats[place.rows()]);
+        let numbers: Vec<_> = rows
+            .flat_map(|(row, &(scalar, columns))| {
+                (0..columns.into()).map(move |column| ir::read_number(row, (scalar, columns.into()), column))
+            })
+            .collect();
+        let element = parameter::leaf(&self.compiled().module, place.ty).numeric();
+        let shape = element.map(|(_, shape)| [shape.rows(), shape.columns()]);
+        let value = readable::read(&numbers, shape).filter(|_| !numbers.is_empty());
+        value.ok_or_else(|| self.unreadable(key.path(), place, readable::type_name::<V>()))
+    }
+
+    /// The text of a `string` parameter.
+    pub fn string(&self, key: &(impl ParameterKey + ?Sized)) -> Result<&str> {
+        let place = self.place(key)?;
+        match place.object.map(|handle| &self.compiled().objects[handle.index()]) {
+            Some(Resource::String(text)) => Ok(text),
+            _ => Err(self.unreadable(key.path(), place, "&str".into())),
+        }
+    }
+
     /// Binds a texture, or `None`, to a texture parameter or to a sampler.
     ///
     /// A texture bound to a sampler wins over the one that its `sampler_state` names. To bind by register,
@@ -233,6 +260,10 @@ impl<T: Texture> Effect<T> {
     #[cold]
     fn wrong_type(&self, path: &str, place: Place, found: String) -> Error {
         Error::WrongType { name: path.into(), expected: self.compiled().module.type_name(place.ty), found }
+    }
+
+    fn unreadable(&self, path: &str, place: Place, wanted: String) -> Error {
+        Error::Unreadable { name: path.into(), actual: self.compiled().module.type_name(place.ty), wanted }
     }
 
     fn unknown_technique(&self, name: impl ToString) -> Error {

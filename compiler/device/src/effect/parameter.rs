@@ -239,7 +239,7 @@ fn step<'a>(module: &Module, ty: Type, steps: &'a str) -> Option<(Type, (usize, 
 }
 
 /// The type inside any number of arrays.
-fn leaf(module: &Module, mut ty: Type) -> Type {
+pub(super) fn leaf(module: &Module, mut ty: Type) -> Type {
     while let Type::Array(id) = ty {
         ty = module.arrays[id].element;
     }

@@ -153,7 +153,8 @@ pub(super) fn buffers<'a>(
             let step_mode =
                 if key.primitives.squares { wgpu::VertexStepMode::Instance } else { stream.step_mode };
             (!attributes.is_empty()).then_some(wgpu::VertexBufferLayout {
-                array_stride: stream.stride,
+                // A slow stream stands still during a call, and the recorder moves it between calls.
+                array_stride: if stream.step_rate > 1 { 0 } else { stream.stride },
                 step_mode,
                 attributes,
             })

@@ -60,6 +60,7 @@ pub(super) struct StreamUse {
     /// The bytes read of each vertex.
     pub reach: u64,
     pub per_instance: bool,
+    pub step_rate: u32,
 }
 
 impl Primitives {
@@ -130,6 +131,7 @@ impl StreamUse {
             stride: stream.stride,
             reach,
             per_instance: stream.step_mode == VertexStepMode::Instance,
+            step_rate: stream.step_rate,
         })
     }
 }

@@ -31,11 +31,17 @@ pub struct Recorder<'a, 'encoder> {
     viewport: Row,
     layout: Option<VertexLayout>,
     topology: PrimitiveTopology,
-    /// The size of each slot's buffer.
-    vertex_bytes: [Option<u64>; MAX_STREAMS],
+    vertex_buffers: [Option<VertexBuffer>; MAX_STREAMS],
     /// The index buffer's format, and how many indices it has.
     indices: Option<(IndexFormat, u64)>,
     bound: Bound,
+}
+
+/// The part of a buffer that the host bound to a slot.
+struct VertexBuffer {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    size: u64,
 }
 
 #[derive(Default)]
@@ -60,7 +66,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
             viewport: [0.0, 0.0, targets.size[0] as f32, targets.size[1] as f32],
             layout: None,
             topology: PrimitiveTopology::TriangleList,
-            vertex_bytes: [None; MAX_STREAMS],
+            vertex_buffers: Default::default(),
             indices: None,
             bound: Bound::default(),
             context,
@@ -112,7 +118,11 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         let limit = self.context.max_vertex_buffers.min(MAX_STREAMS as u32);
         Error::check_limit(|| "the vertex buffer slot".into(), slot.into(), u64::from(limit) - 1)?;
         check_buffer(&buffer, BufferUsages::VERTEX, wgpu::VERTEX_ALIGNMENT)?;
-        self.vertex_bytes[slot as usize] = Some(buffer.size());
+        let (offset, size) = (buffer.offset(), buffer.size());
+        match &mut self.vertex_buffers[slot as usize] {
+            Some(known) if known.buffer == *buffer.buffer() => (known.offset, known.size) = (offset, size),
+            other => *other = Some(VertexBuffer { buffer: buffer.buffer().clone(), offset, size }),
+        }
         self.pass.set_vertex_buffer(slot, buffer);
         Ok(())
     }
@@ -159,7 +169,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         }
         match self.prepare(None, vertices.end, &instances)?.squares {
             true => self.pass.draw(0..4, vertices),
-            false => self.pass.draw(vertices, instances),
+            false => self.draw_instances(instances, |pass, run| pass.draw(vertices.clone(), run)),
         }
         Ok(())
     }
@@ -182,14 +192,47 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
             return Err(Error::geometry(format!("the draw takes indices {indices:?} of {count}")));
         }
         self.prepare(Some(format), 0, &instances)?;
-        self.pass.draw_indexed(indices, base_vertex, instances);
+        self.draw_instances(instances, |pass, run| pass.draw_indexed(indices.clone(), base_vertex, run));
         Ok(())
     }
 
     /// Binds all that a draw needs and hands over the render pass, for an indirect draw.
     pub fn commit(&mut self) -> Result<&mut wgpu::RenderPass<'encoder>> {
+        if self.layout.as_ref().is_some_and(|layout| layout.has_slow_streams) {
+            return Err(Error::geometry("an indirect draw cannot have a step rate above 1"));
+        }
         self.prepare(self.indices.map(|(format, _)| format), 0, &(0..0))?;
         Ok(self.render_pass())
+    }
+
+    /// Calls `draw` for each run of instances in which no stream with a step rate above 1 advances.
+    #[inline]
+    fn draw_instances(&mut self, instances: Range<u32>, draw: impl Fn(&mut wgpu::RenderPass, Range<u32>)) {
+        let Some(layout) = self.layout.as_ref().filter(|layout| layout.has_slow_streams) else {
+            return draw(self.pass, instances);
+        };
+        let streams = (0..).zip(layout.streams.iter().zip(&self.vertex_buffers));
+        let slow = streams.filter_map(|(slot, (stream, bound))| {
+            Some((slot, stream, bound.as_ref().filter(|_| stream.step_rate > 1)?))
+        });
+        let move_to = |pass: &mut wgpu::RenderPass, instance: u32| {
+            for (slot, stream, VertexBuffer { buffer, offset, size }) in slow.clone() {
+                let skipped = u64::from(instance / stream.step_rate).saturating_mul(stream.stride);
+                // Only a stream that the shader does not read can run out.
+                if skipped < *size {
+                    pass.set_vertex_buffer(slot, buffer.slice(offset + skipped..offset + size));
+                }
+            }
+        };
+        let mut first = instances.start;
+        while first < instances.end {
+            let steps = slow.clone().map(|(_, stream, _)| stream.step_rate - first % stream.step_rate);
+            let end = first + steps.fold(instances.end - first, u32::min);
+            move_to(self.pass, first);
+            draw(self.pass, first..end);
+            first = end;
+        }
+        move_to(self.pass, 0);
     }
 
     /// Checks a draw of the vertices below `vertex_end`, and binds what it needs.
@@ -214,7 +257,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
                 draws.get_or_try_insert(key, |_| PreparedDraw::new(&request, &mut lock(pipelines)))?
             }
         };
-        check_streams(draw, &self.vertex_bytes, vertex_end, instances.end)?;
+        check_streams(draw, &self.vertex_buffers, vertex_end, instances.end)?;
         if primitives.topology == PrimitiveTopology::PointList && !primitives.squares {
             check_plain_points(draw, states.block())?;
         }
@@ -262,15 +305,16 @@ impl Bound {
 #[inline]
 fn check_streams(
     draw: &PreparedDraw,
-    sizes: &[Option<u64>],
+    buffers: &[Option<VertexBuffer>],
     vertex_end: u32,
     instance_end: u32,
 ) -> Result<()> {
     for stream in &draw.streams {
-        let count = if stream.per_instance { instance_end } else { vertex_end };
+        let count = if stream.per_instance { instance_end.div_ceil(stream.step_rate) } else { vertex_end };
         let needed = count.checked_sub(1).map_or(0, |last| u64::from(last) * stream.stride + stream.reach);
-        if sizes[stream.slot].is_none_or(|size| size < needed) {
-            return Err(short_stream(stream.slot, needed, sizes[stream.slot]));
+        let size = buffers[stream.slot].as_ref().map(|buffer| buffer.size);
+        if size.is_none_or(|size| size < needed) {
+            return Err(short_stream(stream.slot, needed, size));
         }
     }
     Ok(())

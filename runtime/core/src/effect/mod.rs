@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use fxport_compiler::device::{Parameter, ParameterKey, Standard, Value};
+use fxport_compiler::device::{Parameter, ParameterKey, Readable, Standard, Value};
 use fxport_compiler::{CompiledEffect, Options, device};
 use fxport_ir::diagnostic::Report;
 #[cfg(feature = "watch")]
@@ -110,6 +110,24 @@ impl Effect {
     /// A parameter's numbers, matrices row by row and booleans as 0 and 1.
     pub fn numbers(&self, key: &(impl ParameterKey + ?Sized)) -> Result<Vec<f32>> {
         Ok(self.model.numbers(key)?)
+    }
+
+    /// A parameter in any shape that [`set`](Self::set) takes. A `Vec` reads a whole array.
+    pub fn get<V: Readable>(&self, key: &(impl ParameterKey + ?Sized)) -> Result<V> {
+        Ok(self.model.get(key)?)
+    }
+
+    /// A parameter as a vector or matrix of any library that supports `mint`, such as glam.
+    pub fn get_into<V: mint::IntoMint<MintType: Readable + Into<V>>>(
+        &self,
+        key: &(impl ParameterKey + ?Sized),
+    ) -> Result<V> {
+        self.get::<V::MintType>(key).map(Into::into)
+    }
+
+    /// The text of a `string` parameter.
+    pub fn string(&self, key: &(impl ParameterKey + ?Sized)) -> Result<&str> {
+        Ok(self.model.string(key)?)
     }
 
     /// Binds a texture, or `None`, to a texture parameter or to a sampler.

@@ -30,6 +30,8 @@ struct Shared {
     kind: TextureKind,
     description: TextureDescription,
     has_srgb_view: bool,
+    /// The host's own view and its format, to be read in place of the whole texture.
+    given_view: Option<(wgpu::TextureView, TextureFormat)>,
     /// The plain view and the sRGB one.
     views: [OnceLock<wgpu::TextureView>; 2],
 }
@@ -54,6 +56,24 @@ impl Texture {
         Err(Error::texture(format!("an effect cannot read this {format:?} texture: {fault}")))
     }
 
+    /// Wraps one of the host's views: some layers or mip levels of a texture, say, or its sRGB form.
+    ///
+    /// wgpu does not tell a view's kind and format, so give those that it was made with.
+    pub fn from_view(view: &wgpu::TextureView, kind: TextureKind, format: TextureFormat) -> Result<Self> {
+        let (whole, raw) = (Self::new(view.texture())?, view.texture());
+        let own = raw.format();
+        let has_format = format.remove_srgb_suffix() == own.remove_srgb_suffix()
+            || Some(format) == own.aspect_specific_format(TextureAspect::DepthOnly);
+        let has_kind = (kind == TextureKind::Volume) == (whole.kind() == TextureKind::Volume)
+            && raw.depth_or_array_layers() as usize >= kind.faces();
+        if !(has_format && has_kind) {
+            return Err(Error::texture(format!(
+                "a view of this {own:?} texture cannot be a {kind:?} one of {format:?}"
+            )));
+        }
+        Ok(Self::build(raw.clone(), kind, usual_channels(own), false, Some((view.clone(), format))))
+    }
+
     /// The same texture, read as another Direct3D 9 format: [`Channels::Luminance`] for `D3DFMT_L8`, say, or
     /// [`Channels::Red`] for the depths in a depth texture.
     pub fn with_channels(&self, channels: Channels) -> Result<Self> {
@@ -63,7 +83,8 @@ impl Texture {
                 self.raw().format()
             )));
         }
-        Ok(Self::wrap(self.raw().clone(), channels, self.0.has_srgb_view))
+        let Shared { raw, kind, has_srgb_view, given_view, .. } = &*self.0;
+        Ok(Self::build(raw.clone(), *kind, channels, *has_srgb_view, given_view.clone()))
     }
 
     /// The wgpu texture.
@@ -85,7 +106,17 @@ impl Texture {
             _ if raw.depth_or_array_layers() == 6 && raw.width() == raw.height() => TextureKind::Cube,
             _ => TextureKind::Flat,
         };
-        let format = raw.format();
+        Self::build(raw, kind, channels, has_srgb_view, None)
+    }
+
+    fn build(
+        raw: wgpu::Texture,
+        kind: TextureKind,
+        channels: Channels,
+        has_srgb_view: bool,
+        given_view: Option<(wgpu::TextureView, TextureFormat)>,
+    ) -> Self {
+        let format = given_view.as_ref().map_or(raw.format(), |&(_, format)| format);
         let always_filters =
             format.sample_type(None, None) == Some(TextureSampleType::Float { filterable: true });
         let description = TextureDescription {
@@ -101,7 +132,7 @@ impl Texture {
                 | u8::from(always_filters),
         };
         let (identity, views) = Default::default();
-        Self(Arc::new(Shared { identity, raw, kind, description, has_srgb_view, views }))
+        Self(Arc::new(Shared { identity, raw, kind, description, has_srgb_view, given_view, views }))
     }
 
     pub(crate) fn has_srgb_view(&self) -> bool {
@@ -117,7 +148,10 @@ impl Texture {
     }
 
     pub(crate) fn view(&self, srgb: bool) -> &wgpu::TextureView {
-        let Shared { raw, kind, views, .. } = &*self.0;
+        let Shared { raw, kind, given_view, views, .. } = &*self.0;
+        if let Some((view, _)) = given_view {
+            return view;
+        }
         views[usize::from(srgb)].get_or_init(|| {
             raw.create_view(&wgpu::TextureViewDescriptor {
                 format: srgb.then(|| raw.format().add_srgb_suffix()),
