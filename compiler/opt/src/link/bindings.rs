@@ -100,10 +100,11 @@ impl Listing {
     /// No one module can have SDL3's slots, which differ by stage. Its writers renumber each stage instead.
     pub fn bound(mut self, bindings: Bindings) -> Self {
         if bindings != Bindings::Sdl3 {
-            for (buffer, index) in self.buffers.iter_mut().zip(0..) {
-                buffer.slot = bindings.buffer(Stage::Pixel, index);
+            for buffer in &mut self.buffers {
+                buffer.slot = bindings.buffer(Stage::Pixel, buffer.slot.binding);
             }
-            let slots = bindings.textures(self.buffers.len().max(1) as u32, std::iter::repeat(Stage::Pixel));
+            let buffers = self.buffers.last().map_or(1, |last| last.slot.binding + 1);
+            let slots = bindings.textures(buffers, std::iter::repeat(Stage::Pixel));
             self.textures.iter_mut().zip(slots).for_each(|((_, slot), [texture, _])| *slot = texture);
         }
         self
