@@ -7,13 +7,15 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{fmt, ptr, slice};
 
+use fxport_compiler::{Diagnostics, device};
+
 /// How a call went. Take a value that you do not know for a failure.
 #[repr(i32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// It worked.
     Ok = 0,
-    /// The effect has errors; see the compilation's diagnostics.
+    /// The effect has errors; see the compilation's diagnostics, or else the last error.
     Rejected = 1,
     /// An argument is null, not UTF-8 or out of range. Nothing was changed.
     InvalidArgument = 2,
@@ -40,6 +42,21 @@ thread_local! {
 pub(crate) struct Failure {
     pub status: Status,
     pub message: String,
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(errors: Diagnostics) -> Self {
+        Self { status: Status::Rejected, message: errors.to_string() }
+    }
+}
+
+impl From<device::Error> for Failure {
+    fn from(error: device::Error) -> Self {
+        match error {
+            device::Error::Compile(errors) => errors.into(),
+            other => invalid(other),
+        }
+    }
 }
 
 pub(crate) fn invalid(message: impl fmt::Display) -> Failure {
@@ -71,6 +88,11 @@ pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, S
 
 pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T, Failure> {
     argument.ok_or_else(|| invalid(format_args!("`{name}` is null")))
+}
+
+pub(crate) fn element<T>(list: &[T], index: usize) -> Result<&T, Failure> {
+    list.get(index)
+        .ok_or_else(|| invalid(format_args!("`index` is {index}, but the count is {}", list.len())))
 }
 
 /// # Safety

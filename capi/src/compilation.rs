@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use fxport_compiler::{CompiledEffect, DiagnosticFormat, compile, translate};
 
-use crate::boundary::{Failure, Status, array, c_string, guard, invalid, pointer, required, status, text};
+use crate::boundary::{Failure, Status, array, c_string, element, guard, pointer, required, status, text};
 use crate::options::Options;
 use crate::records::{Diagnostic, File, Storage};
 
@@ -72,7 +72,7 @@ pub extern "C" fn fxport_compilation_file_count(compilation: Option<&Compilation
 /// One of the files that `fxport convert` would write, of which the manifest is the last. Null past the end.
 #[unsafe(no_mangle)]
 pub extern "C" fn fxport_compilation_file(compilation: Option<&Compilation>, index: usize) -> *const File {
-    pointer(|| element(&required(compilation, "compilation")?.files, index))
+    pointer(|| element(&required(compilation, "compilation")?.files, index).map(ptr::from_ref))
 }
 
 /// The JSON that says how to draw with the files. Null for a rejected effect.
@@ -102,7 +102,7 @@ pub extern "C" fn fxport_compilation_diagnostic(
     compilation: Option<&Compilation>,
     index: usize,
 ) -> *const Diagnostic {
-    pointer(|| element(&required(compilation, "compilation")?.diagnostics, index))
+    pointer(|| element(&required(compilation, "compilation")?.diagnostics, index).map(ptr::from_ref))
 }
 
 /// All errors and warnings as the command line prints them, with their source lines; "" if there are none.
@@ -147,18 +147,11 @@ impl Compilation {
         if let Some(json) = self.reflection.get() {
             return Ok(json.as_ptr());
         }
-        let reflection = self.effect()?.reflect();
-        let reflection =
-            reflection.map_err(|errors| Failure { message: errors.to_string(), ..rejected() })?;
+        let reflection = self.effect()?.reflect()?;
         Ok(self.reflection.get_or_init(|| c_string(reflection.to_json())).as_ptr())
     }
 }
 
 fn rejected() -> Failure {
     Failure { status: Status::Rejected, message: "the effect has errors; see its diagnostics".into() }
-}
-
-fn element<T>(list: &[T], index: usize) -> Result<*const T, Failure> {
-    let past_the_end = || invalid(format_args!("`index` is {index}, but the count is {}", list.len()));
-    list.get(index).map(ptr::from_ref).ok_or_else(past_the_end)
 }

@@ -1,10 +1,12 @@
-//! The C interface to fxport's compiler. `include/fxport.h` is generated from this crate, comments included.
+//! The C interface to fxport's compiler and device model. `include/fxport.h` is generated from this crate,
+//! comments included.
 //!
 //! Invariant: the ABI only grows. Settings are functions on an opaque handle, and a record is only ever made by
 //! the library and handed out by pointer, so it can gain fields at its end.
 
 mod boundary;
 mod compilation;
+mod draw;
 mod include;
 mod options;
 mod records;
@@ -13,6 +15,7 @@ use std::ffi::c_char;
 
 pub use boundary::*;
 pub use compilation::*;
+pub use draw::*;
 pub use include::*;
 pub use options::*;
 pub use records::{Diagnostic, File, Severity};

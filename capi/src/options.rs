@@ -122,7 +122,7 @@ pub unsafe extern "C" fn fxport_options_set_encoding(
     })
 }
 
-/// Adds a language to write: "wgsl", "spirv", "glsl", "msl" or "hlsl". The first replaces the default.
+/// Adds a language to write: "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl". The first replaces the default.
 ///
 /// # Safety
 /// The string ends in NUL.
@@ -138,6 +138,22 @@ pub unsafe extern "C" fn fxport_options_add_target(
         options.targets.push(target);
         let targets = options.targets.clone();
         change_translate(Some(options), |options| options.targets(targets))
+    })
+}
+
+/// Says where resources are bound: "wgpu", which is the default, "bevy", "bevy2d", "sdl3", or groups as in "1,2".
+///
+/// # Safety
+/// The string ends in NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fxport_options_set_bindings(
+    options: Option<&mut Options>,
+    bindings: *const c_char,
+) -> Status {
+    status(|| {
+        // SAFETY: the caller vouches for the string.
+        let bindings = unsafe { text(bindings, "bindings") }?.parse().map_err(invalid)?;
+        change_translate(options, |options| options.bindings(bindings))
     })
 }
 

@@ -14,9 +14,9 @@ use crate::boundary::c_string;
 pub struct File {
     /// The name that the manifest knows it by. It has no folders, and is safe on every file system.
     pub name: *const c_char,
-    /// "wgsl", "spirv", "glsl", "msl" or "hlsl"; null for the manifest.
+    /// "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl"; null for the manifest.
     pub target: *const c_char,
-    /// "vertex" or "fragment" for GLSL; null for a file that holds both.
+    /// "vertex" or "fragment" for GLSL and for SDL3's SPIR-V; null for a file that holds both.
     pub stage: *const c_char,
     /// Text, or SPIR-V's words. It is aligned for `uint32_t`, and a NUL follows it.
     pub content: *const c_void,
@@ -91,7 +91,7 @@ impl Storage {
         text.map_or(ptr::null(), |text| self.text(text))
     }
 
-    fn content(&mut self, bytes: &[u8]) -> *const c_void {
+    pub fn content(&mut self, bytes: &[u8]) -> *const c_void {
         let (whole, rest) = bytes.as_chunks();
         let mut last = [0; 4];
         last[..rest.len()].copy_from_slice(rest);

@@ -23,6 +23,15 @@ static const char *first_text(const FxportCompilation *compilation) {
     return (const char *)fxport_compilation_file(compilation, 0)->content;
 }
 
+static void bindings_reach_the_files(void) {
+    FxportOptions *options = fxport_options_new();
+    REFUSED(fxport_options_set_bindings(options, "unity"), "unknown bindings");
+    assert(fxport_options_set_bindings(options, "bevy") == FXPORT_STATUS_OK);
+    FxportCompilation *compilation = compile(FILL PASS, options, FXPORT_STATUS_OK);
+    assert(strstr(first_text(compilation), "@group(3) @binding(0)"));
+    fxport_compilation_free(compilation);
+}
+
 static void files_say_what_they_are(void) {
     FxportOptions *options = fxport_options_new();
     assert(fxport_options_add_target(options, "spirv") == FXPORT_STATUS_OK);
@@ -159,6 +168,7 @@ int main(int count, char **arguments) {
     assert(count == 2 && !strcmp(fxport_version(), arguments[1]));
     assert(!strcmp(fxport_last_error(), ""));
     files_say_what_they_are();
+    bindings_reach_the_files();
     diagnostics_have_their_places();
     settings_reach_the_compiler();
     includes_come_from_the_callback();

@@ -26,6 +26,8 @@ fn every_call_works_from_c_and_cpp_through_the_shared_library() {
     for (compiler, flags) in [("cc", &["-std=c99"][..]), ("c++", &["-std=c++11", "-xc++"])] {
         let folder = build(compiler, flags, "tests/c/calls.c", &library);
         run(Command::new(folder.path().join("program")).arg(env!("CARGO_PKG_VERSION")));
+        let folder = build(compiler, flags, "tests/c/draws.c", &library);
+        run(Command::new(folder.path().join("program")).current_dir(&folder));
     }
 }
 

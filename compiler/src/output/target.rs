@@ -41,6 +41,11 @@ impl Target {
             Self::GlslEs => "glsl-es",
         }
     }
+
+    /// Whether it can be written with these bindings. SDL3's go only with SPIR-V and MSL.
+    pub fn takes(self, bindings: Bindings) -> bool {
+        bindings != Bindings::Sdl3 || matches!(self, Self::Spirv | Self::Msl)
+    }
 }
 
 impl fmt::Display for Target {
@@ -80,7 +85,7 @@ pub(super) fn parts(target: Target, bindings: Bindings) -> &'static [(&'static s
 
 /// Fails if no host takes this language with these bindings.
 pub(super) fn admit(target: Target, bindings: Bindings) -> Result<(), Report> {
-    if bindings == Bindings::Sdl3 && !matches!(target, Target::Spirv | Target::Msl) {
+    if !target.takes(bindings) {
         let report = Report::error(format!("the target {target} cannot have SDL3's bindings"));
         return Err(report.help("for SDL3, choose the targets spirv and msl"));
     }
