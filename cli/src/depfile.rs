@@ -7,8 +7,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::batch::{Outcome, Status};
 use crate::files::{self, Sources};
 use crate::flags::STANDARD_INPUT_NAME;
+
+/// Writes the rules of a batch, if a file is asked for. After a failure the old list stays, since the old outputs do.
+pub(crate) fn write_outcomes(path: Option<&Path>, outcomes: &[&Outcome<PathBuf>]) -> Result<()> {
+    let succeeded = outcomes.iter().all(|outcome| outcome.status.failure().is_none());
+    let Some(path) = path.filter(|_| succeeded) else { return Ok(()) };
+    let rules = outcomes.iter().filter_map(|outcome| match &outcome.status {
+        Status::Done(target) => Some((target.as_path(), &outcome.dependencies[..])),
+        _ => None,
+    });
+    write(path, &Sources::new(outcomes.iter().flat_map(|outcome| &outcome.dependencies)), rules)
+}
 
 /// Writes a rule for each output and the files that it was made from, the effect first.
 pub(crate) fn write<'a>(

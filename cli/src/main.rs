@@ -13,6 +13,7 @@ mod flags;
 mod fxc;
 mod inputs;
 mod messages;
+mod port;
 mod preprocess;
 mod reflect;
 #[cfg(feature = "render")]
@@ -52,6 +53,8 @@ enum Verb {
     #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Fc /P /Zpr /WX @FILE. \
         The output is never Direct3D bytecode.")]
     Convert(convert::ConvertArgs),
+    /// Write an effect as one WGSL module to keep and edit, or check such a port against it
+    Port(port::PortArgs),
     /// Report errors and warnings, and write nothing
     Check(check::CheckArgs),
     /// Print an effect with its includes, macros and conditionals carried out
@@ -91,12 +94,14 @@ fn run(verb: Verb) -> Result<()> {
     #[cfg(all(feature = "render", target_os = "linux"))]
     match verb {
         Verb::Render(_) | Verb::Snapshot(_) => runtime_folder::restart_if_unset(),
+        Verb::Port(ref args) if args.verify => runtime_folder::restart_if_unset(),
         #[cfg(feature = "view")]
         Verb::View(_) => runtime_folder::restart_if_unset(),
         _ => {}
     }
     match verb {
         Verb::Convert(args) => convert::run(args),
+        Verb::Port(args) => port::run(args),
         Verb::Check(args) => check::run(args),
         Verb::Preprocess(args) => preprocess::run(args),
         Verb::Reflect(args) => reflect::run(args),

@@ -25,7 +25,7 @@ pub fn compile(
 
 /// An effect that passed every check: ready to reflect, translate or load onto a device. Clones are cheap.
 #[derive(Clone, Debug, Default)]
-pub struct CompiledEffect(Arc<EffectData>);
+pub struct CompiledEffect(pub(crate) Arc<EffectData>);
 
 /// The IR and the records, which are not part of the stable interface.
 impl Deref for CompiledEffect {

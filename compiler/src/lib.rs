@@ -9,6 +9,7 @@ mod budget;
 mod compile;
 pub mod device;
 mod output;
+pub mod port;
 mod print_ir;
 pub mod reflection;
 mod snapshot;
@@ -26,6 +27,8 @@ pub use fxport_ir::{
 #[doc(inline)]
 pub use fxport_opt::{Bindings, ResourceSlot, UnknownBindings};
 pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
+#[doc(inline)]
+pub use port::{Port, PortOptions, port};
 pub use print_ir::{IR_PASSES, print_ir, print_ir_after};
 pub use reflection::Reflection;
 pub use snapshot::{snapshot, snapshot_with};

@@ -5,11 +5,12 @@
 use fxport_ir::diagnostic::Diagnostics;
 
 use crate::compile::CompiledEffect;
-use crate::output::{Target, TranslateOptions, translate};
+use crate::output::TranslateOptions;
+use crate::port::{PortOptions, port};
 
-const HEADER: &str = "fxport snapshot, version 1\n";
+const HEADER: &str = "fxport snapshot, version 2\n";
 
-/// The effect's reflection and the WGSL of every pass, as `fxport snapshot` records them.
+/// The effect's reflection and the one WGSL module of its [port](crate::port()), as `fxport snapshot` records them.
 ///
 /// ```
 /// # let path = "tint.fx";
@@ -25,10 +26,7 @@ pub fn snapshot(effect: &CompiledEffect) -> Result<String, Diagnostics> {
 
 /// A [`snapshot`] of the WGSL that these options give. Their targets do not count.
 pub fn snapshot_with(effect: &CompiledEffect, options: &TranslateOptions) -> Result<String, Diagnostics> {
-    let mut text = format!("{HEADER}\n==== reflection ====\n{}", effect.reflect()?.to_json());
-    let translation = translate(effect, &options.clone().targets([Target::Wgsl]))?;
-    for file in translation.files().iter().filter(|file| file.target.is_some()) {
-        text.extend(["\n==== ", &file.name, " ====\n", file.text().unwrap_or_default()]);
-    }
-    Ok(text)
+    let (reflection, port) =
+        (effect.reflect()?.to_json(), port(effect, &PortOptions::new().host(options.clone()))?);
+    Ok(format!("{HEADER}\n==== reflection ====\n{reflection}\n==== module ====\n{}", port.wgsl()))
 }

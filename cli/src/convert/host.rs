@@ -30,6 +30,13 @@ impl HostFlags {
             .unroll(self.unroll);
         self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
     }
+
+    /// Has a player draw as this host would.
+    #[cfg(feature = "render")]
+    pub fn apply(&self, player: &mut fxport_runtime::scene::Player) -> Result<()> {
+        player.set_half_pixel(!self.no_half_pixel);
+        Ok(self.states.iter().try_for_each(|set| player.set_state(set.state, set.index, &set.value))?)
+    }
 }
 
 /// A state that the host sets before it applies a technique, in Direct3D 9's numbers.

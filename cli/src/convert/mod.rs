@@ -17,7 +17,7 @@ use fxport_compiler::{
 
 pub(crate) use self::host::HostFlags;
 use self::single::Selection;
-use crate::batch::{Batch, Outcome, Status, Task};
+use crate::batch::{Batch, Outcome, Task};
 use crate::files::{Folder, MANIFEST, Sources};
 use crate::flags::STANDARD_STREAM;
 use crate::inputs::Input;
@@ -81,7 +81,7 @@ pub(crate) fn run(args: ConvertArgs) -> Result<()> {
     args.check_named_outputs()?;
     let converter =
         Converter { args: &args, destination, options: args.translate_options(), sources: OnceLock::new() };
-    let finish = |outcomes: &[&Outcome<PathBuf>]| args.write_depfile(outcomes);
+    let finish = |outcomes: &[&Outcome<PathBuf>]| depfile::write_outcomes(args.depfile.as_deref(), outcomes);
     if args.watch {
         watch::run(batch, "converted", &converter, finish)
     } else {
@@ -216,16 +216,5 @@ impl ConvertArgs {
         let implied = self.output_file.as_deref().and_then(single::target_of).unwrap_or(usual);
         let targets = if self.targets.is_empty() { &[implied] } else { &self.targets[..] };
         self.host.options().targets(targets.iter().copied())
-    }
-
-    /// After a failure the old list stays, since the old outputs do.
-    fn write_depfile(&self, outcomes: &[&Outcome<PathBuf>]) -> Result<()> {
-        let succeeded = outcomes.iter().all(|outcome| outcome.status.failure().is_none());
-        let Some(path) = self.depfile.as_ref().filter(|_| succeeded) else { return Ok(()) };
-        let rules = outcomes.iter().filter_map(|outcome| match &outcome.status {
-            Status::Done(target) => Some((target.as_path(), &outcome.dependencies[..])),
-            _ => None,
-        });
-        depfile::write(path, &Sources::new(outcomes.iter().flat_map(|outcome| &outcome.dependencies)), rules)
     }
 }

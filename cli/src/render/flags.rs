@@ -1,18 +1,21 @@
 //! The flags that say what to draw, which `render` and `view` share.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fxport_compiler::Options;
 use fxport_runtime::scene::Scene;
+use serde::de::IgnoredAny;
 
 use crate::flags::CompileFlags;
 use crate::messages::Usage;
+use crate::port::is_json;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct SceneFlags {
-    /// The effect, or a .json scene that names its effect; `render` takes `-` for standard input
+    /// The effect, a port's manifest, or a .json scene that names its effect; `render` takes `-` for standard input
     pub file: PathBuf,
     /// The technique to draw, by name or index [default: the scene's]
     #[arg(short, long)]
@@ -75,7 +78,19 @@ impl SceneFlags {
     }
 
     fn file_is_scene(&self) -> bool {
-        self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        is_json(&self.file) && !self.file_is_port()
+    }
+
+    /// A manifest that is no longer JSON is still known by the scene that goes with it.
+    fn file_is_port(&self) -> bool {
+        let text = self
+            .file
+            .is_file()
+            .then(|| std::fs::read_to_string(&self.file).ok())
+            .flatten()
+            .unwrap_or_default();
+        let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(text.trim_start_matches('\u{feff}'));
+        keys.map_or(self.scene.is_some() || text.contains("\"port\":"), |keys| keys.contains_key("port"))
     }
 }
 

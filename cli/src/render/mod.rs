@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use fxport_compiler::port::OpenedPort;
 use fxport_compiler::{CompiledEffect, Diagnostics, Severity};
 use fxport_runtime::headless::Pixels;
 use fxport_runtime::scene::{Player, Scene};
@@ -18,6 +19,7 @@ use self::picture::PictureFile;
 use crate::files::{self, Sources};
 use crate::flags::CompileFlags;
 use crate::messages::print_message;
+use crate::port::is_json;
 
 const MAX_FRAMES: i64 = 10_000;
 
@@ -60,7 +62,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     Ok(())
 }
 
-fn is_flat(pixels: &Pixels) -> bool {
+pub(crate) fn is_flat(pixels: &Pixels) -> bool {
     pixels.values().windows(2).all(|pair| pair[0] == pair[1])
 }
 
@@ -77,7 +79,12 @@ pub(crate) fn first_picture(
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {
     let (file, scene) = args.scene.read(&args.flags, args.flags.options()?)?;
-    Ok((Effect::new(args.flags.compile(&file)?), scene))
+    if !is_json(&file) {
+        return Ok((Effect::new(args.flags.compile(&file)?), scene));
+    }
+    let port = OpenedPort::open(&file, &args.flags.options()?)?;
+    args.flags.warn(|| port.effect.warnings())?;
+    Ok((Effect::from_port(port), scene))
 }
 
 /// A fault that has a place in an effect is printed like any other diagnostic.

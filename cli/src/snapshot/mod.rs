@@ -23,6 +23,8 @@ use crate::flags::STANDARD_STREAM;
 use crate::inputs::Input;
 use crate::messages::{Reported, Usage, print_message, print_result};
 
+const PER_PASS_HEADER: &str = "fxport snapshot, version 1\n";
+
 #[derive(clap::Args)]
 pub(crate) struct SnapshotArgs {
     /// Record nothing, and fail if a snapshot is missing, differs or has lost its effect
@@ -77,7 +79,12 @@ impl Task<()> for Recorder<'_> {
         let place = self.records.place(input);
         let mut review = Review::new(self.args, &place)?;
         review.sources.extend_from_slice(effect.dependencies());
-        review.compare(place.name(".txt"), &Text(fxport_compiler::snapshot_with(effect, &self.options)?))?;
+        let recorded = place.folder()?.read(place.name(".txt"))?.unwrap_or_default();
+        let text = match recorded_text(&recorded).starts_with(PER_PASS_HEADER) && !self.args.update {
+            true => per_pass_text(effect, &self.options)?,
+            false => fxport_compiler::snapshot_with(effect, &self.options)?,
+        };
+        review.compare(place.name(".txt"), &Text(text))?;
         let recorded: Vec<_> = self.records.names(&place).iter().filter(|name| is_picture(name)).collect();
         let has_pictures = !recorded.is_empty() && !self.args.no_pictures;
         #[cfg(not(feature = "render"))]
@@ -141,6 +148,16 @@ impl Recorder<'_> {
         ensure!(succeeded, Reported);
         Ok(())
     }
+}
+
+/// A record of version 1 holds the WGSL of every pass, and is checked in that form until it is updated.
+fn per_pass_text(effect: &CompiledEffect, options: &TranslateOptions) -> Result<String> {
+    let mut text = format!("{PER_PASS_HEADER}\n==== reflection ====\n{}", effect.reflect()?.to_json());
+    let translation = fxport_compiler::translate(effect, options)?;
+    for file in translation.files().iter().filter(|file| file.target.is_some()) {
+        text.extend(["\n==== ", &file.name, " ====\n", file.text().unwrap_or_default()]);
+    }
+    Ok(text)
 }
 
 struct Text(String);

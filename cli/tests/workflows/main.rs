@@ -7,6 +7,9 @@ mod fxc;
 mod messages;
 #[cfg(feature = "render")]
 mod pictures;
+#[cfg(feature = "render")]
+mod port_pictures;
+mod porting;
 mod reflection;
 mod releases;
 #[cfg(feature = "render")]

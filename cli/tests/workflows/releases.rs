@@ -80,7 +80,7 @@ fn a_snapshot_is_compared_and_updated() {
         checked.expect(1).says("differs");
     }
     project.succeed("snapshot effects/blur.fx --update");
-    assert_eq!(project.read(name).lines().next(), old.lines().next(), "the format's version has changed");
+    assert_ne!(project.read(name).lines().next(), old.lines().next(), "the record keeps its old format");
     project.succeed("snapshot effects/blur.fx --check");
 }
 

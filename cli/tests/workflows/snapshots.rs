@@ -21,6 +21,39 @@ fn a_change_fails_until_it_is_accepted() {
 }
 
 #[test]
+fn a_difference_is_as_small_as_the_edit() {
+    let (project, passes) = (Project::new(), "pass { PixelShader = compile ps_2_0 Shade(N); }");
+    let passes = String::from_iter(["1", "2", "3"].map(|level| passes.replace('N', level)));
+    let shader = "float4 Shade(uniform float level) : COLOR { return Dimmed(level); }";
+    project.write("a.fx", format!("#include \"a.fxh\"\n{shader} technique {{ {passes} }}"));
+    project.write("a.fxh", "float Gain; float Dimmed(float level) { return level * Gain * 0.25; }");
+    project.succeed("snapshot a.fx");
+    project.write("a.fxh", project.read("a.fxh").replace("0.25", "0.75"));
+    let diff = project.fxport("snapshot a.fx").expect(1).stdout;
+    assert_eq!(
+        diff.lines().filter(|line| line.starts_with("+ ") || line.starts_with("- ")).count(),
+        2,
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_record_of_every_pass_is_checked_as_it_is_until_it_is_updated() {
+    let (project, name) = (Project::new(), "effects/snapshots/tint.fx.txt");
+    let [reflection, wgsl] =
+        ["reflect", "convert"].map(|verb| project.succeed(&format!("{verb} effects/tint.fx")).stdout);
+    let old = format!(
+        "fxport snapshot, version 1\n\n==== reflection ====\n{reflection}\n==== Main-Paint.wgsl ====\n{wgsl}"
+    );
+    project.write(name, old);
+    project.succeed("snapshot effects --check");
+    project.fxport("snapshot effects --check -D STRENGTH=2").expect(1).says("differs");
+    project.succeed("snapshot effects --update").says("updated");
+    assert!(project.read(name).starts_with("fxport snapshot, version 2\n"));
+    project.succeed("snapshot effects --check");
+}
+
+#[test]
 fn the_library_gives_the_same_text_and_line_ends_do_not_count() {
     let project = Project::new();
     let effect =

@@ -236,7 +236,7 @@ impl<T: Texture> States<T> {
 
     /// Binds a texture parameter that was never set. D3DX clears the register, but a host that binds by
     /// register, as XNA's `SpriteBatch` does, means its own texture to be read.
-    pub(super) fn bind_unset(&mut self, slot: u32) {
+    pub fn bind_unset(&mut self, slot: u32) {
         if self.bound_by_host >> slot & 1 == 0 {
             self.bind(slot, None);
         }

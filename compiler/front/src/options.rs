@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fxport_ir::source::{Encoding, FileSystem, Reader, Search};
+use fxport_ir::source::{Encoding, FileSystem, Reader, Search, SourceMap};
 
 /// Macros, include folders and the other settings of a compilation.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +78,11 @@ impl Options {
     pub fn observe_paths(mut self, observer: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         self.search.observers.push(Arc::new(observer));
         self
+    }
+
+    /// An empty map for a file at `path`, through which the files that it names are found as an effect's are.
+    pub fn source_map(&self, path: &Path) -> SourceMap {
+        SourceMap::new(path, &self.search)
     }
 
     /// Reads a file of at most `limit` bytes that the file `named_by` asks for, as a scene does for a mesh.

@@ -18,7 +18,7 @@ const MAX_TRIALS: usize = 1024;
 pub(super) type Setting = Vec<(Id<Parameter>, u32)>;
 
 /// A pair of shaders other than the pass's default.
-pub(super) struct Choice {
+pub(crate) struct Choice {
     /// Absent for a stage that the pass does not choose.
     pub shaders: [Option<Handle>; 2],
     /// The settings known to pick it.

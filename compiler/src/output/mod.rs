@@ -18,14 +18,16 @@ use std::ops::Range;
 
 use fxport_device::{Dimension, Effect, TextureHandle};
 use fxport_ir::diagnostic::{Diagnostics, Report};
-use fxport_ir::effect::{Handle, Pass, Stage, Technique};
+use fxport_ir::effect::{Handle, Stage, Technique};
 use fxport_opt::Observer;
 pub use options::TranslateOptions;
 pub use target::{Target, UnknownTarget};
 pub use writers::{to_naga, to_target, to_target_with};
 
-use self::programs::Programs;
-use self::tracking::TrackedStates;
+pub(crate) use self::alternatives::Choice;
+pub(crate) use self::manifest::{finite, state_name};
+pub(crate) use self::programs::{Program, Programs};
+pub(crate) use self::tracking::TrackedStates;
 use crate::budget::BudgetedEffect;
 use crate::compile::CompiledEffect;
 
@@ -63,7 +65,7 @@ fn translate_all(
     let fixed_shaders = typed_arena::Arena::new();
     let mut programs = Programs::new(effect, options, &fixed_shaders);
     programs.linker.observe(observer);
-    let mut translator = Translator { effect, values: default_values(compiled), programs };
+    let mut translator = Translator::new(compiled, effect, programs);
     let techniques = effect.techniques.iter().enumerate();
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
@@ -90,13 +92,18 @@ fn default_values(effect: &CompiledEffect) -> Effect {
     values
 }
 
-struct Translator<'a> {
+/// Applies an effect's passes with its default values, and links the programs that they draw with.
+pub(crate) struct Translator<'a> {
     effect: &'a BudgetedEffect<'a>,
     values: Effect,
-    programs: Programs<'a>,
+    pub programs: Programs<'a>,
 }
 
 impl<'a> Translator<'a> {
+    pub fn new(compiled: &CompiledEffect, effect: &'a BudgetedEffect<'a>, programs: Programs<'a>) -> Self {
+        Self { effect, values: default_values(compiled), programs }
+    }
+
     /// States and shaders carry over from each pass to the next.
     fn technique(
         &mut self,
@@ -104,37 +111,46 @@ impl<'a> Translator<'a> {
         index: usize,
         mut device: TrackedStates,
     ) -> Result<manifest::Technique<'a>, Report> {
-        self.values.set_technique_index(index).expect("the technique is the effect's own");
+        let effect = self.effect;
         let passes = technique.passes.iter().enumerate().map(|(position, pass)| {
             let stem = files::stem((&technique.name, index), (&pass.name, position));
-            self.pass(pass, position, &stem, &mut device).map_err(|report| match report.labels.is_empty() {
-                true => report.label(pass.span, "in this pass"),
-                false => report,
-            })
+            let (draw, others) =
+                self.pass([index, position], &mut device, |programs, device| programs.draw(device, &stem))?;
+            let alternative = |(choice, draw)| manifest::Alternative::new(effect, &choice, draw);
+            let alternatives = others.into_iter().map(alternative).collect();
+            Ok(manifest::Pass { name: &pass.name, depends_on: device.inputs(effect), draw, alternatives })
         });
-        Ok(manifest::Technique { name: &technique.name, passes: passes.collect::<Result<_, _>>()? })
+        Ok(manifest::Technique { name: &technique.name, passes: passes.collect::<Result<_, Report>>()? })
     }
 
-    fn pass(
+    /// Applies a technique's pass. `describe` is given the states of its usual draw, and of each alternative.
+    pub fn pass<T>(
         &mut self,
-        pass: &'a Pass,
-        position: usize,
-        stem: &str,
+        [technique, position]: [usize; 2],
         device: &mut TrackedStates,
-    ) -> Result<manifest::Pass<'a>, Report> {
-        let effect = self.effect;
-        let choices = alternatives::find(effect, pass)?;
-        let before = (!choices.is_empty()).then(|| device.clone());
-        device.apply((effect, &mut self.programs.linker), &mut self.values, position, [None; 2])?;
-        let draw = self.programs.draw(device, stem)?;
-        let mut alternatives = Vec::new();
-        for (choice, before) in choices.iter().zip(before.iter().cycle()) {
-            effect.spend((effect.rows.len() + effect.objects.len()) / 16)?;
-            let (mut device, mut values) = (before.clone(), choice.values(&self.values));
-            device.apply((effect, &mut self.programs.linker), &mut values, position, choice.shaders)?;
-            alternatives.push(manifest::Alternative::new(effect, choice, self.programs.draw(&device, stem)?));
-        }
-        Ok(manifest::Pass { name: &pass.name, depends_on: device.inputs(effect), draw, alternatives })
+        mut describe: impl FnMut(&mut Programs<'a>, &TrackedStates) -> Result<T, Report>,
+    ) -> Result<(T, Vec<(Choice, T)>), Report> {
+        self.values.set_technique_index(technique).expect("the technique is the effect's own");
+        let (effect, Self { values, programs, .. }) = (self.effect, self);
+        let pass = &effect.techniques[technique].passes[position];
+        let mut draws = || {
+            let choices = alternatives::find(effect, pass)?;
+            let before = (!choices.is_empty()).then(|| device.clone());
+            device.apply((effect, &mut programs.linker), values, position, [None; 2])?;
+            let usual = describe(programs, device)?;
+            let mut others = Vec::new();
+            for (choice, before) in choices.into_iter().zip(before.iter().cycle()) {
+                effect.spend((effect.rows.len() + effect.objects.len()) / 16)?;
+                let (mut device, mut values) = (before.clone(), choice.values(values));
+                device.apply((effect, &mut programs.linker), &mut values, position, choice.shaders)?;
+                others.push((choice, describe(programs, &device)?));
+            }
+            Ok((usual, others))
+        };
+        draws().map_err(|report: Report| match report.labels.is_empty() {
+            true => report.label(pass.span, "in this pass"),
+            false => report,
+        })
     }
 }
 

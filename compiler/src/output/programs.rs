@@ -25,7 +25,7 @@ const PROGRAM_OPERATIONS: usize = 512;
 /// A program's operations are not only linked, but also legalised, validated and written.
 const LINKED_OPERATION_COST: usize = 4;
 
-pub(super) struct Programs<'a> {
+pub(crate) struct Programs<'a> {
     effect: &'a BudgetedEffect<'a>,
     pub linker: Linker<'a>,
     options: &'a TranslateOptions,
@@ -38,7 +38,7 @@ pub(super) struct Programs<'a> {
 }
 
 /// What the manifest says of a linked pass.
-pub(super) struct Program {
+pub(crate) struct Program {
     /// Its part of [`Programs::files`].
     pub files: Range<usize>,
     pub attributes: Vec<Semantic>,
@@ -59,7 +59,7 @@ impl<'a> Programs<'a> {
     }
 
     /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
-    pub fn draw(&mut self, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+    pub(super) fn draw(&mut self, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
         let key = self.key(&device.states);
         let linear = ProgramKey { stages: key.stages.clone(), variant: key.variant.without_srgb() };
         let converts = linear != key;
@@ -69,6 +69,12 @@ impl<'a> Programs<'a> {
         }
         let linear = self.describe(linear, device, &format!("{stem}_srgb_views"))?;
         Ok(draw.with_srgb_views(linear, device.states.block()))
+    }
+
+    /// The position in [`list`](Self::list) of a draw's program, for a host whose views convert sRGB.
+    pub fn with_srgb_views(&mut self, states: &States) -> Result<usize, Report> {
+        let ProgramKey { stages, variant } = self.key(states);
+        self.index(ProgramKey { stages, variant: variant.without_srgb() }, states, "")
     }
 
     fn key(&self, states: &States) -> ProgramKey {
@@ -84,15 +90,17 @@ impl<'a> Programs<'a> {
         key
     }
 
-    fn describe(&mut self, key: ProgramKey, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+    fn index(&mut self, key: ProgramKey, states: &States, stem: &str) -> Result<usize, Report> {
         self.effect.spend(DRAW_OPERATIONS)?;
-        let index = match self.known.get(&key) {
-            Some(&index) => index,
-            None => {
-                self.add(&key, &device.states, stem)?;
-                *self.known.entry(key).or_insert(self.list.len() - 1)
-            }
-        };
+        if let Some(&index) = self.known.get(&key) {
+            return Ok(index);
+        }
+        self.add(&key, states, stem)?;
+        Ok(*self.known.entry(key).or_insert(self.list.len() - 1))
+    }
+
+    fn describe(&mut self, key: ProgramKey, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+        let index = self.index(key, &device.states, stem)?;
         Ok(Draw::new(
             self.effect,
             &device.states,

@@ -20,7 +20,7 @@ type Slot = (State, u32);
 
 /// The device's states, and where they came from.
 #[derive(Clone)]
-pub(super) struct TrackedStates {
+pub(crate) struct TrackedStates {
     pub states: States,
     /// Each slot that was last set by a formula, with the formula's inputs.
     formulas: FxHashMap<Slot, Vec<Id<Parameter>>>,
@@ -29,7 +29,7 @@ pub(super) struct TrackedStates {
 }
 
 /// A number of a parameter that a constant state has replaced.
-pub(super) struct Overwritten {
+pub(crate) struct Overwritten {
     pub parameter: Id<Parameter>,
     /// Its position in the parameter's rows, each of which counts as four numbers.
     pub position: usize,
@@ -78,6 +78,11 @@ impl TrackedStates {
             }
         }
         Ok(found)
+    }
+
+    /// Each slot that was last set by a formula, with the parameters that it reads.
+    pub fn formulas(&self) -> impl Iterator<Item = (Slot, &[Id<Parameter>])> {
+        self.formulas.iter().map(|(&slot, inputs)| (slot, &inputs[..]))
     }
 
     /// The names of the parameters that the states depend on, in source order.

@@ -21,6 +21,7 @@ mod value;
 
 use fxport_ir::diagnostic::Diagnostics;
 use serde::Serialize;
+pub(crate) use value::shortest;
 pub use value::{Annotation, Annotations, Value};
 
 use crate::budget::BudgetedEffect;

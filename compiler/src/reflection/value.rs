@@ -133,7 +133,7 @@ impl Serialize for Annotations {
     }
 }
 
-pub(super) fn shortest(number: f64) -> f64 {
+pub(crate) fn shortest(number: f64) -> f64 {
     (number as f32).to_string().parse().expect("a float reads back as one")
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use fxport_compiler::{Options, OutputFile, Target, TranslateOptions, Translation};
+use fxport_compiler::{
+    CompiledEffect, Options, OutputFile, PortOptions, Target, TranslateOptions, Translation,
+};
 use fxport_gallery::{GALLERY, SIZE, root, source};
 use fxport_runtime::headless::Pixels;
 use fxport_runtime::scene::{Player, Scene};
@@ -54,17 +56,13 @@ fn the_readme_shows_every_picture() {
 #[test]
 fn wgsl_matches_the_snapshots() {
     for path in effect_files() {
-        let section = |file: &OutputFile| Some(format!("// {}\n{}", file.name, file.text()?));
-        let translation = translate(&path, Target::Wgsl);
-        // The shaders for sRGB views only repeat the others without a conversion.
-        let files = shaders(&translation).filter(|file| !file.name.contains("_srgb_views"));
-        let wgsl = files.filter_map(section).collect::<Vec<_>>().join("\n");
+        let port = succeed(fxport_compiler::port(&compile(&path), &PortOptions::new()));
         let name = format!("{}.wgsl", path.file_stem().unwrap().display());
         insta::with_settings!({
             snapshot_path => path.parent().unwrap(),
             prepend_module_to_snapshot => false,
             omit_expression => true,
-        }, { insta::assert_snapshot!(name, wgsl) });
+        }, { insta::assert_snapshot!(name, port.wgsl()) });
     }
 }
 
@@ -90,10 +88,14 @@ fn assert_shows_something(name: &str, pixels: &Pixels) {
 }
 
 /// The effects are models, so they must not even draw a warning.
-fn translate(path: &Path, target: Target) -> Translation {
+fn compile(path: &Path) -> CompiledEffect {
     let effect = succeed(fxport_compiler::compile_file(path, &Options::new()));
     assert!(effect.warnings().is_empty(), "{}", effect.warnings());
-    succeed(fxport_compiler::translate(&effect, &TranslateOptions::new().targets([target])))
+    effect
+}
+
+fn translate(path: &Path, target: Target) -> Translation {
+    succeed(fxport_compiler::translate(&compile(path), &TranslateOptions::new().targets([target])))
 }
 
 fn shaders(translation: &Translation) -> impl Iterator<Item = &OutputFile> {

@@ -1,11 +1,12 @@
 //! The device model's states, with wgpu textures and the runtime's errors.
 
 use std::fmt;
+use std::sync::Arc;
 
 use fxport_compiler::device::{Readable, Value, xna};
 use fxport_compiler::{Stage, State, device};
 
-use crate::effect::Effect;
+use crate::effect::{AppliedPass, Effect};
 use crate::error::Result;
 use crate::texture::Texture;
 
@@ -15,7 +16,11 @@ pub(crate) type DeviceStates = device::States<Texture>;
 ///
 /// The methods of [`device::States`] that have the same names give the details.
 #[derive(Clone, Default)]
-pub struct States(pub(crate) DeviceStates);
+pub struct States(
+    pub(crate) DeviceStates,
+    /// Present if the last pass was a port's.
+    pub(crate) Option<Arc<AppliedPass>>,
+);
 
 impl States {
     /// The number of the first of the four vertex samplers, `D3DVERTEXTEXTURESAMPLER0`.
@@ -28,7 +33,7 @@ impl States {
 
     /// The states that XNA 4's `SpriteBatch.Begin()` sets.
     pub fn sprite_batch() -> Self {
-        Self(DeviceStates::sprite_batch())
+        Self(DeviceStates::sprite_batch(), None)
     }
 
     /// The device model's states, which these wrap.
@@ -39,7 +44,12 @@ impl States {
     /// Applies a pass of the effect's current technique, with the values that its parameters have now.
     #[inline]
     pub fn apply(&mut self, effect: &mut Effect, pass: usize) -> Result<()> {
-        Ok(self.0.apply(&mut effect.model, pass)?)
+        self.0.apply(&mut effect.model, pass)?;
+        self.1 = match &effect.port {
+            Some(port) => Some(Arc::new(AppliedPass::new(port, effect, pass, &mut self.0)?)),
+            None => None,
+        };
+        Ok(())
     }
 
     /// Sets a state that has no index, or index 0 of one that has.

@@ -4,6 +4,7 @@
 
 use fxport_compiler::State;
 use fxport_compiler::device::{Parameter, Standard};
+use fxport_ir::effect::Resource;
 use fxport_ir::state::unknown;
 use fxport_runtime_core::painter::{Paint, Painter};
 use fxport_runtime_core::surface::{Clear, Surface};
@@ -37,7 +38,7 @@ pub(super) struct Draw {
     depth: Option<usize>,
     clear: Option<Clear>,
     frames: [u32; 2],
-    states: States,
+    pub states: States,
     passes: std::ops::Range<usize>,
     runner: Option<ScriptRunner>,
     /// What `ScriptExternal` draws, if not the target as it was.
@@ -187,6 +188,47 @@ impl Draw {
             };
             self.textures.push((slot, binding));
         }
+        Ok(())
+    }
+
+    /// Techniques and parameters are matched by name. A value that is still its default is left to `other`'s.
+    pub fn replace_effect(&mut self, device: &wgpu::Device, mut other: Effect) -> Result<()> {
+        let (own, defaults) = (&self.effect, Effect::new(self.effect.compiled().clone()));
+        let name = own.techniques().nth(own.technique()).unwrap_or_default();
+        let is_in_place = other.techniques().nth(own.technique()) == Some(name);
+        match is_in_place {
+            true => other.set_technique_index(own.technique())?,
+            false => other.set_technique(name)?,
+        }
+        let compiled = other.compiled().clone();
+        for name in compiled.parameters.iter().map(|(_, parameter)| &parameter.name) {
+            if let (Ok(mut numbers), Ok(default)) = (own.numbers(name), defaults.numbers(name))
+                && numbers != default
+            {
+                numbers.truncate(other.numbers(name)?.len());
+                other.set_numbers(name, &numbers)?;
+            }
+        }
+        for object in &compiled.objects {
+            let name = match object {
+                Resource::Texture(texture) => &texture.name,
+                Resource::Sampler(sampler) => &sampler.name,
+                _ => continue,
+            };
+            if let Ok(Some(texture)) = own.texture(name) {
+                other.set_texture(name, &texture)?;
+            }
+        }
+        for values in [&mut self.guessed, &mut self.values] {
+            values.retain(|(parameter, _)| other.parameter(parameter.path()).is_ok());
+        }
+        self.textures
+            .retain(|(slot, _)| !matches!(slot, Slot::Parameter(name) if other.texture(name).is_err()));
+        if self.passes == own.passes() {
+            self.passes = other.passes();
+        }
+        self.runner = self.runner.as_ref().map(|_| ScriptRunner::new(device, &other)).transpose()?;
+        self.effect = other;
         Ok(())
     }
 

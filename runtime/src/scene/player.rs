@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fxport_compiler::Diagnostics;
+use fxport_compiler::{Diagnostics, State};
 use fxport_runtime_core::painter::{Paint, Painter};
 use fxport_runtime_core::surface::Attachment;
 use fxport_runtime_core::{Context, Effect, Error, Result, Texture};
@@ -141,6 +141,29 @@ impl Player {
             draw.textures.push((slot, Binding::Texture(texture.clone())));
             Ok(())
         })
+    }
+
+    /// Has `other` take the main effect's place, with the values and textures that the scene has given that.
+    ///
+    /// A port is so drawn in the very scene that was guessed for its original.
+    pub fn replace_effect(&mut self, other: &Effect) -> Result<()> {
+        let device = self.assets.device.clone();
+        self.main_draws().try_for_each(|draw| draw.replace_effect(&device, other.clone()))
+    }
+
+    /// Sets a state that the draws of the main effect start from.
+    pub fn set_state(&mut self, state: State, index: u32, value: &[f64]) -> Result<()> {
+        self.main_draws().try_for_each(|draw| draw.states.set_at(state, index, value))
+    }
+
+    /// Whether pixel centres lie on whole coordinates; see [`Context::set_half_pixel`].
+    pub fn set_half_pixel(&mut self, half_pixel: bool) {
+        self.context.set_half_pixel(half_pixel);
+    }
+
+    /// Leaves alpha as it was drawn. The automatic scene otherwise makes its picture opaque.
+    pub fn keep_alpha(&mut self) {
+        self.stage.is_opaque = false;
     }
 
     /// Warnings about the effects that the scene names, its meshes, and texture files that could not be loaded.

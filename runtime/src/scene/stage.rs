@@ -25,7 +25,7 @@ pub(super) struct Stage {
     depths: StandIns,
     clear: [f32; 4],
     /// A window shows no alpha, so effects leave anything there.
-    is_opaque: bool,
+    pub is_opaque: bool,
 }
 
 #[derive(Debug)]

@@ -2,10 +2,10 @@
 
 use fxport_ir::state::values::{Blend, BlendOp};
 use fxport_ir::state::{State, StateBlock};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// `GPUBlendState`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BlendState {
     pub color: BlendComponent,
@@ -13,7 +13,7 @@ pub struct BlendState {
 }
 
 /// `GPUBlendComponent`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct BlendComponent {
@@ -23,7 +23,7 @@ pub struct BlendComponent {
 }
 
 /// `GPUBlendFactor`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendFactor {
@@ -43,7 +43,7 @@ pub enum BlendFactor {
 }
 
 /// `GPUBlendOperation`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum BlendOperation {

@@ -2,7 +2,7 @@
 
 use fxport_ir::state::values::{Compare, StencilOp};
 use fxport_ir::state::{State, StateBlock};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The depth part of `GPUDepthStencilState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ pub struct StencilState {
 }
 
 /// `GPUStencilFaceState`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct StencilFace {
@@ -34,7 +34,7 @@ pub struct StencilFace {
 }
 
 /// `GPUCompareFunction`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum CompareFunction {
@@ -49,7 +49,7 @@ pub enum CompareFunction {
 }
 
 /// `GPUStencilOperation`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum StencilOperation {
@@ -79,6 +79,11 @@ impl DepthState {
     /// `depthBiasSlopeScale`. The program adds the constant bias.
     pub fn slope_scale(&self) -> f32 {
         f32::from_bits(self.slope_scale)
+    }
+
+    /// The same with another `depthBiasSlopeScale`.
+    pub fn with_slope_scale(self, slope_scale: f32) -> Self {
+        Self { slope_scale: slope_scale.to_bits(), ..self }
     }
 }
 

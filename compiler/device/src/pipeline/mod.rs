@@ -16,7 +16,7 @@ use fxport_ir::state::{State, StateBlock};
 use fxport_opt::{FogSource, Points, Variant};
 pub(super) use sampler::sampler_variant;
 pub use sampler::{AddressMode, FilterMode, SamplerState};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The part of a render pipeline that device states decide. Front faces are clockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub struct PipelineState {
 }
 
 /// `GPUCullMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum CullMode {

@@ -4,7 +4,7 @@ use fxport_ir::Dimension;
 use fxport_ir::state::values::{Address, Filter};
 use fxport_ir::state::{State, StateBlock};
 use fxport_opt::SamplerVariant;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const AXES: [State; 3] = [State::AddressU, State::AddressV, State::AddressW];
 
@@ -26,7 +26,7 @@ pub struct SamplerState {
 }
 
 /// `GPUAddressMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum AddressMode {
@@ -36,7 +36,7 @@ pub enum AddressMode {
 }
 
 /// `GPUFilterMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum FilterMode {

@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer};
 pub(super) use self::draw::Draw;
 use self::parameter::Parameter;
 use self::program::Interface;
+pub(crate) use self::program::state_name;
 use super::OutputFile;
 use super::alternatives::Choice;
 use super::programs::Program;
@@ -86,7 +87,7 @@ impl<R: AsRef<[Row]>> Serialize for Numbers<R> {
 }
 
 /// JSON has neither infinities nor NaN.
-fn finite(number: f32) -> f32 {
+pub(crate) fn finite(number: f32) -> f32 {
     if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) }
 }
 

@@ -137,7 +137,7 @@ impl<'a> Uniforms<'a> {
 }
 
 /// As an effect spells it: `FogColor` or `LightDiffuse[1]`.
-pub(super) fn state_name(state: State, position: u32) -> String {
+pub(crate) fn state_name(state: State, position: u32) -> String {
     let info = state.info();
     match info.slots {
         Slots::One => info.name.into(),

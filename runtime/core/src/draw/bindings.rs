@@ -215,7 +215,7 @@ impl BindGroup {
 }
 
 /// Direct3D 9 reads (0, 0, 0, 1) from a sampler without a texture.
-fn blank(device: &wgpu::Device, kind: TextureKind) -> wgpu::TextureView {
+pub(super) fn blank(device: &wgpu::Device, kind: TextureKind) -> wgpu::TextureView {
     let descriptor = descriptor(kind, [1; 3], 1, wgpu::TextureFormat::Rgba8Unorm);
     let texels = [0, 0, 0, 255].repeat(kind.faces());
     let texture = device.create_texture_with_data(&device.queue(), &descriptor, Default::default(), &texels);

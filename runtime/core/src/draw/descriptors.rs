@@ -4,6 +4,7 @@
 
 use fxport_compiler::device::pipeline;
 use fxport_compiler::device::pipeline::{CullMode, SamplerState};
+use fxport_compiler::port::manifest::Sampler;
 use fxport_ir::Semantic;
 use fxport_ir::state::values::Fill;
 use wgpu::{Features, PolygonMode, PrimitiveTopology, TextureFormat};
@@ -178,5 +179,23 @@ pub(super) fn sampler(state: SamplerState, compares: bool) -> wgpu::SamplerDescr
         compare: compares.then_some(wgpu::CompareFunction::LessEqual),
         anisotropy_clamp: state.max_anisotropy.into(),
         border_color: None,
+    }
+}
+
+/// A sampler as a port's manifest lists it.
+pub(super) fn listed_sampler(listed: &Sampler, compares: bool) -> wgpu::SamplerDescriptor<'static> {
+    let usual = wgpu::SamplerDescriptor::default();
+    wgpu::SamplerDescriptor {
+        address_mode_u: listed.address_mode_u.map(address).unwrap_or_default(),
+        address_mode_v: listed.address_mode_v.map(address).unwrap_or_default(),
+        address_mode_w: listed.address_mode_w.map(address).unwrap_or_default(),
+        mag_filter: listed.mag_filter.map(filter).unwrap_or_default(),
+        min_filter: listed.min_filter.map(filter).unwrap_or_default(),
+        mipmap_filter: listed.mipmap_filter.map(mipmap_filter).unwrap_or_default(),
+        lod_min_clamp: listed.lod_min_clamp.unwrap_or(usual.lod_min_clamp),
+        lod_max_clamp: listed.lod_max_clamp.unwrap_or(usual.lod_max_clamp),
+        compare: compares.then_some(wgpu::CompareFunction::LessEqual),
+        anisotropy_clamp: listed.max_anisotropy.unwrap_or(1),
+        ..usual
     }
 }

@@ -8,6 +8,7 @@ mod bindings;
 mod cache;
 mod descriptors;
 mod pipelines;
+mod ported;
 mod prepared;
 mod program;
 mod recorder;
@@ -25,6 +26,7 @@ use self::arena::Arena;
 use self::bindings::BindGroups;
 use self::cache::Cache;
 use self::pipelines::Pipelines;
+use self::ported::PortCaches;
 use self::prepared::{PreparedDraw, Primitives, Request, Style};
 use self::views::ViewFormats;
 use crate::effect::Effect;
@@ -46,6 +48,7 @@ pub struct Context {
     arena: Arena,
     draws: Cache<u64, PreparedDraw>,
     bind_groups: BindGroups,
+    ports: PortCaches,
     view_formats: ViewFormats,
     pipelines: Arc<Mutex<Pipelines>>,
     /// [`Identity::released`] when the caches were last swept.
@@ -91,6 +94,7 @@ impl Context {
             arena,
             draws: Cache::new(MAX_PREPARED_DRAWS),
             bind_groups: BindGroups::new(device),
+            ports: PortCaches::new(),
             view_formats: ViewFormats::default(),
             pipelines,
             swept: Identity::released(),

@@ -243,12 +243,26 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         instances: &Range<u32>,
     ) -> Result<Primitives> {
         let Self { context, pass, targets, bound, .. } = self;
-        let Context { states: States(states), draws, pipelines, bind_groups, arena, style, .. } =
-            &mut **context;
+        let Context {
+            states: States(states, ported),
+            draws,
+            pipelines,
+            bind_groups,
+            arena,
+            style,
+            ports,
+            device,
+            ..
+        } = &mut **context;
         let Some(layout) = &self.layout else {
             return Err(Error::geometry("a draw needs `set_vertex_layout`"));
         };
         let primitives = Primitives::new(self.topology, index_format, instances, layout);
+        if let Some(applied) = ported {
+            *bound = Bound::default();
+            let request = Request { states, targets, layout, primitives, style: *style };
+            return ports.bind(device, pass, applied, &request, self.viewport);
+        }
         let key = states.fingerprint() ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
         let draw = match draws.recent(&key) {
             Some(draw) => draw,

@@ -1,6 +1,7 @@
 //! The device model's effect, with wgpu textures and the runtime's errors.
 
 mod fill;
+mod port;
 #[cfg(feature = "watch")]
 mod watch;
 
@@ -14,6 +15,7 @@ use fxport_ir::diagnostic::Report;
 #[cfg(feature = "watch")]
 pub use watch::WatchedEffect;
 
+pub(crate) use self::port::AppliedPass;
 use crate::error::{Error, Result};
 use crate::texture::Texture;
 
@@ -28,13 +30,14 @@ pub type Pool = device::Pool<Texture>;
 pub struct Effect {
     compiled: Arc<CompiledEffect>,
     pub(crate) model: device::Effect<Texture>,
+    pub(crate) port: Option<Arc<port::Port>>,
 }
 
 impl Effect {
     /// Wraps a compiled effect, with its default values and its first technique.
     pub fn new(compiled: impl Into<Arc<CompiledEffect>>) -> Self {
         let compiled = compiled.into();
-        Self { model: device::Effect::new(&*compiled), compiled }
+        Self { model: device::Effect::new(&*compiled), compiled, port: None }
     }
 
     /// Compiles a file: source text or a compiled binary.
@@ -68,6 +71,7 @@ impl Effect {
     /// Takes on the code of `newer`, and keeps the values, textures, technique and pool that still fit.
     pub fn reload(&mut self, newer: &Effect) {
         self.compiled = newer.compiled.clone();
+        self.port = newer.port.clone();
         self.model.reload(&newer.model);
     }
 

@@ -124,8 +124,8 @@ pub(super) fn audition(
 
 /// The likeliest first. Without a matrix, every way to place the mesh gives the same picture.
 fn stagings(effect: &Effect, technique: Option<usize>) -> impl Iterator<Item = Staging> {
-    let mut passes = effect.compiled().techniques.iter().flat_map(|own| &own.passes);
-    let placements: &[_] = match passes.any(|pass| reads_matrix(effect, pass)) {
+    let mut techniques = 0..effect.techniques().len();
+    let placements: &[_] = match techniques.any(|index| flat_passes(effect, index).contains(&false)) {
         true => &[Setting::Inside, Setting::Transposed, Setting::Screen],
         false => &[],
     };
@@ -192,8 +192,6 @@ impl Guesses {
         if asks_for_scene || !scripts.targets.is_empty() {
             guesses.backdrop = Some(assets.generated(textures::picture())?);
         }
-        let passes = &effect.compiled().techniques[effect.technique()].passes;
-        let flat = Vec::from_iter(passes.iter().map(|pass| !reads_matrix(effect, pass)));
         if staging.setting == Setting::Screen {
             guesses.shape = Some(Shape::Screen);
             return Ok(guesses);
@@ -201,7 +199,7 @@ impl Guesses {
         guesses.shape = Some(Shape::Sphere);
         guesses.camera = Some(Camera { position: [0.0, 1.0, -3.0], ..Camera::default() });
         guesses.world = Some(World::fixed(Mat4::IDENTITY).spinning(Vec3::Y * 15.0));
-        guesses.flat_passes = flat;
+        guesses.flat_passes = flat_passes(effect, effect.technique());
         if staging.setting == Setting::Inside {
             guesses.camera = Some(Camera {
                 position: [0.0, 0.0, -0.4],
@@ -213,6 +211,15 @@ impl Guesses {
         }
         Ok(guesses)
     }
+}
+
+/// For each pass of a technique, whether its vertices are in clip space already.
+fn flat_passes(effect: &Effect, technique: usize) -> Vec<bool> {
+    let transforms = |(index, pass)| match effect.port_draw(technique, index) {
+        Some(draw) => draw.transforms,
+        None => reads_matrix(effect, pass),
+    };
+    effect.compiled().techniques[technique].passes.iter().enumerate().map(|pass| !transforms(pass)).collect()
 }
 
 /// Whether the pass transforms its vertices, in a shader or by fixed function.

@@ -1,6 +1,6 @@
 //! Picks a generated texture for each sampler that has none, by its kind and its name.
 
-use fxport_compiler::State;
+use fxport_compiler::{State, port};
 use fxport_ir::effect::{Handle, Resource, StateValue};
 use fxport_ir::script::Scripts;
 use fxport_opt::SamplerUse;
@@ -39,6 +39,25 @@ pub(super) fn guess(
     // Fixed function reads what the pass binds.
     let bound = assignments().filter(|own| matches!(own.state, State::Texture | State::Sampler));
     wanted.extend(bound.filter_map(|own| Some((constant_handle(&own.value)?, TextureKind::Flat, ""))));
+    // A port names the textures and samplers that it reads.
+    let original = effect.clone();
+    let draws = original.passes().filter_map(|pass| original.port_draw(original.technique(), pass));
+    for binding in draws.flat_map(|draw| &draw.bindings) {
+        let port::Resource::Texture { source, slot, dimension, .. } = &binding.resource else { continue };
+        let (kind, name) = (kind_read_by(*dimension), source.parameter.as_ref().or(source.sampler.as_ref()));
+        let is_named = |object: &Resource| match object {
+            Resource::Texture(texture) => Some(&texture.name) == name,
+            Resource::Sampler(sampler) => Some(&sampler.name) == name,
+            _ => false,
+        };
+        match (compiled.objects.iter().position(is_named), slot) {
+            (Some(index), _) => {
+                wanted.push((Handle::from_index(index), kind, source.sampler.as_deref().unwrap_or("")))
+            }
+            (None, Some(slot)) => states.model_mut().bind(*slot, Some(&assets.generated(recipe(kind, ""))?)),
+            (None, None) => {}
+        }
+    }
 
     for (handle, kind, sampler) in wanted {
         let (name, id) = match &compiled.objects[handle.index()] {
