@@ -25,6 +25,8 @@ mod value;
 pub mod xna;
 
 pub use fxport_ir::effect::Channels;
+#[doc(hidden)]
+pub use fxport_ir::script;
 pub use fxport_ir::{Dimension, Semantic};
 pub use fxport_opt::{AttributeKind, FRAGMENT_ENTRY, Linked, VERTEX_ENTRY};
 

@@ -1,6 +1,6 @@
 //! Chooses a draw's program: a shader or fixed function for each stage, and the variant that the states ask for.
 
-use fxport_ir::effect::Stage;
+use fxport_ir::effect::{Channels, Stage};
 use fxport_ir::state::Slots;
 use fxport_ir::{Dimension, Semantic};
 use fxport_opt::fixed::{FixedPixel, FixedShader, FixedVertex, Mesh, PixelInputs, STAGES};
@@ -24,8 +24,14 @@ pub struct DrawOptions {
     /// A bit for each colour target for which `SRGBWriteEnable` is the shader's job: 8-bit ones without an
     /// sRGB view.
     pub encodes_in_shader: u8,
+    /// A bit for each colour target that takes linear light, as an engine's sRGB view does. The shader decodes
+    /// its colours for those, unless `SRGBWriteEnable` says that they are linear already.
+    pub linear_targets: u8,
     /// Whether there is a depth buffer.
     pub depth_target: bool,
+    /// Whether that holds 1 at the near plane and 0 at the far one. The effect still sees the usual depths; the
+    /// host mirrors the depth test and the slope bias.
+    pub reversed_depth: bool,
     /// Whether pixel centres lie on whole coordinates, as in Direct3D 9.
     pub half_pixel: bool,
     /// Whether short loops of constants are written out.
@@ -83,7 +89,9 @@ impl Default for DrawOptions {
             primitive: Primitive::Triangles,
             color_targets: None,
             encodes_in_shader: 0xF,
+            linear_targets: 0,
             depth_target: true,
+            reversed_depth: false,
             half_pixel: true,
             unroll: false,
             assumes_textures: false,
@@ -157,7 +165,9 @@ impl<T: Texture> States<T> {
         variant.depth_target = options.depth_target;
         // Direct3D 9 biases neither lines nor points.
         variant.depth_bias &= options.depth_target && options.primitive == Primitive::Triangles;
-        variant.encode_srgb &= options.encodes_in_shader;
+        variant.reversed_depth = options.reversed_depth;
+        variant.decode_srgb = options.linear_targets & !variant.encode_srgb;
+        variant.encode_srgb &= options.encodes_in_shader & !options.linear_targets;
 
         let shaders = self.stages.iter().filter_map(|stage| stage.shader.as_ref());
         let by_shaders = shaders.flat_map(|it| &it.usage.samplers).map(|used| (used.slot, used.dimension));
@@ -182,8 +192,13 @@ impl<T: Texture> States<T> {
         let dimension = stand_in.unwrap_or(declared);
         let variant = pipeline::sampler_variant(&self.block, slot, dimension);
         let texture = self.readable_texture(slot, dimension).map(T::description);
+        let channels = texture.map(|texture| texture.channels).unwrap_or_default();
         SamplerVariant {
-            channels: texture.map(|texture| texture.channels).unwrap_or_default(),
+            channels: if channels == Channels::Linear && variant.decode_srgb {
+                Channels::Rgba
+            } else {
+                channels
+            },
             decode_srgb: variant.decode_srgb && texture.is_some_and(|texture| texture.decodes_in_shader),
             dimension: stand_in,
             ..variant

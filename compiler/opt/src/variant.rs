@@ -20,6 +20,8 @@ pub struct Variant {
     pub depth_target: bool,
     /// Adds `State::DepthBias` to each vertex's depth.
     pub depth_bias: bool,
+    /// The depth buffer holds 1 at the near plane and 0 at the far one. The effect still sees the usual depths.
+    pub reversed_depth: bool,
     /// For the first four texture coordinates, the component by which the pixel stage divides them.
     pub divisors: [Option<u8>; 4],
     /// Compares alpha with `State::AlphaRef`, on a scale of 0 to 255.
@@ -32,6 +34,8 @@ pub struct Variant {
     pub flat_shading: bool,
     /// A bit for each colour target whose values the shader must encode as sRGB.
     pub encode_srgb: u8,
+    /// A bit for each colour target that takes linear light, so that the shader must decode its colours.
+    pub decode_srgb: u8,
     /// Draws each vertex, given as an instance, as a four-vertex strip of its point size.
     pub points: Option<Points>,
     /// Passes on every output of the vertex shader, whether or not the pixel stage reads it.

@@ -207,7 +207,9 @@ fn every_sampler_variant_validates_in_every_lookup() {
         }",
         "",
     );
-    for (channels, smooth_border) in [(Channels::Shadow, true), (Channels::LuminanceAlpha, false)] {
+    for (channels, smooth_border) in
+        [(Channels::Shadow, true), (Channels::LuminanceAlpha, false), (Channels::Linear, false)]
+    {
         let decode_srgb = channels != Channels::Shadow;
         let sampler = SamplerVariant {
             border: 5,

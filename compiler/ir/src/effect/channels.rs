@@ -21,4 +21,6 @@ pub enum Channels {
     Alpha,
     /// A depth texture behind a comparison sampler; every channel is the result.
     Shadow,
+    /// Linear light, as an sRGB view gives it. The shader encodes it again, unless `SRGBTexture` is set.
+    Linear,
 }

@@ -10,7 +10,7 @@ use fxport_ir::{BinaryOp, Builder, Expr, Id, Interpolation, Io, Math, Semantic, 
 use super::interface::{Entry, UNIT_W, floats, io, location, name_of, resize};
 use super::varyings;
 use super::varyings::{Carried, Item, Location};
-use crate::lookups::encode_srgb;
+use crate::lookups::{decode_srgb, encode_srgb};
 use crate::variant::{FogSource, Variant};
 
 /// Direct3D 9's number of render targets.
@@ -58,6 +58,9 @@ pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (V
         if variant.encode_srgb >> index & 1 != 0 {
             color = encode_srgb(code, &pixel.entry.lookups.helpers, color);
         }
+        if variant.decode_srgb >> index & 1 != 0 {
+            color = decode_srgb(code, &pixel.entry.lookups.helpers, color);
+        }
         if is_bound {
             results.push((name_of(&semantic), location(index as usize, Interpolation::default()), color));
             targets |= 1 << index;
@@ -66,7 +69,7 @@ pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (V
     if let Some(depth) =
         variant.depth_target.then(|| outputs.get(code, &Semantic::new(Usage::Depth, 0))).flatten()
     {
-        results.push(("depth".into(), io(Io::Depth), code.lanes(depth, 0..1)));
+        results.push(("depth".into(), io(Io::Depth), pixel.flip_depth(code.lanes(depth, 0..1))));
     }
     let is_beyond =
         |output: &&Varying| output.semantic.usage == Usage::Color && output.semantic.index >= MAX_TARGETS;
@@ -174,7 +177,21 @@ impl Pixel<'_, '_, '_> {
     }
 
     fn position(&mut self) -> Id<Expr> {
-        *self.position.get_or_insert_with(|| self.entry.input("position", Type::FLOAT4, io(Io::Position)))
+        if let Some(position) = self.position {
+            return position;
+        }
+        let (code, mut position) = (self.code, self.entry.input("position", Type::FLOAT4, io(Io::Position)));
+        if self.variant.reversed_depth {
+            let depth = self.flip_depth(code.part(position, 2));
+            let lanes = [code.lanes(position, 0..2), depth, code.part(position, 3)];
+            position = code.define("unreversed", code.vector(&lanes));
+        }
+        *self.position.insert(position)
+    }
+
+    /// Turns the effect's depth into the buffer's, or back.
+    fn flip_depth(&self, depth: Id<Expr>) -> Id<Expr> {
+        if self.variant.reversed_depth { self.code.subtract(self.code.float(1.0), depth) } else { depth }
     }
 
     /// 1 on clockwise triangles and -1 on the others.

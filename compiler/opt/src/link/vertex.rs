@@ -40,6 +40,9 @@ pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location])
     if variant.half_pixel {
         placed = shift_half_pixel(entry, placed);
     }
+    if variant.reversed_depth {
+        placed = reverse_depth(entry, placed);
+    }
     let mut results = vec![("position".into(), io(Io::Position), placed)];
     for (index, location) in varyings.iter().enumerate() {
         let value = |item: &Item| match &item.carried {
@@ -120,6 +123,14 @@ fn bias_depth(entry: &mut Entry, position: Id<Expr>) -> Id<Expr> {
             code.binary(BinaryOp::GreaterEqual, code.math(Math::Min, &[z, code.subtract(w, z)]), zero);
         let depth = code.select(is_visible, code.math(Math::Clamp, &[biased, zero, w]), biased);
         code.vector(&[code.lanes(position, 0..2), depth, w])
+    })
+}
+
+fn reverse_depth(entry: &mut Entry, position: Id<Expr>) -> Id<Expr> {
+    let code = entry.code;
+    entry.lookups.helpers.call_one(code, "reverse_depth", [("position", position)], |[position]| {
+        let w = code.part(position, 3);
+        code.vector(&[code.lanes(position, 0..2), code.subtract(w, code.part(position, 2)), w])
     })
 }
 

@@ -113,7 +113,7 @@ impl Emulation {
         if variant.decode_srgb && read.depth.is_none() {
             color = decode_srgb(code, &lookups.helpers, color);
         }
-        color = with_channels(code, variant.channels, color);
+        color = with_channels(code, &lookups.helpers, variant.channels, color);
         let axes: Components =
             (0..code.width(read.position) as u8).filter(|axis| variant.border >> axis & 1 != 0).collect();
         if axes.is_empty() {
@@ -185,10 +185,11 @@ fn biased(code: &Builder, level: Level, bias: Id<Expr>) -> Level {
     }
 }
 
-fn with_channels(code: &Builder, channels: Channels, texel: Id<Expr>) -> Id<Expr> {
+fn with_channels(code: &Builder, helpers: &Helpers, channels: Channels, texel: Id<Expr>) -> Id<Expr> {
     // Each letter is one of the texel's channels, or a number.
     let layout = match channels {
         Channels::Shadow => return code.spread(texel, Shape::Vector(4)),
+        Channels::Linear => return restore_srgb(code, helpers, texel),
         Channels::Red => b"r111",
         Channels::RedGreen => b"rg11",
         Channels::Rgb => b"rgb1",
@@ -205,7 +206,7 @@ fn with_channels(code: &Builder, channels: Channels, texel: Id<Expr>) -> Id<Expr
     code.assemble(Type::FLOAT4, &layout.map(lane))
 }
 
-fn decode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
+pub(crate) fn decode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
     helpers.call_one(code, "decode_srgb", [("color", color)], |[color]| {
         let rgb = code.define("rgb", code.lanes(color, 0..3));
         let base = code.divide(code.add(rgb, code.float(0.055)), code.float(1.055));
@@ -220,13 +221,25 @@ fn decode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
 
 pub(crate) fn encode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
     helpers.call_one(code, "encode_srgb", [("color", color)], |[color]| {
-        let rgb = code.define("rgb", code.math(Math::Saturate, &[code.lanes(color, 0..3)]));
-        let root = code.math(Math::Pow, &[rgb, code.float(1.0 / 2.4)]);
-        let curve = code.subtract(code.multiply(root, code.float(1.055)), code.float(0.055));
-        let is_dark = code.binary(BinaryOp::LessEqual, rgb, code.float(0.0031308));
-        code.vector(&[
-            code.select(is_dark, code.multiply(rgb, code.float(12.92)), curve),
-            code.lanes(color, 3..4),
-        ])
+        srgb_curve(code, code.math(Math::Saturate, &[code.lanes(color, 0..3)]), color)
     })
+}
+
+/// Encodes without clamping, so that a picture of high dynamic range keeps its highlights.
+fn restore_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
+    helpers.call_one(code, "restore_srgb", [("color", color)], |[color]| {
+        srgb_curve(code, code.lanes(color, 0..3), color)
+    })
+}
+
+/// Encodes `rgb`, and adds the alpha of `color`.
+fn srgb_curve(code: &Builder, rgb: Id<Expr>, color: Id<Expr>) -> Id<Expr> {
+    let rgb = code.define("rgb", rgb);
+    let root = code.math(Math::Pow, &[rgb, code.float(1.0 / 2.4)]);
+    let curve = code.subtract(code.multiply(root, code.float(1.055)), code.float(0.055));
+    let is_dark = code.binary(BinaryOp::LessEqual, rgb, code.float(0.0031308));
+    code.vector(&[
+        code.select(is_dark, code.multiply(rgb, code.float(12.92)), curve),
+        code.lanes(color, 3..4),
+    ])
 }

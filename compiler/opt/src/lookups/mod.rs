@@ -15,8 +15,8 @@ use fxport_ir::{
 use rustc_hash::FxHashMap;
 
 use self::coordinates::{need_name, operands};
-pub(super) use self::emulate::encode_srgb;
 use self::emulate::{Emulation, Read};
+pub(super) use self::emulate::{decode_srgb, encode_srgb};
 use super::helpers::Helpers;
 use super::import::StateGlobals;
 use super::objects::Handles;
