@@ -52,9 +52,9 @@ async function build(): Promise<void> {
 /** Shows the port, and gives what there is to say of it. The other targets may work even if it fails. */
 function port(effect: CompiledEffect): Diagnostic[] {
   try {
-    const modules = Object.entries(effect.translate()).filter(([name]) => name.endsWith(".wgsl"));
-    showPort(modules.map(([name, code]) => `// ${name}\n\n${new TextDecoder().decode(code)}`).join("\n"));
-    return [];
+    const { wgsl, warnings } = effect.port();
+    showPort(wgsl);
+    return warnings;
   } catch (error) {
     showPort("");
     return diagnosticsOf(error);

@@ -38,6 +38,21 @@ export interface TranslateOptions {
   unroll?: boolean;
 }
 
+export interface PortOptions {
+  /** Leaves out those of Direct3D 9's oddities that new code would not have. */
+  modern?: boolean;
+}
+
+export interface Port {
+  /** The file that the manifest expects the module in. */
+  name: string;
+  wgsl: string;
+  /** JSON text. */
+  manifest: string;
+  /** The places where the port may draw otherwise than the effect. */
+  warnings: Diagnostic[];
+}
+
 /** The names of the languages that `translate` writes. */
 export async function targets(): Promise<string[]> {
   await loadCompiler();
@@ -120,6 +135,11 @@ export class CompiledEffect {
       file.free();
     }
     return files;
+  }
+
+  /** The effect as one WGSL module to keep and edit, as `fxport port` writes it. */
+  port({ modern = false }: PortOptions = {}): Port {
+    return JSON.parse(compiling(() => this.raw.port(modern)));
   }
 
   /** Reads a file that the effect names: beside the effect, beside its includes, or in an include folder. */

@@ -27,6 +27,7 @@ test("the manual's example writes what the command does", () => {
       name,
     );
   }
+  assert.match(readFileSync(project.path("ripple.wgsl"), "utf8"), /a border that WebGPU lacks/);
 });
 
 test("the packed types serve a strict project", () => {

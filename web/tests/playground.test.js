@@ -99,8 +99,10 @@ test("dropped files draw, follow a slider and an edit, and stay in the page", as
     .locator("#editor .cm-content")
     .fill(TINTED.replace("Gain, 0, 0", "0, 0, Gain").replace("Red", "Blue"));
   await waitForColor(page, [0, 255, 204]);
-  await page.locator("#port").getByText("0.0, 0.0, uniforms.Gain").waitFor();
-  assert.match(strFromU8((await download(page))["Tinted-pass0.wgsl"]), /0.0, 0.0, uniforms.Gain/);
+  await page.locator("#port").getByText("Blue comes from the slider").waitFor();
+  const port = await download(page);
+  assert.deepEqual(Object.keys(port), ["tinted.wgsl", "tinted.json"]);
+  assert.match(strFromU8(port["tinted.wgsl"]), /Blue comes from the slider/);
   assert.deepEqual(
     requests.filter((own) => !own.startsWith(`GET ${browser.baseURL}`) || /tinted|gain|green/i.test(own)),
     [],
@@ -137,7 +139,7 @@ test("without WebGPU it says why there is no picture, and still converts", async
     buffer: Buffer.from(text),
   }));
   await page.setInputFiles("#picker", files);
-  await page.locator("#port").getByText("uniforms.Gain").waitFor();
+  await page.locator("#port").getByText("Red comes from the slider").waitFor();
   assert.match(await page.locator("#no-picture").innerText(), /this browser has no WebGPU/);
   await page.selectOption("#target", "spirv");
   assert.deepEqual(Object.keys(await download(page)), ["Tinted-pass0.spv", "manifest.json"]);

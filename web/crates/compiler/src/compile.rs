@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use fxport_compiler::{CompiledEffect, FileSystem, Options, Target, TranslateOptions};
+use fxport_compiler::{CompiledEffect, FileSystem, Options, PortOptions, Target, TranslateOptions};
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::{Result, failed, messages, rejected};
@@ -102,7 +103,7 @@ pub struct OutputFile {
 #[wasm_bindgen]
 impl Compiled {
     pub fn warnings(&self) -> String {
-        messages(&self.0.warnings())
+        messages(&self.0.warnings()).to_string()
     }
 
     pub fn dependencies(&self) -> Vec<String> {
@@ -111,6 +112,18 @@ impl Compiled {
 
     pub fn reflect(&self) -> Result<String> {
         serde_json::to_string(&self.0.reflect().map_err(rejected)?).map_err(failed)
+    }
+
+    /// The JSON of the package's `Port`.
+    pub fn port(&self, modern: bool) -> Result<String> {
+        let port = fxport_compiler::port(&self.0, &PortOptions::new().modern(modern)).map_err(rejected)?;
+        let record = json!({
+            "name": port.manifest().module,
+            "wgsl": port.wgsl(),
+            "manifest": port.manifest().to_json(),
+            "warnings": messages(port.warnings()),
+        });
+        Ok(record.to_string())
     }
 
     pub fn translate(&self, targets: Vec<String>, half_pixel: bool, unroll: bool) -> Result<Vec<OutputFile>> {

@@ -15,18 +15,18 @@ use wasm_bindgen::prelude::*;
 type Result<T> = std::result::Result<T, JsValue>;
 
 /// A list of what `--message-format json` prints, each with the `rendered` text too.
-fn messages(diagnostics: &Diagnostics) -> String {
+fn messages(diagnostics: &Diagnostics) -> Value {
     let records = diagnostics.iter().map(|diagnostic| {
         let mut record: Value =
             diagnostic.render(DiagnosticFormat::Json).parse().expect("the format is JSON");
         record["rendered"] = diagnostic.to_string().into();
         record
     });
-    records.collect::<Value>().to_string()
+    records.collect()
 }
 
 fn rejected(diagnostics: Diagnostics) -> JsValue {
-    messages(&diagnostics).into()
+    messages(&diagnostics).to_string().into()
 }
 
 fn refused(error: device::Error) -> JsValue {
