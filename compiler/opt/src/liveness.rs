@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use fxport_ir::source::Span;
-use fxport_ir::{Direction, Expr, ExprKind, Function, Global, Id, Loop, Math, Module, Statement, with_stack};
+use fxport_ir::{Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::summary::Summaries;
@@ -103,11 +103,11 @@ impl Analysis<'_> {
             return known.clone();
         }
         let function = &self.module.functions[id];
-        let mut at_end = vec![Mask::NONE; function.locals.len()];
+        let mut at_end = Needed::default();
         for (argument, &needed) in
             function.arguments.iter().zip(&key.1).filter(|(it, _)| it.direction != Direction::In)
         {
-            at_end[argument.local.index()] = needed;
+            at_end.add(argument.local, needed);
         }
         let (result, needed) = (key.1[function.arguments.len()], at_end.clone());
         let (at_break, at_continue, at_heads, targets) = Default::default();
@@ -124,14 +124,46 @@ impl Analysis<'_> {
         };
         walk.block(&function.body);
         let inputs: Rc<[_]> =
-            function.arguments.iter().map(|argument| walk.needed[argument.local.index()]).collect();
+            function.arguments.iter().map(|argument| walk.needed.of(argument.local)).collect();
         self.calls.insert(key, inputs.clone());
         inputs
     }
 }
 
-/// What is needed of each local from some point on.
-type Needed = Vec<Mask>;
+/// What is needed of the locals from some point on, in their order. Most are not needed, and have no entry.
+#[derive(Clone, Default, PartialEq)]
+struct Needed(Vec<(Id<Local>, Mask)>);
+
+impl Needed {
+    fn find(&self, local: Id<Local>) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&local, |&(own, _)| own)
+    }
+
+    fn of(&self, local: Id<Local>) -> Mask {
+        self.find(local).map_or(Mask::NONE, |position| self.0[position].1)
+    }
+
+    fn add(&mut self, local: Id<Local>, mask: Mask) {
+        match self.find(local) {
+            Ok(position) => self.0[position].1 |= mask,
+            Err(position) if !mask.is_empty() => self.0.insert(position, (local, mask)),
+            Err(_) => {}
+        }
+    }
+
+    fn take(&mut self, local: Id<Local>) -> Mask {
+        self.find(local).map_or(Mask::NONE, |position| self.0.remove(position).1)
+    }
+
+    fn unite(&mut self, other: &Self) {
+        other.0.iter().for_each(|&(local, mask)| self.add(local, mask));
+    }
+
+    /// What a copy or a union counts against the limit on operations.
+    fn cost(&self) -> usize {
+        self.0.len() / 16
+    }
+}
 
 struct Walk<'a, 'm> {
     analysis: &'a mut Analysis<'m>,
@@ -148,10 +180,6 @@ struct Walk<'a, 'm> {
     useful: usize,
 }
 
-fn unite(needed: &mut Needed, other: &[Mask]) {
-    needed.iter_mut().zip(other).for_each(|(own, &more)| *own |= more);
-}
-
 impl Walk<'_, '_> {
     fn block(&mut self, block: &[Statement]) {
         with_stack(|| block.iter().rev().for_each(|statement| self.statement(statement)));
@@ -159,7 +187,7 @@ impl Walk<'_, '_> {
 
     fn statement(&mut self, statement: &Statement) {
         let is_simple = matches!(statement, Statement::Declare(..) | Statement::Evaluate(_));
-        if !self.analysis.work.spend(if is_simple { 0 } else { self.needed.len() / 128 }, Span::NONE) {
+        if !self.analysis.work.spend(if is_simple { 0 } else { self.needed.cost() }, Span::NONE) {
             return;
         }
         let useful = self.useful;
@@ -169,7 +197,7 @@ impl Walk<'_, '_> {
             Statement::Block(inner) => return self.block(inner),
             Statement::Evaluate(_) => Mask::NONE,
             Statement::Declare(local, _) => {
-                let wanted = std::mem::take(&mut self.needed[local.index()]);
+                let wanted = self.needed.take(*local);
                 self.useful += usize::from(!wanted.is_empty());
                 wanted
             }
@@ -196,11 +224,11 @@ impl Walk<'_, '_> {
         let is_switch = matches!(statement, Statement::Switch { .. });
         let outer = is_switch.then(|| std::mem::replace(&mut self.at_break, after.clone()));
         // A switch may take no case at all.
-        let mut before = if is_switch { after.clone() } else { vec![Mask::NONE; after.len()] };
+        let mut before = if is_switch { after.clone() } else { Needed::default() };
         statement.for_each_block(|arm| {
             self.needed.clone_from(&after);
             self.block(arm);
-            unite(&mut before, &self.needed);
+            before.unite(&self.needed);
         });
         self.needed = before;
         outer.into_iter().for_each(|outer| self.at_break = outer);
@@ -213,17 +241,17 @@ impl Walk<'_, '_> {
             std::mem::take(&mut self.at_continue),
         );
         let mut at_test = self.needed.clone();
-        unite(&mut at_test, &self.at_heads.remove(&std::ptr::from_ref(inner)).unwrap_or_default());
+        at_test.unite(&self.at_heads.remove(&std::ptr::from_ref(inner)).unwrap_or_default());
         loop {
             self.needed.clone_from(&at_test);
             self.block(&inner.step);
             self.at_continue.clone_from(&self.needed);
             self.block(&inner.body);
-            unite(&mut self.needed, &self.at_break);
+            self.needed.unite(&self.at_break);
             let wanted = if self.useful > useful { Mask::ALL } else { Mask::NONE };
             inner.condition.into_iter().for_each(|condition| self.need(condition, wanted));
-            unite(&mut self.needed, &at_test);
-            if self.needed == at_test || !self.analysis.work.spend(1 + at_test.len() / 128, Span::NONE) {
+            self.needed.unite(&at_test);
+            if self.needed == at_test || !self.analysis.work.spend(1 + at_test.cost(), Span::NONE) {
                 break;
             }
             at_test.clone_from(&self.needed);
@@ -260,7 +288,7 @@ impl Walk<'_, '_> {
         let expr = &module.expressions[id];
         match expr.kind {
             ExprKind::Constant(_) => {}
-            ExprKind::Local(local) => self.needed[local.index()] |= wanted,
+            ExprKind::Local(local) => self.needed.add(local, wanted),
             ExprKind::Global(global) if !wanted.is_empty() => {
                 *self.analysis.globals.entry(global).or_default() |= wanted
             }
@@ -343,7 +371,8 @@ impl Walk<'_, '_> {
         }
         if let (ExprKind::Local(local), Some(replaced)) = (&part.kind, replaced) {
             let is_whole = std::ptr::eq(part, &module.expressions[place]);
-            self.needed[local.index()].0 &= if is_whole { 0 } else { !replaced.0 | 1 << Mask::LAST };
+            let kept = self.needed.take(*local).0 & if is_whole { 0 } else { !replaced.0 | 1 << Mask::LAST };
+            self.needed.add(*local, Mask(kept));
         }
         needed
     }
@@ -352,7 +381,7 @@ impl Walk<'_, '_> {
         let expr = &self.analysis.module.expressions[place];
         let length = self.analysis.module.components(expr.ty);
         let whole = match expr.kind {
-            ExprKind::Local(local) => return self.needed[local.index()].part(0, length),
+            ExprKind::Local(local) => return self.needed.of(local).part(0, length),
             ExprKind::Global(global) => {
                 let needed = self.analysis.globals.get(&global).copied().unwrap_or_default();
                 self.analysis.stored.entry(global).or_insert(needed);

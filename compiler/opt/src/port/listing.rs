@@ -102,9 +102,8 @@ impl Porter<'_, '_> {
         initializers: &[(Id<Global>, Id<Function>)],
     ) {
         let (module, summaries) = (&mut self.linker.module, &Summaries::default());
-        let is_macro = |id: Id<Global>| {
-            self.effect.module.globals.iter().all(|(_, it)| it.span != module.globals[id].span)
-        };
+        let declared: FxHashSet<_> = self.effect.module.globals.iter().map(|(_, it)| it.span).collect();
+        let is_macro = |id: Id<Global>| !declared.contains(&module.globals[id].span);
         let literals = initializers.iter().filter_map(|&(global, function)| {
             let value = module.functions[function].body[0].expression()?;
             (matches!(module.expressions[value].kind, ExprKind::Constant(_)) && is_macro(global))
