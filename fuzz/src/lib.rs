@@ -24,6 +24,10 @@ pub fn convert(input: &[u8]) {
     if let Err(errors) = fxport_compiler::translate(&effect, &targets) {
         show(&errors);
     }
+    match fxport_compiler::port(&effect, &fxport_compiler::PortOptions::new()) {
+        Ok(port) => show(port.warnings()),
+        Err(errors) => show(&errors),
+    }
 }
 
 /// An input that starts with `//cg` is Cg.
