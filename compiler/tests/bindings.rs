@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use fxport_compiler::{
-    Bindings, Diagnostics, Options, OutputFile, Target, TranslateOptions, Translation, compile, translate,
+    Bindings, Diagnostics, Options, OutputFile, PortOptions, Target, TranslateOptions, Translation, compile,
+    port, translate,
 };
 use serde_json::{Value, json};
 
@@ -114,4 +115,14 @@ fn unknown_bindings_are_refused() {
     for text in ["", "unity", "1,2,3", "-1", "1,", "999"] {
         assert!(text.parse::<Bindings>().is_err(), "{text}");
     }
+}
+
+#[test]
+fn a_port_has_its_buffers_before_its_textures_in_one_group() {
+    let effect = compile("test.fx", SOURCE.replace("float4 Tint", "shared float4 Tint"), &Options::new());
+    let (effect, host) = (effect.unwrap(), |bindings| TranslateOptions::new().bindings(bindings));
+    let ported = port(&effect, &PortOptions::new().host(host(Bindings::BEVY))).unwrap();
+    assert!(ported.wgsl().contains("@group(3) @binding(1) var<uniform> shared_uniforms"));
+    assert!((2..8).all(|binding| ported.wgsl().contains(&format!("@group(3) @binding({binding}) var "))));
+    assert!(port(&effect, &PortOptions::new().host(host(Bindings::Sdl3))).is_err());
 }

@@ -9,7 +9,7 @@ use super::Target;
 #[derive(Clone, Debug)]
 pub struct TranslateOptions {
     pub(super) targets: Vec<Target>,
-    pub(super) bindings: Bindings,
+    pub(crate) bindings: Bindings,
     pub(super) half_pixel: bool,
     pub(super) unroll: bool,
     pub(super) states: Vec<(State, u32, Vec<f64>)>,

@@ -14,6 +14,7 @@ mod read;
 use fxport_back::wgsl;
 use fxport_ir::diagnostic::{Diagnostics, Report};
 use fxport_ir::effect::Technique;
+use fxport_opt::Bindings;
 pub use host::{HostLanguage, UnknownHostLanguage};
 pub use manifest::Manifest;
 pub use read::{Binding, OpenedPort, PortDraw, Resource, UniformBuffer};
@@ -99,6 +100,10 @@ impl Port {
 
 fn port_all(compiled: &CompiledEffect, options: &PortOptions) -> Result<Port, Report> {
     let host = options.host.clone().targets([]);
+    if host.bindings == Bindings::Sdl3 {
+        let report = Report::error("a port is WGSL, which cannot have SDL3's bindings");
+        return Err(report.help("for SDL3, convert the effect to the targets spirv and msl"));
+    }
     let (start, effect) = (TrackedStates::new(&host)?, &BudgetedEffect::new(compiled));
     let fixed_shaders = typed_arena::Arena::new();
     let mut translator = Translator::new(compiled, effect, Programs::new(effect, &host, &fixed_shaders));
@@ -115,7 +120,9 @@ fn port_all(compiled: &CompiledEffect, options: &PortOptions) -> Result<Port, Re
         }
         drafts.push(passes);
     }
-    let module = wgsl::port(effect, translator.programs.linker.port(effect, &labels, options.modern)?)?;
+    let mut ported = translator.programs.linker.port(effect, &labels, options.modern)?;
+    ported.listing = ported.listing.bound(host.bindings);
+    let module = wgsl::port(effect, ported)?;
 
     let stem = || compiled.dependencies().first().and_then(|path| path.file_stem()).unwrap_or_default();
     let name = options.module.clone().unwrap_or_else(|| format!("{}.wgsl", stem().display()));
