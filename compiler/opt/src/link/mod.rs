@@ -105,6 +105,9 @@ pub struct Linker<'a> {
     pub(crate) operations: usize,
 }
 
+/// A program's entry points, its attributes, and a bit for each colour target that it writes.
+type WrittenEntries = ([Id<Function>; 2], Vec<Semantic>, u8);
+
 /// A program as it was asked for, with the textures that it turned out to read.
 pub(crate) struct Request<'a> {
     pub stages: [Rc<Examined<'a>>; 2],
@@ -181,13 +184,12 @@ impl<'a> Linker<'a> {
         Ok(Program { attributes, uniforms, textures, targets })
     }
 
-    /// Gives a program's entry points, its attributes, and a bit for each colour target that it writes.
     pub(crate) fn write_entries(
         &mut self,
         [vertex, pixel]: &[Rc<Examined>; 2],
         samplers: [LiveSamplers; 2],
         variant: &Variant,
-    ) -> Result<([Id<Function>; 2], Vec<Semantic>, u8), Report> {
+    ) -> Result<WrittenEntries, Report> {
         let work = Work::default();
         // What the pixel shader reads decides what the vertex stage hands on.
         let (fragment, (varyings, targets)) =
