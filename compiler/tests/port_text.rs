@@ -7,11 +7,14 @@ const VERTEX: &str = "void VS(inout float4 p : POSITION, inout float4 uv : TEXCO
 /// Ports a technique for each call of a pixel shader.
 fn port_with(source: &str, calls: &[&str], options: &PortOptions) -> Port {
     let technique = |(index, call)| {
-        format!("technique T{index} {{ pass {{ VertexShader = compile vs_3_0 VS(); PixelShader = compile ps_3_0 {call}; }} }}\n")
+        format!(
+            "technique T{index} {{ pass {{ VertexShader = compile vs_3_0 VS(); PixelShader = compile ps_3_0 {call}; }} }}\n"
+        )
     };
     let techniques: String = calls.iter().enumerate().map(technique).collect();
     let effect = compile("test.fx", format!("{source}\n{VERTEX}\n{techniques}"), &Options::new());
-    port(&effect.unwrap_or_else(|errors| panic!("{errors}")), options).unwrap_or_else(|errors| panic!("{errors}"))
+    port(&effect.unwrap_or_else(|errors| panic!("{errors}")), options)
+        .unwrap_or_else(|errors| panic!("{errors}"))
 }
 
 fn wgsl(source: &str, calls: &[&str]) -> String {
@@ -107,7 +110,11 @@ fn a_modern_port_drops_the_guards_and_says_what_may_differ() {
     assert_has(&wgsl(source, &["PS()"]), &helpers, &[]);
     let modern = port_with(source, &["PS()"], &PortOptions::new().modern(true));
     assert_has(modern.wgsl(), &["normalize(uniforms.Normal) / uniforms.Size"], &helpers);
-    assert_has(&modern.warnings().to_string(), &["half a pixel", "division by zero", "`normalize`", "255 rounds"], &["`round`"]);
+    assert_has(
+        &modern.warnings().to_string(),
+        &["half a pixel", "division by zero", "`normalize`", "255 rounds"],
+        &["`round`"],
+    );
 }
 
 #[test]
@@ -143,21 +150,35 @@ fn overloads_end_in_their_types_and_unused_functions_stay() {
 
 #[test]
 fn uniformity_is_turned_off_only_for_a_lookup_that_not_all_pixels_reach() {
-    let with_body = |body| wgsl(&format!("sampler S; float4 PS(float2 uv : TEXCOORD) : COLOR {{ {body} }}"), &["PS()"]);
-    assert_has(&with_body("float4 c = tex2D(S, uv); if (uv.x > 0.5) c = 0; return c;"), &[], &["diagnostic("]);
+    let with_body =
+        |body| wgsl(&format!("sampler S; float4 PS(float2 uv : TEXCOORD) : COLOR {{ {body} }}"), &["PS()"]);
+    assert_has(
+        &with_body("float4 c = tex2D(S, uv); if (uv.x > 0.5) c = 0; return c;"),
+        &[],
+        &["diagnostic("],
+    );
     assert_has(&with_body("if (uv.x > 0.5) return 0; return tex2D(S, uv);"), &["diagnostic("], &[]);
 }
 
 #[test]
 fn packed_coordinates_need_no_variable() {
     let source = "sampler S; float4 PS(float4 uv : TEXCOORD) : COLOR { return tex2Dlod(S, float4(uv.xy, 0, 2)) + tex2Dproj(S, uv * 2); }";
-    assert_has(&wgsl(source, &["PS()"]), &["textureSampleLevel(S_texture, S, uv.xy, 2.0)", "tex2Dproj(S_texture, S, uv * 2.0)"], &[]);
+    assert_has(
+        &wgsl(source, &["PS()"]),
+        &["textureSampleLevel(S_texture, S, uv.xy, 2.0)", "tex2Dproj(S_texture, S, uv * 2.0)"],
+        &[],
+    );
 }
 
 #[test]
 fn two_stores_become_one_unless_the_second_reads_the_first() {
     let with_alpha = |alpha| {
-        wgsl(&format!("float4 PS(float4 uv : TEXCOORD) : COLOR {{ float4 c; c.rgb = uv.xyz; c.a = {alpha}; return c; }}"), &["PS()"])
+        wgsl(
+            &format!(
+                "float4 PS(float4 uv : TEXCOORD) : COLOR {{ float4 c; c.rgb = uv.xyz; c.a = {alpha}; return c; }}"
+            ),
+            &["PS()"],
+        )
     };
     assert_has(&with_alpha("uv.x"), &["c = vec4f(uv.xyz, uv.x);"], &[]);
     assert_has(&with_alpha("c.r"), &["c = vec4f(uv.xyz, c.a);\n    c.a = c.r;"], &[]);
@@ -173,5 +194,9 @@ fn code_that_no_shader_could_run_is_left_out() {
 fn an_authors_text_stays_inside_its_comment() {
     let source = "/* one\u{2028}fn two() {} */\nfloat Gain <string Note = \"first\\nfn second() {}\";>;
         float4 PS() : COLOR { return Gain; }";
-    assert_has(&wgsl(source, &["PS()"]), &["// one fn two() {}\n", "/// Note = \"first fn second() {}\";\n"], &[]);
+    assert_has(
+        &wgsl(source, &["PS()"]),
+        &["// one fn two() {}\n", "/// Note = \"first fn second() {}\";\n"],
+        &[],
+    );
 }

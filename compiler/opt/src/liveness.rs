@@ -6,7 +6,9 @@
 use std::rc::Rc;
 
 use fxport_ir::source::Span;
-use fxport_ir::{Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, with_stack};
+use fxport_ir::{
+    Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, with_stack,
+};
 use rustc_hash::FxHashMap;
 
 use super::summary::Summaries;
