@@ -79,7 +79,7 @@ test("each effect of the gallery draws a picture of its own", async () => {
     await page.locator("#download:enabled").waitFor();
     last = `${await waitForPicture(page, (pixels) => new Set(pixels).size > 1 && `${pixels}` !== last)}`;
     assert.ok(await page.locator("#no-picture").isHidden(), entry);
-    assert.equal(await page.locator("#problems").innerText(), "", entry);
+    assert.deepEqual(await page.locator("#problems .error").allTextContents(), [], entry);
   }
   await page.close();
 });
