@@ -12,7 +12,7 @@ use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Assignment, EffectData, Handle, Parameter, Stage, StateValue};
 use fxport_ir::state::values::Fill;
 use fxport_ir::state::{Slots, State, ValueKind};
-use fxport_ir::{Dimension, ExprKind, Id, Semantic, Usage};
+use fxport_ir::{Dimension, ExprKind, Id, Semantic, Storage, Usage};
 use fxport_opt::{SamplerUse, UniformSource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,6 +23,8 @@ use crate::output::{Choice, Program, TrackedStates, finite, state_name};
 
 /// The last assignment to each slot by the passes of a technique so far.
 pub(super) type Assigned<'a> = FxHashMap<(State, u32), &'a Assignment>;
+
+type Alternatives = Vec<(Choice, Draft)>;
 
 /// A draw, less the names that the module is yet to give.
 pub(super) struct Draft {
@@ -110,7 +112,7 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
 
 /// The values of the states that the program reads, and the slots whose value is a parameter's name.
 fn state_values(
-    effect: &EffectData,
+    effect: &BudgetedEffect,
     [states, defaults]: [&States; 2],
     assigned: &Assigned,
     program: &Program,
@@ -148,17 +150,37 @@ fn state_values(
 }
 
 /// The parameter of `State = <Parameter>;`, if the state takes its numbers as they are.
-fn sole_parameter(effect: &EffectData, assignment: &Assignment) -> Option<Id<Parameter>> {
-    let StateValue::Formula { mut expr, ref inputs } = assignment.value else { return None };
-    let module = &effect.module;
+fn sole_parameter(effect: &BudgetedEffect, assignment: &Assignment) -> Option<Id<Parameter>> {
+    let (module, StateValue::Formula { expr, inputs }) = (&effect.module, &assignment.value) else {
+        return None;
+    };
     let &[id] = &inputs[..] else { return None };
-    let count = module.components(module.expressions[expr].ty);
-    while let ExprKind::Convert(operand) = module.expressions[expr].kind {
-        expr = operand;
-    }
-    let is_whole =
-        matches!(module.expressions[expr].kind, ExprKind::Global(it) if it == effect.parameters[id].global);
-    (is_whole && assignment.state.admit(assignment.index, &vec![0.0; count]).is_ok()).then_some(id)
+    let parameter = &effect.parameters[id];
+    let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage else { return None };
+    let mut only_moves = true;
+    module.for_each_reachable(vec![*expr], |expr| {
+        only_moves &= match expr.kind {
+            ExprKind::Index(_, index) => module.constant(index).is_some(),
+            ExprKind::Global(_) | ExprKind::Constant(_) | ExprKind::Member(..) => true,
+            ExprKind::Convert(_) | ExprKind::Construct(_) | ExprKind::Swizzle(..) => true,
+            _ => false,
+        };
+    });
+    // Giving the parameter the numbers 1, 2, 3 and so on shows where the formula moves each of them.
+    let (mut rows, mut numbers, mut row) = (effect.rows.clone(), Vec::new(), first_row as usize);
+    module.for_each_leaf(parameter.ty, &mut |leaf| {
+        for own in &mut rows[row..][..module.rows(leaf)] {
+            for number in &mut own[..leaf.shape().columns()] {
+                *number = numbers.len() as f32 + 1.0;
+                numbers.push(f64::from(*number));
+            }
+        }
+        row += module.rows(leaf);
+    });
+    let value = effect.spend(rows.len() / 16).and_then(|()| effect.evaluate(*expr, &rows)).ok()?;
+    let is_padding = |rest: &[f64]| rest.len() < 4 && rest.iter().all(|&number| number == 0.0);
+    let is_copy = only_moves && value.strip_prefix(&numbers[..]).is_some_and(is_padding);
+    (is_copy && assignment.state.admit(assignment.index, &numbers).is_ok()).then_some(id)
 }
 
 fn overrides(effect: &BudgetedEffect, device: &TrackedStates) -> Result<Named<Vec<Option<f64>>>, Report> {
@@ -246,7 +268,7 @@ impl<'a> Draws<'a> {
     }
 
     /// `drafts` has each technique's passes. Gives a warning for each whose states no longer follow a parameter.
-    pub fn describe(mut self, drafts: Vec<Vec<(Draft, Vec<(Choice, Draft)>)>>) -> Vec<Report> {
+    pub fn describe(mut self, drafts: Vec<Vec<(Draft, Alternatives)>>) -> Vec<Report> {
         let (effect, mut warnings) = (self.effect, Vec::new());
         for (technique, drafts) in effect.techniques.iter().zip(drafts) {
             let mut passes = Vec::new();
@@ -270,7 +292,7 @@ impl<'a> Draws<'a> {
         warnings
     }
 
-    fn pass(&mut self, usual: Draft, others: Vec<(Choice, Draft)>) -> Pass {
+    fn pass(&mut self, usual: Draft, others: Alternatives) -> Pass {
         let (usual, parameters) = (self.finish(usual), &self.effect.parameters);
         let alternatives = Vec::from_iter(others.into_iter().map(|(choice, draft)| {
             let named = |&(id, value): &(Id<Parameter>, u32)| (&parameters[id].name, f64::from(value));

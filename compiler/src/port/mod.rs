@@ -116,7 +116,7 @@ fn port_all(compiled: &CompiledEffect, options: &PortOptions) -> Result<Port, Re
                 let program = programs.with_srgb_views(&device.states)?;
                 Draft::new(effect, device, &assigned, program, &programs.list[program])
             })?);
-            labels.resize(translator.programs.list.len(), label(technique, position));
+            labels.resize(translator.programs.list.len(), label(technique, [index, position]));
         }
         drafts.push(passes);
     }
@@ -134,10 +134,12 @@ fn port_all(compiled: &CompiledEffect, options: &PortOptions) -> Result<Port, Re
 }
 
 /// What a pass's entry points are named after.
-fn label(technique: &Technique, position: usize) -> String {
-    match (&technique.passes[..], technique.passes[position].name.as_str()) {
-        ([_], _) => technique.name.clone(),
-        (_, "") => format!("{}_{position}", technique.name),
-        (_, pass) => format!("{}_{pass}", technique.name),
+fn label(technique: &Technique, [index, position]: [usize; 2]) -> String {
+    let or_numbered =
+        |name: &str, kind, number| if name.is_empty() { format!("{kind}{number}") } else { name.into() };
+    let name = or_numbered(&technique.name, "technique", index);
+    match &technique.passes[..] {
+        [_] => name,
+        passes => format!("{name}_{}", or_numbered(&passes[position].name, "pass", position)),
     }
 }
