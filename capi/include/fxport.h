@@ -308,7 +308,7 @@ typedef struct FxportOptions FxportOptions;
 typedef struct FxportFile {
     // The name that the manifest knows it by. It has no folders, and is safe on every file system.
     const char *name;
-    // "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl"; null for the manifest.
+    // "wgsl", "spirv", "glsl", "glsl-es", "msl", "hlsl", "fxb", "xnb" or "cso"; null for the manifest.
     const char *target;
     // "vertex" or "fragment" for GLSL and for SDL3's SPIR-V; null for a file that holds both.
     const char *stage;
@@ -790,7 +790,7 @@ FxportStatus fxport_options_set_row_major(struct FxportOptions *options, bool ro
 // The string ends in NUL.
 FxportStatus fxport_options_set_encoding(struct FxportOptions *options, const char *label);
 
-// Adds a language to write: "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl". The first replaces the default.
+// Adds a language to write: "wgsl", "spirv", "glsl", "glsl-es", "msl", "hlsl", "fxb", "xnb" or "cso". The first replaces the default.
 //
 // # Safety
 // The string ends in NUL.

@@ -122,7 +122,7 @@ pub unsafe extern "C" fn fxport_options_set_encoding(
     })
 }
 
-/// Adds a language to write: "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl". The first replaces the default.
+/// Adds a language to write: "wgsl", "spirv", "glsl", "glsl-es", "msl", "hlsl", "fxb", "xnb" or "cso". The first replaces the default.
 ///
 /// # Safety
 /// The string ends in NUL.

@@ -14,7 +14,7 @@ use crate::boundary::c_string;
 pub struct File {
     /// The name that the manifest knows it by. It has no folders, and is safe on every file system.
     pub name: *const c_char,
-    /// "wgsl", "spirv", "glsl", "glsl-es", "msl" or "hlsl"; null for the manifest.
+    /// "wgsl", "spirv", "glsl", "glsl-es", "msl", "hlsl", "fxb", "xnb" or "cso"; null for the manifest.
     pub target: *const c_char,
     /// "vertex" or "fragment" for GLSL and for SDL3's SPIR-V; null for a file that holds both.
     pub stage: *const c_char,

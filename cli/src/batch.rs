@@ -98,6 +98,13 @@ impl Batch {
         inputs::collect(&self.paths, &self.filter(), self.base.as_deref())
     }
 
+    /// Takes only source from folders, unless told otherwise, since bytecode that is written may lie beside it.
+    pub fn pass_over_binaries(&mut self) {
+        if self.extensions.is_empty() && !self.flags.is_bare_shader() {
+            self.extensions = ["fx", "cg", "cgfx"].map(String::from).into();
+        }
+    }
+
     fn filter(&self) -> Filter<'_> {
         let chosen: Vec<_> = self.extensions.iter().map(|text| text.trim_start_matches('.')).collect();
         let usual =

@@ -56,6 +56,14 @@ const SOURCE: &str = "Reading effects";
 const EFFECT_PROFILE: &str = "fx_2_0";
 
 impl CompileFlags {
+    pub fn profile(&self) -> Option<&str> {
+        self.profile.as_deref()
+    }
+
+    pub fn entry(&self) -> &str {
+        self.entry.as_deref().unwrap_or("main")
+    }
+
     pub fn options(&self) -> Result<Options> {
         let mut options =
             Options::new().row_major(self.row_major).encoding(self.encoding.unwrap_or_default());
@@ -68,7 +76,7 @@ impl CompileFlags {
             options = options.include_folder(folder);
         }
         if let Some(profile) = self.profile.as_ref().filter(|_| self.is_bare_shader()) {
-            options = options.entry(self.entry.as_deref().unwrap_or("main"), profile);
+            options = options.entry(self.entry(), profile);
         }
         if !self.confine.is_empty() {
             let disk = Disk::confined(&self.confine).context("cannot use a folder given to --confine")?;

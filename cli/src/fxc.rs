@@ -1,4 +1,4 @@
-//! Reads fxc's spellings of flags, so that a build script changes little: `/T ps_2_0 /E main /Fo out.wgsl`.
+//! Reads fxc's spellings of flags, so that a build script changes little: `/T fx_2_0 /Fo out.fxb`.
 //!
 //! Invariant: a path stays a path. `/Data/water.fx` is no macro, and neither is the value of another flag.
 
@@ -20,12 +20,12 @@ const WITH_VALUE: [(&str, Use); 13] = [
     ("Fo", Use::As("--output-file")),
     ("Fc", Use::As("--listing")),
     ("P", Use::As("--output-file")),
-    ("Vn", Use::Ignored),
+    ("Vn", Use::As("--header-name")),
     ("Fe", Use::Refused("send standard error to the file with `2>`")),
-    ("Fd", NO_BYTECODE),
-    ("Fh", NO_BYTECODE),
-    ("Fl", NO_BYTECODE),
-    ("Fx", NO_BYTECODE),
+    ("Fd", NOT_WRITTEN),
+    ("Fh", Use::As("--header")),
+    ("Fl", NOT_WRITTEN),
+    ("Fx", NOT_WRITTEN),
 ];
 /// Flags that are whole words, with spaces between those that fare alike.
 const SWITCHES: [(&str, Use); 9] = [
@@ -34,7 +34,7 @@ const SWITCHES: [(&str, Use); 9] = [
     ("? help", Use::As("--help")),
     // These ask for what fxport does anyway, or only for more checks and more talk.
     ("nologo Zpc Gec LD Ges Vd Vi", Use::Ignored),
-    // These steer an optimiser, which here is the driver's.
+    // These steer an optimiser. Ours has one setting, and no flag changes a result.
     ("Od Op O0 O1 O2 O3 Gdp Gfa Gfp Gis Gpp", Use::Ignored),
     // These concern the form of bytecode and its listings.
     ("Zi Zsb Zss Cc Lx Ni No Qstrip_debug Qstrip_priv Qstrip_reflect Qstrip_rootsignature", Use::Ignored),
@@ -44,10 +44,10 @@ const SWITCHES: [(&str, Use); 9] = [
     (
         "compress decompress getprivate setprivate extractrootsignature setrootsignature verifyrootsignature \
         force_rootsig_ver shtemplate matchUAVs mergeUAVs",
-        NO_BYTECODE,
+        NOT_WRITTEN,
     ),
 ];
-const NO_BYTECODE: Use = Use::Refused("fxport writes no Direct3D bytecode");
+const NOT_WRITTEN: Use = Use::Refused("fxport writes only Direct3D 9's bytecode, its listing and its header");
 /// Ends a response file that names itself.
 const MAX_RESPONSE_FILES: usize = 1000;
 
@@ -112,7 +112,7 @@ pub(crate) fn translate(
             }
         }
     }
-    for [one, other] in [["Zpr", "Zpc"], ["P", "Fo"], ["P", "Fc"]] {
+    for [one, other] in [["Zpr", "Zpc"], ["P", "Fo"], ["P", "Fc"], ["P", "Fh"]] {
         if found.contains(&one) && found.contains(&other) {
             let message = format!("`/{one}` and `/{other}` cannot be used together");
             return Err(command.error(ErrorKind::ArgumentConflict, message));
@@ -122,6 +122,9 @@ pub(crate) fn translate(
         // Such a command line comes from a script for Windows.
         rewritten[1..].iter_mut().for_each(respell_path);
         rewritten.insert(1, if found.contains(&"P") { "preprocess" } else { "convert" }.into());
+        if found.contains(&"Fo") || found.contains(&"Fc") {
+            rewritten.insert(2, "--as-fxc".into());
+        }
     }
     Ok(rewritten)
 }
@@ -150,7 +153,7 @@ fn recognize(argument: &str) -> Option<Flag<'_>> {
         let word = value.split('=').next().unwrap_or_default();
         let is_path = match name {
             // In lower case, `/images/a.fx` is far likelier a path than a flag.
-            "I" | "Fo" | "Fc" => !flag.starts_with(['I', 'F']) && word.contains('/'),
+            "I" | "Fo" | "Fc" | "Fh" => !flag.starts_with(['I', 'F']) && word.contains('/'),
             "T" | "E" | "D" | "Vn" => word.contains(['/', '.']),
             // The others take a file, but `/Projects/a.fx` is a path all the same.
             _ => word.contains('/') && !joined.starts_with([':', '.', '/']),

@@ -26,7 +26,9 @@ pub use fxport_ir::{
 };
 #[doc(inline)]
 pub use fxport_opt::{Bindings, ResourceSlot, UnknownBindings};
-pub use output::{OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate};
+pub use output::{
+    OutputFile, Target, TranslateOptions, Translation, UnknownTarget, translate, write_bytecode,
+};
 #[doc(inline)]
 pub use port::{Port, PortOptions, port};
 pub use print_ir::{IR_PASSES, print_ir, print_ir_after};

@@ -24,6 +24,9 @@ pub fn convert(input: &[u8]) {
     if let Err(errors) = fxport_compiler::translate(&effect, &targets) {
         show(&errors);
     }
+    if let Err(errors) = fxport_compiler::write_bytecode(&effect, Target::Xnb) {
+        show(&errors);
+    }
     match fxport_compiler::port(&effect, &fxport_compiler::PortOptions::new()) {
         Ok(port) => show(port.warnings()),
         Err(errors) => show(&errors),

@@ -94,19 +94,13 @@ pub(super) fn target_of(path: &Path) -> Option<Target> {
         "vert" | "frag" if inner_extension(path).is_some_and(|it| it == "es") => Some(Target::GlslEs),
         "vert" | "frag" => Some(Target::Glsl),
         "metal" => Some(Target::Msl),
-        other => other.parse().ok(),
+        other => other.parse().ok().filter(|target: &Target| !target.is_bytecode()),
     }
 }
 
 /// Whether a file of this name may hold the language. Both kinds of GLSL go by `.vert` and `.frag`.
 pub(super) fn may_hold(path: &Path, target: Target) -> bool {
     target_of(path).is_none_or(|named| named == target || (named, target) == (Target::Glsl, Target::GlslEs))
-}
-
-/// Whether the file is named as fxc's output is. A game that found WGSL in it would only fail to load it.
-pub(super) fn names_bytecode(path: &Path) -> bool {
-    let endings = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "dxbc", "xnb"];
-    extension(path).is_some_and(|found| endings.contains(&found.as_str()))
 }
 
 /// The ending that may name a stage, as in `blur.frag` and `blur.frag.spv`.
@@ -118,6 +112,6 @@ fn inner_extension(path: &Path) -> Option<String> {
     extension(path.file_stem()?.as_ref())
 }
 
-fn extension(path: &Path) -> Option<String> {
+pub(super) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_str()?.to_ascii_lowercase())
 }

@@ -47,7 +47,6 @@ fn fxc_spellings_mean_what_ours_do() {
     project.succeed("/nologo /T ps_2_0 /E Paint /D STRENGTH=7 /I effects /Zpr /O3 /Fo a.wgsl tint.hlsl");
     project.succeed("convert tint.hlsl -Tps_2_0 /EPaint /DSTRENGTH=7 /Ieffects -Zpr /Fob.wgsl");
     assert_eq!([project.read("a.wgsl"), project.read("b.wgsl")], [ours.as_str(); 2]);
-    project.fxport("/Fh a.h tint.hlsl").expect(2).says("`/Fh` has no counterpart");
 }
 
 #[test]
@@ -58,11 +57,9 @@ fn an_absolute_path_is_no_fxc_flag() {
 }
 
 #[test]
-fn a_bytecode_name_never_gets_wgsl() {
+fn an_output_s_name_has_to_suit_its_language() {
     let project = Project::new();
-    project.fxport("/T fx_2_0 /Fo out/tint.fxb effects/tint.fx").expect(2).says("no Direct3D bytecode");
-    assert!(!project.path("out").exists());
-    project.fxport("/Fo tint.bin effects/tint.fx").expect(2).says("names no language");
+    project.fxport("convert --output-file tint.bin effects/tint.fx").expect(2).says("names no language");
     project
         .fxport("convert effects/tint.fx --output-file a.spv --target wgsl")
         .expect(2)

@@ -44,9 +44,9 @@ fn options_without_a_bearing_change_nothing_and_may_be_repeated() {
 }
 
 #[test]
-fn options_that_need_bytecode_are_refused_by_name() {
+fn options_without_a_counterpart_are_refused_by_name() {
     let project = Project::new();
-    for option in ["/Fd", "/Fe", "/Fh", "/Fl", "/Fx", "/dumpbin", "/decompress", "/extractrootsignature"] {
+    for option in ["/Fd", "/Fe", "/Fl", "/Fx", "/dumpbin", "/decompress", "/extractrootsignature"] {
         let run = project.fxport(&format!("{option} a.bin effects/tint.fx"));
         run.expect(2).says(&format!("`{option}` has no counterpart"));
     }
@@ -57,7 +57,7 @@ fn a_listing_holds_every_pass() {
     let project = Project::new();
     project
         .write("two.fx", effect_with(71) + &effect_with(72).replace("Fill", "Other").replace(" T ", " U "));
-    assert_eq!(project.succeed("/T fx_2_0 /Fcout/two.asm two.fx").stdout, "");
+    assert_eq!(project.succeed("convert --listing out/two.asm two.fx").stdout, "");
     let listing = project.read("out/two.asm");
     assert!(["T-P.wgsl", "71", "U-P.wgsl", "72"].iter().all(|text| listing.contains(text)), "{listing}");
     project.succeed("/Fo tint.spv /Fc tint.asm effects/tint.fx");

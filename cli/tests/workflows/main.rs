@@ -1,6 +1,7 @@
 //! Runs the `fxport` binary as users do, in a scratch folder that starts with a copy of `effects/`.
 
 mod builds;
+mod bytecode;
 mod documentation;
 mod folders;
 mod fxc;

@@ -10,12 +10,17 @@ use crate::program::{
     COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, MODIFIERS, Program, Register, RegisterKind,
     Relative, Source, USAGES,
 };
-use crate::reader::Reader;
+use crate::reader::{Budget, Reader};
 use crate::{declared, opcodes, preshader, table};
 
 pub(crate) const COMMENT: u32 = 0xFFFE;
 pub(crate) const END: u32 = 0xFFFF;
 const TEXLD: u32 = 66;
+
+/// Reads a shader that stands alone.
+pub fn tokens(bytes: &[u8]) -> Result<Program> {
+    shader(Reader::new(bytes, &Budget::for_length(bytes.len())))
+}
 
 pub fn shader(mut tokens: Reader) -> Result<Program> {
     let place = tokens.place();

@@ -47,7 +47,7 @@ macro_rules! opcodes {
     ($($opcode:ident {
         $($name:literal, $number:literal, $operands:expr, $sources:literal, $profiles:ident);+
     })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Opcode { $($opcode),* }
 
         static OPCODES: &[OpcodeInfo] = {

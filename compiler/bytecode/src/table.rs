@@ -132,8 +132,8 @@ pub(crate) fn write(constants: &[Constant], version: u32, target: &str) -> Vec<u
         let Register { kind, index } = constant.first;
         let set = SETS.iter().position(|&set| set == kind).unwrap_or(0) as u32;
         let (name, ty) = (out.padded(&terminated(&constant.name)), write_type(&mut out, &constant.ty));
-        let default =
-            constant.default.as_ref().map_or(0, |value| out.words(stored(value, &constant.ty, kind)));
+        // D3DX reads a default for each register of numbers, and refuses the effect if there is none.
+        let default = if kind == RegisterKind::Sampler { 0 } else { out.words(stored_default(constant)) };
         entries.extend([name, halves(set, index), constant.count, ty, default]);
     }
     let [target, creator] = [target, "fxport"].map(|text| out.padded(&terminated(text)));
@@ -160,19 +160,19 @@ fn write_type(out: &mut Writer, declared: &Declared) -> u32 {
     out.words([halves(class, ty), shape, halves(declared.length(), members), list])
 }
 
-/// A default as the registers would hold it.
-fn stored(value: &[f64], ty: &Declared, kind: RegisterKind) -> Vec<u32> {
-    let word = |&number: &f64| declared::word(kind.layout().0, number);
-    match kind {
-        RegisterKind::Float => {
-            let mut words = vec![0; ty.registers(kind) as usize * 4];
-            for ((register, lane), number) in ty.float_cells().into_iter().zip(value) {
-                words[register as usize * 4 + usize::from(lane)] = word(number);
-            }
-            words
+/// A default as registers would hold it.
+fn stored_default(Constant { first, ty, default, .. }: &Constant) -> Vec<u32> {
+    let (scalar, lanes) = first.kind.layout();
+    let numbers = default.iter().flatten().map(|&number| declared::word(scalar, number));
+    let mut words = vec![0; (ty.registers(first.kind) * lanes) as usize];
+    if first.kind != RegisterKind::Float {
+        words.iter_mut().step_by(lanes as usize).zip(numbers).for_each(|(word, number)| *word = number);
+        // A loop's count is followed by its start and its step.
+        words.iter_mut().skip(2).step_by(4).filter(|_| lanes == 4).for_each(|step| *step = 1);
+    } else if default.is_some() {
+        for ((register, lane), number) in ty.float_cells().into_iter().zip(numbers) {
+            words[register as usize * 4 + usize::from(lane)] = number;
         }
-        // The count of a loop, its start and its step.
-        RegisterKind::Integer => value.iter().flat_map(|number| [word(number), 0, 1, 0]).collect(),
-        _ => value.iter().map(word).collect(),
     }
+    words
 }

@@ -42,7 +42,7 @@ pub fn compile(
             reports.extend(unused_entry);
             bytecode::assemble_file(&tokens, &mut reports)
         } else {
-            check::check(&arena, tokens, path, options, &mut reports)
+            check::check(&arena, tokens, path, options, &sources, &mut reports)
         }
     };
     if reports.iter().any(Report::is_error) {

@@ -64,6 +64,12 @@ pub const MAX_PASS_OPERATIONS: usize = 1_000_000;
 /// Expressions lowered and components computed for all of an effect's passes, in one translation or reflection.
 pub const MAX_EFFECT_OPERATIONS: usize = 8_000_000;
 
+/// Steps in writing one shader as Direct3D 9 bytecode, with its calls inlined and its loops unrolled.
+pub const MAX_GENERATOR_STEPS: usize = 4_000_000;
+
+/// The same for all of an effect's shaders and states together.
+pub const MAX_GENERATOR_EFFECT_STEPS: usize = 32_000_000;
+
 /// Elements of an array that a shader builds, and parameters that a pass reads. Both must fit in one SPIR-V
 /// instruction, and its structs have no more members.
 pub const MAX_PARTS: usize = 16_383;

@@ -38,7 +38,7 @@ mod variant;
 mod work;
 
 use fxport_ir::diagnostic::Report;
-pub use link::{Bindings, UnknownBindings};
+pub use link::{Bindings, UnknownBindings, sampler_slots};
 pub use link::{
     Buffer, FRAGMENT_ENTRY, Linked, Linker, Listing, Program, ResourceSlot, ShaderSource, ShaderUsage,
     Uniform, UniformSource, VERTEX_ENTRY,

@@ -3,6 +3,7 @@
 //! Invariant: the same effect and options give the same bytes under the same names.
 
 mod alternatives;
+mod bytecode;
 mod files;
 mod json;
 mod manifest;
@@ -16,6 +17,7 @@ mod writers;
 
 use std::ops::Range;
 
+pub use bytecode::write_bytecode;
 use fxport_device::{Dimension, Effect, TextureHandle};
 use fxport_ir::diagnostic::{Diagnostics, Report};
 use fxport_ir::effect::{Handle, Stage, Technique};
@@ -62,11 +64,14 @@ fn translate_all(
 ) -> Result<Translation, Report> {
     options.targets.iter().try_for_each(|&target| target::admit(target, options.bindings))?;
     let (start, effect) = (TrackedStates::new(options)?, &BudgetedEffect::new(compiled));
+    let mut binaries = bytecode::files(compiled, &options.targets)?;
+    // Bytecode alone needs no pass to be linked, and is not held to WebGPU's limits.
+    let is_linked = binaries.is_empty() || binaries.len() < options.targets.len();
     let fixed_shaders = typed_arena::Arena::new();
     let mut programs = Programs::new(effect, options, &fixed_shaders);
     programs.linker.observe(observer);
     let mut translator = Translator::new(compiled, effect, programs);
-    let techniques = effect.techniques.iter().enumerate();
+    let techniques = effect.techniques.iter().enumerate().filter(|_| is_linked);
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
         .collect::<Result<_, _>>()?;
@@ -75,6 +80,7 @@ fn translate_all(
     let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
     let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
     let content = json::write(&manifest::Manifest::new(effect, &list, &files, options.bindings, techniques));
+    files.append(&mut binaries);
     files.push(OutputFile { name: "manifest.json".into(), target: None, stage: None, content });
     Ok(Translation { files, passes })
 }
@@ -172,12 +178,12 @@ pub struct OutputFile {
     pub target: Option<Target>,
     /// The file's one stage, for GLSL and for SDL3's SPIR-V. Other files hold both.
     pub stage: Option<Stage>,
-    /// UTF-8 text, or little-endian words for SPIR-V.
+    /// UTF-8 text, or the bytes of SPIR-V or of bytecode.
     pub content: Vec<u8>,
 }
 
 impl Translation {
-    /// Every shader file, and last the manifest, `manifest.json`. They belong in one folder.
+    /// Every shader file, then any bytecode, such as `effect.fxb`, and last the manifest, `manifest.json`. They belong in one folder.
     pub fn files(&self) -> &[OutputFile] {
         &self.files
     }
@@ -194,8 +200,12 @@ impl Translation {
 }
 
 impl OutputFile {
-    /// The content as text; absent for SPIR-V.
+    /// The content as text; absent for SPIR-V and bytecode.
     pub fn text(&self) -> Option<&str> {
-        if self.target == Some(Target::Spirv) { None } else { str::from_utf8(&self.content).ok() }
+        if self.target.is_some_and(|target| target == Target::Spirv || target.is_bytecode()) {
+            None
+        } else {
+            str::from_utf8(&self.content).ok()
+        }
     }
 }

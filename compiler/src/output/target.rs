@@ -8,7 +8,7 @@ use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::Stage;
 use fxport_opt::Bindings;
 
-/// A shading language to write.
+/// A shading language to write, or a kind of Direct3D 9 bytecode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Target {
@@ -24,13 +24,27 @@ pub enum Target {
     Hlsl,
     /// GLSL ES 3.00, for WebGL 2 and OpenGL ES 3: a file for each stage.
     GlslEs,
+    /// An `fx_2_0` binary, for D3DX and MojoShader: one file for the whole effect.
+    Fxb,
+    /// The same as XNA content, for XNA and FNA.
+    Xnb,
+    /// The bytecode of one bare shader, for a Direct3D 9 device.
+    Cso,
 }
 
 impl Target {
-    /// Every target.
+    /// Every shading language.
     pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl, Self::GlslEs];
 
-    /// The name that the command line and the manifest use: `wgsl`, `spirv`, `glsl`, `msl`, `hlsl` or `glsl-es`.
+    /// Every kind of Direct3D 9 bytecode.
+    pub const BYTECODE: &[Self] = &[Self::Fxb, Self::Xnb, Self::Cso];
+
+    /// Whether it is one of [`Self::BYTECODE`].
+    pub fn is_bytecode(self) -> bool {
+        Self::BYTECODE.contains(&self)
+    }
+
+    /// The name that the command line and the manifest use, such as `wgsl`, `spirv`, `glsl-es` or `fxb`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Wgsl => "wgsl",
@@ -39,12 +53,15 @@ impl Target {
             Self::Msl => "msl",
             Self::Hlsl => "hlsl",
             Self::GlslEs => "glsl-es",
+            Self::Fxb => "fxb",
+            Self::Xnb => "xnb",
+            Self::Cso => "cso",
         }
     }
 
     /// Whether it can be written with these bindings. SDL3's go only with SPIR-V and MSL.
     pub fn takes(self, bindings: Bindings) -> bool {
-        bindings != Bindings::Sdl3 || matches!(self, Self::Spirv | Self::Msl)
+        bindings != Bindings::Sdl3 || matches!(self, Self::Spirv | Self::Msl) || self.is_bytecode()
     }
 }
 
@@ -56,14 +73,15 @@ impl fmt::Display for Target {
 
 /// The error of parsing a name that no [`Target`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, glsl-es, msl and hlsl")]
+#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, glsl-es, msl, hlsl, fxb, xnb and cso")]
 pub struct UnknownTarget(String);
 
 impl FromStr for Target {
     type Err = UnknownTarget;
 
     fn from_str(name: &str) -> Result<Self, UnknownTarget> {
-        let found = Self::ALL.iter().find(|target| target.name().eq_ignore_ascii_case(name));
+        let found =
+            Self::ALL.iter().chain(Self::BYTECODE).find(|target| target.name().eq_ignore_ascii_case(name));
         found.copied().ok_or_else(|| UnknownTarget(name.into()))
     }
 }
@@ -80,6 +98,7 @@ pub(super) fn parts(target: Target, bindings: Bindings) -> &'static [(&'static s
         Target::GlslEs => &[("es.vert", Some(Stage::Vertex)), ("es.frag", Some(Stage::Pixel))],
         Target::Msl => &[("metal", None)],
         Target::Hlsl => &[("hlsl", None)],
+        Target::Fxb | Target::Xnb | Target::Cso => &[],
     }
 }
 
@@ -107,6 +126,9 @@ pub(super) fn through_naga(
         (Target::Msl, _) if bindings == Bindings::Sdl3 => module.to_sdl3_msl(readers),
         (Target::Msl, _) => module.to_msl(),
         (Target::Hlsl, _) => module.to_hlsl(),
+        _ if target.is_bytecode() => {
+            return Err(Report::error(format!("{target} is written from a whole effect")));
+        }
         _ => module.to_spirv(),
     };
     written.map_err(|error| {

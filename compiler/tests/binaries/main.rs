@@ -3,6 +3,7 @@
 mod assembly;
 mod containers;
 mod damage;
+mod written;
 
 use fxport_compiler::{CompiledEffect, DiagnosticFormat, Options, compile, disassemble};
 use insta::assert_snapshot;

@@ -3,8 +3,11 @@
 mod model_1;
 mod models_2_and_3;
 mod states;
+mod written;
 
+use fxport_compiler::{Target, write_bytecode};
 use fxport_runtime::Effect;
+use fxport_tests::answers::compile;
 use fxport_tests::{Bench, SIZE, assert_near, succeed, texture};
 
 const SOURCE: &[u8] = include_bytes!("../../../compiler/tests/binaries/features.fx");
@@ -17,10 +20,11 @@ fn bench(content: &[u8], technique: &str) -> Bench {
     bench
 }
 
-/// Draws a technique from the source and from the binary, after `prepare`.
+/// Draws a technique from the source, from fxc's binary and from ours, after `prepare`.
 #[track_caller]
 fn check(technique: &str, prepare: fn(&mut Bench), expected: [f32; 4]) {
-    for content in [SOURCE, BINARY] {
+    let written = succeed(write_bytecode(&succeed(compile(SOURCE)), Target::Xnb));
+    for content in [SOURCE, BINARY, &written] {
         let mut bench = bench(content, technique);
         prepare(&mut bench);
         assert_near(bench.draw().center(), expected);

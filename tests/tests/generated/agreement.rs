@@ -1,6 +1,6 @@
 //! The evaluator and the GPU give the same answers.
 
-use fxport_compiler::CompiledEffect;
+use fxport_compiler::{CompiledEffect, Target, write_bytecode};
 use fxport_runtime::Effect;
 use fxport_tests::answers::{INPUTS, Outcome, agree, compile, draw, draw_wgsl, evaluate};
 use fxport_tests::generate::program;
@@ -15,6 +15,14 @@ fn the_runtime_draws_what_the_evaluator_computes() {
 #[test]
 fn the_wgsl_text_draws_what_the_evaluator_computes() {
     compare(40, |effect| draw_wgsl(&effect, INPUTS.len(), &[]));
+}
+
+#[test]
+fn written_bytecode_draws_what_the_evaluator_computes() {
+    compare(40, |effect| {
+        let binary = write_bytecode(&effect, Target::Fxb).map_err(|errors| errors.to_string())?;
+        draw(Effect::new(compile(binary)?), INPUTS.len())
+    });
 }
 
 #[test]

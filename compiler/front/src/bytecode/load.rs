@@ -205,7 +205,11 @@ impl Loader {
             Item::Number(number) => Ok(number),
             Item::Object(Object::String, number) => {
                 let text = file.object(number).map(Reader::text).transpose()?.unwrap_or_default();
-                Ok(self.effect.add_object(Resource::String(text)).component())
+                let stored = file.object(number).filter(|_| !text.is_ascii());
+                let stored = stored.and_then(|content| content.rest().split(|&byte| byte == 0).next());
+                let handle = self.effect.add_object(Resource::String(text));
+                self.effect.encoded_strings.extend(stored.map(|bytes| (handle, bytes.into())));
+                Ok(handle.component())
             }
             _ => Ok(0.0),
         };

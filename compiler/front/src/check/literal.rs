@@ -23,9 +23,21 @@ impl Checker<'_> {
         }
     }
 
+    /// fxc reads bytes, so each is taken for a letter of its own.
+    fn encoded(&self, token: &Token) -> Vec<u8> {
+        let bytes = self.sources.original_bytes(token.span()).unwrap_or(token.text.as_bytes());
+        unescape(&String::from_iter(bytes.iter().copied().map(char::from)))
+            .chars()
+            .map(|letter| letter as u8)
+            .collect()
+    }
+
     pub(super) fn strings(&mut self, tokens: &[Token], span: Span) -> Id<Expr> {
         let text: String = tokens.iter().map(|token| unescape(token.text)).collect();
+        let encoded =
+            (!text.is_ascii()).then(|| tokens.iter().flat_map(|token| self.encoded(token)).collect());
         let handle = self.effect.add_object(Resource::String(text));
+        self.effect.encoded_strings.extend(encoded.map(|bytes| (handle, bytes)));
         self.number(handle.component(), Type::Object(Object::String), span)
     }
 }

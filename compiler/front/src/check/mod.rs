@@ -41,7 +41,7 @@ use bumpalo::Bump;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{EffectData, Handle, Profile};
 use fxport_ir::limits::{MAX_DIAGNOSTICS, MAX_NAME_BYTES, MAX_NAMESPACE_DEPTH, MAX_NESTING};
-use fxport_ir::source::Span;
+use fxport_ir::source::{SourceMap, Span};
 use fxport_ir::{Expr, Function, Global, Id, Module, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,6 +62,7 @@ type Checked<T> = Result<T, Reported>;
 struct Checker<'a> {
     arena: &'a Bump,
     options: &'a Options,
+    sources: &'a SourceMap,
     dialect: Dialect,
     effect: EffectData,
     reports: Vec<Report>,
@@ -94,6 +95,7 @@ pub(crate) fn check<'a>(
     tokens: Vec<Token<'a>>,
     path: &Path,
     options: &Options,
+    sources: &SourceMap,
     reports: &mut Vec<Report>,
 ) -> EffectData {
     let dialect = Dialect::of(path, options);
@@ -113,6 +115,7 @@ pub(crate) fn check<'a>(
     let mut checker = Checker {
         arena,
         options,
+        sources,
         dialect,
         effect: EffectData { declarations, ..EffectData::default() },
         reports: std::mem::take(reports),

@@ -29,6 +29,8 @@ pub struct EffectData {
     /// The numbers of all parameters as they start, laid out as [`Module::rows`] says.
     pub rows: Vec<Row>,
     pub objects: Vec<Resource>,
+    /// The bytes that fxc would store for each string that is not ASCII.
+    pub encoded_strings: rustc_hash::FxHashMap<Handle, Vec<u8>>,
     pub techniques: Vec<Technique>,
     /// The whole span of each declaration at the top of the source, in order.
     pub declarations: Vec<Span>,
@@ -133,6 +135,13 @@ impl EffectData {
     }
 
     /// The texture that a handle names, if it names one.
+    /// A string as a compiled effect holds it.
+    pub fn string_bytes(&self, handle: Handle) -> &[u8] {
+        self.encoded_strings
+            .get(&handle)
+            .map_or(self.string(handle).unwrap_or_default().as_bytes(), Vec::as_slice)
+    }
+
     pub fn texture(&self, handle: Handle) -> Option<&Texture> {
         if let Resource::Texture(texture) = self.objects.get(handle.index())? { Some(texture) } else { None }
     }

@@ -7,6 +7,7 @@ mod files;
 mod finder;
 mod listing;
 mod map;
+mod original;
 mod reader;
 mod spelling;
 mod text;

@@ -1,20 +1,32 @@
 //! How and where the author wrote what a span stands for.
 
-use super::{SourceMap, Span};
+use std::ops::Range;
+
+use super::{SourceFile, SourceMap, Span};
 
 impl SourceMap {
     /// The text of a span as it is spelt in a file or in a `#define`.
-    pub fn text(&self, mut span: Span) -> Option<&str> {
+    pub fn text(&self, span: Span) -> Option<&str> {
+        self.spelt(span).and_then(|(file, range)| file.text.get(range))
+    }
+
+    /// The bytes of a string literal with its quotes, if its file is not UTF-8.
+    pub fn original_bytes(&self, literal: Span) -> Option<&[u8]> {
+        let (file, range) = self.spelt(literal)?;
+        file.original.as_ref()?.between(range.start, range.end.checked_sub(1)?)
+    }
+
+    fn spelt(&self, mut span: Span) -> Option<(&SourceFile, Range<usize>)> {
         if let Some((base, expansion)) = self.expansion_at(span.start) {
             let length = span.end.checked_sub(span.start)?;
             let start = expansion.spelling.start.checked_add(span.start - base)?;
             span = Span::new(start, start.checked_add(length).filter(|&end| end <= expansion.spelling.end)?);
         }
         let inclusion = &self.inclusions[self.inclusion_at(span.start)?];
-        inclusion
-            .file
-            .text
-            .get((span.start - inclusion.start) as usize..span.end.checked_sub(inclusion.start)? as usize)
+        Some((
+            &inclusion.file,
+            (span.start - inclusion.start) as usize..span.end.checked_sub(inclusion.start)? as usize,
+        ))
     }
 
     /// The same stretch in the one file that holds both of its ends, and which inclusion that is.

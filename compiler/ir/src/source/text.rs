@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use super::original::Original;
+
 /// The character encoding of source files that have no byte-order mark. The default is UTF-8.
 ///
 /// It parses from any label of the WHATWG Encoding Standard, such as `shift_jis` or `windows-1252`.
@@ -42,6 +44,8 @@ pub struct SourceFile {
     pub lossy: bool,
     /// Whether text was left out because it follows a NUL.
     pub cut_short: bool,
+    /// Absent if the text is the bytes, or if they are UTF-16.
+    pub(super) original: Option<Original>,
     line_starts: OnceLock<Vec<u32>>,
     quotable: OnceLock<Option<String>>,
 }
@@ -54,6 +58,7 @@ impl SourceFile {
             text,
             lossy: false,
             cut_short: false,
+            original: None,
             line_starts: OnceLock::new(),
             quotable: OnceLock::new(),
         }
@@ -72,7 +77,14 @@ impl SourceFile {
         let kept = &kept[..kept[content..].find('\x1A').map_or(kept.len(), |mark| content + mark)];
         // To fxc a lone CR is a space, but in a file with nothing else it must be the line end.
         let kept = if kept.contains('\n') { Cow::from(kept) } else { kept.replace('\r', "\n").into() };
-        Self { lossy, cut_short: !rest.chars().all(is_padding), ..Self::new(path, kept.into_owned()) }
+        let is_recoded = (lossy || used != encoding_rs::UTF_8) && used.is_ascii_compatible();
+        let original = is_recoded.then(|| Original::new(&kept, bytes));
+        Self {
+            lossy,
+            original,
+            cut_short: !rest.chars().all(is_padding),
+            ..Self::new(path, kept.into_owned())
+        }
     }
 
     /// The text with `?` for each byte of a control character, so that every offset stays.

@@ -19,6 +19,7 @@ use fxport_ir::state::State;
 use fxport_ir::{Builder, Expr, Function, Global, Id, Module, Semantic, Storage, Type};
 pub(crate) use listing::check_constructors;
 pub use listing::{Buffer, Linked, Listing, ResourceSlot};
+pub use registers::sampler_slots;
 use rustc_hash::FxHashMap;
 pub(crate) use varyings::MAX_LOCATIONS;
 pub(crate) use vertex::MAX_ATTRIBUTES;

@@ -6,10 +6,19 @@
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Handle, Resource, Stage};
 use fxport_ir::state::Slots;
-use fxport_ir::{Storage, Type};
+use fxport_ir::{Dimension, Storage, Type};
 
 use super::ShaderSource;
 use crate::lookups::{Lookup, SamplerUse};
+
+/// The slots of a shader's samplers, for a back end that knows which are live and how each is read.
+pub fn sampler_slots(
+    source: ShaderSource,
+    live: impl IntoIterator<Item = (Handle, Dimension)>,
+) -> Result<Vec<SamplerUse>, Report> {
+    let used = |(sampler, dimension)| SamplerUse { sampler, texture: None, dimension, slot: 0 };
+    assign(source, live.into_iter().map(|it| Lookup::plain(used(it), source.shader.span)).collect())
+}
 
 /// Gives each live lookup its slot.
 pub(super) fn assign(source: ShaderSource, mut live: Vec<Lookup>) -> Result<Vec<SamplerUse>, Report> {

@@ -75,6 +75,12 @@ pub(super) struct Lookup {
     pub span: Span,
 }
 
+impl Lookup {
+    pub fn plain(used: SamplerUse, span: Span) -> Self {
+        Self { used, emulation: None, span }
+    }
+}
+
 impl Needs {
     pub fn include(&mut self, other: &Self) {
         self.stage = self.stage.or(other.stage);
