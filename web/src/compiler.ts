@@ -30,7 +30,7 @@ export interface CompileOptions {
 }
 
 export interface TranslateOptions {
-  /** Some of `targets()`; WGSL at first. */
+  /** Some of `targets()`, or the Direct3D 9 bytecode of `fxb`, `xnb` or `cso`; WGSL at first. */
   targets?: string[];
   /** Whether geometry shifts to Direct3D 9's pixel centres. This is on at first. */
   halfPixel?: boolean;

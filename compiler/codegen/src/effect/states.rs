@@ -243,12 +243,12 @@ fn literal(state: State, value: &[f64]) -> Variable<Bytes> {
         }
         _ => stored(state, value, 0.0),
     };
-    let blank = blank(state, value.len());
-    let Form::Numeric { scalar, class, .. } = blank.ty.form else { return blank };
-    numbers(scalar, class, (value.len() as u32, 1), &value)
+    Variable { value: value.iter().copied().map(Item::Number).collect(), ..blank(state, value.len()) }
 }
 
-/// The type in which D3DX takes an expression's result, with zeros for a value. Each column is one register.
+/// The type in which D3DX takes a state's numbers, with zeros for a value.
+///
+/// Each column is one register. MojoShader overruns its buffer on a longer one.
 fn blank(state: State, count: usize) -> Variable<Bytes> {
     let (scalar, class) = match (state.info().kind, state) {
         _ if is_bool_register(state) => (Scalar::Bool, Class::ColumnMajor),
