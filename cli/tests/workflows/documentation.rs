@@ -14,7 +14,7 @@ pub(crate) fn blocks(page: &str, language: &str) -> Vec<String> {
 
 #[test]
 fn every_shell_example_runs() {
-    for page in ["command-line.md", "bytecode.md", "porting.md", "snapshots.md", "output.md"] {
+    for page in ["command-line.md", "binaries.md", "porting.md", "snapshots.md", "output.md"] {
         let mut examples = blocks(page, "sh");
         if cfg!(feature = "render") {
             examples.extend(blocks(page, "sh render"));

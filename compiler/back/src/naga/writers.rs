@@ -1,4 +1,4 @@
-//! Writes a module through naga's writers, with the binding numbers that `docs/targets.md` promises.
+//! Writes a module through naga's writers, with the binding numbers that `docs/output.md` promises.
 
 use std::error::Error;
 
