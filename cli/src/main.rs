@@ -49,9 +49,8 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Verb {
-    /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL, with a manifest
-    #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Fc /P /Zpr /WX @FILE. \
-        The output is never Direct3D bytecode.")]
+    /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL with a manifest, or as Direct3D 9 bytecode
+    #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Fc /Fh /P /Zpr /WX @FILE.")]
     Convert(convert::ConvertArgs),
     /// Write an effect as one WGSL module to keep and edit, or check such a port against it
     Port(port::PortArgs),
