@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fxport_compiler::Options;
-use fxport_runtime::scene::Scene;
+use fxport_runtime::scene::{self, Host, Scene};
 use serde::de::IgnoredAny;
 
 use crate::flags::CompileFlags;
@@ -15,7 +15,7 @@ use crate::port::is_json;
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct SceneFlags {
-    /// The effect, a port's manifest, or a .json scene that names its effect; `render` takes `-` for standard input
+    /// The effect, a bare pixel shader, a model, a port's manifest, or a .json scene that names its effect; `render` takes `-` for standard input
     pub file: PathBuf,
     /// The technique to draw, by name or index [default: the scene's]
     #[arg(short, long)]
@@ -32,6 +32,18 @@ pub(crate) struct SceneFlags {
     /// The time of the first picture [default: the scene's]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<f32>,
+    /// Give a parameter its numbers; may be repeated
+    #[arg(long = "set", value_name = "NAME=1,2,3", value_parser = assignment)]
+    values: Vec<(String, Vec<f64>)>,
+    /// Bind a picture to a texture, a sampler or a register such as s1; may be repeated
+    #[arg(long = "texture", value_name = "NAME=FILE", value_parser = texture)]
+    textures: Vec<(String, PathBuf)>,
+    /// The picture that a filter works on, which also sets the size
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// dxsas, sas, xna, wpf, media-player, rendermonkey, post-process or none [default: found from the effect]
+    #[arg(long)]
+    host: Option<Host>,
 }
 
 impl SceneFlags {
@@ -48,6 +60,14 @@ impl SceneFlags {
         let file = if is_scene { scene.effect() } else { Some(self.file.clone()) };
         let file = file.with_context(|| format!("{} names no `effect`", self.file.display()))?;
         scene.set_options(options);
+        if self.is_automatic() && scene::is_model(&file) {
+            ensure!(self.mesh.is_none(), Usage("give a model as FILE or with --mesh, not both"));
+            scene.set_model(&file).map_err(super::show_source)?;
+        }
+        self.input.iter().try_for_each(|picture| scene.set_input(picture))?;
+        self.host.into_iter().for_each(|host| scene.set_host(host));
+        self.values.iter().try_for_each(|(path, numbers)| scene.set_parameter(path, numbers))?;
+        self.textures.iter().try_for_each(|(key, picture)| scene.set_texture(key, picture))?;
         ensure!(
             self.technique.is_none() || scene.takes_technique(),
             "--technique would change nothing: every draw of the scene has its own"
@@ -66,7 +86,7 @@ impl SceneFlags {
     /// The automatic scene suits any size, but a scene file may count pixels.
     #[cfg(feature = "view")]
     pub fn sets_size(&self) -> bool {
-        self.size.is_some() || self.scene_file().is_some()
+        self.size.is_some() || self.input.is_some() || self.scene_file().is_some()
     }
 
     pub fn is_automatic(&self) -> bool {
@@ -92,6 +112,23 @@ impl SceneFlags {
         let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(text.trim_start_matches('\u{feff}'));
         keys.map_or(self.scene.is_some() || text.contains("\"port\":"), |keys| keys.contains_key("port"))
     }
+}
+
+fn assignment(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    let number = |text: &str| match text.trim() {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        text => text.parse().ok().filter(|number: &f64| number.is_finite()),
+    };
+    let parts = text.split_once('=');
+    let value = parts
+        .and_then(|(name, list)| Some((name.into(), list.split(',').map(number).collect::<Option<_>>()?)));
+    value.ok_or("write it like Tint=1,0.5,0")
+}
+
+fn texture(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let parts = text.split_once('=').filter(|(name, file)| !name.is_empty() && !file.is_empty());
+    parts.map(|(name, file)| (name.into(), file.into())).ok_or("write it like Diffuse=wall.png")
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {

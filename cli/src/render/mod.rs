@@ -3,21 +3,22 @@
 mod flags;
 mod picture;
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use fxport_compiler::port::OpenedPort;
 use fxport_compiler::{CompiledEffect, Diagnostics, Severity};
 use fxport_runtime::headless::Pixels;
-use fxport_runtime::scene::{Player, Scene};
+use fxport_runtime::scene::{self, Player, Scene};
 use fxport_runtime::{Effect, Error, headless};
 use image::RgbaImage;
 
 pub(crate) use self::flags::SceneFlags;
 use self::picture::PictureFile;
 use crate::files::{self, Sources};
-use crate::flags::CompileFlags;
+use crate::flags::{CompileFlags, STANDARD_STREAM};
 use crate::messages::print_message;
 use crate::port::is_json;
 
@@ -26,8 +27,11 @@ const MAX_FRAMES: i64 = 10_000;
 #[derive(clap::Args)]
 pub(crate) struct RenderArgs {
     /// The picture to write: an RGBA .png, a .gif, or a .dds in the scene's format
-    #[arg(short, long, value_name = "FILE", value_parser = PictureFile::parse)]
-    output: PictureFile,
+    #[arg(short, long, value_name = "FILE", value_parser = PictureFile::parse, required_unless_present = "print_scene")]
+    output: Option<PictureFile>,
+    /// Print the scene that was guessed, as JSON to edit and to give back as FILE
+    #[arg(long, conflicts_with = "scene")]
+    print_scene: bool,
     #[command(flatten)]
     scene: SceneFlags,
     /// Write an animation of this many frames: one .gif, or numbered pictures
@@ -47,11 +51,17 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     for warnings in player.warnings() {
         args.flags.warn(|| warnings.clone())?;
     }
-    let paths = args.output.paths(args.frames);
+    player.stand_ins().into_iter().for_each(|warning| print_message(&args.flags.warnings(|| warning)));
+    if args.print_scene {
+        let file = Some(&*args.scene.file).filter(|&file| file != STANDARD_STREAM);
+        io::stdout().write_all(player.guessed_scene(&scene, file)?.as_bytes())?;
+    }
+    let Some(output) = &args.output else { return Ok(()) };
+    let paths = output.paths(args.frames);
     paths.iter().try_for_each(|path| args.flags.admit_output(path))?;
     let read = player.dependencies().iter().map(PathBuf::as_path).chain(args.scene.scene_file());
     files::write_named(&paths, &Sources::new(read), |_| {
-        args.output.next_content(&mut player, args.frames, scene.frame_rate())
+        output.next_content(&mut player, args.frames, scene.frame_rate())
     })?;
     if args.scene.is_automatic() && is_flat(&player.read("output")?) {
         let text = "the picture is one flat colour, so the guessed scene may not suit this effect; give one with --scene";
@@ -80,11 +90,19 @@ pub(crate) fn first_picture(
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {
     let (file, scene) = args.scene.read(&args.flags, args.flags.options()?)?;
     if !is_json(&file) {
-        return Ok((Effect::new(args.flags.compile(&file)?), scene));
+        return Ok((Effect::new(open(&file, &args.flags)?), scene));
     }
     let port = OpenedPort::open(&file, &args.flags.options()?)?;
     args.flags.warn(|| port.effect.warnings())?;
     Ok((Effect::from_port(port), scene))
+}
+
+fn open(file: &Path, flags: &CompileFlags) -> Result<CompiledEffect> {
+    if file == STANDARD_STREAM {
+        return flags.compile(file);
+    }
+    let effect = scene::open(file, &flags.options()?).map_err(|diagnostics| flags.shown(diagnostics))?;
+    flags.warn(|| effect.warnings()).map(|()| effect)
 }
 
 /// A fault that has a place in an effect is printed like any other diagnostic.

@@ -15,7 +15,7 @@ use crate::messages::Usage;
 use crate::render::SceneFlags;
 
 #[derive(clap::Args)]
-#[command(mut_arg("file", |file| file.help("The effect, or a .json scene that names its effect")))]
+#[command(mut_arg("file", |file| file.help("The effect, a bare pixel shader, a model, or a .json scene that names its effect")))]
 pub(crate) struct ViewArgs {
     #[command(flatten)]
     scene: SceneFlags,

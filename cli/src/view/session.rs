@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use fxport_compiler::{DiagnosticFormat, Diagnostics};
-use fxport_runtime::scene::{Camera, Player, Scene};
+use fxport_runtime::scene::{self, Camera, Player, Scene};
 use fxport_runtime::{Texture, WatchedEffect};
 use fxport_watch::Watch;
 
@@ -58,7 +58,8 @@ impl Session {
         ensure!(!args.flags.deny_warnings, Usage("the viewer shows warnings; to deny them, use `check`"));
         let scene_watch = Watch::new().context(CANNOT_WATCH)?;
         let (file, scene) = read_scene(&args, &scene_watch)?;
-        let effect = WatchedEffect::load(file, args.flags.options()?).map_err(show_source)?;
+        let effect =
+            WatchedEffect::load_with(file, args.flags.options()?, scene::open).map_err(show_source)?;
         Ok(Self {
             controls: controls::find(&effect.compiled().reflect()?, &[]),
             is_playing: !args.paused,
@@ -158,7 +159,9 @@ impl Session {
         for control in &self.controls {
             control.chosen.iter().try_for_each(|numbers| player.set_parameter(&control.name, numbers))?;
         }
-        self.warn([&[self.effect.compiled().warnings()], player.warnings()].concat());
+        self.warn(
+            [&[self.effect.compiled().warnings()], player.warnings(), player.stand_ins().as_slice()].concat(),
+        );
         self.player = Some(player);
         self.scene_watch.check().context(CANNOT_WATCH)
     }

@@ -30,7 +30,9 @@ pub use fxport_ir::script;
 pub use fxport_ir::{Dimension, Semantic};
 pub use fxport_opt::{AttributeKind, FRAGMENT_ENTRY, Linked, VERTEX_ENTRY};
 
-pub use self::effect::{Assumptions, Effect, Meaning, Parameter, ParameterKey, Pool, Standard};
+pub use self::effect::{
+    Assumptions, Basis, Effect, Guessed, Leaf, Meaning, Parameter, ParameterKey, Pool, Standard,
+};
 pub use self::error::{Error, Result};
 pub use self::observer::Observer;
 pub use self::program::{Program, ProgramSampler};

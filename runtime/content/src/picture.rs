@@ -111,6 +111,19 @@ impl Picture {
         }
         (Self { encoding: Encoding::Plain(Precision::Unorm8), ..self }, Precision::Unorm8)
     }
+
+    /// Multiplies each colour by its alpha.
+    #[must_use]
+    pub fn premultiplied(self) -> Self {
+        let (mut picture, precision) = self.into_plain();
+        for bytes in picture.levels.iter_mut().flatten() {
+            let texels = bytes.chunks_exact(precision.texel_bytes()).map(|texel| precision.decode(texel));
+            *bytes = precision.encode(
+                texels.map(|[red, green, blue, alpha]| [red * alpha, green * alpha, blue * alpha, alpha]),
+            );
+        }
+        picture
+    }
 }
 
 impl TextureKind {

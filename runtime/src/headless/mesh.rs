@@ -112,11 +112,16 @@ impl Mesh {
 
     /// Draws it with the current states.
     pub fn draw(&self, recorder: &mut Recorder) -> Result<()> {
+        self.draw_part(recorder, 0..self.count)
+    }
+
+    /// Draws some of its indices, or without those some of its vertices.
+    pub(crate) fn draw_part(&self, recorder: &mut Recorder, part: std::ops::Range<u32>) -> Result<()> {
         recorder.set_vertex_layout(&self.layout);
         recorder.set_topology(self.topology);
         recorder.set_vertex_buffer(0, self.vertices.slice(..))?;
-        let Some(indices) = &self.indices else { return recorder.draw(0..self.count, 0..1) };
+        let Some(indices) = &self.indices else { return recorder.draw(part, 0..1) };
         recorder.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32)?;
-        recorder.draw_indexed(0..self.count, 0, 0..1)
+        recorder.draw_indexed(part, 0, 0..1)
     }
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use fxport_compiler::Diagnostics;
 use fxport_compiler::limits::MAX_RESOURCE_BYTES;
+use fxport_content::Map;
 use fxport_runtime_core::{Effect, Error, Image, Result, Texture};
 
 use super::Scene;
-use super::mesh::MeshSource;
+use super::mesh::{MeshSource, Uploaded};
 use super::texture::Recipe;
-use crate::headless::Mesh;
 
 /// For a scene or a mesh.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -28,16 +28,19 @@ pub(super) struct Assets {
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostics>,
     effects: Vec<((PathBuf, Defines), Effect)>,
-    meshes: Vec<((MeshSource, [u32; 2]), Mesh)>,
+    meshes: Vec<((MeshSource, [u32; 2]), Uploaded)>,
     mesh_bytes: u64,
-    images: Vec<(PathBuf, Texture)>,
+    /// By file, and by whether the colours are multiplied by alpha.
+    images: Vec<((PathBuf, bool), Texture)>,
+    /// By model. One that could not be loaded is absent.
+    maps: Vec<((PathBuf, Map), Option<Texture>)>,
     generated: Vec<(Recipe, Texture)>,
 }
 
 impl Assets {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (files, warnings, effects, meshes, mesh_bytes, images, generated) = Default::default();
-        Self { device: device.clone(), files, warnings, effects, meshes, mesh_bytes, images, generated }
+        let (files, warnings, effects, meshes, mesh_bytes, images, maps, generated) = Default::default();
+        Self { device: device.clone(), files, warnings, effects, meshes, mesh_bytes, images, maps, generated }
     }
 
     /// Assets that read every file anew, but keep the generated textures.
@@ -49,7 +52,21 @@ impl Assets {
     pub fn adopt(&mut self, scene: &Scene, mut effect: Effect) -> Result<Effect> {
         self.files.extend_from_slice(effect.compiled().dependencies());
         if scene.file.runs_scripts() {
-            let warnings = effect.load_and_list_textures(&self.device, &mut self.files)?;
+            let (compiled, is_automatic) = (effect.compiled().clone(), scene.file.automatic);
+            let keys: &[_] =
+                if is_automatic { &["ResourceName", "SasResourceAddress"] } else { &["ResourceName"] };
+            let warnings = effect.load_textures_with(&self.device, keys, |parameter, name| {
+                let read = |name: &str| compiled.read_resource(name);
+                let file = match is_automatic {
+                    true if scene.file.textures.contains_key(parameter) => return None,
+                    true => nearby(name, read),
+                    false => read(name),
+                };
+                Some(file.map(|(path, bytes)| {
+                    self.files.push(path);
+                    bytes
+                }))
+            })?;
             self.warn(warnings);
             effect.fill_textures(&self.device)?;
         }
@@ -76,7 +93,7 @@ impl Assets {
         Ok(effect)
     }
 
-    pub fn mesh(&mut self, scene: &Scene, source: &MeshSource, viewport: [u32; 2]) -> Result<Mesh> {
+    pub fn mesh(&mut self, scene: &Scene, source: &MeshSource, viewport: [u32; 2]) -> Result<Uploaded> {
         let source = match source {
             MeshSource::File(file) => MeshSource::File(self.files.push_mut(scene.resolve(file)).clone()),
             _ => source.clone(),
@@ -84,8 +101,8 @@ impl Assets {
         let size = if source.is_screen() { viewport } else { [0; 2] };
         cached(&mut self.meshes, (source, size), |(source, _)| {
             let mesh = source.upload(&self.device, viewport, scene)?;
-            self.warnings.extend(source.warning(&mesh));
-            self.mesh_bytes += mesh.bytes();
+            self.warnings.extend(source.warning(&mesh.mesh));
+            self.mesh_bytes += mesh.mesh.bytes();
             Error::check_limit(
                 || "the size in bytes of the scene's meshes".into(),
                 self.mesh_bytes,
@@ -95,15 +112,29 @@ impl Assets {
         })
     }
 
-    pub fn image(&mut self, scene: &Scene, file: &str) -> Result<Texture> {
+    pub fn image(&mut self, scene: &Scene, file: impl AsRef<Path>, premultiplies: bool) -> Result<Texture> {
         let path = scene.resolve(file);
         self.files.push(path.clone());
-        cached(&mut self.images, path, |path| {
-            let image = Image::decode(
-                &scene.options.read_named(&scene.path, path, MAX_RESOURCE_BYTES).map_err(unreadable(path))?,
-            );
-            image.map_err(|error| Error::file(path, error))?.with_mips().upload(&self.device)
+        cached(&mut self.images, (path, premultiplies), |(path, _)| {
+            let image = read_image(scene, path)?;
+            if premultiplies { image.premultiplied() } else { image }.with_mips().upload(&self.device)
         })
+    }
+
+    /// One of a material's pictures, if it can be found and read.
+    pub fn map(&mut self, scene: &Scene, model: &Path, map: &Map) -> Option<Texture> {
+        let upload = |bytes: &[u8]| Image::decode(bytes)?.with_mips().upload(&self.device);
+        let loaded = cached(&mut self.maps, (model.into(), map.clone()), |_| {
+            let name = match map {
+                Map::Embedded(bytes) => return Ok(upload(bytes).ok()),
+                Map::File(name) => name,
+            };
+            let sources = scene.options.source_map(model);
+            let Ok((path, bytes)) = nearby(name, |name| sources.read_resource(name)) else { return Ok(None) };
+            self.files.push(path.clone());
+            Ok(cached(&mut self.images, (path, false), |_| upload(&bytes)).ok())
+        });
+        loaded.ok().flatten()
     }
 
     pub fn generated(&mut self, recipe: Recipe) -> Result<Texture> {
@@ -126,6 +157,23 @@ fn cached<K: PartialEq, V: Clone>(
     let made = make(&key)?;
     list.push((key, made.clone()));
     Ok(made)
+}
+
+/// Reads a file by its path on its author's disk: the whole path, and then its last three, two and one names.
+///
+/// If none is there, the fault is that of the whole path.
+pub(super) fn nearby<T>(name: &str, read: impl Fn(&str) -> io::Result<T>) -> io::Result<T> {
+    read(name).or_else(|error| {
+        let endings =
+            Vec::from_iter(name.rmatch_indices(['/', '\\', ':']).take(3).map(|(at, _)| &name[at + 1..]));
+        let mut endings = endings.into_iter().rev().filter(|ending| !ending.starts_with(['/', '\\', '.']));
+        endings.find_map(|ending| read(ending).ok()).ok_or(error)
+    })
+}
+
+pub(super) fn read_image(scene: &Scene, path: &Path) -> Result<Image> {
+    let bytes = scene.options.read_named(&scene.path, path, MAX_RESOURCE_BYTES).map_err(unreadable(path))?;
+    Image::decode(&bytes).map_err(|error| Error::file(path, error))
 }
 
 /// A `.json` file may lie anywhere, as other models may, unless it is a link to another kind of file.

@@ -1,12 +1,12 @@
 //! Cameras and world transforms, in Direct3D's left-handed space.
 
 use glam::{EulerRot, Mat4, Quat, Vec3};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::spelling::{NoObject, Spelling, exactly};
 
 /// A point of view. Angles are in degrees.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a camera")]
 #[non_exhaustive]
 pub struct Camera {
@@ -62,6 +62,11 @@ impl Camera {
         [Mat4::look_at_lh(target + turn * (position - target), target, up), projection]
     }
 
+    /// The direction in which it looks at time 0.
+    pub(super) fn forward(&self) -> Vec3 {
+        (Vec3::from(self.target) - Vec3::from(self.position)).normalize()
+    }
+
     pub(super) fn check(&self) -> Result<(), &'static str> {
         let [view, projection] = self.matrices(0.0, 1.0);
         if !view.is_finite() {
@@ -78,7 +83,7 @@ impl Camera {
 pub(super) struct World {
     /// What comes before the spin, and what comes after.
     around: [Mat4; 2],
-    spin: Vec3,
+    pub spin: Vec3,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,6 +1,7 @@
 //! One draw of a scene: made ready once, then recorded in each frame.
 //!
-//! Values are set in rising order of authority: guesses, standard semantics, the scene's, and the host's.
+//! Values are set in rising order of authority: guesses, standard semantics, what the effect's own host supplied,
+//! the scene's, and the caller's.
 
 use fxport_compiler::State;
 use fxport_compiler::device::{Parameter, Standard};
@@ -13,14 +14,18 @@ use glam::Mat4;
 use wgpu::CommandEncoder;
 
 use super::assets::Assets;
-use super::automatic::{Guesses, Staging};
+use super::automatic::{Given, Guesses, Staging, mentions};
 use super::camera::{Camera, World};
 use super::format::{Choice, DrawFile, OUTPUT, ParameterValue};
+use super::geometry::{Geometry, PlainModel};
+use super::hosts::{Clock, Host};
+use super::materials::Materials;
+use super::mesh::MeshSource;
+use super::missing::Missing;
 use super::shapes::Shape;
 use super::stage::{Frame, NamedTargets};
 use super::texture::TextureSource;
 use super::{Scene, states, within};
-use crate::headless::Mesh;
 
 #[derive(Debug)]
 pub(super) struct Draw {
@@ -32,6 +37,13 @@ pub(super) struct Draw {
     pub values: Vec<(Parameter, ParameterValue)>,
     pub textures: Vec<(Slot, Binding)>,
     guessed: Vec<(Parameter, ParameterValue)>,
+    clocks: Vec<(Parameter, Clock)>,
+    /// The host that the automatic scene followed, and what it chose and made up.
+    pub host: Option<Host>,
+    pub settled: DrawFile,
+    pub missing: Missing,
+    /// What `RenderPort` looks from.
+    lamp: Option<Camera>,
     world: Option<World>,
     fills_semantics: bool,
     colors: Vec<usize>,
@@ -43,19 +55,8 @@ pub(super) struct Draw {
     runner: Option<ScriptRunner>,
     /// What `ScriptExternal` draws, if not the target as it was.
     backdrop: Option<Texture>,
-
+    plain_model: Option<PlainModel>,
     geometry: Geometry,
-}
-
-#[derive(Debug)]
-struct Geometry {
-    viewport: Option<[u32; 4]>,
-    /// Of the viewport, or else the target.
-    size: [u32; 2],
-    mesh: Mesh,
-    is_screen: bool,
-    /// For the passes whose vertices the automatic scene finds to be in clip space already.
-    screen: Option<(Mesh, Vec<bool>)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -64,20 +65,41 @@ pub(super) enum Slot {
     Register(u32),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Binding {
     Texture(Texture),
     Target(usize),
 }
 
 impl Slot {
-    /// `key` is a texture parameter, a sampler, or of the form `register(s3)`.
+    /// `key` is a texture parameter, a sampler, or of the form `register(s3)`. If no parameter is named so, `s3` will do.
     pub fn find(effect: &Effect, key: &str) -> Result<Self> {
-        match key.strip_prefix("register(s").and_then(|rest| rest.strip_suffix(')')?.parse().ok()) {
+        let long = key.strip_prefix("register(s").and_then(|rest| rest.strip_suffix(')'));
+        let short = || key.strip_prefix(['s', 'S']).filter(|_| effect.parameter(key).is_err());
+        match long.or_else(short).and_then(|number| number.parse().ok()) {
             Some(register) => {
                 States::direct3d9().set_texture(register, None).map(|()| Self::Register(register))
             }
             None => effect.texture(key).map(|_| Self::Parameter(key.into())),
+        }
+    }
+}
+
+impl Binding {
+    fn new(
+        scene: &Scene,
+        source: &TextureSource,
+        targets: &NamedTargets,
+        assets: &mut Assets,
+        premultiplies: bool,
+    ) -> Result<Self> {
+        match source {
+            TextureSource::Generated(recipe) => assets.generated(recipe.clone()).map(Self::Texture),
+            TextureSource::Named(name) => match targets.find(name) {
+                Ok(index) => Ok(Self::Target(index)),
+                Err(error) if !name.contains('.') && !scene.resolve(name).exists() => Err(error),
+                Err(_) => assets.image(scene, name, premultiplies).map(Self::Texture),
+            },
         }
     }
 }
@@ -113,16 +135,54 @@ impl Draw {
             .map_err(within("targets"))?;
         let size = own.viewport.map_or(targets[colors[0]].shape.size, |[_, _, size @ ..]| size);
 
-        let guesses = match runner.as_ref().filter(|_| shared.automatic) {
-            Some(runner) => Guesses::make(&mut effect, runner.scripts(), assets, staging, size)?,
+        let host = shared.automatic.then(|| shared.host.unwrap_or_else(|| Host::of(effect.compiled())));
+        let given = own.mesh.as_ref().or(shared.mesh.as_ref());
+        let uploaded =
+            given.map(|source| assets.mesh(scene, source, size)).transpose().map_err(within("mesh"))?;
+        let sources = Vec::from_iter(shared.textures.iter().filter(|_| is_main).chain(&own.textures));
+        let slots = sources.iter().map(|(key, _)| Slot::find(&effect, key)).collect::<Result<Vec<_>>>();
+        let slots = slots.map_err(within("textures"))?;
+        let parameters = || shared.parameters.iter().filter(|_| is_main).chain(&own.parameters);
+        let mut guesses = match runner.as_ref().zip(host) {
+            Some((runner, host)) => {
+                let parameters = parameters().map(|(path, _)| path.as_str()).collect();
+                let given = Given {
+                    scene,
+                    host,
+                    size,
+                    mesh: given.zip(uploaded.as_ref()),
+                    textures: &slots,
+                    parameters,
+                };
+                Guesses::make(&mut effect, runner.scripts(), assets, staging, &given)?
+            }
             None => Guesses::default(),
         };
-        let given = own.mesh.as_ref().or(shared.mesh.as_ref());
         let source = given.cloned().unwrap_or(guesses.shape.unwrap_or(Shape::Quad).into());
-        let mesh = assets.mesh(scene, &source, size).map_err(within("mesh"))?;
-        let screen =
-            (guesses.flat_passes.contains(&true)).then(|| assets.mesh(scene, &Shape::Screen.into(), size));
-        let screen = screen.transpose()?.filter(|_| given.is_none()).map(|mesh| (mesh, guesses.flat_passes));
+        let mut mesh =
+            uploaded.map_or_else(|| assets.mesh(scene, &source, size), Ok).map_err(within("mesh"))?;
+        if let Some(index) = own.subset {
+            mesh = mesh.subset(index).map_err(within("subset"))?;
+        }
+        let settled = host.map(|_| guesses.describe(scene, own, &effect)).unwrap_or_default();
+        let lamp = host.map(|_| guesses.framing.lamp(0));
+        let mut upload = |own: &Option<MeshSource>| -> Result<_> {
+            own.as_ref().map(|own| Ok((assets.mesh(scene, own, size)?.mesh, own.is_screen()))).transpose()
+        };
+        let by_pass = guesses.pass_meshes.iter().map(&mut upload).collect::<Result<_>>()?;
+        let covers_screen = host.is_some() && guesses.is_filter();
+        let plain_model =
+            guesses.shows_model.then(|| PlainModel::new(&mesh, scene, assets, &mut guesses.missing));
+        let geometry = Geometry {
+            viewport: own.viewport,
+            size,
+            is_screen: source.is_screen() || covers_screen,
+            indices: own.subset.map(|_| mesh.subsets[0].indices.clone()),
+            materials: host
+                .and_then(|_| Materials::load(guesses.materials, &mesh, scene, assets, &mut guesses.missing)),
+            mesh: mesh.mesh,
+            by_pass,
+        };
 
         let mut states = guesses.states;
         states.set(State::Lighting, false)?;
@@ -137,9 +197,14 @@ impl Draw {
             is_main,
             camera,
             follows_camera: own.camera.is_none(),
-            values: Vec::new(),
+            values: guesses.supplied,
             textures: Vec::new(),
             guessed: guesses.values,
+            clocks: guesses.clocks,
+            host,
+            settled,
+            missing: guesses.missing,
+            lamp,
             world,
             fills_semantics: shared.time.is_some() || shared.runs_scripts() || world.is_some(),
             colors,
@@ -150,45 +215,41 @@ impl Draw {
             passes: passes(&effect, own.pass.as_ref())?,
             runner: runner.filter(|_| own.pass.is_none()),
             backdrop: guesses.backdrop.filter(|_| shared.draws.len() == 1),
-
-            geometry: Geometry { viewport: own.viewport, size, mesh, is_screen: source.is_screen(), screen },
+            plain_model: plain_model.transpose()?,
+            geometry,
             effect,
         };
         draw.read_parameters(scene, own).map_err(within("parameters"))?;
-        draw.read_textures(scene, own, targets, assets).map_err(within("textures"))?;
+        for (slot, (key, source)) in slots.into_iter().zip(sources) {
+            let binding = Binding::new(scene, source, targets, assets, guesses.premultiplies);
+            let binding = binding.map_err(within("textures"))?;
+            // A pass may bind a register from a parameter, and a script's quad keeps what the pass binds.
+            for (_, name) in
+                guesses.registers.iter().filter(|(register, _)| slot == Slot::Register(*register))
+            {
+                draw.textures.push((Slot::Parameter(name.clone()), binding.clone()));
+            }
+            draw.release(key);
+            draw.textures.push((slot, binding));
+        }
         Ok(draw)
     }
 
     fn read_parameters(&mut self, scene: &Scene, own: &DrawFile) -> Result<()> {
-        for (path, value) in scene.file.parameters.iter().filter(|_| self.is_main).chain(&own.parameters) {
+        let is_main = self.is_main;
+        for (path, value) in scene.file.parameters.iter().filter(|_| is_main).chain(&own.parameters) {
             if let ParameterValue::Standard(_, Some(camera)) = value {
                 camera.check().map_err(Error::scene)?;
             }
+            self.release(path);
             self.values.push((self.effect.parameter(path)?, value.clone()));
         }
-        self.set_values(0.0, 0.0)
+        self.set_values(0.0, 0.0).map(drop)
     }
 
-    fn read_textures(
-        &mut self,
-        scene: &Scene,
-        own: &DrawFile,
-        targets: &NamedTargets,
-        assets: &mut Assets,
-    ) -> Result<()> {
-        for (key, source) in scene.file.textures.iter().filter(|_| self.is_main).chain(&own.textures) {
-            let slot = Slot::find(&self.effect, key)?;
-            let binding = match source {
-                TextureSource::Generated(recipe) => Binding::Texture(assets.generated(recipe.clone())?),
-                TextureSource::Named(name) => match targets.find(name) {
-                    Ok(index) => Binding::Target(index),
-                    Err(error) if !name.contains('.') && !scene.resolve(name).exists() => return Err(error),
-                    Err(_) => Binding::Texture(assets.image(scene, name)?),
-                },
-            };
-            self.textures.push((slot, binding));
-        }
-        Ok(())
+    /// Keeps a model's materials from replacing what the user gave to a parameter.
+    pub fn release(&mut self, path: &str) {
+        self.geometry.materials.iter_mut().for_each(|materials| materials.retain(|own| own != path));
     }
 
     /// Techniques and parameters are matched by name. A value that is still its default is left to `other`'s.
@@ -224,6 +285,11 @@ impl Draw {
         }
         self.textures
             .retain(|(slot, _)| !matches!(slot, Slot::Parameter(name) if other.texture(name).is_err()));
+        self.clocks.retain(|(parameter, _)| other.parameter(parameter.path()).is_ok());
+        self.geometry
+            .materials
+            .iter_mut()
+            .for_each(|materials| materials.retain(|path| other.parameter(path).is_ok()));
         if self.passes == own.passes() {
             self.passes = other.passes();
         }
@@ -236,32 +302,46 @@ impl Draw {
         if !(self.frames[0]..=self.frames[1]).contains(&frame.number) {
             return Ok(());
         }
-        self.set_values(frame.time, frame.elapsed)?;
+        let standard = self.set_values(frame.time, frame.elapsed)?;
         *frame.context.states() = self.states.clone();
         let surface = frame.surface(&self.colors, self.depth)?;
         self.clear.into_iter().for_each(|clear| surface.clear(frame.encoder, clear));
         if self.runner.is_some() {
-            self.run_scripts(frame, &surface)?;
+            self.run_scripts(frame, &surface, standard)?;
         } else {
             for pass in self.passes.clone() {
                 let registers = self.bind_textures(frame, &surface)?;
                 frame.context.states().apply(&mut self.effect, pass)?;
                 surface.draw(frame.context, frame.encoder, |recorder| {
-                    self.geometry.draw(recorder, pass, &registers)
+                    self.geometry.draw(recorder, &mut self.effect, pass, &registers)
                 })?;
             }
         }
         self.colors.iter().try_for_each(|&index| frame.finish_target(index))
     }
 
-    fn run_scripts(&mut self, frame: &mut Frame, surface: &Surface) -> Result<()> {
+    fn run_scripts(&mut self, frame: &mut Frame, surface: &Surface, standard: Standard) -> Result<()> {
         let registers = self.bind_textures(frame, surface)?;
         let (context, encoder): (_, &mut CommandEncoder) = (&mut *frame.context, frame.encoder);
         let target = &mut frame.targets[self.colors[0]];
         let backdrop = self.backdrop.clone().map_or_else(|| target.copy(context.device(), encoder), Ok)?;
 
-        let mut host =
-            Host { geometry: &self.geometry, registers: &registers, painter: frame.painter, backdrop };
+        let mut host = Stagehand {
+            geometry: &self.geometry,
+            registers: &registers,
+            painter: frame.painter,
+            backdrop,
+            plain_model: self.plain_model.as_mut(),
+            values: Values {
+                guessed: &self.guessed,
+                clocks: &self.clocks,
+                given: &self.values,
+                time: frame.time,
+                fills_semantics: true,
+            },
+            standard,
+            lamp: self.lamp,
+        };
         let runner = self.runner.as_mut().expect("the caller found a runner");
         runner.run_on(context, encoder, &mut self.effect, surface, &mut host)
     }
@@ -285,7 +365,7 @@ impl Draw {
         Ok(registers)
     }
 
-    fn set_values(&mut self, time: f32, elapsed: f32) -> Result<()> {
+    fn set_values(&mut self, time: f32, elapsed: f32) -> Result<Standard> {
         let [width, height] = self.geometry.size;
         let world = self.world.map_or(Mat4::IDENTITY, |world| world.matrix(time));
         let aspect = width as f32 / height as f32;
@@ -293,17 +373,44 @@ impl Draw {
             self.camera.map_or([Mat4::IDENTITY; 2], |camera| camera.matrices(time, aspect));
         let standard = Standard::new().time(time, elapsed).viewport(width, height);
         let standard = standard.world(world).view(view).projection(projection);
-        set_all(&mut self.effect, &self.guessed, standard, time)?;
-        if self.fills_semantics || self.camera.is_some() {
-            self.effect.set_standard(&standard);
-        }
+        let fills_semantics = self.fills_semantics || self.camera.is_some();
+        let values = Values {
+            guessed: &self.guessed,
+            clocks: &self.clocks,
+            given: &self.values,
+            time,
+            fills_semantics,
+        };
+        values.set(&mut self.effect, standard)?;
         if !self.geometry.is_screen && (self.camera.is_some() || self.world.is_some()) {
             let transforms = [State::WorldTransform, State::ViewTransform, State::ProjectionTransform];
             for (state, matrix) in transforms.into_iter().zip([world, view, projection]) {
                 self.states.set(state, matrix.to_cols_array())?;
             }
         }
-        set_all(&mut self.effect, &self.values, standard, time)
+        Ok(standard)
+    }
+}
+
+/// The values that are set anew in each frame.
+struct Values<'a> {
+    guessed: &'a [(Parameter, ParameterValue)],
+    clocks: &'a [(Parameter, Clock)],
+    given: &'a [(Parameter, ParameterValue)],
+    time: f32,
+    fills_semantics: bool,
+}
+
+impl Values<'_> {
+    fn set(&self, effect: &mut Effect, standard: Standard) -> Result<()> {
+        set_all(effect, self.guessed, standard, self.time)?;
+        if self.fills_semantics {
+            effect.set_standard(&standard);
+        }
+        self.clocks
+            .iter()
+            .try_for_each(|(parameter, clock)| effect.set_numbers(parameter, &[clock(self.time)]))?;
+        set_all(effect, self.given, standard, self.time)
     }
 }
 
@@ -347,44 +454,38 @@ fn passes(effect: &Effect, choice: Option<&Choice>) -> Result<std::ops::Range<us
         .ok_or_else(|| Error::scene(unknown("pass of the technique", &name, known)))
 }
 
-impl Geometry {
-    fn draw(&self, recorder: &mut Recorder, pass: usize, registers: &[(u32, Texture)]) -> Result<()> {
-        for (register, texture) in registers {
-            recorder.states().set_texture(*register, texture)?;
-        }
-        if let Some([x, y, width, height]) = self.viewport.map(|own| own.map(|number| number as f32)) {
-            recorder.set_viewport([x, y], [width, height], 0.0..1.0)?;
-        }
-        let Some((screen, _)) = self.screen.as_ref().filter(|(_, flat)| flat.get(pass) == Some(&true)) else {
-            return self.mesh.draw(recorder);
-        };
-        let states = recorder.states().clone();
-        for state in [State::WorldTransform, State::ViewTransform, State::ProjectionTransform] {
-            recorder.states().set(state, Mat4::IDENTITY.to_cols_array())?;
-        }
-        screen.draw(recorder)?;
-        *recorder.states() = states;
-        Ok(())
-    }
-}
-
-struct Host<'a> {
+/// Draws what a script asks for.
+struct Stagehand<'a> {
     geometry: &'a Geometry,
     registers: &'a [(u32, Texture)],
     painter: &'a mut Painter,
     backdrop: Texture,
+    plain_model: Option<&'a mut PlainModel>,
+    values: Values<'a>,
+    standard: Standard,
+    lamp: Option<Camera>,
 }
 
-impl ScriptHost for Host<'_> {
-    fn draw_geometry(&mut self, recorder: &mut Recorder, _: &mut Effect, pass: usize) -> Result<()> {
-        self.geometry.draw(recorder, pass, self.registers)
+impl ScriptHost for Stagehand<'_> {
+    fn draw_geometry(&mut self, recorder: &mut Recorder, effect: &mut Effect, pass: usize) -> Result<()> {
+        self.geometry.draw(recorder, effect, pass, self.registers)
     }
 
     fn draw_scene(&mut self, recorder: &mut Recorder) -> Result<()> {
-        self.painter.paint(
-            recorder,
-            Paint::copy(&self.backdrop, recorder.target_size()),
-            Some(&self.backdrop),
+        let paint = Paint::copy(&self.backdrop, recorder.target_size());
+        match &mut self.plain_model {
+            Some(model) => model.draw(recorder, &self.standard),
+            None => self.painter.paint(recorder, paint, Some(&self.backdrop)),
+        }
+    }
+
+    fn set_port(&mut self, effect: &mut Effect, name: &str) -> Result<()> {
+        let Some(lamp) = self.lamp else { return Ok(()) };
+        let [view, projection] = lamp.matrices(self.values.time, 1.0);
+        let is_lamp = mentions(&name.to_ascii_lowercase(), "light|lamp");
+        self.values.set(
+            effect,
+            if is_lamp { self.standard.view(view).projection(projection) } else { self.standard },
         )
     }
 

@@ -11,6 +11,7 @@ use fxport_runtime_core::surface::{Clear, Shape, scaled};
 use serde::Deserialize;
 
 use super::camera::{Camera, World};
+use super::hosts::Host;
 use super::json;
 use super::json::VERSION;
 use super::mesh::MeshSource;
@@ -40,6 +41,8 @@ pub(super) struct SceneFile {
     pub warm_up: u32,
     pub scripts: bool,
     pub automatic: bool,
+    pub host: Option<Host>,
+    pub input: Option<PathBuf>,
     pub targets: BTreeMap<String, TargetFile>,
     pub draws: Vec<DrawFile>,
     pub mesh: Option<MeshSource>,
@@ -64,6 +67,7 @@ pub(super) struct DrawFile {
     pub clear: Option<ClearValues>,
     pub viewport: Option<[u32; 4]>,
     pub mesh: Option<MeshSource>,
+    pub subset: Option<usize>,
     pub camera: Option<Camera>,
     pub world: Option<World>,
     pub states: StateValues,
@@ -153,6 +157,8 @@ impl Default for SceneFile {
             warm_up: 0,
             scripts: false,
             automatic: false,
+            host: None,
+            input: None,
             targets: BTreeMap::new(),
             draws: vec![DrawFile::default()],
             mesh: None,
@@ -177,6 +183,12 @@ impl SceneFile {
         ensure(self.format != TargetFormat::Depth, "format", "the picture needs a colour format")?;
         ensure((0.01..=1000.0).contains(&self.frame_rate), "frame_rate", "it must be from 0.01 to 1000")?;
         ensure(self.time.is_none_or(f32::is_finite), "time", "it is too large")?;
+        ensure(self.automatic || self.host.is_none(), "host", "only an `automatic` scene has one")?;
+        ensure(
+            self.automatic || self.input.is_none(),
+            "input",
+            "only an `automatic` scene has one; use `textures`",
+        )?;
         for (name, target) in &self.targets {
             let key = format!("targets.{name}");
             ensure(name != OUTPUT, &key, "that is the picture's own name")?;

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use fxport_compiler::{Diagnostics, Severity};
-use fxport_content::Model;
+use fxport_content::{Decoder, Model, Subset};
 use fxport_ir::{Semantic, Usage};
 use fxport_runtime_core::{Error, Result, fan_indices};
-use glam::Vec4;
+use glam::{Mat4, Vec3, Vec4};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use wgpu::PrimitiveTopology;
 
+use super::framing::Framing;
 use super::shapes::Shape;
 use super::spelling::Spelling;
-use super::{assets, json};
+use super::{Scene, assets, json};
 use crate::headless::Mesh;
 
 const MAX_CELLS: u64 = 1 << 20;
@@ -22,9 +24,34 @@ const MAX_CELLS: u64 = 1 << 20;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Spelling<MeshObject>")]
 pub(super) enum MeshSource {
-    Shape { shape: Shape, cells: [u32; 2], color: [f32; 4] },
+    Shape { shape: Shape, cells: [u32; 2], color: [f32; 4], scale: f32 },
     File(PathBuf),
     Vertices { attributes: BTreeMap<String, Vec<Vec<f32>>>, indices: Option<Vec<u32>>, topology: Topology },
+}
+
+/// A mesh on the device, and what the automatic scene needs to know of it.
+#[derive(Clone, Debug)]
+pub(super) struct Uploaded {
+    pub mesh: Mesh,
+    /// Absent for what suits the usual camera, or is placed by its author.
+    pub framing: Option<Framing>,
+    /// A model's file, and its subsets.
+    pub path: Option<PathBuf>,
+    pub subsets: Arc<[Subset]>,
+}
+
+impl From<Mesh> for Uploaded {
+    fn from(mesh: Mesh) -> Self {
+        Self { mesh, framing: None, path: None, subsets: Arc::default() }
+    }
+}
+
+impl Uploaded {
+    /// The same mesh with only one of its subsets.
+    pub fn subset(self, index: usize) -> Result<Self> {
+        let fault = || Error::scene(format!("the mesh has {} subsets, counted from 0", self.subsets.len()));
+        Ok(Self { subsets: [self.subsets.get(index).ok_or_else(fault)?.clone()].into(), ..self })
+    }
 }
 
 #[derive(Deserialize)]
@@ -55,7 +82,7 @@ pub(super) enum Topology {
 
 impl From<Shape> for MeshSource {
     fn from(shape: Shape) -> Self {
-        Self::Shape { shape, cells: shape.usual_cells(), color: [1.0; 4] }
+        Self::Shape { shape, cells: shape.usual_cells(), color: [1.0; 4], scale: 1.0 }
     }
 }
 
@@ -99,7 +126,7 @@ impl MeshSource {
                         "a shape has from 1 to {MAX_CELLS} cells, on all its faces together"
                     ));
                 }
-                Ok(Self::Shape { shape, cells, color: color.unwrap_or([1.0; 4]) })
+                Ok(Self::Shape { shape, cells, color: color.unwrap_or([1.0; 4]), scale: 1.0 })
             }
             MeshObject {
                 shape: None,
@@ -121,6 +148,15 @@ impl MeshSource {
         matches!(self, Self::Shape { shape: Shape::Screen, .. })
     }
 
+    /// Whether it has a body, and so cannot stand for a filter's quad.
+    pub fn is_solid(&self) -> bool {
+        match self {
+            Self::Shape { shape, .. } => matches!(shape, Shape::Sphere | Shape::Cube),
+            Self::File(path) => Model::decoder(path).is_some(),
+            Self::Vertices { .. } => false,
+        }
+    }
+
     /// A mesh without positions is legal, but it is nearly always a misspelling that draws nothing.
     pub fn warning(&self, mesh: &Mesh) -> Option<Diagnostics> {
         let elements = mesh.layout().vertex_elements();
@@ -137,29 +173,43 @@ impl MeshSource {
     }
 
     /// A file's path is ready to open.
-    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], scene: &super::Scene) -> Result<Mesh> {
+    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], scene: &Scene) -> Result<Uploaded> {
         match self {
-            &Self::Shape { shape, cells, color } => {
-                upload_model(device, shape.triangles(cells, color.into(), viewport))
+            &Self::Shape { shape, cells, color, scale } => {
+                let mut model = shape.triangles(cells, color.into(), viewport);
+                model.transform(Mat4::from_scale(Vec3::splat(scale)));
+                let framing = (shape == Shape::Cube).then(|| Framing::of(&model)).flatten();
+                Ok(Uploaded { framing, ..upload_model(device, model)?.into() })
             }
             Self::Vertices { attributes, indices, topology } => {
-                upload_vertices(device, attributes, indices.as_deref(), *topology)
+                upload_vertices(device, attributes, indices.as_deref(), *topology).map(Uploaded::from)
             }
             Self::File(path) => {
-                let bytes = assets::read_mesh_or_scene(scene, path)?;
-                let mesh = if let Some(decode) = Model::decoder(path) {
-                    let model = decode(&bytes, &mut |name| assets::read_beside_model(scene, path, name));
-                    model.map_err(Error::from).and_then(|model| upload_model(device, model))
+                let uploaded = if let Some(decode) = Model::decoder(path) {
+                    let model = read_model(scene, path, decode)?;
+                    let (framing, subsets) = (Framing::of(&model), model.subsets[..].into());
+                    upload_model(device, model).map(|mesh| Uploaded {
+                        mesh,
+                        framing,
+                        path: Some(path.clone()),
+                        subsets,
+                    })
                 } else {
-                    json::read(&bytes)
+                    json::read(&assets::read_mesh_or_scene(scene, path)?)
                         .and_then(Self::from_object)
                         .map_err(Error::geometry)
                         .and_then(|own| own.upload(device, viewport, scene))
                 };
-                mesh.map_err(|error| Error::file(path, error))
+                uploaded.map_err(|error| Error::file(path, error))
             }
         }
     }
+}
+
+pub(super) fn read_model(scene: &Scene, path: &Path, decode: Decoder) -> Result<Model> {
+    let bytes = assets::read_mesh_or_scene(scene, path)?;
+    let model = decode(&bytes, &mut |name| assets::read_beside_model(scene, path, name));
+    model.map_err(|error| Error::file(path, Error::from(error)))
 }
 
 fn upload_model(device: &wgpu::Device, mut model: Model) -> Result<Mesh> {

@@ -16,25 +16,36 @@ mod automatic;
 mod camera;
 mod draw;
 mod format;
+mod framing;
+mod geometry;
+mod hosts;
 mod json;
+mod materials;
 mod mesh;
+mod missing;
 mod noise;
+mod open;
 mod player;
+mod print;
 mod shapes;
 mod spelling;
 mod stage;
 mod states;
 mod texture;
 
+use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 pub use camera::Camera;
 use fxport_compiler::Options;
-use fxport_runtime_core::{Error, Result};
+use fxport_runtime_core::{Effect, Error, Result};
+pub use hosts::Host;
+pub use open::{is_model, open};
 pub use player::Player;
 
 use self::format::{Choice, SceneFile, any_draw};
 use self::mesh::MeshSource;
+use self::missing::Missing;
 
 /// What to draw with an effect. The default is a square that fills a picture of 256 × 256 pixels.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +54,10 @@ pub struct Scene {
     /// Names it in messages, and its files are found from here.
     path: PathBuf,
     options: Options,
+    /// The effects that a model names, by file.
+    model_effects: BTreeMap<PathBuf, Effect>,
+    /// The files that it names in vain.
+    missing: Missing,
 }
 
 impl Scene {
@@ -119,11 +134,25 @@ impl Scene {
     /// Sets the mesh of the draws that have none of their own: a shape's name, a model or a `.json` file.
     pub fn set_mesh(&mut self, mesh: &str) -> Result<()> {
         self.file.mesh = Some(match MeshSource::named(mesh).map_err(Error::scene)? {
-            // The path is the caller's, and not relative to the scene.
-            MeshSource::File(path) => MeshSource::File(std::path::absolute(&path).unwrap_or(path)),
+            MeshSource::File(path) => MeshSource::File(open::absolute(&path)),
             shape => shape,
         });
         Ok(())
+    }
+
+    /// Sets the picture that the automatic scene gives to a filter, and takes on its size.
+    ///
+    /// The file is read with the scene's [options](Self::set_options).
+    pub fn set_input(&mut self, picture: &Path) -> Result<()> {
+        let path = open::absolute(picture);
+        let [width, height, _] = assets::read_image(self, &path)?.size();
+        (self.file.size, self.file.input) = ([width, height], Some(path));
+        Ok(())
+    }
+
+    /// Sets the host whose conventions the automatic scene follows, in place of [the likely one](Host::of).
+    pub fn set_host(&mut self, host: Host) {
+        self.file.host = Some(host);
     }
 
     /// Sets how the effects that its draws name are compiled, and the file system for all the files that it names.

@@ -1,6 +1,6 @@
 //! Draws a scene frame by frame.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fxport_compiler::{Diagnostics, State};
 use fxport_runtime_core::painter::{Paint, Painter};
@@ -11,8 +11,9 @@ use super::assets::Assets;
 use super::automatic::Staging;
 use super::draw::{Binding, Draw, Slot};
 use super::format::ParameterValue;
+use super::missing::Missing;
 use super::stage::{Stage, submit};
-use super::{Camera, Scene, automatic};
+use super::{Camera, Scene, automatic, print};
 use crate::headless::Pixels;
 
 /// A scene with its effects, meshes, textures and targets on a device.
@@ -22,6 +23,7 @@ pub struct Player {
     painter: Painter,
     assets: Assets,
     stage: Stage,
+    missing: Missing,
     /// Frames drawn so far, and how many of the first are not shown.
     frame: u32,
     warm_up: u32,
@@ -55,7 +57,19 @@ impl Player {
             _ => error,
         })?;
         let (time, frame_time) = (automatic::start_time(scene).into(), f64::from(scene.frame_rate()).recip());
-        Ok(Self { context, painter, assets, stage, frame: 0, warm_up: scene.file.warm_up, time, frame_time })
+        let mut missing = scene.missing.clone();
+        stage.draws.iter().for_each(|draw| missing.merge(&draw.missing));
+        Ok(Self {
+            context,
+            painter,
+            assets,
+            stage,
+            missing,
+            frame: 0,
+            warm_up: scene.file.warm_up,
+            time,
+            frame_time,
+        })
     }
 
     /// Draws the next frame and moves the time on. The first call draws the scene's warm-up too.
@@ -127,6 +141,7 @@ impl Player {
     pub fn set_parameter(&mut self, path: &str, numbers: &[f32]) -> Result<()> {
         self.main_draws().try_for_each(|draw| {
             draw.effect.set_numbers(path, numbers)?;
+            draw.release(path);
             draw.values.retain(|(own, _)| own.path() != path);
             draw.values.push((draw.effect.parameter(path)?, ParameterValue::constant(numbers)));
             Ok(())
@@ -137,6 +152,7 @@ impl Player {
     pub fn set_texture(&mut self, key: &str, texture: &Texture) -> Result<()> {
         self.main_draws().try_for_each(|draw| {
             let slot = Slot::find(&draw.effect, key)?;
+            draw.release(key);
             draw.textures.retain(|(own, _)| *own != slot);
             draw.textures.push((slot, Binding::Texture(texture.clone())));
             Ok(())
@@ -169,6 +185,26 @@ impl Player {
     /// Warnings about the effects that the scene names, its meshes, and texture files that could not be loaded.
     pub fn warnings(&self) -> &[Diagnostics] {
         &self.assets.warnings
+    }
+
+    /// One warning that lists what a host would have supplied and the automatic scene made up, if it did.
+    pub fn stand_ins(&self) -> Option<Diagnostics> {
+        self.missing.warning()
+    }
+
+    /// What was guessed for [`Scene::automatic`], as a scene file that draws the same picture.
+    ///
+    /// `scene` is the one that this player was made for, and `effect` is the file to name as its main effect.
+    pub fn guessed_scene(&self, scene: &Scene, effect: Option<&Path>) -> Result<String> {
+        if !scene.file.automatic || !scene.path.as_os_str().is_empty() {
+            return Err(scene.error("only a scene without a file can be written out"));
+        }
+        let draws = Vec::from_iter(self.stage.draws.iter().map(|draw| &draw.settled));
+        let host = match &self.stage.draws[..] {
+            [only] => only.host,
+            _ => scene.file.host,
+        };
+        Ok(print::scene(&scene.file, effect, host, automatic::start_time(scene), &draws))
     }
 
     /// The effects and their includes, and the meshes and images that they or the scene name.

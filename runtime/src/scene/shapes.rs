@@ -4,9 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use fxport_content::{Model, Vertex};
 use glam::{Vec2, Vec3, Vec4};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Shape {
     Screen,

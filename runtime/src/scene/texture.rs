@@ -2,7 +2,7 @@
 
 use fxport_runtime_core::{Image, Precision, Result, TextureKind, cube_direction};
 use glam::{Vec2, Vec3, Vec4, vec4};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
 use super::spelling::Spelling;
@@ -19,7 +19,7 @@ pub(super) enum TextureSource {
     Generated(Recipe),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Recipe {
     pub generate: Pattern,
@@ -35,7 +35,7 @@ pub(super) struct Recipe {
     pub sun: Option<[f32; 3]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Pattern {
     Noise,
@@ -49,7 +49,7 @@ pub(super) enum Pattern {
     Texels,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum TexelFormat {
     Rgba8,
@@ -58,7 +58,7 @@ pub(super) enum TexelFormat {
     Rgba32f,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Along {
     U,
@@ -140,13 +140,16 @@ impl Recipe {
         }
     }
 
-    pub fn image(&self) -> Result<Image> {
-        let sides = self.size();
-        let kind = match (self.generate, sides.len()) {
+    pub fn kind(&self) -> TextureKind {
+        match (self.generate, self.size().len()) {
             (Pattern::Sky, _) => TextureKind::Cube,
             (_, 3) => TextureKind::Volume,
             _ => TextureKind::Flat,
-        };
+        }
+    }
+
+    pub fn image(&self) -> Result<Image> {
+        let (sides, kind) = (self.size(), self.kind());
         let precision = match self.format.unwrap_or(TexelFormat::Rgba8) {
             TexelFormat::Rgba8 => Precision::Unorm8,
             TexelFormat::Rgba8s => Precision::Snorm8,

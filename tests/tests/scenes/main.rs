@@ -3,6 +3,7 @@
 mod automatic;
 mod files;
 mod format;
+mod hosts;
 mod scripts;
 
 use fxport_runtime::Result;

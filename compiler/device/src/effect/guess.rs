@@ -1,10 +1,9 @@
 //! Gives a value to each number that has no default, from the words in its name, semantic and annotations.
 
-use fxport_ir::effect::{Annotations, EffectData};
-use fxport_ir::{Module, Scalar, Shape, Type, effect};
+use fxport_ir::{Scalar, Shape};
 use glam::Mat4;
 
-use super::{Effect, Meaning, Parameter};
+use super::{Effect, Leaf, Meaning, Parameter};
 use crate::error::Result;
 use crate::texture::Texture;
 
@@ -21,13 +20,29 @@ pub struct Assumptions {
     pub transposed: bool,
 }
 
-enum Guessed {
-    Numbers(Vec<f32>),
+/// The likely value of a [`Leaf`].
+#[derive(Clone, Debug)]
+pub enum Guessed {
+    /// A constant.
+    Numbers(Vec<f32>, Basis),
+    /// What a standard semantic would get.
     Standard(Meaning),
 }
 
-/// Later elements of an array keep their zeros.
-const MAX_LEAVES: usize = 512;
+/// What guessed numbers rest on. They suit a mesh of radius 1 at the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// Nothing but a name.
+    Name,
+    /// The target's size, or the way that the light falls.
+    Scene,
+    /// Where a lamp stands.
+    Lamp,
+    /// Where the camera looks.
+    Forward,
+    /// The size of the mesh.
+    Distance,
+}
 
 #[derive(Clone, Copy)]
 enum Guess {
@@ -35,6 +50,7 @@ enum Guess {
     /// A direction that effects take either way round.
     Light([f32; 4]),
     All(f32),
+    Placed([f32; 4], Basis),
     /// A standard semantic, which also replaces a default.
     Standard(&'static str),
     Size,
@@ -45,18 +61,18 @@ enum Guess {
     Spread,
 }
 
-const TOWARDS_LIGHT: [f32; 4] = [-0.56, 0.7, -0.44, 0.0];
-const ALONG_LIGHT: [f32; 4] = [0.64, -0.7, 0.32, 0.0];
+const TOWARDS_LIGHT: [f32; 4] = [-0.44, 0.635, -0.635, 0.0];
+const ALONG_LIGHT: [f32; 4] = [0.44, -0.635, 0.635, 0.0];
 
 /// Patterns for [`mentions`]; the first that matches wins.
 const GUESSES: &[(&str, Guess)] = &[
     ("elapsed|deltat|timestep|frametime", Guess::Standard("ElapsedTime")),
     ("lifetime|daytime|starttime|times", Guess::All(1.0)),
     ("time|seconds", Guess::Standard("Time")),
-    ("light|sun|lamp pos|loc", Guess::Vector([-2.8, 3.5, -2.2, 1.0])),
+    ("light|sun|lamp pos|loc", Guess::Placed([-2.2, 3.2, -3.2, 1.0], Basis::Lamp)),
     ("light|sun|lamp dir", Guess::Light(ALONG_LIGHT)),
     ("light|sun|lamp vec", Guess::Light(TOWARDS_LIGHT)),
-    ("eye|cam|view dir|vec|forward|look", Guess::Vector([0.0, -0.32, 0.95, 0.0])),
+    ("eye|cam|view dir|vec|forward|look", Guess::Placed([0.0, -0.32, 0.95, 0.0], Basis::Forward)),
     ("eye|cam|viewer pos|loc", Guess::Standard("CameraPosition")),
     ("viewpos|veye", Guess::Standard("CameraPosition")),
     ("rcp|inv|oneover|recip size|res|dim|width|height|viewport|screen", Guess::TexelSize),
@@ -69,11 +85,11 @@ const GUESSES: &[(&str, Guess)] = &[
     ("spec pow|exp", Guess::All(24.0)),
     ("shininess|materialpower", Guess::All(24.0)),
     ("fog col", Guess::Vector([0.6, 0.68, 0.8, 1.0])),
-    ("fog start|near|min", Guess::All(10.0)),
-    ("fog end|far|max|range|dist", Guess::All(100.0)),
+    ("fog start|near|min", Guess::Placed([10.0; 4], Basis::Distance)),
+    ("fog end|far|max|range|dist", Guess::Placed([100.0; 4], Basis::Distance)),
     ("fog", Guess::All(0.01)),
-    ("near", Guess::All(0.1)),
-    ("far|light range|far|radius", Guess::All(100.0)),
+    ("near", Guess::Placed([0.1; 4], Basis::Distance)),
+    ("far|light range|far|radius", Guess::Placed([100.0; 4], Basis::Distance)),
     ("atten", Guess::Vector([1.0, 0.02, 0.0, 1.0])),
     ("specular", Guess::Vector([0.5, 0.5, 0.5, 1.0])),
     ("color|colour end|second|back|bottom|dark|outer", Guess::Vector([0.15, 0.3, 0.7, 1.0])),
@@ -89,46 +105,34 @@ const GUESSES: &[(&str, Guess)] = &[
     ("dir", Guess::Light(ALONG_LIGHT)),
 ];
 
-/// A scalar, vector or matrix within a parameter.
-struct Leaf {
-    path: String,
-    scalar: Scalar,
-    shape: Shape,
-    /// Its index and the length of the innermost array around it.
-    place: [u32; 2],
-}
-
 impl<T: Texture> Effect<T> {
     /// Sets what a host would probably have set, for a viewer of unknown effects. The guesses may change with
     /// any version.
     ///
     /// It gives back the parameters that change from frame to frame, for [`set_meaning`](Self::set_meaning).
     pub fn guess_numbers(&mut self, assumptions: Assumptions) -> Result<Vec<(Parameter, Meaning)>> {
-        let (compiled, mut changing) = (self.compiled().clone(), Vec::new());
-        for (_, parameter) in compiled.parameters.iter() {
-            let mut leaves = Vec::new();
-            collect(&compiled.module, parameter.ty, parameter.name.clone(), [0, 1], &mut leaves);
-            let hints = hints(&compiled, parameter);
-            let number = range(&compiled, parameter).unwrap_or(assumptions.number);
-            for leaf in leaves {
-                // A compiled binary can hold names that are no paths.
-                let Ok(handle) = self.parameter(&leaf.path) else { continue };
-                let current = self.numbers(&handle)?;
-                let is_unset = parameter.default.is_none() && current.iter().all(|&number| number == 0.0);
-                let value = match leaf.shape.rows() {
-                    1 => vector(&leaf, &hints, Assumptions { number, ..assumptions }),
-                    _ => matrix(&leaf, &hints, assumptions.transposed),
-                };
-                match value {
-                    Guessed::Numbers(numbers) if is_unset => self.set_numbers(&handle, numbers)?,
-                    Guessed::Standard(meaning) if is_unset || is_placeholder(&current, leaf.shape) => {
-                        changing.push((handle, meaning))
-                    }
-                    _ => {}
-                }
+        let mut changing = Vec::new();
+        for leaf in self.numeric_leaves() {
+            match self.guess_leaf(&leaf, assumptions)? {
+                Some(Guessed::Numbers(numbers, _)) => self.set_numbers(&leaf.handle, numbers)?,
+                Some(Guessed::Standard(meaning)) => changing.push((leaf.handle, meaning)),
+                None => {}
             }
         }
         Ok(changing)
+    }
+
+    /// The guess for one leaf, unless it has a value already.
+    pub fn guess_leaf(&self, leaf: &Leaf, assumptions: Assumptions) -> Result<Option<Guessed>> {
+        let (current, hints) = (self.numbers(&leaf.handle)?, hints(leaf));
+        let is_unset = leaf.parameter().default.is_none() && current.iter().all(|&number| number == 0.0);
+        let number = range(leaf).unwrap_or(assumptions.number);
+        let value = match leaf.shape.rows() {
+            1 => vector(leaf, &hints, Assumptions { number, ..assumptions }),
+            _ => matrix(leaf, &hints, assumptions.transposed),
+        };
+        let replaces_default = matches!(value, Guessed::Standard(_)) && is_placeholder(&current, leaf.shape);
+        Ok((is_unset || replaces_default).then_some(value))
     }
 }
 
@@ -137,36 +141,17 @@ fn mentions(text: &str, pattern: &str) -> bool {
     pattern.split(' ').all(|term| term.split('|').any(|part| text.contains(part)))
 }
 
-fn collect(module: &Module, ty: Type, path: String, place: [u32; 2], leaves: &mut Vec<Leaf>) {
-    match ty {
-        _ if leaves.len() == MAX_LEAVES || module.rows(ty) == 0 => {}
-        Type::Numeric(scalar, shape) => leaves.push(Leaf { path, scalar, shape, place }),
-        Type::Array(id) => {
-            let array = module.arrays[id];
-            for index in 0..array.length.min(MAX_LEAVES as u32) {
-                collect(module, array.element, format!("{path}[{index}]"), [index, array.length], leaves);
-            }
-        }
-        Type::Struct(id) => {
-            for member in &module.structs[id].members {
-                collect(module, member.ty, format!("{path}.{}", member.name), place, leaves);
-            }
-        }
-        _ => {}
-    }
-}
-
 /// The semantic, and the annotations by which engines bind parameters, such as `SasBindAddress`.
-fn hints(compiled: &EffectData, parameter: &effect::Parameter) -> String {
+fn hints(leaf: &Leaf) -> String {
     let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state|item");
-    let names = parameter.annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
-    let texts = names.filter_map(|name| Annotations(compiled, &parameter.annotations).text(&[name]));
-    parameter.semantic.as_deref().into_iter().chain(texts).collect::<Vec<_>>().join(" ")
+    let names = leaf.parameter().annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
+    let texts = names.filter_map(|name| leaf.annotations().text(&[name]));
+    leaf.parameter().semantic.as_deref().into_iter().chain(texts).collect::<Vec<_>>().join(" ")
 }
 
 /// The middle of a slider.
-fn range(compiled: &EffectData, parameter: &effect::Parameter) -> Option<f32> {
-    let end = |names| Annotations(compiled, &parameter.annotations).numbers(names).first();
+fn range(leaf: &Leaf) -> Option<f32> {
+    let end = |names| leaf.annotations().numbers(names).first();
     Some((end(&["UIMin", "SasUiMin"])? + end(&["UIMax", "SasUiMax"])?) as f32 / 2.0)
 }
 
@@ -180,7 +165,7 @@ fn identity(shape: Shape) -> Vec<f32> {
 }
 
 fn vector(leaf: &Leaf, hints: &str, assumptions: Assumptions) -> Guessed {
-    let text = format!("{} {hints}", leaf.path).to_ascii_lowercase().replace('_', "");
+    let text = format!("{} {hints}", leaf.path()).to_ascii_lowercase().replace('_', "");
     let ([index, length], columns) = (leaf.place.map(|own| own as f32), leaf.shape.columns());
     let [width, height] = assumptions.size.map(|side| side as f32);
     let size =
@@ -199,23 +184,29 @@ fn vector(leaf: &Leaf, hints: &str, assumptions: Assumptions) -> Guessed {
             .map_or(Guess::All(assumptions.number), |&(_, guess)| guess),
     };
     let numbers = match guess {
-        Guess::Vector(numbers) => numbers,
+        Guess::Vector(numbers) | Guess::Placed(numbers, _) => numbers,
         Guess::Light(direction) => direction.map(|own| if assumptions.reverses_light { -own } else { own }),
         Guess::All(number) => [number; 4],
         Guess::Standard(semantic) => {
-            return Meaning::parse(semantic).map_or(Guessed::Numbers(Vec::new()), Guessed::Standard);
+            return Meaning::parse(semantic)
+                .map_or(Guessed::Numbers(Vec::new(), Basis::Name), Guessed::Standard);
         }
         Guess::Size => size,
         Guess::TexelSize => size.map(f32::recip),
         Guess::Share => [length.recip(); 4],
         Guess::Spread => size.map(|side| (index - (length - 1.0) / 2.0) / side),
     };
-    Guessed::Numbers(numbers[..columns].into())
+    let basis = match guess {
+        Guess::Placed(_, basis) => basis,
+        Guess::Light(_) | Guess::Size | Guess::TexelSize => Basis::Scene,
+        _ => Basis::Name,
+    };
+    Guessed::Numbers(numbers[..columns].into(), basis)
 }
 
 /// Reads names such as `g_mWorldViewProj`, `matWVP` and `InvView`.
 fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> Guessed {
-    let words = words(&format!("{} {hints}", leaf.path));
+    let words = words(&format!("{} {hints}", leaf.path()));
     let text = words.concat();
     let is_initials = |word: &&String| {
         let rest = word.trim_end_matches(['i', 't']);
@@ -234,7 +225,7 @@ fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> Guessed {
     let is_other = mentions(&text, "tex|uv|color|colour|bone|skin|joint|palette|controlobject");
     let span = factors.iter().position(|&used| used).zip(factors.iter().rposition(|&used| used));
     let Some((first, last)) = span.filter(|_| !is_other) else {
-        return Guessed::Numbers(identity(leaf.shape));
+        return Guessed::Numbers(identity(leaf.shape), Basis::Scene);
     };
     let has_word = |spellings: &[&str]| words.iter().any(|word| spellings.contains(&word.as_str()));
     let inverse = has("inv", &['i']) || has_word(&["i", "it"]);

@@ -2,6 +2,7 @@
 
 mod definition;
 mod guess;
+mod leaf;
 mod parameter;
 mod pass;
 mod pool;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use fxport_ir as ir;
 use fxport_ir::effect::{EffectData, Handle, Resource, Row};
-pub use guess::Assumptions;
+pub use guess::{Assumptions, Basis, Guessed};
+pub use leaf::Leaf;
 pub use parameter::{Parameter, ParameterKey};
 pub use pool::Pool;
 pub use standard::{Meaning, Standard};

@@ -5,11 +5,13 @@ use std::io;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 
-use fxport_compiler::{Options, compile_file};
+use fxport_compiler::{CompiledEffect, Diagnostics, Options, compile_file};
 use fxport_watch::Watch;
 
 use super::Effect;
 use crate::error::{Error, Result};
+
+type Compiler = fn(&Path, &Options) -> Result<CompiledEffect, Diagnostics>;
 
 /// An [`Effect`] that follows its files on disk. Call [`refresh`](Self::refresh) once a frame.
 ///
@@ -21,16 +23,22 @@ pub struct WatchedEffect {
     /// The current folder when the effect was loaded.
     start: Option<PathBuf>,
     options: Options,
+    compiler: Compiler,
     watch: Watch,
 }
 
 impl WatchedEffect {
     /// Compiles an effect and starts watching its files.
     pub fn load(path: impl Into<PathBuf>, options: Options) -> Result<Self> {
+        Self::load_with(path, options, |path, options| compile_file(path, options))
+    }
+
+    /// The same, with another function in the place of [`compile_file`].
+    pub fn load_with(path: impl Into<PathBuf>, options: Options, compiler: Compiler) -> Result<Self> {
         let path = path.into();
         let watch = Watch::new().map_err(cannot_watch(&path))?;
-        let effect = compile(&path, &options, &watch)?;
-        Ok(Self { effect, path, start: current_dir().ok(), options, watch })
+        let effect = compile(compiler, &path, &options, &watch)?;
+        Ok(Self { effect, path, start: current_dir().ok(), options, compiler, watch })
     }
 
     /// Reloads the effect if a file changed, as [`Effect::reload`] does, and says whether it did.
@@ -47,15 +55,15 @@ impl WatchedEffect {
             _ => self.path.clone(),
         };
         let watch = Watch::new().map_err(cannot_watch(&path))?;
-        let newer = compile(&path, &self.options, &watch);
+        let newer = compile(self.compiler, &path, &self.options, &watch);
         self.watch = watch;
         self.effect.reload(&newer?);
         Ok(true)
     }
 }
 
-fn compile(path: &Path, options: &Options, watch: &Watch) -> Result<Effect> {
-    let compiled = compile_file(path, &options.clone().observe_paths(watch.adder()));
+fn compile(compiler: Compiler, path: &Path, options: &Options, watch: &Watch) -> Result<Effect> {
+    let compiled = compiler(path, &options.clone().observe_paths(watch.adder()));
     watch.check().map_err(cannot_watch(path))?;
     Ok(Effect::new(compiled?))
 }

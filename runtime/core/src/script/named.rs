@@ -1,6 +1,6 @@
 //! Textures whose files the effect names.
 
-use std::path::PathBuf;
+use std::io;
 
 use fxport_compiler::Diagnostics;
 use fxport_ir::diagnostic::Report;
@@ -21,31 +21,34 @@ impl Effect {
     /// mip levels unless `MipLevels` is 1. One that is missing or damaged leaves its parameter as it was, and
     /// is among the warnings that this returns.
     pub fn load_textures(&mut self, device: &wgpu::Device) -> Result<Diagnostics> {
-        self.load_and_list_textures(device, &mut Vec::new())
+        let compiled = self.compiled().clone();
+        self.load_textures_with(device, &["ResourceName"], |_, name| {
+            Some(compiled.read_resource(name).map(|file| file.1))
+        })
     }
 
-    /// Also adds the files that were read to `files`.
-    pub fn load_and_list_textures(
+    /// The same for any of these annotations. `read` gets a parameter's name and its file's, and may pass it over.
+    pub fn load_textures_with(
         &mut self,
         device: &wgpu::Device,
-        files: &mut Vec<PathBuf>,
+        keys: &[&str],
+        mut read: impl FnMut(&str, &str) -> Option<io::Result<Vec<u8>>>,
     ) -> Result<Diagnostics> {
         let (compiled, mut warnings, mut total) = (self.compiled().clone(), Vec::new(), 0);
         for (_, parameter) in compiled.parameters.iter() {
             let annotations = Annotations(&compiled, &parameter.annotations);
             let (Type::Object(Object::Texture(_)), Some(name), Some(annotation)) = (
                 parameter.ty,
-                annotations.text(&["ResourceName"]).filter(|name| !name.is_empty()),
-                annotations.find(&["ResourceName"]),
+                annotations.text(keys).filter(|name| !name.is_empty()),
+                annotations.find(keys),
             ) else {
                 continue;
             };
-            let file = compiled.read_resource(name).map_err(|error| Error::texture(error.to_string()));
+            let Some(file) = read(&parameter.name, name) else { continue };
             let one_level = annotations.numbers(&["MipLevels", "Levels"]) == [1.0];
-            let image = file.and_then(|(path, bytes)| {
-                files.push(path);
-                Image::decode(&bytes)
-            });
+            let image = file
+                .map_err(|error| Error::texture(error.to_string()))
+                .and_then(|bytes| Image::decode(&bytes));
             total += image.as_ref().map_or(0, Image::bytes);
             Error::check_limit(
                 || "the size in bytes of the effect's textures".into(),

@@ -50,6 +50,12 @@ impl Image {
         Self(self.0.with_mips())
     }
 
+    /// Multiplies each colour by its alpha, as WPF and XNA's content pipeline did.
+    #[must_use]
+    pub fn premultiplied(self) -> Self {
+        Self(self.0.premultiplied())
+    }
+
     /// Makes a texture of it. Compressed blocks are decoded first if the device cannot read them.
     pub fn upload(self, device: &wgpu::Device) -> Result<Texture> {
         let limits = device.limits();

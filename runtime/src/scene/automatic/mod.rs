@@ -1,12 +1,14 @@
 //! Guesses what an effect's host would have supplied.
 //!
-//! Names and semantics suggest values and textures. What they cannot tell, such as whether the effect is meant
+//! A [host](Host) that is recognised supplies what it did. For the rest, names and semantics suggest values and textures. What they cannot tell, such as whether the effect is meant
 //! for an object, a sky or the screen, is settled by drawing small trial pictures and keeping the liveliest.
 
+mod numbers;
 mod textures;
 
-use fxport_compiler::device::values::{Blend, Cull};
-use fxport_compiler::device::{Assumptions, Parameter};
+use std::collections::BTreeMap;
+
+use fxport_compiler::device::Parameter;
 use fxport_compiler::{CompiledEffect, State};
 use fxport_ir as ir;
 use fxport_ir::effect::{Annotations, Handle, Pass, Shader, StateValue};
@@ -18,18 +20,30 @@ use fxport_runtime_core::{Context, Effect, Result, ScriptRunner, States, Texture
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashSet;
 
+use self::textures::Input;
 use super::Scene;
 use super::assets::Assets;
 use super::camera::{Camera, World};
-use super::format::{DrawFile, ParameterValue};
+use super::draw::Slot;
+use super::format::{Choice, DrawFile, ParameterValue};
+use super::framing::Framing;
+use super::hosts::{Clock, Host, Supply};
+use super::materials::Bindings;
+use super::mesh::{MeshSource, Uploaded};
+use super::missing::{Missing, Need};
 use super::shapes::Shape;
+use super::spelling::Spelling;
 use super::stage::Stage;
+use super::states::{self, StateValues};
+use super::texture::TextureSource;
 use crate::headless::Pixels;
 
 /// A trial picture's side.
 const TRIAL_SIDE: u32 = 48;
 /// A trial with this many colours ends the search.
 const ENOUGH_COLORS: usize = 24;
+/// The same for a mesh or a picture of the user's, which may have few colours itself.
+const ENOUGH_OWN_COLORS: usize = 4;
 /// A trial below this brightness may be lit from behind.
 const DIM: f32 = 0.2;
 const MAX_TRIED_TECHNIQUES: usize = 4;
@@ -43,7 +57,7 @@ pub(super) struct Staging {
     setting: Setting,
     /// For a number that nothing is known about.
     number: f32,
-    reverses_light: bool,
+    pub reverses_light: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,17 +75,46 @@ enum Setting {
     Blended,
 }
 
+/// What the scene and the user have settled already.
+pub(super) struct Given<'a> {
+    pub scene: &'a Scene,
+    pub host: Host,
+    pub size: [u32; 2],
+    pub mesh: Option<(&'a MeshSource, &'a Uploaded)>,
+    pub textures: &'a [Slot],
+    pub parameters: Vec<&'a str>,
+}
+
 #[derive(Default)]
 pub(super) struct Guesses {
     pub shape: Option<Shape>,
-    pub flat_passes: Vec<bool>,
+    /// Whether the user gave a mesh.
+    pub has_mesh: bool,
+    /// For each pass, what it draws in place of the draw's mesh.
+    pub pass_meshes: Vec<Option<MeshSource>>,
+    pub framing: Framing,
     pub camera: Option<Camera>,
     pub world: Option<World>,
     pub states: States,
-    /// Those that change from frame to frame. The others are in the effect already.
+    /// Those that change from frame to frame, guessed and supplied by the host. The others are in the effect already.
     pub values: Vec<(Parameter, ParameterValue)>,
-    /// The scene that a script asks for.
+    pub supplied: Vec<(Parameter, ParameterValue)>,
+    pub clocks: Vec<(Parameter, Clock)>,
+    pub materials: Bindings,
+    /// The parameter behind each sampler register that the user gave a texture for.
+    pub registers: Vec<(u32, String)>,
+    /// The scene that a script asks for, unless that is the user's mesh.
     pub backdrop: Option<Texture>,
+    pub shows_model: bool,
+    /// Whether the host puts its picture in `s0`, whatever the sampler is named.
+    pub input_is_first: bool,
+    /// Whether the host multiplies its textures' colours by alpha.
+    pub premultiplies: bool,
+    pub missing: Missing,
+    /// What was chosen, as a scene file would say it.
+    pub settled: BTreeMap<String, ParameterValue>,
+    stand_ins: BTreeMap<String, TextureSource>,
+    trial_states: StateValues,
 }
 
 /// Many animations show nothing at time 0.
@@ -91,6 +134,10 @@ pub(super) fn audition(
     if scene.file.draws != [DrawFile::default()] {
         return usual;
     }
+    let has_mesh = scene.file.mesh.is_some();
+    let enough = if has_mesh || scene.file.input.is_some() { ENOUGH_OWN_COLORS } else { ENOUGH_COLORS };
+    // The inside of a model, or none of it, may well be more colourful.
+    let suits = |own: &Staging| !has_mesh || !matches!(own.setting, Setting::Inside | Setting::Screen);
     let mut small = scene.clone();
     small.set_size([TRIAL_SIDE; 2]);
     let techniques =
@@ -102,10 +149,10 @@ pub(super) fn audition(
     };
     let mut best = (0, Staging { technique: techniques.first().copied().flatten(), ..usual });
     for technique in techniques {
-        for mut staging in stagings(effect, technique) {
+        for mut staging in stagings(effect, technique).filter(suits) {
             let Ok(mut picture) = trial(staging) else { break };
             let reversed = Staging { reverses_light: true, ..staging };
-            let is_dim = staging.setting == Setting::Object && brightness(&picture) < DIM;
+            let is_dim = staging.setting == Setting::Object && (has_mesh || brightness(&picture) < DIM);
             if is_dim
                 && let Ok(other) = trial(reversed)
                 && brightness(&other) > brightness(&picture)
@@ -113,7 +160,7 @@ pub(super) fn audition(
                 (staging, picture) = (reversed, other);
             }
             let count = count_colors(&picture);
-            if count >= ENOUGH_COLORS {
+            if count >= enough {
                 return staging;
             }
             best = if count > best.0 { (count, staging) } else { best };
@@ -169,48 +216,144 @@ impl Guesses {
         scripts: &Scripts,
         assets: &mut Assets,
         staging: Staging,
-        size: [u32; 2],
+        given: &Given,
     ) -> Result<Self> {
-        let Staging { number, reverses_light, setting, .. } = staging;
-        let assumptions =
-            Assumptions { size, number, reverses_light, transposed: setting == Setting::Transposed };
-        let changing = effect.model_mut().guess_numbers(assumptions)?.into_iter();
-        let values =
-            changing.map(|(parameter, meaning)| (parameter, ParameterValue::Standard(meaning, None)));
-        let mut guesses = Self { values: values.collect(), ..Self::default() };
-        textures::guess(effect, scripts, assets, &mut guesses.states)?;
+        let (scene, size) = (given.scene, given.size);
+        let mut guesses = Self::staged(staging.setting, given)?;
+        let leaves = Supply::untouched(effect);
+        let mut supply = Supply { effect, scene, assets, guesses: &mut guesses, staging, size, leaves };
+        given.host.supply(&mut supply)?;
+        let made_up = numbers::guess(&mut supply, given)?;
+
+        let passes = &effect.compiled().techniques[effect.technique()].passes;
+        let usages = Vec::from_iter(passes.iter().map(|pass| usages(effect, pass)));
+        let read = FxHashSet::from_iter(usages.iter().flatten().flat_map(|own| &own.parameters));
+        for id in made_up.iter().filter(|id| read.contains(id)) {
+            guesses.missing.add(Need::Number, &effect.compiled().parameters[*id].name);
+        }
+        let samples =
+            Vec::from_iter(usages.iter().map(|pass| pass.iter().any(|own| !own.samplers.is_empty())));
+        guesses.place_screens(&flat_passes(effect, effect.technique()), &samples, given);
+
+        let input = scene
+            .file
+            .input
+            .as_ref()
+            .map(|file| assets.image(scene, file, guesses.premultiplies))
+            .transpose()?;
         let own = &scripts.techniques[effect.technique()];
         let asks_for_scene = [&scripts.effect, &own.script]
             .into_iter()
             .chain(&own.passes)
             .any(|script| script.contains(|command| *command == Command::External));
-        if staging.setting == Setting::Blended {
-            guesses.states.set(State::AlphaBlendEnable, true)?;
-            guesses.states.set(State::SrcBlend, Blend::SrcAlpha)?;
-            guesses.states.set(State::DestBlend, Blend::InvSrcAlpha)?;
-        }
+        guesses.shows_model = asks_for_scene && guesses.has_mesh && input.is_none();
         if asks_for_scene || !scripts.targets.is_empty() {
-            guesses.backdrop = Some(assets.generated(textures::picture())?);
+            guesses.backdrop = Some(input.clone().map_or_else(|| assets.generated(textures::picture()), Ok)?);
         }
-        if staging.setting == Setting::Screen {
-            guesses.shape = Some(Shape::Screen);
-            return Ok(guesses);
+        if asks_for_scene && !guesses.has_mesh && input.is_none() {
+            guesses.missing.add(Need::Input, "ScriptExternal");
         }
-        guesses.shape = Some(Shape::Sphere);
-        guesses.camera = Some(Camera { position: [0.0, 1.0, -3.0], ..Camera::default() });
-        guesses.world = Some(World::fixed(Mat4::IDENTITY).spinning(Vec3::Y * 15.0));
-        guesses.flat_passes = flat_passes(effect, effect.technique());
-        if staging.setting == Setting::Inside {
-            guesses.camera = Some(Camera {
-                position: [0.0, 0.0, -0.4],
-                target: [0.0, 0.3, 1.0],
-                fov: 80.0,
-                ..Camera::default()
-            });
-            guesses.states.set(State::CullMode, Cull::None)?;
+        if guesses.has_mesh && !guesses.shows_model && !guesses.draws_mesh() {
+            guesses.missing.add(Need::Use, "--mesh");
         }
+        let input = if asks_for_scene { Input::Scene } else { input.map_or(Input::Absent, Input::Picture) };
+        textures::guess(effect, scripts, assets, &mut guesses, given, input)?;
         Ok(guesses)
     }
+
+    /// The mesh, the camera and the states that a trial starts from.
+    fn staged(setting: Setting, given: &Given) -> Result<Self> {
+        let mut guesses = Self {
+            shape: Some(Shape::Sphere),
+            has_mesh: given.mesh.is_some(),
+            camera: Some(Camera { position: [0.0, 1.0, -3.0], ..Camera::default() }),
+            world: Some(World::fixed(Mat4::IDENTITY).spinning(Vec3::Y * 15.0)),
+            ..Self::default()
+        };
+        if let Some(framing) = given.mesh.and_then(|(_, mesh)| mesh.framing) {
+            (guesses.framing, guesses.camera) = (framing, Some(framing.camera(given.size)));
+            guesses.world = Some(World::fixed(Mat4::IDENTITY));
+        }
+        let states: &[_] = match setting {
+            Setting::Object | Setting::Transposed => &[],
+            Setting::Screen => {
+                (guesses.shape, guesses.camera, guesses.world) = (Some(Shape::Screen), None, None);
+                &[]
+            }
+            Setting::Inside => {
+                let (position, target) = ([0.0, 0.0, -0.4], [0.0, 0.3, 1.0]);
+                guesses.camera = Some(Camera { position, target, fov: 80.0, ..Camera::default() });
+                &[("CullMode", "None")]
+            }
+            Setting::Blended => &[("SrcBlend", "SrcAlpha"), ("DestBlend", "InvSrcAlpha")],
+        };
+        guesses
+            .trial_states
+            .extend(states.iter().map(|&(key, value)| (key.into(), Spelling::Text(value.into()))));
+        if setting == Setting::Blended && !matches!(given.host, Host::Wpf | Host::Xna | Host::MediaPlayer) {
+            guesses.trial_states.insert("AlphaBlendEnable".into(), Spelling::Numbers(vec![1.0]));
+        } else if setting == Setting::Blended {
+            // These hosts have their own way to blend.
+            guesses.trial_states.clear();
+        }
+        guesses.camera = given.scene.file.camera.or(guesses.camera);
+        states::apply(&guesses.trial_states, &mut guesses.states)?;
+        Ok(guesses)
+    }
+
+    /// A pass whose vertices are in clip space already covers the screen, unless the user's mesh is meant for it.
+    fn place_screens(&mut self, flat: &[bool], samples: &[bool], given: &Given) {
+        self.pass_meshes.resize(flat.len(), None);
+        for (pass, mesh) in self.pass_meshes.iter_mut().enumerate().filter(|&(pass, _)| flat[pass]) {
+            let is_post_process =
+                |source: &MeshSource| flat.contains(&false) || samples[pass] && source.is_solid();
+            if given.mesh.is_none_or(|(source, _)| is_post_process(source)) {
+                mesh.get_or_insert(Shape::Screen.into());
+            }
+        }
+    }
+
+    /// Whether every pass covers the screen.
+    pub fn is_filter(&self) -> bool {
+        self.pass_meshes.iter().all(|own| own.as_ref().is_some_and(MeshSource::is_screen))
+    }
+
+    fn draws_mesh(&self) -> bool {
+        self.pass_meshes.contains(&None)
+    }
+
+    /// The camera, or the usual one for an effect that draws to the screen.
+    pub fn view(&self) -> Camera {
+        self.camera.unwrap_or_default()
+    }
+
+    /// The draw that says all this outright, with the user's own choices.
+    pub fn describe(&self, scene: &Scene, own: &DrawFile, effect: &Effect) -> DrawFile {
+        fn merged<V: Clone>(maps: [&BTreeMap<String, V>; 3]) -> BTreeMap<String, V> {
+            maps.into_iter().flat_map(BTreeMap::clone).collect()
+        }
+        let (shared, technique) = (&scene.file, effect.technique());
+        let name = effect.techniques().nth(technique).unwrap_or_default();
+        let is_found = !name.is_empty() && effect.techniques().position(|own| own == name) == Some(technique);
+        let has_camera = self.shows_model || !self.is_filter();
+        DrawFile {
+            technique: Some(if is_found { Choice::Name(name.into()) } else { Choice::Index(technique) }),
+            mesh: shared.mesh.clone().or(self.shape.filter(|_| self.draws_mesh()).map(MeshSource::from)),
+            camera: self.camera.filter(|_| has_camera),
+            world: self.world.filter(|world| has_camera && world.spin != Vec3::ZERO),
+            states: self.trial_states.clone(),
+            parameters: merged([&self.settled, &shared.parameters, &own.parameters]),
+            textures: merged([&self.stand_ins, &shared.textures, &own.textures]),
+            ..own.clone()
+        }
+    }
+}
+
+/// What the pass's shaders read.
+fn usages(effect: &Effect, pass: &Pass) -> Vec<ShaderUsage> {
+    let shaders =
+        pass.states.iter().filter(|own| matches!(own.state, State::VertexShader | State::PixelShader));
+    shaders.filter_map(|own| usage(effect.compiled(), shader(effect, &own.value)?)).collect()
 }
 
 /// For each pass of a technique, whether its vertices are in clip space already.
@@ -257,4 +400,9 @@ fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
 /// A shader that cannot be linked fails when it is drawn.
 fn usage(effect: &CompiledEffect, shader: &Shader) -> Option<ShaderUsage> {
     fxport_opt::usage(ShaderSource { effect, shader }).ok()
+}
+
+/// Whether `text` has one of the words, which are split by `|`.
+pub(super) fn mentions(text: &str, words: &str) -> bool {
+    words.split('|').any(|word| text.contains(word))
 }

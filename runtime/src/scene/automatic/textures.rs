@@ -1,14 +1,38 @@
-//! Picks a generated texture for each sampler that has none, by its kind and its name.
+//! Finds a texture for each sampler that has none: the input, a material's, or a stand-in by its kind and its name.
 
 use fxport_compiler::{State, port};
-use fxport_ir::effect::{Handle, Resource, StateValue};
+use fxport_ir::effect::{Annotations, Handle, Resource, StateValue};
 use fxport_ir::script::Scripts;
 use fxport_opt::SamplerUse;
-use fxport_runtime_core::{Effect, Result, States, TextureKind, kind_read_by};
+use fxport_runtime_core::{Effect, Result, Texture, TextureKind, kind_read_by};
 
-use super::{shader, usage};
+use super::{Given, Guesses, mentions, usages};
 use crate::scene::assets::Assets;
-use crate::scene::texture::{Along, Pattern, Recipe};
+use crate::scene::draw::Slot;
+use crate::scene::materials::Picker;
+use crate::scene::missing::Need;
+use crate::scene::texture::{Along, Pattern, Recipe, TextureSource};
+
+/// The picture that a filter works on.
+pub(super) enum Input {
+    Picture(Texture),
+    Absent,
+    /// A script draws it into a target.
+    Scene,
+}
+
+/// A texture that the technique reads, and that no script draws.
+struct Wanted {
+    name: String,
+    register: Option<u32>,
+    /// Its names and its semantic, in lower case.
+    words: String,
+    stand_in: Recipe,
+    /// Whether the effect names a file for it.
+    is_named: bool,
+    bound: Option<Texture>,
+    is_given: bool,
+}
 
 pub(super) fn picture() -> Recipe {
     Recipe::new(Pattern::Picture, &[256, 256])
@@ -18,27 +42,116 @@ pub(super) fn guess(
     effect: &mut Effect,
     scripts: &Scripts,
     assets: &mut Assets,
-    states: &mut States,
+    guesses: &mut Guesses,
+    given: &Given,
+    input: Input,
 ) -> Result<()> {
+    let (mut wanted, registers) = find(effect, scripts, given);
+    wanted.sort_by_key(|own| own.register.unwrap_or(u32::MAX));
+    let is_color = |own: &Wanted| {
+        own.stand_in == picture() && !mentions(&own.words, "env|refl|spec|gloss|detail|lookup")
+    };
+    let is_filter = guesses.is_filter();
+    let color = match guesses.input_is_first {
+        true => wanted.iter().position(|own| own.register == Some(0)),
+        false => {
+            wanted.iter().position(|own| is_color(own) && !(is_filter && own.is_named && own.bound.is_some()))
+        }
+    };
+    // The user's picture must go somewhere, even if no name speaks for it.
+    let mut picture = if let Input::Picture(picture) = &input { Some(picture) } else { None };
+    let any_flat = || wanted.iter().position(|own| !own.is_given && own.stand_in.kind() == TextureKind::Flat);
+    let color = color.or_else(|| picture.filter(|_| registers.is_empty()).and_then(|_| any_flat()));
+    for (register, kind) in registers {
+        let own = picture.take_if(|_| register == 0 && color.is_none()).cloned();
+        let texture = own.map_or_else(|| assets.generated(recipe(kind, "")), Ok)?;
+        guesses.states.model_mut().bind(register, Some(&texture));
+    }
+    let has_materials = guesses.draws_mesh() && given.mesh.is_some_and(|(_, mesh)| mesh.path.is_some());
+    for (index, own) in wanted.into_iter().enumerate() {
+        let is_color = color == Some(index);
+        if own.is_given {
+            guesses.registers.extend(own.register.map(|register| (register, own.name)));
+        } else if let Some(picture) = picture.take_if(|_| is_color) {
+            effect.set_texture(&own.name, picture)?;
+        } else if let Some(pick) =
+            picker(&own, is_color).filter(|_| has_materials && (own.is_named || own.bound.is_none()))
+        {
+            follow_material(own, pick, assets, guesses, given)?;
+        } else if own.bound.is_none() {
+            let is_input = is_color && is_filter && matches!(input, Input::Absent);
+            let stand_in = if is_color { self::picture() } else { own.stand_in };
+            effect.set_texture(&own.name, &assets.generated(stand_in.clone())?)?;
+            guesses.missing.add(if is_input { Need::Input } else { Need::Texture }, &own.name);
+            guesses.stand_ins.extend((!is_input).then_some((own.name, TextureSource::Generated(stand_in))));
+        }
+    }
+    if picture.is_some() {
+        guesses.missing.add(Need::Use, "--input");
+    }
+    Ok(())
+}
+
+/// Which of a material's maps a texture stands for.
+fn picker(wanted: &Wanted, is_color: bool) -> Option<Picker> {
+    match wanted.stand_in.generate {
+        _ if is_color => Some(|own| own.texture.as_ref()),
+        Pattern::Normals => Some(|own| own.normal_map.as_ref()),
+        Pattern::Picture if mentions(&wanted.words, "spec|gloss") => Some(|own| own.specular_map.as_ref()),
+        _ => None,
+    }
+}
+
+/// A material without the map gets the file that the effect names, or a stand-in for that, or else no colour at all.
+fn follow_material(
+    own: Wanted,
+    pick: Picker,
+    assets: &mut Assets,
+    guesses: &mut Guesses,
+    given: &Given,
+) -> Result<()> {
+    let stand_in = match own.stand_in.generate {
+        Pattern::Normals => own.stand_in,
+        _ if own.is_named => Recipe {
+            colors: Some(vec![[0.95, 0.92, 0.85, 1.0], [0.8, 0.75, 0.65, 1.0]]),
+            ..Recipe::new(Pattern::Checker, &[128; 2])
+        },
+        _ => Recipe::new(Pattern::Solid, &[1; 2]),
+    };
+    let mut subsets = given.mesh.iter().flat_map(|(_, mesh)| mesh.subsets.iter());
+    if own.bound.is_none()
+        && stand_in.generate != Pattern::Solid
+        && subsets.any(|own| pick(&own.material).is_none())
+    {
+        guesses.missing.add(Need::Texture, &own.name);
+    }
+    let otherwise = own.bound.map_or_else(|| assets.generated(stand_in), Ok)?;
+    guesses.materials.maps.push((own.name, pick, otherwise));
+    Ok(())
+}
+
+/// Also gives the samplers that are nothing but a register, as those of assembly are.
+fn find(effect: &Effect, scripts: &Scripts, given: &Given) -> (Vec<Wanted>, Vec<(u32, TextureKind)>) {
     let compiled = effect.compiled().clone();
     let assignments = || compiled.techniques[effect.technique()].passes.iter().flat_map(|pass| &pass.states);
-    let shaders = assignments().filter(|own| matches!(own.state, State::VertexShader | State::PixelShader));
-    let used =
-        shaders.filter_map(|own| usage(&compiled, shader(effect, &own.value)?)).flat_map(|own| own.samplers);
-    let mut wanted = Vec::new();
+    let passes = &compiled.techniques[effect.technique()].passes;
+    let used = passes.iter().flat_map(|pass| usages(effect, pass)).flat_map(|own| own.samplers);
+    let (mut wanted, mut registers) = (Vec::new(), Vec::new());
     for SamplerUse { sampler, texture, dimension, slot } in used {
         let (kind, record) = (kind_read_by(dimension), compiled.sampler(sampler));
         let named = record.and_then(|own| own.states.iter().rfind(|own| own.state == State::Texture));
         let texture = texture.or(named.and_then(|own| constant_handle(&own.value)));
         let name = record.map_or("", |own| &own.name);
         match texture.or(record.and_then(|own| own.parameter).map(|_| sampler)) {
-            Some(handle) => wanted.push((handle, kind, name)),
-            None => states.model_mut().bind(slot, Some(&assets.generated(recipe(kind, ""))?)),
+            Some(handle) => wanted.push((handle, kind, name, Some(slot))),
+            None => registers.push((slot, kind)),
         }
     }
     // Fixed function reads what the pass binds.
     let bound = assignments().filter(|own| matches!(own.state, State::Texture | State::Sampler));
-    wanted.extend(bound.filter_map(|own| Some((constant_handle(&own.value)?, TextureKind::Flat, ""))));
+    wanted.extend(
+        bound.filter_map(|own| Some((constant_handle(&own.value)?, TextureKind::Flat, "", Some(own.index)))),
+    );
     // A port names the textures and samplers that it reads.
     let original = effect.clone();
     let draws = original.passes().filter_map(|pass| original.port_draw(original.technique(), pass));
@@ -52,27 +165,37 @@ pub(super) fn guess(
         };
         match (compiled.objects.iter().position(is_named), slot) {
             (Some(index), _) => {
-                wanted.push((Handle::from_index(index), kind, source.sampler.as_deref().unwrap_or("")))
+                wanted.push((Handle::from_index(index), kind, source.sampler.as_deref().unwrap_or(""), *slot))
             }
-            (None, Some(slot)) => states.model_mut().bind(*slot, Some(&assets.generated(recipe(kind, ""))?)),
+            (None, Some(slot)) => registers.push((*slot, kind)),
             (None, None) => {}
         }
     }
 
-    for (handle, kind, sampler) in wanted {
+    let mut found = Vec::<Wanted>::new();
+    for (handle, kind, sampler, register) in wanted {
         let (name, id) = match &compiled.objects[handle.index()] {
             Resource::Texture(texture) => (&texture.name, Some(texture.parameter)),
             Resource::Sampler(sampler) => (&sampler.name, sampler.parameter),
             _ => continue,
         };
         let is_drawn = scripts.targets.iter().any(|target| target.is_drawn && Some(target.parameter) == id);
-        if let (false, Some(id), Ok(None)) = (is_drawn, id, effect.texture(name)) {
-            let semantic = compiled.parameters[id].semantic.as_deref().unwrap_or("");
-            let words = format!("{name} {sampler} {semantic}").to_ascii_lowercase();
-            effect.set_texture(name, &assets.generated(recipe(kind, &words))?)?;
+        let (false, Some(id), Ok(bound)) = (is_drawn, id, effect.texture(name)) else { continue };
+        let parameter = &compiled.parameters[id];
+        let words =
+            format!("{name} {sampler} {}", parameter.semantic.as_deref().unwrap_or("")).to_ascii_lowercase();
+        let is_given = given.textures.iter().any(|slot| match slot {
+            Slot::Parameter(key) => key == name || key == sampler,
+            &Slot::Register(own) => Some(own) == register,
+        });
+        if found.iter().all(|own| own.name != *name) {
+            let file =
+                Annotations(&compiled, &parameter.annotations).text(&["ResourceName", "SasResourceAddress"]);
+            let (stand_in, is_named) = (recipe(kind, &words), file.is_some_and(|file| !file.is_empty()));
+            found.push(Wanted { name: name.clone(), register, words, stand_in, is_named, bound, is_given });
         }
     }
-    Ok(())
+    (found, registers)
 }
 
 fn constant_handle(value: &StateValue) -> Option<Handle> {
@@ -86,20 +209,19 @@ fn recipe(kind: TextureKind, words: &str) -> Recipe {
         colors: Some(colors.map(|grey| [grey, grey, grey, 1.0]).into()),
         ..Recipe::new(Pattern::Gradient, &[64, 64])
     };
-    let mentions = |choices: &str| choices.split('|').any(|word| words.contains(word));
     match kind {
         TextureKind::Cube => Recipe::new(Pattern::Sky, &[64, 64]),
         TextureKind::Volume => Recipe { octaves: Some(2), ..Recipe::new(Pattern::Noise, &[24; 3]) },
-        _ if mentions("normal|bump|nrm") => {
+        _ if mentions(words, "normal|bump|nrm") => {
             Recipe { octaves: Some(2), cells: Some(12), ..Recipe::new(Pattern::Normals, &[96; 2]) }
         }
-        _ if mentions("noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
+        _ if mentions(words, "noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
             Recipe::new(Pattern::Noise, &[96; 2])
         }
-        _ if mentions("shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
-        _ if mentions("depth") => gradient(Along::Radius, [0.3, 0.95]),
-        _ if mentions("mask|spot|falloff|atten") => gradient(Along::Radius, [1.0, 0.1]),
-        _ if mentions("ramp|toon|gradient") => gradient(Along::U, [0.3, 1.0]),
+        _ if mentions(words, "shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),
+        _ if mentions(words, "depth") => gradient(Along::Radius, [0.3, 0.95]),
+        _ if mentions(words, "mask|spot|falloff|atten") => gradient(Along::Radius, [1.0, 0.1]),
+        _ if mentions(words, "ramp|toon|gradient") => gradient(Along::U, [0.3, 1.0]),
         _ => picture(),
     }
 }
