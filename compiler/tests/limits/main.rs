@@ -24,7 +24,8 @@ fn limits_on_text() {
 
 #[test]
 fn limits_on_nesting() {
-    check(cases::NESTING, Target::ALL);
+    // GLSL ES 3.00 has no arrays of arrays.
+    check(cases::NESTING, &[Target::Wgsl, Target::Spirv, Target::Glsl, Target::Msl, Target::Hlsl]);
 }
 
 #[test]

@@ -62,16 +62,15 @@ fn side_effects_leave_the_condition_of_a_loop() {
             return uv;
         }";
     assert_snapshot!(changes("side_effects", source), @"
-         int rounds = 0;
-    -    while ((uv.x++ < 3.0) && (rounds < 255)) {
-    +    while (true) {
+     float4 pixel(float4 uv : TEXCOORD0) : COLOR0 {
+    -    for (int rounds = 0; (uv.x++ < 3.0) && (rounds < 255); rounds = rounds + 1) {
+    -        uv.y += 1.0;
+    +    for (int rounds = 0; true; rounds = rounds + 1) {
     +        float old = uv.x;
     +        uv.x = uv.x + 1.0;
     +        if (!((old < 3.0) && (rounds < 255))) {
     +            break;
     +        }
-             rounds = rounds + 1;
-    -        uv.y += 1.0;
     +        uv.y = uv.y + 1.0;
          }
     ");
@@ -106,11 +105,11 @@ fn uniforms_take_the_types_of_their_rows() {
     assert_snapshot!(changes("uniforms", source), @"
     -uniform bool Lit;
     -uniform float[2] Weights;
-    +uniform int Lit;
+    +uniform uint Lit;
     +uniform float4[2] Weights;
      struct Lamp { float range; bool on; };
     -uniform Lamp Main;
-    +struct LampRows { float range; int on; };
+    +struct LampRows { float range; uint on; };
     +uniform LampRows Main;
      float4 pixel(float4 uv : TEXCOORD0) : COLOR0 {
     -    return Lit ? (Weights[1] * Main.range).xxxx : uv;

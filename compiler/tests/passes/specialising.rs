@@ -52,9 +52,7 @@ fn count_loops_finds_the_rounds_or_writes_out_the_limit() {
              uv.x += float(i);
          }
     -    [limit 255] while (uv.y < 1.0) {
-    +    int rounds = 0;
-    +    while ((uv.y < 1.0) && (rounds < 255)) {
-    +        rounds = rounds + 1;
+    +    for (int rounds = 0; (uv.y < 1.0) && (rounds < 255); rounds = rounds + 1) {
              uv.y *= 2.0;
     ");
 }
@@ -122,13 +120,13 @@ fn lookups_emulate_a_border() {
             return tex2D(Map, uv.xy);
         }";
     assert_snapshot!(after("link", source), @"
-    bound2D Map : Map_texture;
     state float4 BorderColor0 : BorderColor[0];
     float4 sample_Map(float2 position) {
         float inside = float(floor(position.x) == 0.0);
         return lerp(BorderColor0, tex2D(Map, position), inside);
     }
     static const sampler Map = sampler(1);
+    bound2D Map : Map_texture;
     float4 pixel(float4 uv : TEXCOORD0) : COLOR0 {
         return sample_Map(uv.xy);
     }
@@ -142,12 +140,12 @@ fn lookups_emulate_mirroring_once() {
             return tex2D(Map, uv.xy);
         }";
     assert_snapshot!(after("link", source), @"
-    bound2D Map : Map_texture;
     float4 sample_Map(float2 position) {
         float2 mirrored = float2(position.x, abs(position).y);
         return tex2D(Map, mirrored);
     }
     static const sampler Map = sampler(1);
+    bound2D Map : Map_texture;
     float4 pixel(float4 uv : TEXCOORD0) : COLOR0 {
         return sample_Map(uv.xy);
     }
