@@ -231,7 +231,7 @@ fn validators_accept_the_other_languages() {
                 }
             }
             Some(Target::Msl) => assert!(file.text().unwrap().contains("[[texture(0)]]")),
-            Some(Target::Wgsl) | None => {}
+            _ => {}
         }
     }
     assert_eq!(translation.files().len(), 2 * 8 + 1);
