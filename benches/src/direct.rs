@@ -13,13 +13,18 @@ use crate::target::{DEPTH_FORMAT, Target};
 
 /// Reads a file of `benches/shaders`.
 pub fn source(name: &str) -> Result<String> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("shaders")
+        .join(name);
     std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn module(gpu: &Gpu, wgsl: &str) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-    gpu.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    gpu.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source,
+    })
 }
 
 /// What differs among the pipelines. The rest is as Direct3D 9's default states have it.
@@ -75,14 +80,24 @@ pub fn bind_group<'a>(
     layout: &wgpu::BindGroupLayout,
     resources: impl IntoIterator<Item = BindingResource<'a>>,
 ) -> wgpu::BindGroup {
-    let entries: Vec<_> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-    gpu.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    gpu.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
 }
 
 pub fn view(texture: &Texture) -> wgpu::TextureView {
-    let dimension = (texture.kind() == TextureKind::Cube).then_some(wgpu::TextureViewDimension::Cube);
-    texture.raw().create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+    let dimension =
+        (texture.kind() == TextureKind::Cube).then_some(wgpu::TextureViewDimension::Cube);
+    texture.raw().create_view(&wgpu::TextureViewDescriptor {
+        dimension,
+        ..Default::default()
+    })
 }
 
 pub fn sampler(gpu: &Gpu, filter: FilterMode, address: AddressMode) -> wgpu::Sampler {

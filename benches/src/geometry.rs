@@ -38,27 +38,45 @@ impl Surfaces {
     pub fn grid(mut self, [across, down]: [u32; 2], vertex: impl Fn(Vec2) -> Vertex) -> Self {
         let (first, stride) = (self.vertices.len() as u32, across + 1);
         self.vertices.extend((0..stride * (down + 1)).map(|index| {
-            let place = vec2((index % stride) as f32 / across as f32, (index / stride) as f32 / down as f32);
-            let Vertex { position, normal, uv } = vertex(place);
-            [position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y]
+            let place = vec2(
+                (index % stride) as f32 / across as f32,
+                (index / stride) as f32 / down as f32,
+            );
+            let Vertex {
+                position,
+                normal,
+                uv,
+            } = vertex(place);
+            [
+                position.x, position.y, position.z, normal.x, normal.y, normal.z, uv.x, uv.y,
+            ]
         }));
         let corners = (0..across * down).map(|cell| first + cell / across * stride + cell % across);
-        self.indices
-            .extend(corners.flat_map(|at| [0, 1, stride, stride, 1, stride + 1].map(|step| at + step)));
+        self.indices.extend(
+            corners.flat_map(|at| [0, 1, stride, stride, 1, stride + 1].map(|step| at + step)),
+        );
         self
     }
 
     /// Adds a square in the xz plane, facing up.
     pub fn floor(self, reach: f32) -> Self {
         let position = |uv: Vec2| reach * vec3(2.0 * uv.x - 1.0, 0.0, 1.0 - 2.0 * uv.y);
-        self.grid([1, 1], |uv| Vertex { position: position(uv), normal: Vec3::Y, uv })
+        self.grid([1, 1], |uv| Vertex {
+            position: position(uv),
+            normal: Vec3::Y,
+            uv,
+        })
     }
 
     /// Adds a square over clip space, moved so that its texels land on the pixels of a target of `size`.
     pub fn screen(self, size: [u32; 2]) -> Self {
         self.grid([1, 1], |uv| {
             let share = uv - 0.5 / vec2(size[0] as f32, size[1] as f32);
-            Vertex { position: vec3(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 0.0), normal: -Vec3::Z, uv }
+            Vertex {
+                position: vec3(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 0.0),
+                normal: -Vec3::Z,
+                uv,
+            }
         })
     }
 
@@ -66,14 +84,27 @@ impl Surfaces {
         self.grid([96, 48], |uv| {
             let ((sin_u, cos_u), (sin_v, cos_v)) = ((uv.x * TAU).sin_cos(), (uv.y * PI).sin_cos());
             let normal = vec3(cos_u * sin_v, cos_v, sin_u * sin_v);
-            Vertex { position: center + radius * normal, normal, uv }
+            Vertex {
+                position: center + radius * normal,
+                normal,
+                uv,
+            }
         })
     }
 
     pub fn upload(self, gpu: &Gpu) -> Result<Geometry> {
-        let buffer =
-            |contents, usage| gpu.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
-        let elements = [("POSITION", Float32x3), ("NORMAL", Float32x3), ("TEXCOORD0", Float32x2)];
+        let buffer = |contents, usage| {
+            gpu.create_buffer_init(&BufferInitDescriptor {
+                label: None,
+                contents,
+                usage,
+            })
+        };
+        let elements = [
+            ("POSITION", Float32x3),
+            ("NORMAL", Float32x3),
+            ("TEXCOORD0", Float32x2),
+        ];
         Ok(Geometry {
             layout: VertexLayout::packed(elements)?,
             vertices: buffer(bytemuck::cast_slice(&self.vertices), BufferUsages::VERTEX),

@@ -25,19 +25,34 @@ const USAGE: &str = "usage: fxport-benchmarks [--small] [draws] [startup] [shade
 /// Runs on a device, with the size of the screen.
 type Benchmark = fn(&Gpu, [u32; 2]) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 4] =
-    [("draws", draws::run), ("startup", startup::run), ("shaders", shaders::run), ("claims", claims::run)];
+const BENCHMARKS: [(&str, Benchmark); 4] = [
+    ("draws", draws::run),
+    ("startup", startup::run),
+    ("shaders", shaders::run),
+    ("claims", claims::run),
+];
 
 fn main() -> Result<()> {
-    let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--small");
-    if let Some(unknown) = names.iter().find(|name| BENCHMARKS.iter().all(|(known, _)| known != name)) {
+    let (flags, names): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| word == "--small");
+    if let Some(unknown) = names
+        .iter()
+        .find(|name| BENCHMARKS.iter().all(|(known, _)| known != name))
+    {
         bail!("there is no benchmark `{unknown}`\n{USAGE}");
     }
-    let size = if flags.is_empty() { [3840, 2160] } else { [384, 216] };
+    let size = if flags.is_empty() {
+        [3840, 2160]
+    } else {
+        [384, 216]
+    };
 
     let adapter = headless::adapter()?;
     let info = adapter.get_info();
-    println!("{} ({:?}, {} {})", info.name, info.backend, info.driver, info.driver_info);
+    println!(
+        "{} ({:?}, {} {})",
+        info.name, info.backend, info.driver, info.driver_info
+    );
     let features = adapter.features() & USEFUL_FEATURES | wgpu::Features::TIMESTAMP_QUERY;
     let gpu = headless::open(&adapter, features, adapter.limits())?;
     for (name, run) in BENCHMARKS {

@@ -36,15 +36,29 @@ struct Stage<'a> {
 pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
     let target = Target::new(gpu, [8; 2], wgpu::TextureFormat::Rgba8Unorm)?.with_depth(gpu);
     let quad = Surfaces::default().screen(target.size()).upload(gpu)?;
-    let mut stage = Stage { gpu, context: Context::new(gpu), target, quad };
+    let mut stage = Stage {
+        gpu,
+        context: Context::new(gpu),
+        target,
+        quad,
+    };
     // Drivers keep compiled shaders in memory and on disk, so only a constant that is new makes them compile.
     let mut salt = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() % 900_000;
-    for (title, is_new) in [("a shader new to the driver", true), ("a shader in the driver's cache", false)] {
-        heading(&format!("Source to first draw, {title}"), ["fxport", "from WGSL"]);
+    for (title, is_new) in [
+        ("a shader new to the driver", true),
+        ("a shader in the driver's cache", false),
+    ] {
+        heading(
+            &format!("Source to first draw, {title}"),
+            ["fxport", "from WGSL"],
+        );
         let mut total = [Duration::ZERO; 2];
         for (name, pass, number) in CASES {
             let source = std::fs::read_to_string(fxport_gallery::source(name))?;
-            ensure!(source.matches(number).count() == 1, "{name} should hold `{number}` once");
+            ensure!(
+                source.matches(number).count() == 1,
+                "{name} should hold `{number}` once"
+            );
             let times = race(|side| {
                 salt += if is_new { 7 } else { 0 };
                 let source = source.replace(number, &format!("{number}{salt:06}"));
@@ -65,7 +79,12 @@ pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
 impl Stage<'_> {
     #[inline(never)]
     fn draw_effect(&mut self, source: &str, (technique, index): Pass) -> Result<Duration> {
-        let Self { gpu, context, target, quad } = self;
+        let Self {
+            gpu,
+            context,
+            target,
+            quad,
+        } = self;
         // The last lap's pipeline is destroyed off the clock, as the baseline's is.
         *context.states() = States::direct3d9();
         context.states().set(State::Lighting, false)?;
@@ -87,13 +106,26 @@ impl Stage<'_> {
         let mut effect = Effect::from_source(source)?;
         effect.set_technique(technique)?;
         let translation = translate(effect.compiled(), &TranslateOptions::new().unroll(true))?;
-        let files = translation.pass(effect.technique(), index).context("there is no such pass")?;
-        let wgsl = files.iter().find_map(|file| file.text()).context("the pass has no WGSL")?;
+        let files = translation
+            .pass(effect.technique(), index)
+            .context("there is no such pass")?;
+        let wgsl = files
+            .iter()
+            .find_map(|file| file.text())
+            .context("the pass has no WGSL")?;
         let mut kept = None;
         cpu_time(self.gpu, || {
-            let (module, entries) = (direct::module(self.gpu, wgsl), [VERTEX_ENTRY, FRAGMENT_ENTRY]);
-            let pipeline =
-                Pipeline { module: &module, entries, layout: None, reads_vertices: true, culls: true };
+            let (module, entries) = (
+                direct::module(self.gpu, wgsl),
+                [VERTEX_ENTRY, FRAGMENT_ENTRY],
+            );
+            let pipeline = Pipeline {
+                module: &module,
+                entries,
+                layout: None,
+                reads_vertices: true,
+                culls: true,
+            };
             let pipeline = pipeline.create(self.gpu, &self.target);
             let (pipeline, _) = kept.insert((pipeline, module));
             self.target.submit(self.gpu, |pass, _| {

@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use fxport_runtime::Texture;
 use fxport_runtime::headless::{Gpu, Pixels};
-use wgpu::{LoadOp, RenderPass, RenderPassDescriptor, StoreOp, TextureFormat, TextureUsages, TextureView};
+use wgpu::{
+    LoadOp, RenderPass, RenderPassDescriptor, StoreOp, TextureFormat, TextureUsages, TextureView,
+};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth24Plus;
 
@@ -18,11 +20,23 @@ impl Target {
     pub fn new(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Result<Self> {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
         let color = attachment(gpu, size, format, usage);
-        Ok(Self { texture: Texture::new(color.texture())?, color, depth: None })
+        Ok(Self {
+            texture: Texture::new(color.texture())?,
+            color,
+            depth: None,
+        })
     }
 
     pub fn with_depth(self, gpu: &Gpu) -> Self {
-        Self { depth: Some(attachment(gpu, self.size(), DEPTH_FORMAT, TextureUsages::empty())), ..self }
+        Self {
+            depth: Some(attachment(
+                gpu,
+                self.size(),
+                DEPTH_FORMAT,
+                TextureUsages::empty(),
+            )),
+            ..self
+        }
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -44,12 +58,18 @@ impl Target {
                 view: &self.color,
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations { load: LoadOp::Clear(wgpu::Color::WHITE), store: StoreOp::Store },
+                ops: wgpu::Operations {
+                    load: LoadOp::Clear(wgpu::Color::WHITE),
+                    store: StoreOp::Store,
+                },
             })],
             depth_stencil_attachment: self.depth.as_ref().map(|view| {
                 wgpu::RenderPassDepthStencilAttachment {
                     view,
-                    depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(1.0), store: StoreOp::Store }),
+                    depth_ops: Some(wgpu::Operations {
+                        load: LoadOp::Clear(1.0),
+                        store: StoreOp::Store,
+                    }),
                     stencil_ops: None,
                 }
             }),
@@ -62,7 +82,11 @@ impl Target {
     }
 
     /// Fails unless two sides leave the same picture here: all but one pixel in a thousand within 2/255.
-    pub fn check_same_picture(&self, gpu: &Gpu, mut draw: impl FnMut(usize) -> Result<()>) -> Result<()> {
+    pub fn check_same_picture(
+        &self,
+        gpu: &Gpu,
+        mut draw: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
         let mut picture = |side| -> Result<_> {
             draw(side)?;
             Ok(Pixels::read(gpu, self.texture.raw())?.to_rgba8())
@@ -70,8 +94,13 @@ impl Target {
         let (first, second) = (picture(0)?, picture(1)?);
         let (first, second) = (first.as_chunks::<4>().0, second.as_chunks::<4>().0);
         let drawn = first.iter().filter(|&pixel| pixel != &[255; 4]).count();
-        ensure!(drawn > first.len() / 4, "only {drawn} of {} pixels were drawn", first.len());
-        let differ = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, &b)| a.abs_diff(b) > 2);
+        ensure!(
+            drawn > first.len() / 4,
+            "only {drawn} of {} pixels were drawn",
+            first.len()
+        );
+        let differ =
+            |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, &b)| a.abs_diff(b) > 2);
         let different = first.iter().zip(second).filter(differ).count();
         ensure!(
             different <= first.len() / 1000,
@@ -90,7 +119,11 @@ fn attachment(
 ) -> TextureView {
     let texture = gpu.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,

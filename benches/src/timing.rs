@@ -11,7 +11,9 @@ const FEWEST_ROUNDS: usize = 9;
 const RACE_TIME: Duration = Duration::from_millis(1500);
 
 /// Has `N` sides take turns, and gives the median of the times that each reports.
-pub fn race<const N: usize>(mut lap: impl FnMut(usize) -> Result<Duration>) -> Result<[Duration; N]> {
+pub fn race<const N: usize>(
+    mut lap: impl FnMut(usize) -> Result<Duration>,
+) -> Result<[Duration; N]> {
     for turn in 0..N * WARM_UP_ROUNDS {
         lap(turn % N)?;
     }
@@ -36,7 +38,10 @@ pub fn heading(title: &str, [first, second]: [&str; 2]) {
 
 /// Prints two times and their ratio.
 pub fn report(label: &str, [first, second]: [Duration; 2]) {
-    println!("  {label:<56} {first:>10.2?} {second:>10.2?} {:>7.3}", first.div_duration_f64(second));
+    println!(
+        "  {label:<56} {first:>10.2?} {second:>10.2?} {:>7.3}",
+        first.div_duration_f64(second)
+    );
 }
 
 /// The time until `work` returns. Whatever it gave the GPU is then waited for, off the clock.
@@ -51,7 +56,11 @@ pub fn cpu_time(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<Duration
 /// The time between timestamps that the GPU takes before and after what `frame` submits.
 pub fn gpu_time(gpu: &Gpu, mut frame: impl FnMut() -> Result<()>) -> Result<Duration> {
     let ty = wgpu::QueryType::Timestamp;
-    let query_set = &gpu.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count: 2 });
+    let query_set = &gpu.create_query_set(&wgpu::QuerySetDescriptor {
+        label: None,
+        ty,
+        count: 2,
+    });
     let stamp = |index| {
         let mut encoder = gpu.create_command_encoder(&Default::default());
         let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
@@ -59,7 +68,10 @@ pub fn gpu_time(gpu: &Gpu, mut frame: impl FnMut() -> Result<()>) -> Result<Dura
             beginning_of_pass_write_index: None,
             end_of_pass_write_index: Some(index),
         });
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
+        });
         gpu.queue.submit([encoder.finish()]);
     };
     // Frames ahead of the timed one keep the GPU busy, so that it does not wait for the CPU on the clock.
@@ -74,7 +86,12 @@ pub fn gpu_time(gpu: &Gpu, mut frame: impl FnMut() -> Result<()>) -> Result<Dura
 
 fn read_timestamps(gpu: &Gpu, query_set: &wgpu::QuerySet) -> Result<[u64; 2]> {
     let buffer = |usage| {
-        gpu.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false })
+        gpu.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 16,
+            usage,
+            mapped_at_creation: false,
+        })
     };
     let resolved = buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
     let readable = buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST);
@@ -84,5 +101,7 @@ fn read_timestamps(gpu: &Gpu, query_set: &wgpu::QuerySet) -> Result<[u64; 2]> {
     gpu.queue.submit([encoder.finish()]);
     readable.map_async(wgpu::MapMode::Read, .., drop);
     gpu.poll(wgpu::PollType::wait_indefinitely())?;
-    Ok(bytemuck::pod_read_unaligned(&readable.get_mapped_range(..)?))
+    Ok(bytemuck::pod_read_unaligned(
+        &readable.get_mapped_range(..)?,
+    ))
 }

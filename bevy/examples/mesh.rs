@@ -34,7 +34,10 @@ fn setup(
         DirectionalLight::default(),
         Transform::from_xyz(-2.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
-    commands.spawn((Camera3d::default(), Transform::from_xyz(0.0, 2.5, 5.5).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((
+        Camera3d::default(),
+        Transform::from_xyz(0.0, 2.5, 5.5).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
 }
 
 fn turn(time: Res<Time>, mut torus: Single<&mut Transform, With<EffectMaterial>>) {

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 use bevy_fxport::{EffectMaterial, FxportPlugin, PostProcess};
 
 fn main() -> AppExit {
-    App::new().add_plugins((DefaultPlugins, FxportPlugin)).add_systems(Startup, setup).run()
+    App::new()
+        .add_plugins((DefaultPlugins, FxportPlugin))
+        .add_systems(Startup, setup)
+        .run()
 }
 
 fn setup(

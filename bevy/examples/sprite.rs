@@ -4,14 +4,24 @@ use bevy::prelude::*;
 use bevy_fxport::{EffectMaterial, FxportPlugin};
 
 fn main() -> AppExit {
-    App::new().add_plugins((DefaultPlugins, FxportPlugin)).add_systems(Startup, setup).run()
+    App::new()
+        .add_plugins((DefaultPlugins, FxportPlugin))
+        .add_systems(Startup, setup)
+        .run()
 }
 
 fn setup(mut commands: Commands, assets: Res<AssetServer>) {
-    let gem = Sprite { custom_size: Some(Vec2::splat(400.0)), ..Sprite::from_image(assets.load("gem.png")) };
+    let gem = Sprite {
+        custom_size: Some(Vec2::splat(400.0)),
+        ..Sprite::from_image(assets.load("gem.png"))
+    };
     let glow = EffectMaterial::new(assets.load("glow.fx"));
 
-    commands.spawn((gem.clone(), glow.clone(), Transform::from_xyz(-220.0, 0.0, 0.0)));
+    commands.spawn((
+        gem.clone(),
+        glow.clone(),
+        Transform::from_xyz(-220.0, 0.0, 0.0),
+    ));
     commands.spawn((gem.clone(), Transform::from_xyz(0.0, 0.0, 1.0)));
     commands.spawn((
         gem,

@@ -13,7 +13,10 @@
 //! App::new().add_plugins((DefaultPlugins, FxportPlugin)).add_systems(Startup, setup).run();
 //! ```
 
-#![allow(clippy::type_complexity, reason = "Bevy's queries are written as types")]
+#![allow(
+    clippy::type_complexity,
+    reason = "Bevy's queries are written as types"
+)]
 
 mod asset;
 mod material;
@@ -38,7 +41,8 @@ pub struct FxportPlugin;
 
 impl Plugin for FxportPlugin {
     fn build(&self, app: &mut App) {
-        app.init_asset::<Effect>().init_asset_loader::<asset::EffectLoader>();
+        app.init_asset::<Effect>()
+            .init_asset_loader::<asset::EffectLoader>();
     }
 
     fn finish(&self, app: &mut App) {

@@ -30,7 +30,10 @@ pub struct EffectMaterial {
 impl EffectMaterial {
     /// The effect's first technique, with its default values.
     pub fn new(effect: Handle<Effect>) -> Self {
-        Self { effect, ..default() }
+        Self {
+            effect,
+            ..default()
+        }
     }
 
     /// Sets a parameter, or a part of one such as `Lights[2].Colour`.
@@ -44,13 +47,23 @@ impl EffectMaterial {
 
     /// The value that a parameter was [set](Self::set) to.
     pub fn get(&self, parameter: &str) -> Option<&ParameterValue> {
-        self.parameters.iter().find(|(name, _)| name == parameter).map(|(_, value)| value)
+        self.parameters
+            .iter()
+            .find(|(name, _)| name == parameter)
+            .map(|(_, value)| value)
     }
 
     /// Sets a state before the first pass, as the effect's host did. `index` names a sampler, a stage or a light.
     pub fn set_state(&mut self, state: State, index: u32, value: impl Value) {
-        self.states.retain(|&(own, own_index, _)| (own, own_index) != (state, index));
-        self.states.push((state, index, (0..value.count()).map(|index| value.number(index)).collect()));
+        self.states
+            .retain(|&(own, own_index, _)| (own, own_index) != (state, index));
+        self.states.push((
+            state,
+            index,
+            (0..value.count())
+                .map(|index| value.number(index))
+                .collect(),
+        ));
     }
 
     /// The same material with a parameter [set](Self::set).
@@ -70,7 +83,10 @@ impl EffectMaterial {
     /// The same material with another technique.
     #[must_use]
     pub fn with_technique(self, name: impl Into<String>) -> Self {
-        Self { technique: Some(name.into()), ..self }
+        Self {
+            technique: Some(name.into()),
+            ..self
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Which of a mesh's attributes feeds which semantic.
 
-use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayout, VertexAttributeValues, VertexFormat};
+use bevy::mesh::{
+    MeshVertexAttribute, MeshVertexBufferLayout, VertexAttributeValues, VertexFormat,
+};
 use bevy::prelude::*;
 use bevy::render::render_resource::VertexAttribute;
 use fxport_compiler::device::Semantic;
@@ -49,7 +51,11 @@ pub fn vertex_attribute(semantic: &str, format: VertexFormat) -> Option<MeshVert
 }
 
 fn custom(usage: usize, index: u32, format: VertexFormat) -> MeshVertexAttribute {
-    MeshVertexAttribute::new(USAGES[usage], FIRST_ID + u64::from(usage as u32 * INDICES + index), format)
+    MeshVertexAttribute::new(
+        USAGES[usage],
+        FIRST_ID + u64::from(usage as u32 * INDICES + index),
+        format,
+    )
 }
 
 /// Adds the `BINORMAL` that normal-mapping effects read. Says whether the mesh had the normals and tangents for it.
@@ -63,8 +69,9 @@ pub fn add_binormals(mesh: &mut Mesh) -> bool {
         return false;
     };
     // Bevy's bitangent points up the picture, and Direct3D's binormal down it, along v.
-    let binormal =
-        |(&normal, &[x, y, z, sign]): (&[f32; 3], &[f32; 4])| vec3(x, y, z).cross(normal.into()) * sign;
+    let binormal = |(&normal, &[x, y, z, sign]): (&[f32; 3], &[f32; 4])| {
+        vec3(x, y, z).cross(normal.into()) * sign
+    };
     let binormals: Vec<Vec3> = normals.iter().zip(tangents).map(binormal).collect();
     mesh.insert_attribute(attribute, binormals);
     true
@@ -73,11 +80,22 @@ pub fn add_binormals(mesh: &mut Mesh) -> bool {
 /// The attributes that effects can read, by semantic.
 pub(crate) fn elements(layout: &MeshVertexBufferLayout) -> Vec<(Semantic, VertexAttribute)> {
     let customs = (0..USAGES.len()).flat_map(|usage| (0..INDICES).map(move |index| (usage, index)));
-    let customs =
-        customs.map(|(usage, index)| (custom(usage, index, VertexFormat::Float32), USAGES[usage], index));
+    let customs = customs.map(|(usage, index)| {
+        (
+            custom(usage, index, VertexFormat::Float32),
+            USAGES[usage],
+            index,
+        )
+    });
     let mut elements: Vec<(Semantic, VertexAttribute)> = Vec::new();
-    for (attribute, name, index) in customs.chain(STANDARD.map(|(attribute, name)| (attribute, name, 0))) {
-        let Some(position) = layout.attribute_ids().iter().position(|&id| id == attribute.id) else {
+    for (attribute, name, index) in
+        customs.chain(STANDARD.map(|(attribute, name)| (attribute, name, 0)))
+    {
+        let Some(position) = layout
+            .attribute_ids()
+            .iter()
+            .position(|&id| id == attribute.id)
+        else {
             continue;
         };
         let mut semantic = Semantic::parse(name);

@@ -32,7 +32,11 @@ pub extern "C" fn fxport_last_error() -> *const c_char {
         last.set(message);
         text
     };
-    LAST_ERROR.try_with(peek).ok().flatten().unwrap_or(c"".as_ptr())
+    LAST_ERROR
+        .try_with(peek)
+        .ok()
+        .flatten()
+        .unwrap_or(c"".as_ptr())
 }
 
 thread_local! {
@@ -46,7 +50,10 @@ pub(crate) struct Failure {
 
 impl From<Diagnostics> for Failure {
     fn from(errors: Diagnostics) -> Self {
-        Self { status: Status::Rejected, message: errors.to_string() }
+        Self {
+            status: Status::Rejected,
+            message: errors.to_string(),
+        }
     }
 }
 
@@ -60,7 +67,10 @@ impl From<device::Error> for Failure {
 }
 
 pub(crate) fn invalid(message: impl fmt::Display) -> Failure {
-    Failure { status: Status::InvalidArgument, message: message.to_string() }
+    Failure {
+        status: Status::InvalidArgument,
+        message: message.to_string(),
+    }
 }
 
 /// Runs the body of a function that returns a status.
@@ -76,8 +86,13 @@ pub(crate) fn pointer<T>(body: impl FnOnce() -> Result<*const T, Failure>) -> *c
 pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, Status> {
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let reason = panic.downcast_ref::<String>().map(String::as_str);
-        let reason = reason.or(panic.downcast_ref().copied()).unwrap_or("a panic");
-        Err(Failure { status: Status::InternalError, message: format!("this is a bug in fxport: {reason}") })
+        let reason = reason
+            .or(panic.downcast_ref().copied())
+            .unwrap_or("a panic");
+        Err(Failure {
+            status: Status::InternalError,
+            message: format!("this is a bug in fxport: {reason}"),
+        })
     });
     outcome.map_err(|Failure { status, message }| {
         // A thread that is ending has nowhere to keep the message, and the status still tells.
@@ -91,8 +106,12 @@ pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T, Failure>
 }
 
 pub(crate) fn element<T>(list: &[T], index: usize) -> Result<&T, Failure> {
-    list.get(index)
-        .ok_or_else(|| invalid(format_args!("`index` is {index}, but the count is {}", list.len())))
+    list.get(index).ok_or_else(|| {
+        invalid(format_args!(
+            "`index` is {index}, but the count is {}",
+            list.len()
+        ))
+    })
 }
 
 /// # Safety
@@ -100,20 +119,28 @@ pub(crate) fn element<T>(list: &[T], index: usize) -> Result<&T, Failure> {
 pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str, Failure> {
     required((!text.is_null()).then_some(()), name)?;
     // SAFETY: it is not null, and the caller vouches for the rest.
-    unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| invalid(format_args!("`{name}` is not UTF-8")))
+    unsafe { CStr::from_ptr(text) }
+        .to_str()
+        .map_err(|_| invalid(format_args!("`{name}` is not UTF-8")))
 }
 
 /// An empty array may be null, as an empty `std::vector`'s is.
 ///
 /// # Safety
 /// `start` is null or points to `count` values that outlive `'a`.
-pub(crate) unsafe fn array<'a, T>(start: *const T, count: usize, name: &str) -> Result<&'a [T], Failure> {
+pub(crate) unsafe fn array<'a, T>(
+    start: *const T,
+    count: usize,
+    name: &str,
+) -> Result<&'a [T], Failure> {
     if count == 0 {
         return Ok(&[]);
     }
     required((!start.is_null()).then_some(()), name)?;
     if count > isize::MAX as usize / size_of::<T>() {
-        return Err(invalid(format_args!("`{name}` cannot have {count} elements")));
+        return Err(invalid(format_args!(
+            "`{name}` cannot have {count} elements"
+        )));
     }
     // SAFETY: it is neither null nor too long, and the caller vouches for the rest.
     Ok(unsafe { slice::from_raw_parts(start, count) })
@@ -130,9 +157,15 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_status_and_a_message() {
-        assert_eq!(status(|| panic!("lost {}\0", ["it"].concat())), Status::InternalError);
+        assert_eq!(
+            status(|| panic!("lost {}\0", ["it"].concat())),
+            Status::InternalError
+        );
         // SAFETY: the last error is always a string.
         let message = unsafe { CStr::from_ptr(fxport_last_error()) };
-        assert_eq!(message.to_str(), Ok("this is a bug in fxport: lost it\u{fffd}"));
+        assert_eq!(
+            message.to_str(),
+            Ok("this is a bug in fxport: lost it\u{fffd}")
+        );
     }
 }

@@ -8,7 +8,9 @@ use std::sync::OnceLock;
 
 use fxport_compiler::{CompiledEffect, DiagnosticFormat, compile, translate};
 
-use crate::boundary::{Failure, Status, array, c_string, element, guard, pointer, required, status, text};
+use crate::boundary::{
+    Failure, Status, array, c_string, element, guard, pointer, required, status, text,
+};
 use crate::options::Options;
 use crate::records::{Diagnostic, File, Storage};
 
@@ -71,7 +73,10 @@ pub extern "C" fn fxport_compilation_file_count(compilation: Option<&Compilation
 
 /// One of the files that `fxport convert` would write, of which the manifest is the last. Null past the end.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_compilation_file(compilation: Option<&Compilation>, index: usize) -> *const File {
+pub extern "C" fn fxport_compilation_file(
+    compilation: Option<&Compilation>,
+    index: usize,
+) -> *const File {
     pointer(|| element(&required(compilation, "compilation")?.files, index).map(ptr::from_ref))
 }
 
@@ -86,7 +91,9 @@ pub extern "C" fn fxport_compilation_manifest(compilation: Option<&Compilation>)
 
 /// The JSON that `fxport reflect` prints: parameters, annotations, passes and states. Null for a rejected effect.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_compilation_reflection(compilation: Option<&Compilation>) -> *const c_char {
+pub extern "C" fn fxport_compilation_reflection(
+    compilation: Option<&Compilation>,
+) -> *const c_char {
     pointer(|| required(compilation, "compilation")?.reflection())
 }
 
@@ -102,7 +109,9 @@ pub extern "C" fn fxport_compilation_diagnostic(
     compilation: Option<&Compilation>,
     index: usize,
 ) -> *const Diagnostic {
-    pointer(|| element(&required(compilation, "compilation")?.diagnostics, index).map(ptr::from_ref))
+    pointer(|| {
+        element(&required(compilation, "compilation")?.diagnostics, index).map(ptr::from_ref)
+    })
 }
 
 /// All errors and warnings as the command line prints them, with their source lines; "" if there are none.
@@ -128,11 +137,17 @@ impl Compilation {
             }
             Err(errors) => diagnostics.extend(errors),
         }
-        let messages: String = diagnostics.iter().map(|each| each.render(DiagnosticFormat::Plain)).collect();
+        let messages: String = diagnostics
+            .iter()
+            .map(|each| each.render(DiagnosticFormat::Plain))
+            .collect();
         Self {
             effect,
             files,
-            diagnostics: diagnostics.iter().map(|diagnostic| storage.diagnostic(diagnostic)).collect(),
+            diagnostics: diagnostics
+                .iter()
+                .map(|diagnostic| storage.diagnostic(diagnostic))
+                .collect(),
             messages: storage.text(messages),
             reflection: OnceLock::new(),
             _storage: storage,
@@ -148,10 +163,16 @@ impl Compilation {
             return Ok(json.as_ptr());
         }
         let reflection = self.effect()?.reflect()?;
-        Ok(self.reflection.get_or_init(|| c_string(reflection.to_json())).as_ptr())
+        Ok(self
+            .reflection
+            .get_or_init(|| c_string(reflection.to_json()))
+            .as_ptr())
     }
 }
 
 fn rejected() -> Failure {
-    Failure { status: Status::Rejected, message: "the effect has errors; see its diagnostics".into() }
+    Failure {
+        status: Status::Rejected,
+        message: "the effect has errors; see its diagnostics".into(),
+    }
 }

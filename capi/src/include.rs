@@ -16,8 +16,9 @@ use crate::boundary::{Status, array, c_string, required, status, text};
 /// The path is a searched folder joined with the name in the effect, with slashes. It may hold "..", and its
 /// letter case is the effect's. Answer through `include`, or do nothing if there is no such file. Both pointers
 /// last until the callback returns.
-pub type IncludeCallback =
-    Option<unsafe extern "C" fn(user_data: *mut c_void, path: *const c_char, include: *mut Include)>;
+pub type IncludeCallback = Option<
+    unsafe extern "C" fn(user_data: *mut c_void, path: *const c_char, include: *mut Include),
+>;
 
 /// Takes an include callback's answer.
 pub struct Include(io::Result<Vec<u8>>);
@@ -52,7 +53,8 @@ pub unsafe extern "C" fn fxport_include_set_error(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the string.
-        required(include, "include")?.0 = Err(io::Error::other(unsafe { text(message, "message") }?));
+        required(include, "include")?.0 =
+            Err(io::Error::other(unsafe { text(message, "message") }?));
         Ok(())
     })
 }

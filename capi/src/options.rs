@@ -45,7 +45,9 @@ pub unsafe extern "C" fn fxport_options_define(
         // SAFETY: the caller vouches for the strings.
         let (name, value) = unsafe { (text(name, "name")?, text(value, "value")?) };
         if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
-            return Err(invalid("a macro's name starts with a letter or an underscore"));
+            return Err(invalid(
+                "a macro's name starts with a letter or an underscore",
+            ));
         }
         change_compile(options, |options| options.define(name, value))
     })
@@ -78,7 +80,10 @@ pub unsafe extern "C" fn fxport_options_set_include_callback(
     user_data: *mut c_void,
 ) -> Status {
     status(|| {
-        let files = HostFiles { callback: required(callback, "callback")?, user_data };
+        let files = HostFiles {
+            callback: required(callback, "callback")?,
+            user_data,
+        };
         change_compile(options, |options| options.file_system(Arc::new(files)))
     })
 }
@@ -95,14 +100,18 @@ pub unsafe extern "C" fn fxport_options_set_entry(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the strings.
-        let (function, profile) = unsafe { (text(function, "function")?, text(profile, "profile")?) };
+        let (function, profile) =
+            unsafe { (text(function, "function")?, text(profile, "profile")?) };
         change_compile(options, |options| options.entry(function, profile))
     })
 }
 
 /// Makes `row_major` the default packing, like fxc's `/Zpr`.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_options_set_row_major(options: Option<&mut Options>, row_major: bool) -> Status {
+pub extern "C" fn fxport_options_set_row_major(
+    options: Option<&mut Options>,
+    row_major: bool,
+) -> Status {
     status(|| change_compile(options, |options| options.row_major(row_major)))
 }
 
@@ -133,7 +142,9 @@ pub unsafe extern "C" fn fxport_options_add_target(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the string.
-        let target = unsafe { text(target, "target") }?.parse().map_err(invalid)?;
+        let target = unsafe { text(target, "target") }?
+            .parse()
+            .map_err(invalid)?;
         let options = required(options, "options")?;
         options.targets.push(target);
         let targets = options.targets.clone();
@@ -152,14 +163,19 @@ pub unsafe extern "C" fn fxport_options_set_bindings(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the string.
-        let bindings = unsafe { text(bindings, "bindings") }?.parse().map_err(invalid)?;
+        let bindings = unsafe { text(bindings, "bindings") }?
+            .parse()
+            .map_err(invalid)?;
         change_translate(options, |options| options.bindings(bindings))
     })
 }
 
 /// Whether geometry shifts by half a pixel, to Direct3D 9's pixel centres. At first it does.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_options_set_half_pixel(options: Option<&mut Options>, half_pixel: bool) -> Status {
+pub extern "C" fn fxport_options_set_half_pixel(
+    options: Option<&mut Options>,
+    half_pixel: bool,
+) -> Status {
     status(|| change_translate(options, |options| options.half_pixel(half_pixel)))
 }
 
@@ -190,12 +206,14 @@ fn change_compile(
     options: Option<&mut Options>,
     change: impl FnOnce(compiler::Options) -> compiler::Options,
 ) -> Result<(), Failure> {
-    required(options, "options").map(|options| options.compile = change(mem::take(&mut options.compile)))
+    required(options, "options")
+        .map(|options| options.compile = change(mem::take(&mut options.compile)))
 }
 
 fn change_translate(
     options: Option<&mut Options>,
     change: impl FnOnce(TranslateOptions) -> TranslateOptions,
 ) -> Result<(), Failure> {
-    required(options, "options").map(|options| options.translate = change(mem::take(&mut options.translate)))
+    required(options, "options")
+        .map(|options| options.translate = change(mem::take(&mut options.translate)))
 }

@@ -58,7 +58,13 @@ pub(crate) struct Storage {
 
 impl Storage {
     pub fn file(&mut self, file: &OutputFile) -> File {
-        let stage = |stage| if stage == Stage::Vertex { "vertex" } else { "fragment" };
+        let stage = |stage| {
+            if stage == Stage::Vertex {
+                "vertex"
+            } else {
+                "fragment"
+            }
+        };
         File {
             name: self.text(&file.name),
             target: self.optional(file.target.map(|target| target.name())),
@@ -84,7 +90,10 @@ impl Storage {
     }
 
     pub fn text(&mut self, text: impl AsRef<str>) -> *const c_char {
-        self.texts.push_mut(c_string(text).into_bytes_with_nul()).as_ptr().cast()
+        self.texts
+            .push_mut(c_string(text).into_bytes_with_nul())
+            .as_ptr()
+            .cast()
     }
 
     fn optional(&mut self, text: Option<impl AsRef<str>>) -> *const c_char {

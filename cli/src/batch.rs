@@ -67,7 +67,11 @@ pub(crate) enum Status<T> {
 
 impl<T> Status<T> {
     pub fn failure(&self) -> Option<&str> {
-        if let Self::Rejected(messages) | Self::Failed(messages) = self { Some(messages) } else { None }
+        if let Self::Rejected(messages) | Self::Failed(messages) = self {
+            Some(messages)
+        } else {
+            None
+        }
     }
 }
 
@@ -106,10 +110,24 @@ impl Batch {
     }
 
     fn filter(&self) -> Filter<'_> {
-        let chosen: Vec<_> = self.extensions.iter().map(|text| text.trim_start_matches('.')).collect();
-        let usual =
-            if self.flags.is_bare_shader() { &BARE_SHADER_EXTENSIONS[..] } else { &EFFECT_EXTENSIONS };
-        Filter { extensions: if chosen.is_empty() { usual.into() } else { chosen }, excluded: &self.exclude }
+        let chosen: Vec<_> = self
+            .extensions
+            .iter()
+            .map(|text| text.trim_start_matches('.'))
+            .collect();
+        let usual = if self.flags.is_bare_shader() {
+            &BARE_SHADER_EXTENSIONS[..]
+        } else {
+            &EFFECT_EXTENSIONS
+        };
+        Filter {
+            extensions: if chosen.is_empty() {
+                usual.into()
+            } else {
+                chosen
+            },
+            excluded: &self.exclude,
+        }
     }
 
     pub fn takes_ending(&self, path: &Path) -> bool {
@@ -129,7 +147,11 @@ impl Batch {
     /// Every input and every include. This reads them all, so it is for the rare write that may hit one.
     pub fn sources(&self) -> Result<Sources> {
         let (options, mut paths) = (self.flags.options()?, Vec::new());
-        for input in self.inputs()?.iter().filter(|input| input.path != *flags::STANDARD_STREAM) {
+        for input in self
+            .inputs()?
+            .iter()
+            .filter(|input| input.path != *flags::STANDARD_STREAM)
+        {
             match fxport_compiler::preprocess_file(&input.path, &options) {
                 Ok(preprocessed) => paths.extend_from_slice(preprocessed.warnings.dependencies()),
                 Err(diagnostics) => paths.extend_from_slice(diagnostics.dependencies()),
@@ -144,7 +166,12 @@ impl Batch {
     }
 
     /// Runs the task on every effect, and reports. `finish` sees the outcomes, in order, before the summary.
-    pub fn run<T: Send>(&self, verb: &str, task: &impl Task<T>, finish: impl Finish<T>) -> Result<()> {
+    pub fn run<T: Send>(
+        &self,
+        verb: &str,
+        task: &impl Task<T>,
+        finish: impl Finish<T>,
+    ) -> Result<()> {
         let inputs = self.inputs()?;
         let inputs: Vec<_> = inputs.iter().collect();
         let outcomes = self.process_all(&inputs, task, &[])?;
@@ -164,23 +191,43 @@ impl Batch {
         let work = |(index, input): (usize, &&Input)| {
             let mut messages = String::new();
             let outcome = self.process(input, &options, task, &mut messages);
-            printer.lock().unwrap_or_else(PoisonError::into_inner).finish(index, messages);
+            printer
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .finish(index, messages);
             outcome
         };
         let mut outcomes: Vec<_> = if inputs.len() <= 1 || self.jobs == Some(NonZeroUsize::MIN) {
             inputs.iter().enumerate().map(work).collect()
         } else {
             let threads = self.jobs.map_or(0, |jobs| jobs.get().min(inputs.len()));
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .stack_size(8 << 20)
+                .build();
             let pool = pool.context("cannot start threads; try --jobs 1")?;
-            pool.install(|| inputs.par_iter().enumerate().with_max_len(1).map(work).collect())
+            pool.install(|| {
+                inputs
+                    .par_iter()
+                    .enumerate()
+                    .with_max_len(1)
+                    .map(work)
+                    .collect()
+            })
         };
-        excuse_fragments(inputs, &mut outcomes, earlier, |input| self.leftover(task, input));
+        excuse_fragments(inputs, &mut outcomes, earlier, |input| {
+            self.leftover(task, input)
+        });
         Ok(outcomes)
     }
 
     /// Prints the failures and perhaps a line such as "checked 3 effects; 1 failed", and fails if any did.
-    pub fn summarize<T>(&self, verb: &str, outcomes: &[Outcome<T>], with_totals: bool) -> Result<()> {
+    pub fn summarize<T>(
+        &self,
+        verb: &str,
+        outcomes: &[Outcome<T>],
+        with_totals: bool,
+    ) -> Result<()> {
         let (mut done, mut fragments, mut others, mut failed) = (0, 0, 0, Vec::new());
         for outcome in outcomes {
             match &outcome.status {
@@ -197,14 +244,22 @@ impl Batch {
             let parts = [
                 Some(format!("{verb} {}", counted(done, "effect"))),
                 (fragments > 0).then(|| format!("passed over {}", counted(fragments, "include"))),
-                (others > 0)
-                    .then(|| format!("passed over {} without a Direct3D 9 effect", counted(others, "file"))),
-                (!failed.is_empty()).then(|| format!("{} failed:{}", failed.len(), failed.concat())),
+                (others > 0).then(|| {
+                    format!(
+                        "passed over {} without a Direct3D 9 effect",
+                        counted(others, "file")
+                    )
+                }),
+                (!failed.is_empty())
+                    .then(|| format!("{} failed:{}", failed.len(), failed.concat())),
             ];
             print_message(&(parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + "\n"));
         }
         ensure!(failed.is_empty(), Reported);
-        ensure!(done > 0 || others == 0, "found no effect; for bare shaders, add --entry and --profile");
+        ensure!(
+            done > 0 || others == 0,
+            "found no effect; for bare shaders, add --entry and --profile"
+        );
         Ok(())
     }
 
@@ -223,9 +278,13 @@ impl Batch {
         task: &impl Task<T>,
         messages: &mut String,
     ) -> Outcome<T> {
-        let (mut dependencies, mut failure) = (vec![input.path.clone()], Status::Rejected as fn(_) -> _);
+        let (mut dependencies, mut failure) =
+            (vec![input.path.clone()], Status::Rejected as fn(_) -> _);
         let attempt = AssertUnwindSafe(|| {
-            let watched = input.watch.as_ref().map(|watch| options.clone().observe_paths(watch.adder()));
+            let watched = input
+                .watch
+                .as_ref()
+                .map(|watch| options.clone().observe_paths(watch.adder()));
             let compiled = flags::compile(&input.path, watched.as_ref().unwrap_or(options))?;
             dependencies = match &compiled {
                 Ok(effect) => effect.dependencies().into(),
@@ -236,12 +295,21 @@ impl Batch {
             self.flags.judge(|| effect.warnings(), messages)?;
             task.run(input, &effect, messages)
         });
-        let crashed = |_| Err(anyhow!("fxport crashed, which is its own bug and not the effect's"));
+        let crashed = |_| {
+            Err(anyhow!(
+                "fxport crashed, which is its own bug and not the effect's"
+            ))
+        };
         let status = match catch_unwind(attempt).unwrap_or_else(crashed) {
             Ok(value) => Status::Done(value),
             Err(error) => {
-                let messages = take(messages) + &self.flags.message_format.error(&error, Some(&input.path));
-                if input.is_found && error.downcast_ref().is_some_and(Diagnostics::found_no_effect) {
+                let messages =
+                    take(messages) + &self.flags.message_format.error(&error, Some(&input.path));
+                if input.is_found
+                    && error
+                        .downcast_ref()
+                        .is_some_and(Diagnostics::found_no_effect)
+                {
                     self.leftover(task, input)
                         .map_or(Status::NoEffect, |left| Status::Failed(messages + &left))
                 } else {
@@ -249,13 +317,24 @@ impl Batch {
                 }
             }
         };
-        Outcome { status, dependencies }
+        Outcome {
+            status,
+            dependencies,
+        }
     }
 
     /// The error for a file that was an effect when the task last ran, and is one no longer.
     fn leftover<T>(&self, task: &impl Task<T>, input: &Input) -> Option<String> {
-        let text = format!("{} is no longer an effect, but {}", input.path.display(), task.leftover(input)?);
-        Some(self.flags.message_format.message(Severity::Error, text, Some(&input.path)))
+        let text = format!(
+            "{} is no longer an effect, but {}",
+            input.path.display(),
+            task.leftover(input)?
+        );
+        Some(
+            self.flags
+                .message_format
+                .message(Severity::Error, text, Some(&input.path)),
+        )
     }
 }
 
@@ -269,22 +348,33 @@ fn excuse_fragments<T>(
     let is_suspect = |input: &Input, outcome: &Outcome<T>| {
         input.is_found && matches!(outcome.status, Status::Rejected(_) | Status::NoEffect)
     };
-    if !inputs.iter().zip(&*outcomes).any(|(input, outcome)| is_suspect(input, outcome)) {
+    if !inputs
+        .iter()
+        .zip(&*outcomes)
+        .any(|(input, outcome)| is_suspect(input, outcome))
+    {
         return;
     }
     // Only files that nothing includes can vouch for others, or two that include each other would both vanish.
     let all = || outcomes.iter().chain(earlier.iter().copied());
     let real = |path: &PathBuf| path.canonicalize().ok();
-    let included: HashSet<_> =
-        all().flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
+    let included: HashSet<_> = all()
+        .flat_map(|outcome| &outcome.dependencies[1..])
+        .filter_map(real)
+        .collect();
     let is_root = |outcome: &&Outcome<T>| {
         !matches!(outcome.status, Status::NoEffect)
             && real(&outcome.dependencies[0]).is_none_or(|path| !included.contains(&path))
     };
-    let vouched: HashSet<_> =
-        all().filter(is_root).flat_map(|outcome| &outcome.dependencies[1..]).filter_map(real).collect();
+    let vouched: HashSet<_> = all()
+        .filter(is_root)
+        .flat_map(|outcome| &outcome.dependencies[1..])
+        .filter_map(real)
+        .collect();
     for (input, outcome) in inputs.iter().zip(outcomes) {
-        if is_suspect(input, outcome) && real(&input.path).is_some_and(|path| vouched.contains(&path)) {
+        if is_suspect(input, outcome)
+            && real(&input.path).is_some_and(|path| vouched.contains(&path))
+        {
             match (&mut outcome.status, leftover(input)) {
                 (Status::Rejected(messages), Some(left)) => *messages += &left,
                 (status, _) => *status = Status::Fragment,
@@ -303,11 +393,15 @@ struct Printer {
 impl Printer {
     fn new(count: usize, shows_progress: bool) -> Self {
         let progress = shows_progress.then(|| {
-            let style =
-                ProgressStyle::with_template("{bar:40} {pos}/{len} effects").expect("the template is valid");
+            let style = ProgressStyle::with_template("{bar:40} {pos}/{len} effects")
+                .expect("the template is valid");
             ProgressBar::new(count as u64).with_style(style)
         });
-        Self { next: 0, waiting: BTreeMap::new(), progress }
+        Self {
+            next: 0,
+            waiting: BTreeMap::new(),
+            progress,
+        }
     }
 
     fn finish(&mut self, index: usize, messages: String) {
@@ -315,7 +409,9 @@ impl Printer {
         while let Some(messages) = self.waiting.remove(&self.next) {
             self.next += 1;
             match &self.progress {
-                Some(progress) if !messages.is_empty() => progress.suspend(|| print_message(&messages)),
+                Some(progress) if !messages.is_empty() => {
+                    progress.suspend(|| print_message(&messages))
+                }
                 _ => print_message(&messages),
             }
         }

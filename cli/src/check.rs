@@ -20,8 +20,9 @@ pub(crate) struct CheckArgs {
 
 pub(crate) fn run(CheckArgs { watch, batch }: CheckArgs) -> Result<()> {
     let options = TranslateOptions::new().targets([]);
-    let task =
-        |_: &Input, effect: &Arc<CompiledEffect>, _: &mut String| Ok(translate(effect, &options).map(drop)?);
+    let task = |_: &Input, effect: &Arc<CompiledEffect>, _: &mut String| {
+        Ok(translate(effect, &options).map(drop)?)
+    };
     if watch {
         watch::run(&batch, "checked", &task, |_| Ok(()))
     } else {

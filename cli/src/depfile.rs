@@ -13,13 +13,21 @@ use crate::flags::STANDARD_INPUT_NAME;
 
 /// Writes the rules of a batch, if a file is asked for. After a failure the old list stays, since the old outputs do.
 pub(crate) fn write_outcomes(path: Option<&Path>, outcomes: &[&Outcome<PathBuf>]) -> Result<()> {
-    let succeeded = outcomes.iter().all(|outcome| outcome.status.failure().is_none());
-    let Some(path) = path.filter(|_| succeeded) else { return Ok(()) };
+    let succeeded = outcomes
+        .iter()
+        .all(|outcome| outcome.status.failure().is_none());
+    let Some(path) = path.filter(|_| succeeded) else {
+        return Ok(());
+    };
     let rules = outcomes.iter().filter_map(|outcome| match &outcome.status {
         Status::Done(target) => Some((target.as_path(), &outcome.dependencies[..])),
         _ => None,
     });
-    write(path, &Sources::new(outcomes.iter().flat_map(|outcome| &outcome.dependencies)), rules)
+    write(
+        path,
+        &Sources::new(outcomes.iter().flat_map(|outcome| &outcome.dependencies)),
+        rules,
+    )
 }
 
 /// Writes a rule for each output and the files that it was made from, the effect first.
@@ -32,7 +40,10 @@ pub(crate) fn write<'a>(
     for (target, sources) in rules {
         push_path(&mut text, target)?;
         text.push(b':');
-        for source in sources.iter().filter(|source| *source != STANDARD_INPUT_NAME) {
+        for source in sources
+            .iter()
+            .filter(|source| *source != STANDARD_INPUT_NAME)
+        {
             text.extend(b" \\\n  ");
             push_path(&mut text, source)?;
         }
@@ -55,7 +66,10 @@ fn push_path(text: &mut Vec<u8>, path: &Path) -> Result<()> {
             b' ' | b'#' | b':' => text.extend([b'\\', byte]),
             b'$' => text.extend(b"$$"),
             ..b' ' | b';' | b'=' | b'|' | b'\\' | b'%' | b'*' | b'?' | b'[' => {
-                bail!("a depfile cannot name {path:?}, because of the {:?} in it", char::from(byte))
+                bail!(
+                    "a depfile cannot name {path:?}, because of the {:?} in it",
+                    char::from(byte)
+                )
             }
             _ => text.push(byte),
         }

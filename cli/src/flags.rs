@@ -65,8 +65,9 @@ impl CompileFlags {
     }
 
     pub fn options(&self) -> Result<Options> {
-        let mut options =
-            Options::new().row_major(self.row_major).encoding(self.encoding.unwrap_or_default());
+        let mut options = Options::new()
+            .row_major(self.row_major)
+            .encoding(self.encoding.unwrap_or_default());
         for (name, value) in &self.defines {
             options = options.define(name, value);
         }
@@ -79,7 +80,8 @@ impl CompileFlags {
             options = options.entry(self.entry(), profile);
         }
         if !self.confine.is_empty() {
-            let disk = Disk::confined(&self.confine).context("cannot use a folder given to --confine")?;
+            let disk =
+                Disk::confined(&self.confine).context("cannot use a folder given to --confine")?;
             options = options.file_system(Arc::new(disk));
         }
         Ok(options)
@@ -87,7 +89,11 @@ impl CompileFlags {
 
     /// Not an error, since fxc scripts often list folders that only some machines have.
     fn warn_of_missing_folders(&self) {
-        for folder in self.include_folders.iter().filter(|folder| !self.quiet && !folder.is_dir()) {
+        for folder in self
+            .include_folders
+            .iter()
+            .filter(|folder| !self.quiet && !folder.is_dir())
+        {
             let text = format!("there is no include folder {}", folder.display());
             print_message(&self.message_format.message(Severity::Warning, text, None));
         }
@@ -95,31 +101,46 @@ impl CompileFlags {
 
     /// Fails if a link leads a path that the user named for output out of the confined folders.
     pub fn admit_output(&self, path: &Path) -> Result<()> {
-        if self.confine.is_empty() { Ok(()) } else { crate::files::keep_confined(path, &self.confine) }
+        if self.confine.is_empty() {
+            Ok(())
+        } else {
+            crate::files::keep_confined(path, &self.confine)
+        }
     }
 
     /// Whether `--confine` is in use, and `path` does not pass through any of its folders.
     #[cfg(feature = "render")]
     pub fn avoids_confined_folders(&self, path: &Path) -> bool {
-        let roots: Vec<_> = self.confine.iter().flat_map(|root| root.canonicalize()).collect();
+        let roots: Vec<_> = self
+            .confine
+            .iter()
+            .flat_map(|root| root.canonicalize())
+            .collect();
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
         let mut steps = path.ancestors().flat_map(Path::canonicalize);
         !roots.is_empty() && !steps.any(|real| roots.iter().any(|root| real.starts_with(root)))
     }
 
     pub fn is_bare_shader(&self) -> bool {
-        self.profile.as_ref().is_some_and(|profile| profile != EFFECT_PROFILE)
+        self.profile
+            .as_ref()
+            .is_some_and(|profile| profile != EFFECT_PROFILE)
     }
 
     /// Compiles one file, or standard input for `-`, and prints its warnings.
     pub fn compile(&self, path: &Path) -> Result<CompiledEffect> {
-        let effect = compile(path, &self.options()?)?.map_err(|diagnostics| self.shown(diagnostics))?;
+        let effect =
+            compile(path, &self.options()?)?.map_err(|diagnostics| self.shown(diagnostics))?;
         self.warn(|| effect.warnings()).map(|()| effect)
     }
 
     /// What to show of a rejected effect's messages.
     pub fn shown(&self, diagnostics: Diagnostics) -> Diagnostics {
-        if self.quiet { diagnostics.errors() } else { diagnostics }
+        if self.quiet {
+            diagnostics.errors()
+        } else {
+            diagnostics
+        }
     }
 
     /// Prints warnings, and fails if they are denied.
@@ -131,25 +152,40 @@ impl CompileFlags {
     }
 
     /// Adds warnings to `messages`, and fails if they are denied.
-    pub fn judge(&self, warnings: impl FnOnce() -> Diagnostics, messages: &mut String) -> Result<()> {
+    pub fn judge(
+        &self,
+        warnings: impl FnOnce() -> Diagnostics,
+        messages: &mut String,
+    ) -> Result<()> {
         if !self.deny_warnings {
             *messages += &self.warnings(warnings);
             return Ok(());
         }
         let warnings = warnings();
         *messages += &self.message_format.render(&warnings);
-        ensure!(warnings.is_empty(), "{} counted as an error", counted(warnings.len(), "warning"));
+        ensure!(
+            warnings.is_empty(),
+            "{} counted as an error",
+            counted(warnings.len(), "warning")
+        );
         Ok(())
     }
 
     /// Warnings as text, unless they are not wanted.
     pub fn warnings(&self, warnings: impl FnOnce() -> Diagnostics) -> String {
-        if self.quiet { String::new() } else { self.message_format.render(&warnings()) }
+        if self.quiet {
+            String::new()
+        } else {
+            self.message_format.render(&warnings())
+        }
     }
 }
 
 /// Compiles one file, or standard input for `-`, and prints nothing.
-pub(crate) fn compile(path: &Path, options: &Options) -> Result<Result<CompiledEffect, Diagnostics>> {
+pub(crate) fn compile(
+    path: &Path,
+    options: &Options,
+) -> Result<Result<CompiledEffect, Diagnostics>> {
     Ok(if path == STANDARD_STREAM {
         fxport_compiler::compile(STANDARD_INPUT_NAME, read_standard_input()?, options)
     } else {

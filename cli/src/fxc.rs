@@ -21,7 +21,10 @@ const WITH_VALUE: [(&str, Use); 13] = [
     ("Fc", Use::As("--listing")),
     ("P", Use::As("--output-file")),
     ("Vn", Use::As("--header-name")),
-    ("Fe", Use::Refused("send standard error to the file with `2>`")),
+    (
+        "Fe",
+        Use::Refused("send standard error to the file with `2>`"),
+    ),
     ("Fd", NOT_WRITTEN),
     ("Fh", Use::As("--header")),
     ("Fl", NOT_WRITTEN),
@@ -37,17 +40,27 @@ const SWITCHES: [(&str, Use); 9] = [
     // These steer an optimiser. Ours has one setting, and no flag changes a result.
     ("Od Op O0 O1 O2 O3 Gdp Gfa Gfp Gis Gpp", Use::Ignored),
     // These concern the form of bytecode and its listings.
-    ("Zi Zsb Zss Cc Lx Ni No Qstrip_debug Qstrip_priv Qstrip_reflect Qstrip_rootsignature", Use::Ignored),
+    (
+        "Zi Zsb Zss Cc Lx Ni No Qstrip_debug Qstrip_priv Qstrip_reflect Qstrip_rootsignature",
+        Use::Ignored,
+    ),
     // These concern only a later Direct3D.
-    ("Gch all_resources_bound enable_unbounded_descriptor_tables res_may_alias", Use::Ignored),
-    ("dumpbin", Use::Refused("`fxport disassemble FILE` lists a compiled effect")),
+    (
+        "Gch all_resources_bound enable_unbounded_descriptor_tables res_may_alias",
+        Use::Ignored,
+    ),
+    (
+        "dumpbin",
+        Use::Refused("`fxport disassemble FILE` lists a compiled effect"),
+    ),
     (
         "compress decompress getprivate setprivate extractrootsignature setrootsignature verifyrootsignature \
         force_rootsig_ver shtemplate matchUAVs mergeUAVs",
         NOT_WRITTEN,
     ),
 ];
-const NOT_WRITTEN: Use = Use::Refused("fxport writes only Direct3D 9's bytecode, its listing and its header");
+const NOT_WRITTEN: Use =
+    Use::Refused("fxport writes only Direct3D 9's bytecode, its listing and its header");
 /// Ends a response file that names itself.
 const MAX_RESPONSE_FILES: usize = 1000;
 
@@ -74,7 +87,11 @@ pub(crate) fn translate(
     command: &mut Command,
 ) -> Result<Vec<OsString>, clap::Error> {
     let is_fxc = |text: &str| text.starts_with('@') || recognize(text).is_some();
-    if !arguments.iter().skip(1).any(|argument| argument.to_str().is_some_and(is_fxc)) {
+    if !arguments
+        .iter()
+        .skip(1)
+        .any(|argument| argument.to_str().is_some_and(is_fxc))
+    {
         return Ok(arguments);
     }
     command.build();
@@ -90,20 +107,41 @@ pub(crate) fn translate(
                 _ => Err(format!("the response file {file} leads back to itself")),
             };
             let words = words.map_err(|message| command.error(ErrorKind::Io, message))?;
-            words.into_iter().rev().for_each(|word| rest.push_front(word.into()));
+            words
+                .into_iter()
+                .rev()
+                .for_each(|word| rest.push_front(word.into()));
             continue;
         }
         let Some(flag) = recognize(text) else {
-            let verb = rewritten.get(1).and_then(|verb| command.find_subcommand(verb));
-            let verb = verb.or(command.find_subcommand("convert")).expect("there is a `convert` verb");
-            let untouched = if text == "--" { usize::MAX } else { takes_value(verb, text).into() };
-            rewritten.extend([argument].into_iter().chain(rest.drain(..untouched.min(rest.len()))));
+            let verb = rewritten
+                .get(1)
+                .and_then(|verb| command.find_subcommand(verb));
+            let verb = verb
+                .or(command.find_subcommand("convert"))
+                .expect("there is a `convert` verb");
+            let untouched = if text == "--" {
+                usize::MAX
+            } else {
+                takes_value(verb, text).into()
+            };
+            rewritten.extend(
+                [argument]
+                    .into_iter()
+                    .chain(rest.drain(..untouched.min(rest.len()))),
+            );
             continue;
         };
         found.push(flag.name);
-        let next = if flag.value == Some("") { rest.pop_front() } else { None };
+        let next = if flag.value == Some("") {
+            rest.pop_front()
+        } else {
+            None
+        };
         match (flag.usage, flag.value) {
-            (Use::As(name), None | Some("")) => rewritten.extend([name.into()].into_iter().chain(next)),
+            (Use::As(name), None | Some("")) => {
+                rewritten.extend([name.into()].into_iter().chain(next))
+            }
             (Use::As(name), Some(value)) => rewritten.push(format!("{name}={value}").into()),
             (Use::Ignored, _) => {}
             (Use::Refused(reason), _) => {
@@ -118,10 +156,22 @@ pub(crate) fn translate(
             return Err(command.error(ErrorKind::ArgumentConflict, message));
         }
     }
-    if !found.is_empty() && rewritten.get(1).is_none_or(|verb| command.find_subcommand(verb).is_none()) {
+    if !found.is_empty()
+        && rewritten
+            .get(1)
+            .is_none_or(|verb| command.find_subcommand(verb).is_none())
+    {
         // Such a command line comes from a script for Windows.
         rewritten[1..].iter_mut().for_each(respell_path);
-        rewritten.insert(1, if found.contains(&"P") { "preprocess" } else { "convert" }.into());
+        rewritten.insert(
+            1,
+            if found.contains(&"P") {
+                "preprocess"
+            } else {
+                "convert"
+            }
+            .into(),
+        );
         if found.contains(&"Fo") || found.contains(&"Fc") {
             rewritten.insert(2, "--as-fxc".into());
         }
@@ -138,17 +188,25 @@ fn respell_path(argument: &mut OsString) {
 fn recognize(argument: &str) -> Option<Flag<'_>> {
     let flag = argument.strip_prefix(['/', '-'])?;
     // fxc ignores letter case. After `-` we cannot, since `-t` and `-o` are flags of our own.
-    let is =
-        |text: &str, name: &str| text == name || argument.starts_with('/') && text.eq_ignore_ascii_case(name);
+    let is = |text: &str, name: &str| {
+        text == name || argument.starts_with('/') && text.eq_ignore_ascii_case(name)
+    };
     let after = |name: &str| {
-        flag.split_at_checked(name.len()).filter(|(head, _)| is(head, name)).map(|split| split.1)
+        flag.split_at_checked(name.len())
+            .filter(|(head, _)| is(head, name))
+            .map(|split| split.1)
     };
     let switch = SWITCHES.iter().find_map(|&(names, usage)| {
-        Some(Flag { name: names.split(' ').find(|name| is(flag, name))?, usage, value: None })
+        Some(Flag {
+            name: names.split(' ').find(|name| is(flag, name))?,
+            usage,
+            value: None,
+        })
     });
     let spelling = switch.or_else(|| {
-        let (name, usage, joined) =
-            WITH_VALUE.iter().find_map(|&(name, usage)| Some((name, usage, after(name)?)))?;
+        let (name, usage, joined) = WITH_VALUE
+            .iter()
+            .find_map(|&(name, usage)| Some((name, usage, after(name)?)))?;
         let value = joined.strip_prefix([':', '=']).unwrap_or(joined);
         let word = value.split('=').next().unwrap_or_default();
         let is_path = match name {
@@ -158,7 +216,11 @@ fn recognize(argument: &str) -> Option<Flag<'_>> {
             // The others take a file, but `/Projects/a.fx` is a path all the same.
             _ => word.contains('/') && !joined.starts_with([':', '.', '/']),
         };
-        (argument.starts_with('-') || !is_path).then_some(Flag { name, usage, value: Some(value) })
+        (argument.starts_with('-') || !is_path).then_some(Flag {
+            name,
+            usage,
+            value: Some(value),
+        })
     })?;
     let top_folder = &argument[..1 + flag.find('/').unwrap_or(flag.len())];
     (argument.starts_with('-') || !Path::new(top_folder).exists()).then_some(spelling)
@@ -166,11 +228,15 @@ fn recognize(argument: &str) -> Option<Flag<'_>> {
 
 /// Whether the next argument is this one's value.
 fn takes_value(verb: &Command, argument: &str) -> bool {
-    let Some(name) = argument.strip_prefix('-') else { return false };
-    verb.get_arguments().filter(|flag| flag.get_action().takes_values()).any(|flag| {
-        match name.strip_prefix('-') {
+    let Some(name) = argument.strip_prefix('-') else {
+        return false;
+    };
+    verb.get_arguments()
+        .filter(|flag| flag.get_action().takes_values())
+        .any(|flag| match name.strip_prefix('-') {
             Some(long) => flag.get_long() == Some(long),
-            None => flag.get_short().is_some_and(|short| name.chars().eq([short])),
-        }
-    })
+            None => flag
+                .get_short()
+                .is_some_and(|short| name.chars().eq([short])),
+        })
 }

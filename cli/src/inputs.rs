@@ -34,16 +34,22 @@ pub(crate) struct Filter<'a> {
 
 impl Filter<'_> {
     pub fn takes_ending(&self, path: &Path) -> bool {
-        let is_wanted =
-            |found: &OsStr| self.extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted));
+        let is_wanted = |found: &OsStr| {
+            self.extensions
+                .iter()
+                .any(|wanted| found.eq_ignore_ascii_case(wanted))
+        };
         path.extension().is_some_and(is_wanted)
     }
 
     /// Whether a file or folder is passed over, by its path below the folder that is searched.
     pub fn leaves_out(&self, path: &Path) -> bool {
-        let Some(name) = path.file_name() else { return false };
-        let matches =
-            |pattern: &glob::Pattern| pattern.matches_path(name.as_ref()) || pattern.matches_path(path);
+        let Some(name) = path.file_name() else {
+            return false;
+        };
+        let matches = |pattern: &glob::Pattern| {
+            pattern.matches_path(name.as_ref()) || pattern.matches_path(path)
+        };
         is_hidden(name) || self.excluded.iter().any(matches)
     }
 }
@@ -53,12 +59,24 @@ pub(crate) fn is_hidden(name: &OsStr) -> bool {
 }
 
 /// Files keep their order, and a folder's are sorted. A file that is named twice is listed once.
-pub(crate) fn collect(paths: &[PathBuf], filter: &Filter, root: Option<&Path>) -> Result<Vec<Input>> {
+pub(crate) fn collect(
+    paths: &[PathBuf],
+    filter: &Filter,
+    root: Option<&Path>,
+) -> Result<Vec<Input>> {
     let current = current_folder()?;
     let mut files = Vec::new();
     for path in paths {
-        let found = if is_folder(path) { walk(path, filter)? } else { vec![path.clone()] };
-        files.extend(found.into_iter().map(|file| (full_path(&current, &file), file)));
+        let found = if is_folder(path) {
+            walk(path, filter)?
+        } else {
+            vec![path.clone()]
+        };
+        files.extend(
+            found
+                .into_iter()
+                .map(|file| (full_path(&current, &file), file)),
+        );
     }
     let mut seen = HashSet::new();
     files.retain(|(full, path)| seen.insert(identity(full, path)));
@@ -66,13 +84,17 @@ pub(crate) fn collect(paths: &[PathBuf], filter: &Filter, root: Option<&Path>) -
     let places: Vec<_> = files.iter().map(|(full, _)| below(&base, full)).collect();
     let names = unique_names(&places);
     let named: HashSet<_> = paths.iter().collect();
-    let inputs = files.into_iter().zip(places).zip(names).map(|(((_, path), below_base), name)| Input {
-        is_found: !named.contains(&path),
-        path,
-        below_base,
-        name,
-        watch: None,
-    });
+    let inputs = files
+        .into_iter()
+        .zip(places)
+        .zip(names)
+        .map(|(((_, path), below_base), name)| Input {
+            is_found: !named.contains(&path),
+            path,
+            below_base,
+            name,
+            watch: None,
+        });
     Ok(inputs.collect())
 }
 
@@ -81,21 +103,35 @@ pub(crate) fn base(paths: &[PathBuf], root: Option<&Path>) -> Result<PathBuf> {
     let current = current_folder()?;
     let folders = paths.iter().map(|path| {
         let full = full_path(&current, path);
-        if is_folder(path) { full } else { full.parent().unwrap_or(&full).to_owned() }
+        if is_folder(path) {
+            full
+        } else {
+            full.parent().unwrap_or(&full).to_owned()
+        }
     });
     let shared = folders.reduce(|shared, folder| {
-        shared.iter().zip(&folder).take_while(|(one, other)| one == other).map(|pair| pair.0).collect()
+        shared
+            .iter()
+            .zip(&folder)
+            .take_while(|(one, other)| one == other)
+            .map(|pair| pair.0)
+            .collect()
     });
     let shared = shared.unwrap_or_default();
     let base = root.map_or_else(|| shared.clone(), |root| normalized(&current.join(root)));
-    ensure!(shared.starts_with(&base), Usage("every input must lie under the folder given to --base"));
+    ensure!(
+        shared.starts_with(&base),
+        Usage("every input must lie under the folder given to --base")
+    );
     Ok(base)
 }
 
 /// A full path's place under the base. Paths on different drives of Windows share no folder.
 pub(crate) fn below(base: &Path, full: &Path) -> PathBuf {
     let parts = full.strip_prefix(base).unwrap_or(full).components();
-    parts.filter(|part| matches!(part, Component::Normal(_))).collect()
+    parts
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .collect()
 }
 
 fn current_folder() -> Result<PathBuf> {
@@ -107,7 +143,11 @@ fn is_folder(path: &Path) -> bool {
 }
 
 fn full_path(current: &Path, path: &Path) -> PathBuf {
-    normalized(&current.join(if path == STANDARD_STREAM { Path::new("stdin") } else { path }))
+    normalized(&current.join(if path == STANDARD_STREAM {
+        Path::new("stdin")
+    } else {
+        path
+    }))
 }
 
 /// The path without `.` and `..`, by its spelling alone.
@@ -125,7 +165,8 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
 
 /// After a symbolic link, `..` leads elsewhere than its spelling says, so such a path is like no other.
 fn identity(full: &Path, path: &Path) -> PathBuf {
-    let is_plain = path != STANDARD_STREAM && path.components().all(|part| part != Component::ParentDir);
+    let is_plain =
+        path != STANDARD_STREAM && path.components().all(|part| part != Component::ParentDir);
     if is_plain { full } else { path }.to_owned()
 }
 
@@ -159,14 +200,31 @@ fn unique_names(paths: &[PathBuf]) -> Vec<PathBuf> {
     for name in &names {
         *counts.entry(key(name)).or_default() += 1;
     }
-    let mut clashing: Vec<_> = (0..names.len()).filter(|&index| counts[&key(&names[index])] > 1).collect();
+    let mut clashing: Vec<_> = (0..names.len())
+        .filter(|&index| counts[&key(&names[index])] > 1)
+        .collect();
     clashing.sort_by_key(|&index| &paths[index]);
     for index in clashing {
-        let extension = paths[index].extension().unwrap_or_default().to_string_lossy();
-        let numbers = (1..).map(|number| if number == 1 { String::new() } else { format!("_{number}") });
-        let mut candidates =
-            numbers.map(|number| portable(&with_suffix(&names[index], &format!("_{extension}{number}"))));
-        let name = candidates.find(|name| !counts.contains_key(&key(name))).expect("the numbers never end");
+        let extension = paths[index]
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let numbers = (1..).map(|number| {
+            if number == 1 {
+                String::new()
+            } else {
+                format!("_{number}")
+            }
+        });
+        let mut candidates = numbers.map(|number| {
+            portable(&with_suffix(
+                &names[index],
+                &format!("_{extension}{number}"),
+            ))
+        });
+        let name = candidates
+            .find(|name| !counts.contains_key(&key(name)))
+            .expect("the numbers never end");
         counts.insert(key(&name), 1);
         names[index] = name;
     }
@@ -186,9 +244,16 @@ pub(crate) fn portable(path: &Path) -> PathBuf {
 
 fn portable_part(part: &OsStr) -> OsString {
     let text = part.to_string_lossy();
-    let mut safe = text.replace(|letter: char| letter < ' ' || r#"<>:"|?*\"#.contains(letter), "_");
+    let mut safe = text.replace(
+        |letter: char| letter < ' ' || r#"<>:"|?*\"#.contains(letter),
+        "_",
+    );
     // `aux.old` names a device as much as `aux` does.
-    let word = safe.split('.').next().unwrap_or_default().trim_end_matches(' ');
+    let word = safe
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(' ');
     if is_windows_device(word) {
         safe.insert(word.len(), '_');
     }
@@ -196,14 +261,21 @@ fn portable_part(part: &OsStr) -> OsString {
     if safe.is_empty() || safe.ends_with(['.', ' ']) {
         safe.push('_');
     }
-    if safe == text { part.into() } else { safe.into() }
+    if safe == text {
+        part.into()
+    } else {
+        safe.into()
+    }
 }
 
 fn is_windows_device(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     match word.strip_suffix(|digit| "0123456789¹²³".contains(digit)) {
         Some(port) => matches!(port, "com" | "lpt"),
-        None => matches!(&word[..], "aux" | "con" | "conin$" | "conout$" | "nul" | "prn"),
+        None => matches!(
+            &word[..],
+            "aux" | "con" | "conin$" | "conout$" | "nul" | "prn"
+        ),
     }
 }
 

@@ -76,7 +76,9 @@ enum Verb {
 
 fn main() -> ExitCode {
     let (cli, format) = parse().unwrap_or_else(|error| error.exit());
-    let Err(error) = run(cli.verb) else { return ExitCode::SUCCESS };
+    let Err(error) = run(cli.verb) else {
+        return ExitCode::SUCCESS;
+    };
     print_message(&format.error(&error, None));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
@@ -85,8 +87,13 @@ fn parse() -> Result<(Cli, MessageFormat), clap::Error> {
     let mut command = Cli::command();
     let arguments = fxc::translate(std::env::args_os().collect(), &mut command)?;
     let mut matches = command.try_get_matches_from(arguments)?;
-    let format = matches.subcommand().and_then(|(_, verb)| verb.try_get_one("message_format").ok()?.copied());
-    Ok((Cli::from_arg_matches_mut(&mut matches)?, format.unwrap_or_default()))
+    let format = matches
+        .subcommand()
+        .and_then(|(_, verb)| verb.try_get_one("message_format").ok()?.copied());
+    Ok((
+        Cli::from_arg_matches_mut(&mut matches)?,
+        format.unwrap_or_default(),
+    ))
 }
 
 fn run(verb: Verb) -> Result<()> {

@@ -34,7 +34,9 @@ impl MessageFormat {
     pub fn render(self, diagnostics: &Diagnostics) -> String {
         diagnostics.render(match self {
             _ if diagnostics.is_empty() => return String::new(),
-            Self::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => DiagnosticFormat::Plain,
+            Self::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => {
+                DiagnosticFormat::Plain
+            }
             Self::Human => DiagnosticFormat::Colored,
             Self::Short => DiagnosticFormat::Short,
             Self::Json => DiagnosticFormat::Json,
@@ -65,7 +67,10 @@ pub(crate) fn print_message(text: &str) {
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no failure.
 pub(crate) fn print_result(content: impl AsRef<[u8]>) -> Result<()> {
     let mut output = io::stdout().lock();
-    match output.write_all(content.as_ref()).and_then(|()| output.flush()) {
+    match output
+        .write_all(content.as_ref())
+        .and_then(|()| output.flush())
+    {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write to standard output"),
     }

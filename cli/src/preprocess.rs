@@ -19,7 +19,13 @@ pub(crate) struct PreprocessArgs {
     flags: CompileFlags,
 }
 
-pub(crate) fn run(PreprocessArgs { file, output_file, flags }: PreprocessArgs) -> Result<()> {
+pub(crate) fn run(
+    PreprocessArgs {
+        file,
+        output_file,
+        flags,
+    }: PreprocessArgs,
+) -> Result<()> {
     let options = flags.options()?;
     let preprocessed = if file == *STANDARD_STREAM {
         fxport_compiler::preprocess(STANDARD_INPUT_NAME, read_standard_input()?, &options)

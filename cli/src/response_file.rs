@@ -10,7 +10,10 @@ pub(crate) fn read(name: &str) -> Result<Vec<String>, String> {
     let bytes = bytes.map_err(|error| format!("cannot read the response file {name}: {error}"))?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let lines = text.trim_end_matches('\x1A').split(['\r', '\n']);
-    Ok(lines.filter(|line| !line.trim_start().starts_with('#')).flat_map(words).collect())
+    Ok(lines
+        .filter(|line| !line.trim_start().starts_with('#'))
+        .flat_map(words)
+        .collect())
 }
 
 /// Splits a line as Windows does: quotes keep spaces in a word, and a backslash is special only before a quote.
@@ -23,7 +26,11 @@ fn words(line: &str) -> Vec<String> {
             '"' => {
                 let word = word.get_or_insert_default();
                 word.truncate(word.len() - backslashes.div_ceil(2));
-                if backslashes % 2 == 1 { word.push('"') } else { is_quoted = !is_quoted }
+                if backslashes % 2 == 1 {
+                    word.push('"')
+                } else {
+                    is_quoted = !is_quoted
+                }
             }
             _ => word.get_or_insert_default().push(letter),
         }
@@ -38,6 +45,9 @@ mod tests {
     #[test]
     fn quotes_and_backslashes_mean_what_they_do_on_windows() {
         let line = r#" /I"my effects\\"  /DNAME=\"sky\" "" \\server\a.fx"#;
-        assert_eq!(super::words(line), [r"/Imy effects\", r#"/DNAME="sky""#, "", r"\\server\a.fx"]);
+        assert_eq!(
+            super::words(line),
+            [r"/Imy effects\", r#"/DNAME="sky""#, "", r"\\server\a.fx"]
+        );
     }
 }

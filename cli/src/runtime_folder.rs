@@ -15,6 +15,9 @@ pub(crate) fn restart_if_unset() {
     let is_set = env::var_os(VARIABLE).is_some_and(|folder| Path::new(&folder).is_absolute());
     if !is_set && let Ok(program) = env::current_exe() {
         // It returns only if it failed, and then the work goes on here.
-        let _ = Command::new(program).args(env::args_os().skip(1)).env(VARIABLE, "/dev/null").exec();
+        let _ = Command::new(program)
+            .args(env::args_os().skip(1))
+            .env(VARIABLE, "/dev/null")
+            .exec();
     }
 }

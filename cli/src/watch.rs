@@ -46,7 +46,10 @@ pub(crate) fn run<T: Send>(
     let (sender, changes) = mpsc::sync_channel(1);
     let watch_folders = || {
         let watch = new_watch(&sender)?;
-        batch.paths.iter().for_each(|path| watch.add_tree(&start.join(path)));
+        batch
+            .paths
+            .iter()
+            .for_each(|path| watch.add_tree(&start.join(path)));
         watch.check().context(CANNOT_WATCH).map(|()| watch)
     };
     let (mut known, mut folders) = (Known::new(), watch_folders()?);
@@ -57,7 +60,10 @@ pub(crate) fn run<T: Send>(
         if let Err(error) = round(batch, verb, task, &finish, &mut known, &sender) {
             print_message(&batch.flags.message_format.error(&error, None));
         }
-        known.values().try_for_each(|built| built.watch.check()).context(CANNOT_WATCH)?;
+        known
+            .values()
+            .try_for_each(|built| built.watch.check())
+            .context(CANNOT_WATCH)?;
         wait(&changes)?;
         if folders.has_changed() {
             folders = watch_folders()?;
@@ -81,7 +87,8 @@ fn round<T: Send>(
     let is_new_set = keys.len() != known.len() || keys.iter().any(|key| !known.contains_key(key));
     // Whether a file that does not compile is an error depends on whether another includes it.
     let is_current = |built: &Built<T>| {
-        !built.watch.has_changed() && (!is_new_set || matches!(built.outcome.status, Status::Done(_)))
+        !built.watch.has_changed()
+            && (!is_new_set || matches!(built.outcome.status, Status::Done(_)))
     };
     // The older watches last through the round, so that their folders need not be watched anew.
     let (mut older, mut stale) = (std::mem::take(known), Vec::new());
@@ -89,7 +96,10 @@ fn round<T: Send>(
         if older.get(key).is_some_and(is_current) {
             known.extend(older.remove_entry(key));
         } else {
-            stale.push(Input { watch: Some(new_watch(sender)?), ..input });
+            stale.push(Input {
+                watch: Some(new_watch(sender)?),
+                ..input
+            });
         }
     }
     if !stale.is_empty() {
@@ -97,13 +107,24 @@ fn round<T: Send>(
         let outcomes = batch.process_all(&stale.iter().collect::<Vec<_>>(), task, &earlier)?;
         let summary = batch.summarize(verb, &outcomes, true);
         for (input, outcome) in stale.into_iter().zip(outcomes) {
-            known.insert(key(&input), Built { outcome, watch: input.watch.expect("it was given one above") });
+            known.insert(
+                key(&input),
+                Built {
+                    outcome,
+                    watch: input.watch.expect("it was given one above"),
+                },
+            );
         }
         summary?;
     } else if !is_new_set {
         return Ok(());
     }
-    finish(&keys.iter().map(|key| &known[key].outcome).collect::<Vec<_>>())
+    finish(
+        &keys
+            .iter()
+            .map(|key| &known[key].outcome)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// One waiting message is enough to start a round, so the others are dropped.

@@ -18,7 +18,9 @@ const REAL_BYTES: usize = 200_000;
 type Growth = (&'static str, fn(usize) -> String);
 
 const GROWTH: &[Growth] = &[
-    ("passes, each with its own shader", |count| each(count, lit_pass)),
+    ("passes, each with its own shader", |count| {
+        each(count, lit_pass)
+    }),
     ("statements in one shader", |count| {
         shader(
             "float4 u;",
@@ -28,9 +30,14 @@ const GROWTH: &[Growth] = &[
         )
     }),
     ("chains of 1000 operators", |count| {
-        shader("", &format!("x = x{};\n", " * 1.25 + x".repeat(500)).repeat(count))
+        shader(
+            "",
+            &format!("x = x{};\n", " * 1.25 + x".repeat(500)).repeat(count),
+        )
     }),
-    ("chains of 500 `else if`", |count| shader("", &arms(500).repeat(count))),
+    ("chains of 500 `else if`", |count| {
+        shader("", &arms(500).repeat(count))
+    }),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -39,7 +46,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         return measure(name, size.parse()?);
     }
     println!("| Limit | Below | Past it |\n|---|---|---|");
-    for case in [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY].into_iter().flatten()
+    for case in [
+        cases::TEXT,
+        cases::NESTING,
+        cases::COUNTS,
+        cases::WORK,
+        cases::HEAVY,
+    ]
+    .into_iter()
+    .flatten()
     {
         println!(
             "| {} | {} | {} |",
@@ -63,7 +78,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Each measurement has a process of its own, so that the peak is its own.
 fn run(name: &str, size: usize) -> Result<String, Box<dyn Error>> {
-    let output = Command::new(std::env::current_exe()?).args([name, &size.to_string()]).output()?;
+    let output = Command::new(std::env::current_exe()?)
+        .args([name, &size.to_string()])
+        .output()?;
     if !output.status.success() {
         return Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr)).into());
     }
@@ -71,28 +88,55 @@ fn run(name: &str, size: usize) -> Result<String, Box<dyn Error>> {
 }
 
 fn measure(name: &str, size: usize) -> Result<(), Box<dyn Error>> {
-    let limits = [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY]
-        .into_iter()
-        .flatten()
-        .map(|case| (case.name, case.source, size == case.sizes[1]));
+    let limits = [
+        cases::TEXT,
+        cases::NESTING,
+        cases::COUNTS,
+        cases::WORK,
+        cases::HEAVY,
+    ]
+    .into_iter()
+    .flatten()
+    .map(|case| (case.name, case.source, size == case.sizes[1]));
     let mut all = limits.chain(GROWTH.iter().map(|&(name, source)| (name, source, false)));
-    let (_, source, is_past) = all.find(|&(own, ..)| own == name).ok_or("there is no such case")?;
+    let (_, source, is_past) = all
+        .find(|&(own, ..)| own == name)
+        .ok_or("there is no such case")?;
     let outcome = cases::convert(source(size), &[Target::Wgsl]);
-    let case = [cases::TEXT, cases::NESTING, cases::COUNTS, cases::WORK, cases::HEAVY]
-        .into_iter()
-        .flatten()
-        .find(|case| case.name == name);
+    let case = [
+        cases::TEXT,
+        cases::NESTING,
+        cases::COUNTS,
+        cases::WORK,
+        cases::HEAVY,
+    ]
+    .into_iter()
+    .flatten()
+    .find(|case| case.name == name);
     match (outcome, case.filter(|_| is_past)) {
         (Ok(_), None) => {}
         (Ok(said) | Err(said), Some(case)) if said.contains(case.message) => {}
         (outcome, _) => return Err(format!("unexpected at size {size}: {outcome:?}").into()),
     }
 
-    let (stat, status) =
-        (std::fs::read_to_string("/proc/self/stat")?, std::fs::read_to_string("/proc/self/status")?);
-    let hundredths: f64 = stat.split(' ').skip(13).take(2).map(str::parse::<f64>).sum::<Result<_, _>>()?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-    print!("{:.2} s, {} MB", hundredths / 100.0, peak.ok_or("no peak")?.parse::<usize>()? / 1024);
+    let (stat, status) = (
+        std::fs::read_to_string("/proc/self/stat")?,
+        std::fs::read_to_string("/proc/self/status")?,
+    );
+    let hundredths: f64 = stat
+        .split(' ')
+        .skip(13)
+        .take(2)
+        .map(str::parse::<f64>)
+        .sum::<Result<_, _>>()?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+    print!(
+        "{:.2} s, {} MB",
+        hundredths / 100.0,
+        peak.ok_or("no peak")?.parse::<usize>()? / 1024
+    );
     Ok(())
 }
 

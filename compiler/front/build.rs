@@ -1,5 +1,8 @@
 //! Generates the parser from its grammar.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    lalrpop::Configuration::new().emit_rerun_directives(true).use_cargo_dir_conventions().process()
+    lalrpop::Configuration::new()
+        .emit_rerun_directives(true)
+        .use_cargo_dir_conventions()
+        .process()
 }

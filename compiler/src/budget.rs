@@ -19,15 +19,19 @@ pub(crate) struct BudgetedEffect<'a> {
 
 impl<'a> BudgetedEffect<'a> {
     pub fn new(effect: &'a EffectData) -> Self {
-        Self { effect, spent: Cell::new(0) }
+        Self {
+            effect,
+            spent: Cell::new(0),
+        }
     }
 
     /// Counts work, in the time that it takes to lower one expression.
     pub fn spend(&self, operations: usize) -> Result<(), Report> {
         self.spent.set(self.spent.get().saturating_add(operations));
         if self.spent.get() > MAX_EFFECT_OPERATIONS {
-            let message =
-                format!("an effect's passes together are limited to {MAX_EFFECT_OPERATIONS} operations");
+            let message = format!(
+                "an effect's passes together are limited to {MAX_EFFECT_OPERATIONS} operations"
+            );
             return Err(Report::error(message));
         }
         Ok(())

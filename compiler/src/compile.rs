@@ -10,8 +10,13 @@ use fxport_ir::diagnostic::Diagnostics;
 use fxport_ir::effect::EffectData;
 
 /// Reads and compiles an effect: source text or a compiled binary.
-pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<CompiledEffect, Diagnostics> {
-    Ok(CompiledEffect(fxport_front::compile_file(path, options)?.into()))
+pub fn compile_file(
+    path: impl AsRef<Path>,
+    options: &Options,
+) -> Result<CompiledEffect, Diagnostics> {
+    Ok(CompiledEffect(
+        fxport_front::compile_file(path, options)?.into(),
+    ))
 }
 
 /// Compiles an effect held in memory. `path` names it in diagnostics, and includes are found from it.
@@ -20,7 +25,9 @@ pub fn compile(
     content: impl AsRef<[u8]>,
     options: &Options,
 ) -> Result<CompiledEffect, Diagnostics> {
-    Ok(CompiledEffect(fxport_front::compile(path, content, options)?.into()))
+    Ok(CompiledEffect(
+        fxport_front::compile(path, content, options)?.into(),
+    ))
 }
 
 /// An effect that passed every check: ready to reflect, translate or load onto a device. Clones are cheap.
@@ -55,12 +62,17 @@ impl CompiledEffect {
 
     /// The techniques' names, in the order of their indices. One without a name has `""`.
     pub fn technique_names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.techniques.iter().map(|technique| technique.name.as_str())
+        self.techniques
+            .iter()
+            .map(|technique| technique.name.as_str())
     }
 
     /// The same for one technique's passes. There are none if there is no such technique.
     pub fn pass_names(&self, technique: usize) -> impl ExactSizeIterator<Item = &str> {
-        let passes = self.techniques.get(technique).map_or(&[][..], |technique| &technique.passes);
+        let passes = self
+            .techniques
+            .get(technique)
+            .map_or(&[][..], |technique| &technique.passes);
         passes.iter().map(|pass| pass.name.as_str())
     }
 

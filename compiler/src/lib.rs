@@ -16,7 +16,9 @@ mod snapshot;
 
 pub use compile::{CompiledEffect, compile, compile_file};
 #[doc(inline)]
-pub use fxport_front::{Options, Preprocessed, disassemble, disassemble_file, preprocess, preprocess_file};
+pub use fxport_front::{
+    Options, Preprocessed, disassemble, disassemble_file, preprocess, preprocess_file,
+};
 #[doc(inline)]
 pub use fxport_ir::{
     diagnostic::{Diagnostic, DiagnosticFormat, Diagnostics, Location, Severity},

@@ -38,7 +38,9 @@ pub fn print_ir_after(
 ) -> Result<String, Diagnostics> {
     let Some(&wanted) = IR_PASSES.iter().find(|&&name| name == pass) else {
         let report = Report::error(format!("the compiler has no pass `{pass}`"));
-        return Err(effect.sources.resolve(vec![report.help(format!("it has {}", IR_PASSES.join(", ")))]));
+        return Err(effect.sources.resolve(vec![
+            report.help(format!("it has {}", IR_PASSES.join(", "))),
+        ]));
     };
     let text = Rc::new(RefCell::new(IrText::default()));
     let gathered = text.clone();

@@ -25,8 +25,16 @@ pub fn snapshot(effect: &CompiledEffect) -> Result<String, Diagnostics> {
 }
 
 /// A [`snapshot`] of the WGSL that these options give. Their targets do not count.
-pub fn snapshot_with(effect: &CompiledEffect, options: &TranslateOptions) -> Result<String, Diagnostics> {
-    let (reflection, port) =
-        (effect.reflect()?.to_json(), port(effect, &PortOptions::new().host(options.clone()))?);
-    Ok(format!("{HEADER}\n==== reflection ====\n{reflection}\n==== module ====\n{}", port.wgsl()))
+pub fn snapshot_with(
+    effect: &CompiledEffect,
+    options: &TranslateOptions,
+) -> Result<String, Diagnostics> {
+    let (reflection, port) = (
+        effect.reflect()?.to_json(),
+        port(effect, &PortOptions::new().host(options.clone()))?,
+    );
+    Ok(format!(
+        "{HEADER}\n==== reflection ====\n{reflection}\n==== module ====\n{}",
+        port.wgsl()
+    ))
 }

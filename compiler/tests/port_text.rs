@@ -12,7 +12,11 @@ fn port_with(source: &str, calls: &[&str], options: &PortOptions) -> Port {
         )
     };
     let techniques: String = calls.iter().enumerate().map(technique).collect();
-    let effect = compile("test.fx", format!("{source}\n{VERTEX}\n{techniques}"), &Options::new());
+    let effect = compile(
+        "test.fx",
+        format!("{source}\n{VERTEX}\n{techniques}"),
+        &Options::new(),
+    );
     port(&effect.unwrap_or_else(|errors| panic!("{errors}")), options)
         .unwrap_or_else(|errors| panic!("{errors}"))
 }
@@ -23,8 +27,12 @@ fn wgsl(source: &str, calls: &[&str]) -> String {
 
 #[track_caller]
 fn assert_has(text: &str, wanted: &[&str], unwanted: &[&str]) {
-    wanted.iter().for_each(|piece| assert!(text.contains(piece), "`{piece}` is missing from\n{text}"));
-    unwanted.iter().for_each(|piece| assert!(!text.contains(piece), "`{piece}` is in\n{text}"));
+    wanted
+        .iter()
+        .for_each(|piece| assert!(text.contains(piece), "`{piece}` is missing from\n{text}"));
+    unwanted
+        .iter()
+        .for_each(|piece| assert!(!text.contains(piece), "`{piece}` is in\n{text}"));
 }
 
 #[test]
@@ -90,8 +98,21 @@ fn a_function_stands_once_for_all_its_constants_and_samplers() {
             return sum;
         }";
     let text = wgsl(source, &["PS(2, false)", "PS(4, true)"]);
-    assert_eq!([text.matches("fn Read").count(), text.matches("fn PS(").count()], [1, 1], "{text}");
-    let wanted = ["Read(B_texture, B, uv)", "i < count; i++", "uniforms.Weights[i]", "fn PS_T1(", "4, true)"];
+    assert_eq!(
+        [
+            text.matches("fn Read").count(),
+            text.matches("fn PS(").count()
+        ],
+        [1, 1],
+        "{text}"
+    );
+    let wanted = [
+        "Read(B_texture, B, uv)",
+        "i < count; i++",
+        "uniforms.Weights[i]",
+        "fn PS_T1(",
+        "4, true)",
+    ];
     assert_has(&text, &wanted, &["MAX_LOOP_ROUNDS"]);
 }
 
@@ -99,20 +120,38 @@ fn a_function_stands_once_for_all_its_constants_and_samplers() {
 fn a_loop_that_a_parameter_bounds_keeps_its_limit_and_its_guard() {
     let source = "int Count; float4 Weights[4];
         float4 PS() : COLOR { float4 sum = 0; for (int i = 0; i < Count; i++) sum += Weights[i]; return sum; }";
-    assert_has(&wgsl(source, &["PS()"]), &["Count: i32", "&& i < MAX_LOOP_ROUNDS", "Weights_at(i)"], &[]);
+    assert_has(
+        &wgsl(source, &["PS()"]),
+        &["Count: i32", "&& i < MAX_LOOP_ROUNDS", "Weights_at(i)"],
+        &[],
+    );
 }
 
 #[test]
 fn a_modern_port_drops_the_guards_and_says_what_may_differ() {
     let source = "int Count; float3 Normal; float Size;
         float4 PS() : COLOR { float3 sum = normalize(Normal) / Size; for (int i = 0; i < Count; i++) sum *= 2; return sum.xyzz; }";
-    let helpers = ["safe_normalize3(", "nonzero(", "MAX_LOOP_ROUNDS", "half_pixel("];
+    let helpers = [
+        "safe_normalize3(",
+        "nonzero(",
+        "MAX_LOOP_ROUNDS",
+        "half_pixel(",
+    ];
     assert_has(&wgsl(source, &["PS()"]), &helpers, &[]);
     let modern = port_with(source, &["PS()"], &PortOptions::new().modern(true));
-    assert_has(modern.wgsl(), &["normalize(uniforms.Normal) / uniforms.Size"], &helpers);
+    assert_has(
+        modern.wgsl(),
+        &["normalize(uniforms.Normal) / uniforms.Size"],
+        &helpers,
+    );
     assert_has(
         &modern.warnings().to_string(),
-        &["half a pixel", "division by zero", "`normalize`", "255 rounds"],
+        &[
+            "half a pixel",
+            "division by zero",
+            "`normalize`",
+            "255 rounds",
+        ],
         &["`round`"],
     );
 }
@@ -135,8 +174,13 @@ fn macros_and_statics_keep_their_formulas() {
 
 #[test]
 fn integers_stay_floats_where_an_i32_would_wrap() {
-    let source = "float4 PS(float2 uv : TEXCOORD) : COLOR { int n = uv.x * 1000; return n * n * 15731; }";
-    assert_has(&wgsl(source, &["PS()"]), &["let n = trunc(uv.x * 1000.0);"], &["i32"]);
+    let source =
+        "float4 PS(float2 uv : TEXCOORD) : COLOR { int n = uv.x * 1000; return n * n * 15731; }";
+    assert_has(
+        &wgsl(source, &["PS()"]),
+        &["let n = trunc(uv.x * 1000.0);"],
+        &["i32"],
+    );
 }
 
 #[test]
@@ -145,19 +189,31 @@ fn overloads_end_in_their_types_and_unused_functions_stay() {
         float Spare(float x) { return x + 1; }
         float4 Fill(float2 uv : POSITION) : COLOR { return noise(uv); }
         float4 PS(float2 uv : TEXCOORD) : COLOR { return float4(Half(uv), Half(uv.x), 1); }";
-    assert_has(&wgsl(source, &["PS()"]), &["fn Half_float(", "fn Half_float2(", "fn Spare("], &["fn Fill"]);
+    assert_has(
+        &wgsl(source, &["PS()"]),
+        &["fn Half_float(", "fn Half_float2(", "fn Spare("],
+        &["fn Fill"],
+    );
 }
 
 #[test]
 fn uniformity_is_turned_off_only_for_a_lookup_that_not_all_pixels_reach() {
-    let with_body =
-        |body| wgsl(&format!("sampler S; float4 PS(float2 uv : TEXCOORD) : COLOR {{ {body} }}"), &["PS()"]);
+    let with_body = |body| {
+        wgsl(
+            &format!("sampler S; float4 PS(float2 uv : TEXCOORD) : COLOR {{ {body} }}"),
+            &["PS()"],
+        )
+    };
     assert_has(
         &with_body("float4 c = tex2D(S, uv); if (uv.x > 0.5) c = 0; return c;"),
         &[],
         &["diagnostic("],
     );
-    assert_has(&with_body("if (uv.x > 0.5) return 0; return tex2D(S, uv);"), &["diagnostic("], &[]);
+    assert_has(
+        &with_body("if (uv.x > 0.5) return 0; return tex2D(S, uv);"),
+        &["diagnostic("],
+        &[],
+    );
 }
 
 #[test]
@@ -165,7 +221,10 @@ fn packed_coordinates_need_no_variable() {
     let source = "sampler S; float4 PS(float4 uv : TEXCOORD) : COLOR { return tex2Dlod(S, float4(uv.xy, 0, 2)) + tex2Dproj(S, uv * 2); }";
     assert_has(
         &wgsl(source, &["PS()"]),
-        &["textureSampleLevel(S_texture, S, uv.xy, 2.0)", "tex2Dproj(S_texture, S, uv * 2.0)"],
+        &[
+            "textureSampleLevel(S_texture, S, uv.xy, 2.0)",
+            "tex2Dproj(S_texture, S, uv * 2.0)",
+        ],
         &[],
     );
 }
@@ -181,22 +240,34 @@ fn two_stores_become_one_unless_the_second_reads_the_first() {
         )
     };
     assert_has(&with_alpha("uv.x"), &["c = vec4f(uv.xyz, uv.x);"], &[]);
-    assert_has(&with_alpha("c.r"), &["c = vec4f(uv.xyz, c.a);\n    c.a = c.r;"], &[]);
+    assert_has(
+        &with_alpha("c.r"),
+        &["c = vec4f(uv.xyz, c.a);\n    c.a = c.r;"],
+        &[],
+    );
 }
 
 #[test]
 fn code_that_no_shader_could_run_is_left_out() {
     let source = "float4 PS(float2 uv : TEXCOORD, uniform bool noisy) : COLOR { if (noisy) return noise(uv); return uv.x; }";
-    assert_has(&wgsl(source, &["PS(false)"]), &["return uv.xxxx;"], &["noise"]);
+    assert_has(
+        &wgsl(source, &["PS(false)"]),
+        &["return uv.xxxx;"],
+        &["noise"],
+    );
 }
 
 #[test]
 fn an_authors_text_stays_inside_its_comment() {
-    let source = "/* one\u{2028}fn two() {} */\nfloat Gain <string Note = \"first\\nfn second() {}\";>;
+    let source =
+        "/* one\u{2028}fn two() {} */\nfloat Gain <string Note = \"first\\nfn second() {}\";>;
         float4 PS() : COLOR { return Gain; }";
     assert_has(
         &wgsl(source, &["PS()"]),
-        &["// one fn two() {}\n", "/// Note = \"first fn second() {}\";\n"],
+        &[
+            "// one fn two() {}\n",
+            "/// Note = \"first fn second() {}\";\n",
+        ],
         &[],
     );
 }

@@ -55,7 +55,12 @@ fn neon_sunset() -> Bitmap {
     let horizon = vec2(SIZE[0] as f32 / 2.0, 158.0);
     Bitmap::from_fn(SIZE, |x, y| {
         let point = vec2(x as f32, y as f32) + 0.5 - horizon;
-        if point.y < 0.0 { sky(point) } else { floor(point) }.extend(1.0)
+        if point.y < 0.0 {
+            sky(point)
+        } else {
+            floor(point)
+        }
+        .extend(1.0)
     })
 }
 
@@ -71,7 +76,11 @@ fn sky(point: Vec2) -> Vec3 {
     let peak = |index: f32| value_noise(vec3(index, 4.0, 0.0), 64) * (index.abs() * 11.0).min(70.0);
     let (index, share) = ((point.x / 22.0).floor(), (point.x / 22.0).rem_euclid(1.0));
     let above = -point.y - (peak(index) * (1.0 - share) + peak(index + 1.0) * share);
-    let color = if above < 0.0 { vec3(0.02, 0.02, 0.07) } else { color };
+    let color = if above < 0.0 {
+        vec3(0.02, 0.02, 0.07)
+    } else {
+        color
+    };
     color.lerp(vec3(0.15, 0.85, 1.0), smoothstep(1.8, 0.4, above.abs()))
 }
 

@@ -16,7 +16,10 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     let canvas = Canvas::new(device, SIZE, TextureFormat::Rgba8Unorm)?;
     let mut effect = load("color-lut")?;
     let mut screen = Screen::new(device)?;
-    effect.set_texture("Picture", &landscape(SIZE).upload(device, Precision::Unorm8)?)?;
+    effect.set_texture(
+        "Picture",
+        &landscape(SIZE).upload(device, Precision::Unorm8)?,
+    )?;
 
     effect.set_texture("Table", &table(device, |color| color)?)?;
     screen.fill(&canvas, &mut effect)?;
@@ -25,7 +28,10 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     effect.fill_textures(device)?;
     screen.fill_from(&canvas, &mut effect, SIZE[0] / 3)?;
 
-    effect.set("ColorMatrix", [[0.1, 0.25, 0.4], [0.5, 0.55, 0.5], [0.0, 0.1, 0.4]])?;
+    effect.set(
+        "ColorMatrix",
+        [[0.1, 0.25, 0.4], [0.5, 0.55, 0.5], [0.0, 0.1, 0.4]],
+    )?;
     effect.set("Saturation", 0.9)?;
     effect.fill_textures(device)?;
     screen.fill_from(&canvas, &mut effect, SIZE[0] * 2 / 3)?;
@@ -34,6 +40,16 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
 
 /// Bakes any function of colour into a table. The effect cannot tell where its table came from.
 pub fn table(device: &wgpu::Device, grade: impl Fn(Vec3) -> Vec3) -> Result<Texture> {
-    let texel = |place| grade(UVec3::from(place).as_vec3() / (TABLE_SIZE - 1) as f32).extend(1.0).into();
-    Image::from_fn(TextureKind::Volume, [TABLE_SIZE; 3], Precision::Float16, texel)?.upload(device)
+    let texel = |place| {
+        grade(UVec3::from(place).as_vec3() / (TABLE_SIZE - 1) as f32)
+            .extend(1.0)
+            .into()
+    };
+    Image::from_fn(
+        TextureKind::Volume,
+        [TABLE_SIZE; 3],
+        Precision::Float16,
+        texel,
+    )?
+    .upload(device)
 }

@@ -16,8 +16,15 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     let mut screen = Screen::new(device)?;
     let mut random = Random::new(20);
 
-    let palette = [vec3(0.1, 0.1, 0.3), vec3(1.0, 0.7, 0.2), vec3(0.9, 0.2, 0.4), vec3(0.1, 0.7, 0.8)];
-    let tiles = Bitmap::from_fn([7, 3], |_, _| palette[random.within(0.0..4.0) as usize].extend(1.0));
+    let palette = [
+        vec3(0.1, 0.1, 0.3),
+        vec3(1.0, 0.7, 0.2),
+        vec3(0.9, 0.2, 0.4),
+        vec3(0.1, 0.7, 0.8),
+    ];
+    let tiles = Bitmap::from_fn([7, 3], |_, _| {
+        palette[random.within(0.0..4.0) as usize].extend(1.0)
+    });
     effect.set_texture("Picture", &tiles.upload(device, Precision::Unorm8)?)?;
     effect.set("Size", [7.0, 3.0, 1.0])?;
     for (technique, left) in [("Linear2D", 0.0), ("Cubic2D", 194.0)] {
@@ -26,7 +33,9 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     }
 
     // Slopes are small differences, which eight bits would turn into terraces.
-    let volume = Image::from_fn(TextureKind::Volume, [8; 3], Precision::Float16, |_| [random.unit(); 4])?;
+    let volume = Image::from_fn(TextureKind::Volume, [8; 3], Precision::Float16, |_| {
+        [random.unit(); 4]
+    })?;
     effect.set_texture("Volume", &volume.upload(device)?)?;
     effect.set("Size", [8.0; 3])?;
     for (technique, left) in [("LinearSurface", 6.0), ("CubicSurface", 200.0)] {

@@ -22,9 +22,15 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     screen.context.states().set(State::AlphaBlendEnable, true)?;
     screen.context.states().set(State::DestBlend, Blend::One)?;
 
-    let (quad, world) = (quad(device)?, facing() * Mat4::from_scale(vec3(1.0, 1.0, 1.3)));
+    let (quad, world) = (
+        quad(device)?,
+        facing() * Mat4::from_scale(vec3(1.0, 1.0, 1.3)),
+    );
     effect.set("Height", 0.8)?;
-    for (time, color, haze) in [(0.4, [0.1, 0.45, 1.0, 1.0], 0.3), (1.3, [0.45, 0.12, 0.5, 1.0], 0.0)] {
+    for (time, color, haze) in [
+        (0.4, [0.1, 0.45, 1.0, 1.0], 0.3),
+        (1.3, [0.45, 0.12, 0.5, 1.0], 0.0),
+    ] {
         effect.set_standard(&Standard::new().world(world).time(time, 0.0));
         effect.set("Color", color)?;
         effect.set("HazeStrength", haze)?;

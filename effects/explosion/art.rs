@@ -30,7 +30,8 @@ pub fn cell(cell: Cell) -> Bitmap {
 }
 
 fn smoke(point: Vec2) -> f32 {
-    smoothstep(1.0, 0.1, point.length()) * (0.2 + 1.2 * fractal_noise((3.0 * point).extend(0.0), 64, 3))
+    smoothstep(1.0, 0.1, point.length())
+        * (0.2 + 1.2 * fractal_noise((3.0 * point).extend(0.0), 64, 3))
 }
 
 fn lightning(point: Vec2) -> f32 {
@@ -53,7 +54,9 @@ pub fn city(size: [u32; 2]) -> Bitmap {
     Bitmap::paint(size, |uv| {
         let sky = vec3(0.03, 0.05, 0.17).lerp(vec3(0.25, 0.3, 0.55), uv.y);
         let rows = [(24.0, 0.22, 0.16), (16.0, 0.42, 0.1), (12.0, 0.66, 0.05)];
-        rows.into_iter().fold(sky, |behind, row| tower(uv, row).unwrap_or(behind)).extend(1.0)
+        rows.into_iter()
+            .fold(sky, |behind, row| tower(uv, row).unwrap_or(behind))
+            .extend(1.0)
     })
 }
 
@@ -63,6 +66,11 @@ fn tower(uv: Vec2, (count, roof, shade): (f32, f32, f32)) -> Option<Vec3> {
         let window = vec2(uv.x * count * 4.0, (uv.y - top) * count * 2.67);
         let inside = window.fract().min_element() > 0.45 && window.y > 1.0;
         let lit = inside && value_noise(window.floor().extend(count), 256) > 0.45;
-        vec3(0.8, 0.9, 1.7) * shade + if lit { vec3(0.7, 0.6, 0.3) * (1.0 - 4.0 * shade) } else { Vec3::ZERO }
+        vec3(0.8, 0.9, 1.7) * shade
+            + if lit {
+                vec3(0.7, 0.6, 0.3) * (1.0 - 4.0 * shade)
+            } else {
+                Vec3::ZERO
+            }
     })
 }

@@ -22,9 +22,16 @@ fn no_particles_give_the_backdrop() {
 fn a_constant_offset_moves_the_picture() {
     let ((mut explosion, picture), backdrop) = (frame(&[], Textures::Strip), backdrop());
     explosion.effect.set("Strength", 1).unwrap();
-    explosion.distortion.clear([3.0 / SIZE[0] as f32, 0.0, 0.0, 0.0]).unwrap();
+    explosion
+        .distortion
+        .clear([3.0 / SIZE[0] as f32, 0.0, 0.0, 0.0])
+        .unwrap();
     explosion.composite(&picture).unwrap();
-    assert_same(&read(&picture), &Bitmap::from_fn(SIZE, |x, y| backdrop.at(x as i32 + 3, y as i32)), 1e-6);
+    assert_same(
+        &read(&picture),
+        &Bitmap::from_fn(SIZE, |x, y| backdrop.at(x as i32 + 3, y as i32)),
+        1e-6,
+    );
 }
 
 #[test]
@@ -39,7 +46,9 @@ fn overlapping_sprites_add_their_maps() {
     };
     let puffs = [puff(vec2(-1.0, 0.0), 0.5), puff(vec2(0.0, -1.0), 0.25)];
     let (first, second) = (map(&puffs[..1]), map(&puffs[1..]));
-    let sum = Bitmap::from_fn(SIZE, |x, y| first.at(x as i32, y as i32) + second.at(x as i32, y as i32));
+    let sum = Bitmap::from_fn(SIZE, |x, y| {
+        first.at(x as i32, y as i32) + second.at(x as i32, y as i32)
+    });
     assert_same(&map(&puffs), &sum, 1e-3);
 
     // In the middle, one pushes to the right and the other upwards, by coverage times life.
@@ -53,8 +62,8 @@ fn the_strip_draws_what_separate_textures_draw() {
     let mut pool = Pool::new(128);
     pool.explode(Vec2::ZERO);
     pool.step(0.25);
-    let [strip, separate] =
-        [Textures::Strip, Textures::Separate].map(|textures| read(&frame(pool.alive(), textures).1));
+    let [strip, separate] = [Textures::Strip, Textures::Separate]
+        .map(|textures| read(&frame(pool.alive(), textures).1));
     assert!(strip.at(32, 16).x > backdrop().at(32, 16).x + 0.2);
     assert_same(&strip, &separate, 2.0 / 255.0);
 }

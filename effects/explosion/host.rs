@@ -67,33 +67,56 @@ impl Explosion {
             }
             Textures::Separate => {
                 effect.set("Cells", [[0, 1]; 3])?;
-                let cells = Cell::ALL.iter().map(|&cell| art::cell(cell).upload(device, Precision::Unorm8));
+                let cells = Cell::ALL
+                    .iter()
+                    .map(|&cell| art::cell(cell).upload(device, Precision::Unorm8));
                 Some(cells.collect::<Result<_>>()?)
             }
         };
         let semantics = ["POSITION", "TEXCOORD0", "TEXCOORD1", "COLOR0"];
         let sprites = DynamicMesh::new(device, semantics, PrimitiveTopology::TriangleList)?;
         let (screen, quad) = (Screen::new(device)?, Mesh::quad(device)?);
-        Ok(Self { effect, distortion, scene, screen, quad, sprites, separate })
+        Ok(Self {
+            effect,
+            distortion,
+            scene,
+            screen,
+            quad,
+            sprites,
+            separate,
+        })
     }
 
     /// Draws one frame.
     pub fn draw(&mut self, target: &Canvas, particles: &[Particle]) -> Result<()> {
-        let (smoke, glow): (Vec<&Particle>, Vec<_>) = particles.iter().partition(|particle| !particle.glows);
+        let (smoke, glow): (Vec<&Particle>, Vec<_>) =
+            particles.iter().partition(|particle| !particle.glows);
         let sorted = [&smoke[..], &glow[..]].concat();
-        self.sprites.fill(sorted.iter().flat_map(|particle| particle.corners()));
+        self.sprites
+            .fill(sorted.iter().flat_map(|particle| particle.corners()));
 
         self.effect.set_technique("Backdrop")?;
-        self.screen.draw(&self.scene, &mut self.effect, &self.quad)?;
-        let Self { effect, sprites, separate, .. } = self;
-        let mut batch = Batch { effect, sprites, separate: separate.as_deref() };
+        self.screen
+            .draw(&self.scene, &mut self.effect, &self.quad)?;
+        let Self {
+            effect,
+            sprites,
+            separate,
+            ..
+        } = self;
+        let mut batch = Batch {
+            effect,
+            sprites,
+            separate: separate.as_deref(),
+        };
         self.scene.draw(&mut self.screen.context, |recorder| {
             batch.draw(recorder, ("Sprites", 0), 0, &smoke)?;
             batch.draw(recorder, ("Sprites", 1), smoke.len() as u32, &glow)
         })?;
         self.distortion.clear([0.0; 4])?;
-        self.distortion
-            .draw(&mut self.screen.context, |recorder| batch.draw(recorder, ("Distortion", 0), 0, &sorted))?;
+        self.distortion.draw(&mut self.screen.context, |recorder| {
+            batch.draw(recorder, ("Distortion", 0), 0, &sorted)
+        })?;
         self.composite(target)
     }
 
@@ -122,13 +145,17 @@ impl Batch<'_> {
         self.effect.set_technique(technique)?;
         let Some(textures) = self.separate else {
             recorder.apply(self.effect, pass)?;
-            return self.sprites.draw_range(recorder, 6 * first..6 * (first + particles.len() as u32));
+            return self
+                .sprites
+                .draw_range(recorder, 6 * first..6 * (first + particles.len() as u32));
         };
         let strip = self.effect.parameter("StripMap")?;
         (first..).zip(particles).try_for_each(|(index, particle)| {
-            self.effect.set_texture(&strip, &textures[particle.cell as usize])?;
+            self.effect
+                .set_texture(&strip, &textures[particle.cell as usize])?;
             recorder.apply(self.effect, pass)?;
-            self.sprites.draw_range(recorder, 6 * index..6 * (index + 1))
+            self.sprites
+                .draw_range(recorder, 6 * index..6 * (index + 1))
         })
     }
 }

@@ -52,10 +52,16 @@ impl Particle {
     /// Two triangles, with the attributes of the effect's `Corner`.
     pub fn corners(&self) -> [[Vec4; 4]; 6] {
         [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::Y, Vec2::X, Vec2::ONE].map(|uv| {
-            let position = self.position + self.axis.rotate(vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y));
+            let position =
+                self.position + self.axis.rotate(vec2(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y));
             let sprite = vec4(uv.x, uv.y, self.cell as u8 as f32, self.life);
             let pad = |value: Vec2| vec4(value.x, value.y, 0.0, 1.0);
-            [pad(position), sprite, pad(position - self.origin), self.tint]
+            [
+                pad(position),
+                sprite,
+                pad(position - self.origin),
+                self.tint,
+            ]
         })
     }
 }
@@ -69,7 +75,10 @@ pub struct Pool {
 impl Pool {
     /// Room for this many particles. A full pool starts no more.
     pub fn new(capacity: usize) -> Self {
-        Self { particles: Vec::with_capacity(capacity), random: Random::new(4) }
+        Self {
+            particles: Vec::with_capacity(capacity),
+            random: Random::new(4),
+        }
     }
 
     /// The particles to draw.
@@ -90,9 +99,16 @@ impl Pool {
 
     /// Starts a ring of smoke, a flash, lightning and debris.
     pub fn explode(&mut self, origin: Vec2) {
-        let glow = Particle { origin, position: origin, life: 1.0, glows: true, ..Particle::default() };
+        let glow = Particle {
+            origin,
+            position: origin,
+            life: 1.0,
+            glows: true,
+            ..Particle::default()
+        };
         for puff in 0..56 {
-            let velocity = Vec2::from_angle(TAU * puff as f32 / 56.0) * self.random.within(2.2..2.75);
+            let velocity =
+                Vec2::from_angle(TAU * puff as f32 / 56.0) * self.random.within(2.2..2.75);
             let (axis, shade) = (0.08 * self.heading(), self.random.within(0.35..1.0));
             let tint = vec4(shade, 0.55 * shade * shade + 0.1, 0.16, 0.85);
             self.start(Particle {
@@ -108,7 +124,12 @@ impl Pool {
         for size in [0.75, 0.6, 0.45, 0.3, 0.2] {
             let tint = vec4(1.0, 1.0 - 0.8 * size, 0.75 - 0.9 * size, 1.0);
             let axis = size * self.heading();
-            self.start(Particle { axis, tint, decay: 1.3, ..glow });
+            self.start(Particle {
+                axis,
+                tint,
+                decay: 1.3,
+                ..glow
+            });
         }
         for bolt in 0..7 {
             let growth = Vec2::from_angle(TAU * (bolt as f32 + 0.7 * self.random.unit()) / 7.0)
@@ -125,7 +146,13 @@ impl Pool {
         }
         for _ in 0..2 {
             let (growth, tint) = (3.2 * self.heading(), vec4(1.0, 0.8, 0.45, 1.0));
-            self.start(Particle { cell: Cell::Debris, growth, tint, decay: 1.6, ..glow });
+            self.start(Particle {
+                cell: Cell::Debris,
+                growth,
+                tint,
+                decay: 1.6,
+                ..glow
+            });
         }
     }
 

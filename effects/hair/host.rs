@@ -19,9 +19,20 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     let mut hair = Hair::new(device)?;
     hair.lines.fill(strands.lines());
     let center = vec3(2.6, -0.5, 0.0);
-    hair.cast_shadows(Viewpoint::parallel(center, 5.0, vec3(-0.15, 0.8, -0.6)), true)?;
-    let canvas = Canvas::with_targets(device, SIZE.map(|side| 2 * side), &[TextureFormat::Rgba8Unorm], 4)?;
-    hair.draw(&canvas, Viewpoint::new(center + vec3(0.0, 1.0, -11.5), center, 30.0, SIZE))?;
+    hair.cast_shadows(
+        Viewpoint::parallel(center, 5.0, vec3(-0.15, 0.8, -0.6)),
+        true,
+    )?;
+    let canvas = Canvas::with_targets(
+        device,
+        SIZE.map(|side| 2 * side),
+        &[TextureFormat::Rgba8Unorm],
+        4,
+    )?;
+    hair.draw(
+        &canvas,
+        Viewpoint::new(center + vec3(0.0, 1.0, -11.5), center, 30.0, SIZE),
+    )?;
     halve(device, &canvas)?.read(0)
 }
 
@@ -42,8 +53,9 @@ impl Hair {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
         let mut effect = load("hair")?;
         effect.set("TableSize", scattering::TABLE_SIZE)?;
-        for (name, table) in
-            ["LengthwiseMap", "ThroughMap", "ReturnedMap"].into_iter().zip(scattering::tables())
+        for (name, table) in ["LengthwiseMap", "ThroughMap", "ReturnedMap"]
+            .into_iter()
+            .zip(scattering::tables())
         {
             effect.set_texture(name, &table.upload(device, Precision::Float16)?)?;
         }
@@ -55,21 +67,33 @@ impl Hair {
         // The head is the unit sphere.
         effect.set_from("World", glam::Mat4::IDENTITY)?;
         let lines = DynamicMesh::new(device, ["POSITION", "TANGENT"], PrimitiveTopology::LineList)?;
-        Ok(Self { effect, lines, opacity, head: sphere(device)?, screen: Screen::new(device)? })
+        Ok(Self {
+            effect,
+            lines,
+            opacity,
+            head: sphere(device)?,
+            screen: Screen::new(device)?,
+        })
     }
 
     /// Adds up the opacity of the lines, and of the head if asked, as a [parallel](Viewpoint::parallel) light sees it.
     pub fn cast_shadows(&mut self, light: Viewpoint, with_head: bool) -> Result<()> {
         let into_scene = light.view_projection.row(2).truncate();
-        self.effect.set_from("ToLight", -into_scene.normalize_or(Vec3::Y))?;
-        self.effect.set_from("LightViewProjection", light.view_projection)?;
+        self.effect
+            .set_from("ToLight", -into_scene.normalize_or(Vec3::Y))?;
+        self.effect
+            .set_from("LightViewProjection", light.view_projection)?;
         self.effect.set_technique("Opacity")?;
         self.opacity.clear([0.0; 4])?;
         self.opacity.draw(&mut self.screen.context, |recorder| {
             recorder.apply(&mut self.effect, 0)?;
             self.lines.draw(recorder)?;
             recorder.apply(&mut self.effect, 1)?;
-            if with_head { self.head.draw(recorder) } else { Ok(()) }
+            if with_head {
+                self.head.draw(recorder)
+            } else {
+                Ok(())
+            }
         })
     }
 
@@ -88,7 +112,8 @@ impl Hair {
     /// Draws the hair alone, with the camera that the effect has.
     pub fn draw_lines(&mut self, target: &Canvas) -> Result<()> {
         self.effect.set_technique("Hair")?;
-        target
-            .draw_technique(&mut self.screen.context, &mut self.effect, |recorder| self.lines.draw(recorder))
+        target.draw_technique(&mut self.screen.context, &mut self.effect, |recorder| {
+            self.lines.draw(recorder)
+        })
     }
 }

@@ -32,7 +32,9 @@ pub fn tables() -> [Bitmap; 3] {
     });
     let column = |x| {
         let fibre = Fibre::new(unit(x).max(0.01));
-        (0..TABLE_SIZE).map(|y| fibre.around((2.0 * unit(y) - 1.0).acos())).collect()
+        (0..TABLE_SIZE)
+            .map(|y| fibre.around((2.0 * unit(y) - 1.0).acos()))
+            .collect()
     };
     let around: Vec<Vec<_>> = (0..TABLE_SIZE).map(column).collect();
     let at = |x: u32, y: u32| around[x as usize][y as usize];
@@ -55,25 +57,36 @@ impl Fibre {
     /// For light whose inclination differs from the eye's by twice the angle with this cosine.
     pub fn new(cos_difference: f32) -> Self {
         // A slanted ray bends in the cross-section as a level one would in a denser fibre.
-        let index = (REFRACTIVE_INDEX.powi(2) - 1.0 + cos_difference.powi(2)).sqrt() / cos_difference;
+        let index =
+            (REFRACTIVE_INDEX.powi(2) - 1.0 + cos_difference.powi(2)).sqrt() / cos_difference;
         let trace = |path: i32, ray: u32| {
             // Even steps of angle put more rays near the edges, where the Fresnel term changes fast.
             let incident = PI * (ray as f32 + 0.5) / RAYS as f32 - FRAC_PI_2;
             let share = incident.cos() * FRAC_PI_2 / RAYS as f32;
             let refracted = (incident.sin() / index).asin();
             let reflected = fresnel(incident.cos(), refracted.cos(), index);
-            let carried =
-                if path == 0 { reflected } else { (1.0 - reflected).powi(2) * reflected.powi(path - 1) };
-            (path as f32 * (2.0 * refracted + PI) - 2.0 * incident, share * carried)
+            let carried = if path == 0 {
+                reflected
+            } else {
+                (1.0 - reflected).powi(2) * reflected.powi(path - 1)
+            };
+            (
+                path as f32 * (2.0 * refracted + PI) - 2.0 * incident,
+                share * carried,
+            )
         };
         Self([0, 1, 2].map(|path| (0..RAYS).map(|ray| trace(path, ray)).collect()))
     }
 
     /// N for the three paths: the density of light that leaves at this angle around the strand.
     pub fn around(&self, angle: f32) -> Vec3 {
-        let density =
-            |&(exit, light): &(f32, f32)| light * gaussian((angle - exit + PI).rem_euclid(TAU) - PI, BLUR);
-        self.0.each_ref().map(|rays| rays.iter().map(density).sum()).into()
+        let density = |&(exit, light): &(f32, f32)| {
+            light * gaussian((angle - exit + PI).rem_euclid(TAU) - PI, BLUR)
+        };
+        self.0
+            .each_ref()
+            .map(|rays| rays.iter().map(density).sum())
+            .into()
     }
 }
 

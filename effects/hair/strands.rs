@@ -58,20 +58,28 @@ impl Strands {
         let mut random = Random::new(23);
         let blends: Vec<_> = (0..STRANDS).map(|_| Blend::new(&mut random)).collect();
         let chains = match simulated {
-            Simulated::ControlHairs => {
-                (0..RINGS * SPOKES).map(|index| Chain::new(root(index), JOINTS)).collect()
-            }
-            Simulated::EveryVertex => {
-                blends.iter().map(|blend| Chain::new(blend.mix(root), VERTICES)).collect()
-            }
+            Simulated::ControlHairs => (0..RINGS * SPOKES)
+                .map(|index| Chain::new(root(index), JOINTS))
+                .collect(),
+            Simulated::EveryVertex => blends
+                .iter()
+                .map(|blend| Chain::new(blend.mix(root), VERTICES))
+                .collect(),
         };
-        Self { chains, blends, simulated, time: 0.0 }
+        Self {
+            chains,
+            blends,
+            simulated,
+            time: 0.0,
+        }
     }
 
     /// Advances by a fifteenth of a second.
     pub fn step(&mut self) {
         self.time += STEP;
-        self.chains.iter_mut().for_each(|chain| chain.step(self.time));
+        self.chains
+            .iter_mut()
+            .for_each(|chain| chain.step(self.time));
     }
 
     /// The joints of each simulated hair.
@@ -96,10 +104,15 @@ impl Strands {
             });
             let vertex = |at: usize| {
                 let tangent = points[(at + 1).min(VERTICES - 1)] - points[at.saturating_sub(1)];
-                [points[at].extend(1.0), tangent.normalize().extend(blend.brightness)]
+                [
+                    points[at].extend(1.0),
+                    tangent.normalize().extend(blend.brightness),
+                ]
             };
             let vertices: [_; VERTICES] = std::array::from_fn(vertex);
-            vertices.windows(2).for_each(|ends| lines.extend_from_slice(ends));
+            vertices
+                .windows(2)
+                .for_each(|ends| lines.extend_from_slice(ends));
         }
         lines
     }
@@ -113,7 +126,11 @@ impl Blend {
         let at = |outwards, around| (ring + outwards) * SPOKES + (spoke + around) % SPOKES;
         // A random point of the grid's square lies in one of its two triangles.
         let (u, v) = (random.unit(), random.unit());
-        let (first, u, v) = if u + v < 1.0 { (at(0, 0), u, v) } else { (at(1, 1), 1.0 - v, 1.0 - u) };
+        let (first, u, v) = if u + v < 1.0 {
+            (at(0, 0), u, v)
+        } else {
+            (at(1, 1), 1.0 - v, 1.0 - u)
+        };
         Self {
             corners: [first, at(1, 0), at(0, 1)],
             weights: [1.0 - u - v, u, v],
@@ -131,9 +148,13 @@ impl Blend {
 impl Chain {
     fn new(root: Vec3, count: usize) -> Self {
         let heading = (0.45 * root + Vec3::X).normalize();
-        let joints: Vec<_> =
-            (0..count).map(|joint| root + heading * LENGTH * joint as f32 / (count - 1) as f32).collect();
-        Self { before: joints.clone(), joints }
+        let joints: Vec<_> = (0..count)
+            .map(|joint| root + heading * LENGTH * joint as f32 / (count - 1) as f32)
+            .collect();
+        Self {
+            before: joints.clone(),
+            joints,
+        }
     }
 
     /// A Verlet step with the drag of water. Each joint then leaves the head, and regains its distance from the last.
@@ -141,8 +162,9 @@ impl Chain {
         let link = LENGTH / (self.joints.len() - 1) as f32;
         for index in 1..self.joints.len() {
             let (now, last) = (self.joints[index], self.joints[index - 1]);
-            let moved =
-                now + 0.7 * (now - self.before[index]) + STEP * STEP * current(now, self.joints[0], time);
+            let moved = now
+                + 0.7 * (now - self.before[index])
+                + STEP * STEP * current(now, self.joints[0], time);
             let outside = moved.clamp_length_min(CLEARANCE + 0.02 * index as f32);
             self.before[index] = now;
             self.joints[index] = last + link * (outside - last).normalize();
@@ -155,7 +177,11 @@ fn current(point: Vec3, root: Vec3, time: f32) -> Vec3 {
     let lock = (5.0 * root.y + 2.0 * root.x).sin() + (6.0 * root.z).sin();
     let phase = 1.5 * point.x - 0.35 * time + 0.4 * lock;
     let spread = 0.45 * point.x.max(0.0) * (root.y - 0.2 + 0.3 * lock);
-    vec3(7.0, 4.2 * phase.sin() - 1.2 + spread, 2.5 * (0.8 * phase + lock).cos())
+    vec3(
+        7.0,
+        4.2 * phase.sin() - 1.2 + spread,
+        2.5 * (0.8 * phase + lock).cos(),
+    )
 }
 
 /// Where a control hair grows. The crown is tilted away from the face, which looks into the current.
@@ -177,7 +203,10 @@ fn smooth(joints: &[Vec3]) -> Vec<Vec3> {
         let along = (sample * last) as f32 / samples as f32;
         let joint = (along.round() as usize).clamp(1, last - 1);
         let (t, middle) = (along - joint as f32 + 0.5, joints[joint]);
-        let (from, to) = (middle.midpoint(joints[joint - 1]), middle.midpoint(joints[joint + 1]));
+        let (from, to) = (
+            middle.midpoint(joints[joint - 1]),
+            middle.midpoint(joints[joint + 1]),
+        );
         // The first and last half links are straight.
         match t {
             ..0.0 => from.lerp(middle, 2.0 * t),

@@ -9,7 +9,9 @@ use crate::compare::{assert_same, effect, filter, float_canvas, float_texture, g
 
 fn with(parameters: &[(&str, f32)]) -> Effect {
     let mut effect = effect("hud-distortion");
-    parameters.iter().for_each(|&(name, value)| effect.set(name, value).unwrap());
+    parameters
+        .iter()
+        .for_each(|&(name, value)| effect.set(name, value).unwrap());
     effect
 }
 
@@ -23,14 +25,25 @@ fn at_rest_it_is_the_identity() {
 #[test]
 fn full_desaturation_leaves_luma() {
     let picture = landscape([48, 32]);
-    let greys = Bitmap::paint(picture.size(), |uv| grey(luma(picture.sample(uv).truncate())));
-    assert_same(&filter(&mut with(&[("Desaturation", 1.0)]), "Panel", &picture), &greys, 1e-4);
+    let greys = Bitmap::paint(picture.size(), |uv| {
+        grey(luma(picture.sample(uv).truncate()))
+    });
+    assert_same(
+        &filter(&mut with(&[("Desaturation", 1.0)]), "Panel", &picture),
+        &greys,
+        1e-4,
+    );
 }
 
 #[test]
 fn a_white_line_splits_into_red_and_cyan() {
     let line = Bitmap::from_fn([400, 8], |x, _| grey(f32::from(x == 200)));
-    let mut hit = with(&[("Force", 1.0), ("Timer", 20.0), ("Random1", 0.5), ("Random2", 0.5)]);
+    let mut hit = with(&[
+        ("Force", 1.0),
+        ("Timer", 20.0),
+        ("Random1", 0.5),
+        ("Random2", 0.5),
+    ]);
     let expected = Bitmap::from_fn(line.size(), |x, _| match x {
         198 => vec4(1.0, 0.0, 0.0, 1.0),
         202 => vec4(0.0, 1.0, 1.0, 1.0),
@@ -58,8 +71,11 @@ fn every_phase_of_a_hit_matches_the_cpu() {
                 _ => tint *= 1.0 + first * (1.0 + force) / 3.0,
             }
             let at = |shift: f32| panel.sample(vec2(u + shift * force, v));
-            let color =
-                vec3(at(0.01 * first).x, at(-0.005 * (first + second)).y, at(-0.01 * force * second).z);
+            let color = vec3(
+                at(0.01 * first).x,
+                at(-0.005 * (first + second)).y,
+                at(-0.01 * force * second).z,
+            );
             color.lerp(Vec3::splat(luma(color)), 0.25).extend(at(0.0).w) * tint
         });
         let mut hit = with(&[
@@ -81,6 +97,8 @@ fn draw_sprite(effect: &mut Effect, panel: &Bitmap, tint: Vec4) -> Bitmap {
     states.set(State::Lighting, false).unwrap();
     states.set(State::AlphaBlendEnable, false).unwrap();
     states.set_texture(0, &float_texture(panel)).unwrap();
-    screen.draw(&canvas, effect, &screen.cover(&canvas, tint).unwrap()).unwrap();
+    screen
+        .draw(&canvas, effect, &screen.cover(&canvas, tint).unwrap())
+        .unwrap();
     read(&canvas)
 }

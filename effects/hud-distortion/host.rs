@@ -19,19 +19,36 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
 
     // With its parameters at 0 the effect draws a plain tinted sprite.
     effect.set_texture("Panel", &landscape(SIZE).upload(device, Precision::Unorm8)?)?;
-    screen.draw(&canvas, &mut effect, &screen.cover(&canvas, vec4(0.35, 0.35, 0.45, 1.0))?)?;
+    screen.draw(
+        &canvas,
+        &mut effect,
+        &screen.cover(&canvas, vec4(0.35, 0.35, 0.45, 1.0))?,
+    )?;
 
     effect.set_texture("Panel", &panel().upload(device, Precision::Unorm8)?)?;
-    for (name, value) in [("Force", 1.0), ("Timer", 180.0), ("Random1", 0.46), ("Random2", 0.62)] {
+    for (name, value) in [
+        ("Force", 1.0),
+        ("Timer", 180.0),
+        ("Random1", 0.46),
+        ("Random2", 0.62),
+    ] {
         effect.set(name, value)?;
     }
-    screen.draw(&canvas, &mut effect, &screen.cover(&canvas, Vec4::splat(0.8))?)?;
+    screen.draw(
+        &canvas,
+        &mut effect,
+        &screen.cover(&canvas, Vec4::splat(0.8))?,
+    )?;
     canvas.read(0)
 }
 
 /// A frame, a sight, two gauges and a radar, each given by its distance in pixels. Alpha is premultiplied.
 fn panel() -> Bitmap {
-    let (white, green, amber) = (vec3(0.85, 0.95, 1.0), vec3(0.4, 1.0, 0.7), vec3(1.0, 0.7, 0.25));
+    let (white, green, amber) = (
+        vec3(0.85, 0.95, 1.0),
+        vec3(0.4, 1.0, 0.7),
+        vec3(1.0, 0.7, 0.25),
+    );
     Bitmap::from_fn(SIZE, |x, y| {
         let point = vec2(x as f32, y as f32);
         let layers: [(f32, Vec3); _] = [
@@ -39,7 +56,10 @@ fn panel() -> Bitmap {
             (sight(point - vec2(192.0, 134.0)), white),
             (gauge(point - vec2(36.0, 42.0), 12.0), green),
             (gauge(point - vec2(36.0, 60.0), 5.0), amber),
-            (gauge((point - vec2(340.0, 60.0)).perp() * vec2(-1.0, 1.0), 15.0), white),
+            (
+                gauge((point - vec2(340.0, 60.0)).perp() * vec2(-1.0, 1.0), 15.0),
+                white,
+            ),
             (radar(point - vec2(72.0, 188.0)), green),
         ];
         let over = |below: Vec4, (distance, color): (f32, Vec3)| {
@@ -71,6 +91,7 @@ fn gauge(point: Vec2, bars: f32) -> f32 {
 
 fn radar(point: Vec2) -> f32 {
     let rings = [12.0, 24.0, 36.0].map(|radius| (point.length() - radius).abs() - 0.6);
-    let contacts = [vec2(14.0, -12.0), vec2(-27.0, 9.0), vec2(5.0, 29.0)].map(|at| point.distance(at) - 3.0);
+    let contacts =
+        [vec2(14.0, -12.0), vec2(-27.0, 9.0), vec2(5.0, 29.0)].map(|at| point.distance(at) - 3.0);
     rings.into_iter().chain(contacts).fold(f32::MAX, f32::min)
 }

@@ -19,17 +19,23 @@ fn a_facing_quad_reads_the_level_of_its_scale_moved_by_the_sampler_states() {
     effect.set_technique("Levels").unwrap();
     effect.set("Relief", 0.0).unwrap();
     effect.set_standard(
-        &Standard::new().view(Mat4::from_translation(0.5 * Vec3::Z) * Mat4::from_rotation_x(-FRAC_PI_2)),
+        &Standard::new()
+            .view(Mat4::from_translation(0.5 * Vec3::Z) * Mat4::from_rotation_x(-FRAC_PI_2)),
     );
     let vertex = |uv: glam::Vec2| Vertex {
         position: vec3(2.0 * uv.x - 1.0, 0.0, 1.0 - 2.0 * uv.y),
         normal: Vec3::Y,
         uv,
     };
-    let (quad, mut screen) = (surface(device(), [1, 1], vertex).unwrap(), Screen::new(device()).unwrap());
+    let (quad, mut screen) = (
+        surface(device(), [1, 1], vertex).unwrap(),
+        Screen::new(device()).unwrap(),
+    );
 
     for level in 0..6 {
-        for (bias, finest, expected) in [(0.0, 0, level), (1.0, 0, level + 1), (0.0, 3, level.max(3))] {
+        for (bias, finest, expected) in
+            [(0.0, 0, level), (1.0, 0, level + 1), (0.0, 3, level.max(3))]
+        {
             effect.set("Bias", bias).unwrap();
             effect.set("FinestLevel", finest).unwrap();
             let canvas = float_canvas([TEXTURE_SIZE >> level; 2]);
@@ -45,9 +51,15 @@ fn a_facing_quad_reads_the_level_of_its_scale_moved_by_the_sampler_states() {
 #[test]
 fn on_terrain_the_level_follows_the_longer_derivative() {
     let canvas = float_canvas(SIZE);
-    Terrain::new(device()).unwrap().draw("Levels", &canvas, 0).unwrap();
+    Terrain::new(device())
+        .unwrap()
+        .draw("Levels", &canvas, 0)
+        .unwrap();
     let levels = read(&canvas);
-    assert!(levels.texels().iter().any(|texel| texel.z > 4.0), "the view reaches coarse levels");
+    assert!(
+        levels.texels().iter().any(|texel| texel.z > 4.0),
+        "the view reaches coarse levels"
+    );
     for texel in levels.texels() {
         assert_close(texel.x, texel.z.clamp(0.0, 8.0), 0.5);
         assert_close(texel.y, texel.z.clamp(0.0, 8.0), 0.5);

@@ -45,14 +45,28 @@ impl Terrain {
         })?;
         let ground = ground().image(Precision::Unorm8)?.with_mips();
         let textures = (0..PATCHES_A_SIDE.pow(2)).map(|_| ground.clone().upload(device));
-        Ok(Self { context: Context::new(device), effect, patch, textures: textures.collect::<Result<_>>()? })
+        Ok(Self {
+            context: Context::new(device),
+            effect,
+            patch,
+            textures: textures.collect::<Result<_>>()?,
+        })
     }
 
     /// Draws every patch with each pass of a technique, from `column` rightwards.
     pub fn draw(&mut self, technique: &str, canvas: &Canvas, column: u32) -> Result<()> {
-        let Self { context, effect, patch, textures } = self;
+        let Self {
+            context,
+            effect,
+            patch,
+            textures,
+        } = self;
         let camera = Standard::new()
-            .view(Mat4::look_at_lh(vec3(16.0, 3.6, 1.0), vec3(16.0, 0.0, 10.0), Vec3::Y))
+            .view(Mat4::look_at_lh(
+                vec3(16.0, 3.6, 1.0),
+                vec3(16.0, 0.0, 10.0),
+                Vec3::Y,
+            ))
             .projection(Mat4::perspective_lh(0.75, 1.5, 0.5, 60.0));
         effect.set_technique(technique)?;
         // States outlast the pass that set them, and `Count` leaves some that would spoil any other draw.
@@ -61,7 +75,11 @@ impl Terrain {
             recorder.set_scissor_rect([column, 0], canvas.size());
             for pass in effect.passes() {
                 for (index, texture) in textures.iter().enumerate() {
-                    let corner = vec3((index % PATCHES_A_SIDE) as f32, 0.0, (index / PATCHES_A_SIDE) as f32);
+                    let corner = vec3(
+                        (index % PATCHES_A_SIDE) as f32,
+                        0.0,
+                        (index / PATCHES_A_SIDE) as f32,
+                    );
                     effect.set_standard(&camera.world(Mat4::from_translation(PATCH_SIDE * corner)));
                     effect.set_texture("Ground", texture)?;
                     effect.set("Mark", (index + 1) as f32 / 255.0)?;
@@ -82,7 +100,13 @@ impl Terrain {
             scratch.clear([0.0; 4])?;
             self.effect.set("Level", level)?;
             self.draw("Count", scratch, 0)?;
-            for &mark in scratch.read(0)?.to_rgba8().iter().step_by(4).filter(|&&mark| mark > 0) {
+            for &mark in scratch
+                .read(0)?
+                .to_rgba8()
+                .iter()
+                .step_by(4)
+                .filter(|&&mark| mark > 0)
+            {
                 finest[usize::from(mark) - 1] = level;
             }
         }
@@ -95,16 +119,25 @@ impl Terrain {
     /// The memory that the patches' textures take.
     pub fn texture_bytes(&self) -> u32 {
         let bytes = |raw: &wgpu::Texture| -> u32 {
-            (0..raw.mip_level_count()).map(|level| 4 * (raw.width() >> level).pow(2)).sum()
+            (0..raw.mip_level_count())
+                .map(|level| 4 * (raw.width() >> level).pow(2))
+                .sum()
         };
-        self.textures.iter().map(|texture| bytes(texture.raw())).sum()
+        self.textures
+            .iter()
+            .map(|texture| bytes(texture.raw()))
+            .sum()
     }
 }
 
 /// Copies the `count` coarsest levels of a square texture, or all that it has, into a new one.
 fn last_levels(device: &wgpu::Device, source: &wgpu::Texture, count: u32) -> Result<Texture> {
     let dropped = source.mip_level_count().saturating_sub(count);
-    let size = |level| source.size().mip_level_size(dropped + level, source.dimension());
+    let size = |level| {
+        source
+            .size()
+            .mip_level_size(dropped + level, source.dimension())
+    };
     let smaller = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("terrain patch"),
         size: size(0),
@@ -118,8 +151,14 @@ fn last_levels(device: &wgpu::Device, source: &wgpu::Texture, count: u32) -> Res
     });
     let mut encoder = device.create_command_encoder(&Default::default());
     for level in 0..smaller.mip_level_count() {
-        let from = wgpu::TexelCopyTextureInfo { mip_level: dropped + level, ..source.as_image_copy() };
-        let to = wgpu::TexelCopyTextureInfo { mip_level: level, ..smaller.as_image_copy() };
+        let from = wgpu::TexelCopyTextureInfo {
+            mip_level: dropped + level,
+            ..source.as_image_copy()
+        };
+        let to = wgpu::TexelCopyTextureInfo {
+            mip_level: level,
+            ..smaller.as_image_copy()
+        };
         encoder.copy_texture_to_texture(from, to, size(level));
     }
     device.queue().submit([encoder.finish()]);
@@ -130,6 +169,8 @@ fn last_levels(device: &wgpu::Device, source: &wgpu::Texture, count: u32) -> Res
 fn ground() -> Bitmap {
     Bitmap::paint([TEXTURE_SIZE; 2], |uv| {
         let bare = smoothstep(0.5, 0.62, fractal_noise((uv * 4.0).extend(1.0), 4, 5));
-        vec3(0.3, 0.52, 0.2).lerp(vec3(0.66, 0.58, 0.38), bare).extend(1.0)
+        vec3(0.3, 0.52, 0.2)
+            .lerp(vec3(0.66, 0.58, 0.38), bare)
+            .extend(1.0)
     })
 }

@@ -52,7 +52,14 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
         .projection(Mat4::perspective_lh(0.3, 1.5, 1.0, 20.0));
     let sphere = sphere(device)?;
     canvas.draw(&mut Context::new(device), |recorder| {
-        for Ball { center, radius, stone, vein, bumpiness } in BALLS {
+        for Ball {
+            center,
+            radius,
+            stone,
+            vein,
+            bumpiness,
+        } in BALLS
+        {
             let turn = Quat::from_rotation_y(9.0 * radius);
             let world = Mat4::from_scale_rotation_translation(Vec3::splat(radius), turn, center);
             effect.set_standard(&camera.world(world));

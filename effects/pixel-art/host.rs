@@ -38,7 +38,12 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     for (technique, left) in [("Crisp", 8.0), ("Smooth", 200.0)] {
         effect.set_technique(technique)?;
         for (scale, x, y) in [(11.0, 0.0, 16.0), (1.0, 56.0, 224.0), (2.0, 88.0, 208.0)] {
-            screen.place(&canvas, &mut effect, vec2(left + x, y), Vec2::splat(16.0 * scale))?;
+            screen.place(
+                &canvas,
+                &mut effect,
+                vec2(left + x, y),
+                Vec2::splat(16.0 * scale),
+            )?;
         }
     }
     canvas.read(0)

@@ -18,7 +18,11 @@ fn each_pixel_gets_its_nearest_site() {
         let cells = map.find_cells(sites).unwrap();
         let positions = Bitmap::from(&map.cells.read(1).unwrap());
         for ((pixel, owner), position) in cells.pixels().zip(positions.texels()) {
-            let nearest = cells.sites.iter().map(|site| site.distance(pixel)).fold(f32::MAX, f32::min);
+            let nearest = cells
+                .sites
+                .iter()
+                .map(|site| site.distance(pixel))
+                .fold(f32::MAX, f32::min);
             assert_close(cells.sites[owner].distance(pixel), nearest, 1e-3);
             assert_close(cells.sites[owner].distance(position.xy()), 0.0, 1e-3);
         }
@@ -28,7 +32,10 @@ fn each_pixel_gets_its_nearest_site() {
 #[test]
 fn relaxation_never_raises_the_mean_squared_distance() {
     let energy = |cells: &Cells| {
-        cells.pixels().map(|(pixel, owner)| pixel.distance_squared(cells.sites[owner])).sum::<f32>()
+        cells
+            .pixels()
+            .map(|(pixel, owner)| pixel.distance_squared(cells.sites[owner]))
+            .sum::<f32>()
     };
     let mut map = Map::new(device(), SIZE).unwrap();
     let mut cells = map.find_cells(random_sites(64, SIZE)).unwrap();
@@ -41,14 +48,23 @@ fn relaxation_never_raises_the_mean_squared_distance() {
 
 #[test]
 fn lakes_are_cut_off_from_the_sea_and_rivers_end_in_water() {
-    let cells = Map::new(device(), [192, 128]).unwrap().find_cells(random_sites(600, [192, 128])).unwrap();
+    let cells = Map::new(device(), [192, 128])
+        .unwrap()
+        .find_cells(random_sites(600, [192, 128]))
+        .unwrap();
     let island = Island::new(&cells);
-    let terrain = |pixel: Vec2| island.terrain[cells.owners[pixel.y as usize * 192 + pixel.x as usize]];
+    let terrain =
+        |pixel: Vec2| island.terrain[cells.owners[pixel.y as usize * 192 + pixel.x as usize]];
     assert_eq!(terrain(Vec2::ZERO), Terrain::Sea);
     assert!(island.terrain.contains(&Terrain::Lake));
-    for (pixel, _) in cells.pixels().filter(|&(pixel, _)| terrain(pixel) == Terrain::Lake) {
+    for (pixel, _) in cells
+        .pixels()
+        .filter(|&(pixel, _)| terrain(pixel) == Terrain::Lake)
+    {
         assert!(
-            [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].iter().all(|step| terrain(pixel + step) != Terrain::Sea)
+            [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
+                .iter()
+                .all(|step| terrain(pixel + step) != Terrain::Sea)
         );
     }
     assert!(!island.rivers.is_empty());

@@ -43,18 +43,35 @@ impl Island {
     /// Raises an island in the middle of the cells.
     pub fn new(cells: &Cells) -> Self {
         let size = UVec2::from(cells.size).as_vec2();
-        let heights: Vec<_> = cells.sites.iter().map(|&site| height(2.0 * site / size - 1.0)).collect();
-        let terrain = heights.iter().map(|&height| if height > 0.0 { Terrain::Land } else { Terrain::Lake });
-        let mut island = Self { terrain: terrain.collect(), heights, rivers: Vec::new() };
+        let heights: Vec<_> = cells
+            .sites
+            .iter()
+            .map(|&site| height(2.0 * site / size - 1.0))
+            .collect();
+        let terrain = heights.iter().map(|&height| {
+            if height > 0.0 {
+                Terrain::Land
+            } else {
+                Terrain::Lake
+            }
+        });
+        let mut island = Self {
+            terrain: terrain.collect(),
+            heights,
+            rivers: Vec::new(),
+        };
         let corners = corners(cells);
         island.flood(cells, &corners);
 
         let mut random = Random::new(5);
-        let springs: Vec<_> =
-            (0..corners.len()).filter(|&index| island.height_at(&corners[index]) > 0.3).collect();
-        let chosen =
-            (0..RIVER_COUNT).filter_map(|_| springs.get((random.unit() * springs.len() as f32) as usize));
-        island.rivers = chosen.filter_map(|&spring| island.route(&corners, spring)).collect();
+        let springs: Vec<_> = (0..corners.len())
+            .filter(|&index| island.height_at(&corners[index]) > 0.3)
+            .collect();
+        let chosen = (0..RIVER_COUNT)
+            .filter_map(|_| springs.get((random.unit() * springs.len() as f32) as usize));
+        island.rivers = chosen
+            .filter_map(|&spring| island.route(&corners, spring))
+            .collect();
         island
     }
 
@@ -74,9 +91,9 @@ impl Island {
             .find(|&(top, _)| height < top)
             .map_or(Vec3::splat(0.97), |(_, color)| color.into());
         match self.terrain[cell] {
-            Terrain::Sea => {
-                vec3(0.27, 0.56, 0.7).lerp(vec3(0.1, 0.2, 0.4), smoothstep(0.05, -0.45, height)).extend(0.0)
-            }
+            Terrain::Sea => vec3(0.27, 0.56, 0.7)
+                .lerp(vec3(0.1, 0.2, 0.4), smoothstep(0.05, -0.45, height))
+                .extend(0.0),
             Terrain::Lake => vec3(0.4, 0.72, 0.82).extend(0.0),
             Terrain::Land => band.extend(1.0),
         }
@@ -86,10 +103,15 @@ impl Island {
     fn flood(&mut self, cells: &Cells, corners: &[Corner]) {
         let mut touching = vec![Vec::new(); cells.sites.len()];
         for corner in corners {
-            corner.cells.iter().for_each(|&cell| touching[cell].extend(corner.cells));
+            corner
+                .cells
+                .iter()
+                .for_each(|&cell| touching[cell].extend(corner.cells));
         }
         let last = UVec2::from(cells.size).as_vec2() - 1.0;
-        let on_edge = cells.pixels().filter(|&(pixel, _)| pixel.min(last - pixel).min_element() == 0.0);
+        let on_edge = cells
+            .pixels()
+            .filter(|&(pixel, _)| pixel.min(last - pixel).min_element() == 0.0);
         let mut reached: Vec<_> = on_edge.map(|(_, cell)| cell).collect();
         while let Some(cell) = reached.pop() {
             if self.terrain[cell] == Terrain::Lake {
@@ -100,15 +122,33 @@ impl Island {
     }
 
     fn height_at(&self, corner: &Corner) -> f32 {
-        corner.cells.iter().map(|&cell| self.heights[cell]).sum::<f32>() / 4.0
+        corner
+            .cells
+            .iter()
+            .map(|&cell| self.heights[cell])
+            .sum::<f32>()
+            / 4.0
     }
 
     /// The cheapest way along cell borders to any water, where high ground is dear and climbing dearer.
     fn route(&self, corners: &[Corner], spring: usize) -> Option<Vec<Vec2>> {
-        let is_shore = |corner: &Corner| corner.cells.iter().any(|&cell| self.terrain[cell] != Terrain::Land);
-        let shore: Vec<_> =
-            corners.iter().filter(|corner| is_shore(corner)).map(|corner| corner.position).collect();
-        let estimate = |from: Vec2| shore.iter().map(|to| to.distance(from)).fold(f32::INFINITY, f32::min);
+        let is_shore = |corner: &Corner| {
+            corner
+                .cells
+                .iter()
+                .any(|&cell| self.terrain[cell] != Terrain::Land)
+        };
+        let shore: Vec<_> = corners
+            .iter()
+            .filter(|corner| is_shore(corner))
+            .map(|corner| corner.position)
+            .collect();
+        let estimate = |from: Vec2| {
+            shore
+                .iter()
+                .map(|to| to.distance(from))
+                .fold(f32::INFINITY, f32::min)
+        };
         // For each corner, the least cost so far and the corner before it.
         let mut best = vec![(f32::INFINITY, None); corners.len()];
         best[spring].0 = 0.0;
@@ -137,12 +177,14 @@ impl Island {
 
 /// Finds the corners in blocks of 2 × 2 pixels, and links those that lie on the same border.
 fn corners(cells: &Cells) -> Vec<Corner> {
-    let ([width, height], mut corners) = (cells.size.map(|side| side as usize), Vec::<Corner>::new());
+    let ([width, height], mut corners) =
+        (cells.size.map(|side| side as usize), Vec::<Corner>::new());
     let mut borders = BTreeMap::<_, Vec<usize>>::new();
     for (x, y) in (0..height - 1).flat_map(|y| (0..width - 1).map(move |x| (x, y))) {
         let around = [0, 1, width + 1, width].map(|offset| cells.owners[y * width + x + offset]);
-        let sides =
-            (0..4).map(|side| (around[side], around[(side + 1) % 4])).filter(|(one, other)| one != other);
+        let sides = (0..4)
+            .map(|side| (around[side], around[(side + 1) % 4]))
+            .filter(|(one, other)| one != other);
         if sides.clone().count() < 3 {
             continue;
         }
@@ -152,24 +194,35 @@ fn corners(cells: &Cells) -> Vec<Corner> {
             neighbors.extend(border.iter().filter(|&&earlier| earlier != index));
             border.push(index);
         }
-        neighbors.iter().for_each(|&earlier: &usize| corners[earlier].neighbors.push(index));
-        corners.push(Corner { position: vec2(x as f32, y as f32) + 0.5, cells: around, neighbors });
+        neighbors
+            .iter()
+            .for_each(|&earlier: &usize| corners[earlier].neighbors.push(index));
+        corners.push(Corner {
+            position: vec2(x as f32, y as f32) + 0.5,
+            cells: around,
+            neighbors,
+        });
     }
     corners
 }
 
 /// Three octaves of noise on a dome, at a point from −1 to 1.
 fn height(point: Vec2) -> f32 {
-    let hills: f32 = [1.0, 2.0, 4.0].map(|scale| perlin(scale * point * vec2(3.0, 2.0)) / scale).iter().sum();
+    let hills: f32 = [1.0, 2.0, 4.0]
+        .map(|scale| perlin(scale * point * vec2(3.0, 2.0)) / scale)
+        .iter()
+        .sum();
     0.4 - 0.8 * point.length().powi(3) + 0.62 * hills
 }
 
 /// Perlin's gradient noise in two dimensions.
 fn perlin(point: Vec2) -> f32 {
     let (cell, t) = (point.floor(), point.fract_gl());
-    let slope =
-        |corner: Vec2| Vec2::from_angle(TAU * value_noise((cell + corner).extend(7.0), 256)).dot(t - corner);
+    let slope = |corner: Vec2| {
+        Vec2::from_angle(TAU * value_noise((cell + corner).extend(7.0), 256)).dot(t - corner)
+    };
     let fade = t * t * t * (t * (6.0 * t - 15.0) + 10.0);
-    let rows = vec2(slope(Vec2::ZERO), slope(Vec2::Y)).lerp(vec2(slope(Vec2::X), slope(Vec2::ONE)), fade.x);
+    let rows = vec2(slope(Vec2::ZERO), slope(Vec2::Y))
+        .lerp(vec2(slope(Vec2::X), slope(Vec2::ONE)), fade.x);
     rows.x + (rows.y - rows.x) * fade.y
 }

@@ -25,13 +25,23 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     effect.set_technique("Hardware")?;
     for (texture, left) in [(&blurred, 0.0), (restored.texture(0), 193.0)] {
         effect.set_texture("Picture", texture)?;
-        screen.place(&canvas, &mut effect, vec2(left, 160.0), vec2(FLOWERS[0] as f32, FLOWERS[1] as f32))?;
+        screen.place(
+            &canvas,
+            &mut effect,
+            vec2(left, 160.0),
+            vec2(FLOWERS[0] as f32, FLOWERS[1] as f32),
+        )?;
     }
     canvas.read(0)
 }
 
 /// Runs the shock filter `steps` times, at least once, and gives back the target that holds the result.
-pub fn shock(screen: &mut Screen, effect: &mut Effect, picture: &Texture, steps: u32) -> Result<Canvas> {
+pub fn shock(
+    screen: &mut Screen,
+    effect: &mut Effect,
+    picture: &Texture,
+    steps: u32,
+) -> Result<Canvas> {
     let size = [picture.raw().width(), picture.raw().height()];
     let target = || Canvas::new(screen.context.device(), size, TextureFormat::Rgba32Float);
     let (mut done, mut next) = (target()?, target()?);
@@ -57,7 +67,13 @@ fn draw_floors(screen: &mut Screen, effect: &mut Effect, canvas: &Canvas) -> Res
     let view = Mat4::look_at_lh(vec3(0.3, 0.7, 0.0), vec3(0.55, 0.0, 1.25), Vec3::Y);
     let projection = Mat4::perspective_lh(0.9, FLOOR_VIEW.x / FLOOR_VIEW.y, 0.1, 100.0);
     effect.set_from("WorldViewProjection", projection * view)?;
-    effect.set_texture("Picture", &tile().image(Precision::Unorm8)?.with_mips().upload(device)?)?;
+    effect.set_texture(
+        "Picture",
+        &tile()
+            .image(Precision::Unorm8)?
+            .with_mips()
+            .upload(device)?,
+    )?;
     effect.set("Size", [32.0; 2])?;
     effect.set("Repeats", [80.0; 2])?;
     canvas.draw(&mut screen.context, |recorder| {
@@ -87,9 +103,12 @@ fn blurred_flowers() -> Bitmap {
     Bitmap::from_fn(FLOWERS, |x, y| {
         let flower = |center: Vec2, petals: f32| {
             let offset = vec2(x as f32, y as f32) - center;
-            (offset.length() - 33.0 - 7.0 * (petals * offset.to_angle()).sin()).max(12.0 - offset.length())
+            (offset.length() - 33.0 - 7.0 * (petals * offset.to_angle()).sin())
+                .max(12.0 - offset.length())
         };
         let distance = flower(vec2(49.0, 48.0), 5.0).min(flower(vec2(142.0, 48.0), 6.0));
-        vec3(0.1, 0.25, 0.3).lerp(vec3(1.0, 0.75, 0.25), 0.5 - 0.5 * (distance / 4.0).tanh()).extend(1.0)
+        vec3(0.1, 0.25, 0.3)
+            .lerp(vec3(1.0, 0.75, 0.25), 0.5 - 0.5 * (distance / 4.0).tanh())
+            .extend(1.0)
     })
 }

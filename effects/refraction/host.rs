@@ -85,21 +85,40 @@ impl Refraction {
         effect.set("TargetSize", size)?;
         effect.set_texture(
             "NormalMap",
-            &courtyard::bumps().image(Precision::Unorm8)?.with_mips().upload(device)?,
+            &courtyard::bumps()
+                .image(Precision::Unorm8)?
+                .with_mips()
+                .upload(device)?,
         )?;
-        effect.set_texture("EnvironmentMap", &cube_map(device, 32, courtyard::surroundings)?)?;
+        effect.set_texture(
+            "EnvironmentMap",
+            &cube_map(device, 32, courtyard::surroundings)?,
+        )?;
         let behind = Canvas::new(device, size, TextureFormat::Rgba8Unorm)?;
-        Ok(Self { effect, screen: Screen::new(device)?, square: Mesh::quad(device)?, behind })
+        Ok(Self {
+            effect,
+            screen: Screen::new(device)?,
+            square: Mesh::quad(device)?,
+            behind,
+        })
     }
 
     /// Draws one frame. The target's depth buffer lasts through all of its render passes.
     pub fn draw(&mut self, target: &Canvas, scene: &Scene, method: Method) -> Result<()> {
         scene.viewpoint.apply(&mut self.effect)?;
-        self.effect.set("UseMask", matches!(method, Method::Masked | Method::Blended))?;
+        self.effect.set(
+            "UseMask",
+            matches!(method, Method::Masked | Method::Blended),
+        )?;
         self.draw_solids(target, scene, "Solid")?;
 
-        let distance =
-            |refractor: &Refractor| refractor.world.w_axis.truncate().distance(scene.viewpoint.eye);
+        let distance = |refractor: &Refractor| {
+            refractor
+                .world
+                .w_axis
+                .truncate()
+                .distance(scene.viewpoint.eye)
+        };
         let mut sorted: Vec<_> = scene.refractors.iter().collect();
         sorted.sort_by(|near, far| distance(far).total_cmp(&distance(near)));
         for group in sorted.chunk_by(|_, _| method == Method::Blended) {
@@ -107,13 +126,22 @@ impl Refraction {
                 Method::Redrawn => self.redraw_behind(scene, group[0])?,
                 _ => self.mask_and_copy(target, group)?,
             }
-            self.effect.set_texture("BehindMap", self.behind.texture(0))?;
-            let glass = if method == Method::Blended { "BlendedGlass" } else { "Glass" };
+            self.effect
+                .set_texture("BehindMap", self.behind.texture(0))?;
+            let glass = if method == Method::Blended {
+                "BlendedGlass"
+            } else {
+                "Glass"
+            };
             for refractor in group {
                 self.draw_refractor(
                     target,
                     refractor,
-                    if refractor.stain.is_some() { glass } else { "Water" },
+                    if refractor.stain.is_some() {
+                        glass
+                    } else {
+                        "Water"
+                    },
                 )?;
             }
         }
@@ -121,22 +149,32 @@ impl Refraction {
     }
 
     fn mask_and_copy(&mut self, target: &Canvas, refractors: &[&Refractor]) -> Result<()> {
-        refractors.iter().try_for_each(|refractor| self.draw_refractor(target, refractor, "Mask"))?;
+        refractors
+            .iter()
+            .try_for_each(|refractor| self.draw_refractor(target, refractor, "Mask"))?;
         self.effect.set_technique("Copy")?;
         self.effect.set_texture("BehindMap", target.texture(0))?;
-        self.screen.draw(&self.behind, &mut self.effect, &self.square)
+        self.screen
+            .draw(&self.behind, &mut self.effect, &self.square)
     }
 
     fn redraw_behind(&mut self, scene: &Scene, refractor: &Refractor) -> Result<()> {
-        self.effect.set_from("KeptSide", refractor.world.inverse().transpose() * Vec4::Z)?;
+        self.effect
+            .set_from("KeptSide", refractor.world.inverse().transpose() * Vec4::Z)?;
         self.draw_solids(&self.behind.clone(), scene, "SolidClipped")
     }
 
-    fn draw_refractor(&mut self, target: &Canvas, refractor: &Refractor, technique: &str) -> Result<()> {
+    fn draw_refractor(
+        &mut self,
+        target: &Canvas,
+        refractor: &Refractor,
+        technique: &str,
+    ) -> Result<()> {
         self.effect.set_technique(technique)?;
         self.effect.set_from("World", refractor.world)?;
         self.effect.set_from("Tint", refractor.tint)?;
-        self.effect.set_texture("StainMap", refractor.stain.as_ref())?;
+        self.effect
+            .set_texture("StainMap", refractor.stain.as_ref())?;
         self.screen.draw(target, &mut self.effect, &self.square)
     }
 
@@ -144,7 +182,13 @@ impl Refraction {
         target.clear(scene.sky.extend(1.0).into())?;
         self.effect.set_technique(technique)?;
         target.draw(&mut self.screen.context, |recorder| {
-            for Solid { mesh, world, tint, tile_tint } in &scene.solids {
+            for Solid {
+                mesh,
+                world,
+                tint,
+                tile_tint,
+            } in &scene.solids
+            {
                 self.effect.set_from("World", *world)?;
                 self.effect.set_from("Tint", *tint)?;
                 self.effect.set_from("TileTint", *tile_tint)?;

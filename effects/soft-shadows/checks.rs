@@ -46,7 +46,13 @@ fn radii_from_the_edge(column: i32) -> f32 {
 
 /// A floor under a roof that ends at x = 0, lit and seen from straight above, by both techniques.
 fn edge() -> [Bitmap; 2] {
-    let slab = |x, y| (cube(device()).unwrap(), placement(vec3(x, y, 0.0), vec3(2.0, 0.01, 2.0)), Vec3::ONE);
+    let slab = |x, y| {
+        (
+            cube(device()).unwrap(),
+            placement(vec3(x, y, 0.0), vec3(2.0, 0.01, 2.0)),
+            Vec3::ONE,
+        )
+    };
     let solids = [slab(0.0, -0.01), slab(-2.0, 0.5)];
     let mut shadows = Shadows::new(device()).unwrap();
     shadows.effect.set("LightColor", [1, 1, 1]).unwrap();
@@ -58,7 +64,12 @@ fn edge() -> [Bitmap; 2] {
     ["Adaptive", "Fixed"].map(|technique| {
         let canvas = float_canvas([SIDE as u32; 2]);
         shadows
-            .draw(&canvas, &solids[..1], Viewpoint::parallel(Vec3::ZERO, 0.4, Vec3::Y), technique)
+            .draw(
+                &canvas,
+                &solids[..1],
+                Viewpoint::parallel(Vec3::ZERO, 0.4, Vec3::Y),
+                technique,
+            )
             .unwrap();
         read(&canvas)
     })

@@ -33,15 +33,31 @@ pub fn still_life(device: &wgpu::Device) -> Result<Vec<Solid>> {
     let upright = Mat4::from_rotation_y(-0.9) * Mat4::from_rotation_x(TAU / 4.0);
     let ring = placement(vec3(-0.2, 1.04, -0.2), Vec3::splat(0.85)) * upright;
     let mut solids = vec![
-        (block.clone(), placement(vec3(0.0, -0.1, 0.0), vec3(30.0, 0.1, 30.0)), Vec3::splat(0.9)),
+        (
+            block.clone(),
+            placement(vec3(0.0, -0.1, 0.0), vec3(30.0, 0.1, 30.0)),
+            Vec3::splat(0.9),
+        ),
         (torus(device, 0.22)?, ring, vec3(0.9, 0.16, 0.08)),
-        (ball.clone(), placement(vec3(-1.5, 0.5, -1.5), Vec3::splat(0.5)), vec3(0.04, 0.42, 0.55)),
-        (ball, placement(vec3(1.7, 0.9, -1.3), Vec3::splat(0.32)), vec3(1.0, 0.62, 0.05)),
+        (
+            ball.clone(),
+            placement(vec3(-1.5, 0.5, -1.5), Vec3::splat(0.5)),
+            vec3(0.04, 0.42, 0.55),
+        ),
+        (
+            ball,
+            placement(vec3(1.7, 0.9, -1.3), Vec3::splat(0.32)),
+            vec3(1.0, 0.62, 0.05),
+        ),
     ];
     solids.extend((0..5).map(|post| {
         let (along, height) = (post as f32, 0.9 - 0.13 * post as f32);
         let center = vec3(-2.5 + 1.1 * along, height, 0.5 + 0.6 * along);
-        (block.clone(), placement(center, vec3(0.17, height, 0.17)), vec3(0.75, 0.78, 0.85))
+        (
+            block.clone(),
+            placement(center, vec3(0.17, height, 0.17)),
+            vec3(0.75, 0.78, 0.85),
+        )
     }));
     Ok(solids)
 }
@@ -57,19 +73,26 @@ pub struct Shadows {
 impl Shadows {
     /// Makes the shadow map and the offsets.
     pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let (mut effect, map) =
-            (load("soft-shadows")?, Canvas::new(device, [1024; 2], TextureFormat::R32Float)?);
+        let (mut effect, map) = (
+            load("soft-shadows")?,
+            Canvas::new(device, [1024; 2], TextureFormat::R32Float)?,
+        );
         effect.set("ShadowMapSize", map.size()[0])?;
         effect.set_texture("ShadowMap", map.texture(0))?;
         effect.set_texture("JitterMap", &jitter()?.upload(device)?)?;
-        Ok(Self { effect, screen: Screen::new(device)?, map })
+        Ok(Self {
+            effect,
+            screen: Screen::new(device)?,
+            map,
+        })
     }
 
     /// Draws the shadow map for a distant light. It covers all within `radius` of the origin.
     pub fn cast(&mut self, solids: &[Solid], to_light: Vec3, radius: f32) -> Result<()> {
         let light = Viewpoint::parallel(Vec3::ZERO, radius, to_light);
         self.effect.set_from("ToLight", to_light)?;
-        self.effect.set_from("LightViewProjection", light.view_projection)?;
+        self.effect
+            .set_from("LightViewProjection", light.view_projection)?;
         self.draw_solids(self.map.clone(), solids, "Depth")
     }
 
@@ -83,7 +106,10 @@ impl Shadows {
     ) -> Result<()> {
         viewpoint.apply(&mut self.effect)?;
         // The canvas chooses its sRGB view before any pass is applied.
-        self.screen.context.states().set(State::SrgbWriteEnable, true)?;
+        self.screen
+            .context
+            .states()
+            .set(State::SrgbWriteEnable, true)?;
         self.draw_solids(target.clone(), solids, technique)
     }
 
@@ -109,8 +135,13 @@ fn jitter() -> Result<Image> {
         let v = ((7 - index / 8) as f32 + random.unit()) / 8.0;
         v.sqrt() * Vec2::from_angle(TAU * u)
     };
-    Image::from_fn(TextureKind::Volume, [32; 3], Precision::Snorm8, |[_, _, slice]| {
-        let (first, second) = (point(2 * slice), point(2 * slice + 1));
-        [first.x, first.y, second.x, second.y]
-    })
+    Image::from_fn(
+        TextureKind::Volume,
+        [32; 3],
+        Precision::Snorm8,
+        |[_, _, slice]| {
+            let (first, second) = (point(2 * slice), point(2 * slice + 1));
+            [first.x, first.y, second.x, second.y]
+        },
+    )
 }

@@ -14,8 +14,15 @@ const WANTED_BYTES: usize = 60_000;
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args_os().skip(1).collect();
     let names: Vec<_> = GALLERY.iter().map(|&(name, _)| name).collect();
-    if let Some(unknown) = wanted.iter().find(|wanted| !names.iter().any(|name| wanted == name)) {
-        bail!("the gallery has no `{}`; it has {}", unknown.display(), names.join(", "));
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|wanted| !names.iter().any(|name| wanted == name))
+    {
+        bail!(
+            "the gallery has no `{}`; it has {}",
+            unknown.display(),
+            names.join(", ")
+        );
     }
     let device = headless::device()?;
     for (name, paint) in GALLERY {
@@ -47,10 +54,21 @@ fn save(pixels: &Pixels, path: &Path) -> Result<()> {
 /// Leaves out alpha, as a screen does, and rounds the colours to multiples of `step`, which divides 255.
 fn encode(pixels: &Pixels, step: u16) -> Result<Vec<u8>> {
     let round = |channel: u8| ((u16::from(channel) + step / 2) / step * step) as u8;
-    let colors: Vec<_> =
-        pixels.to_rgba8().as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b].map(round)).collect();
+    let colors: Vec<_> = pixels
+        .to_rgba8()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[r, g, b, _]| [r, g, b].map(round))
+        .collect();
     let ([width, height], mut bytes) = (pixels.size(), Vec::new());
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Best, FilterType::Adaptive);
-    encoder.write_image(colors.as_flattened(), width, height, ExtendedColorType::Rgb8)?;
+    let encoder =
+        PngEncoder::new_with_quality(&mut bytes, CompressionType::Best, FilterType::Adaptive);
+    encoder.write_image(
+        colors.as_flattened(),
+        width,
+        height,
+        ExtendedColorType::Rgb8,
+    )?;
     Ok(bytes)
 }

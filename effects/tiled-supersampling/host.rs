@@ -57,8 +57,8 @@ impl Filter {
             }),
         };
         let taps = samples + 2 * ((radius - 0.5) * samples as f32) as u32;
-        let weights =
-            (0..taps).map(|tap| kernel((tap as f32 - (taps - 1) as f32 / 2.0).abs() / samples as f32));
+        let weights = (0..taps)
+            .map(|tap| kernel((tap as f32 - (taps - 1) as f32 / 2.0).abs() / samples as f32));
         let total: f32 = weights.clone().sum();
         weights.map(|weight| weight / total).collect()
     }
@@ -86,7 +86,14 @@ impl Supersampler {
         let options = Options::new()
             .define("SAMPLES", samples.to_string())
             .define("TAPS", weights.len().to_string())
-            .define("WEIGHTS", weights.iter().map(f32::to_string).collect::<Vec<_>>().join(", "));
+            .define(
+                "WEIGHTS",
+                weights
+                    .iter()
+                    .map(f32::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            );
         Ok(Self {
             effect: Effect::new(compile_file(source("tiled-supersampling"), &options)?),
             context: Context::new(device),
@@ -95,7 +102,11 @@ impl Supersampler {
             tile: tile as i32,
             padding: padding as i32,
             large: Canvas::new(device, [tile * samples; 2], TextureFormat::Rgba16Float)?,
-            narrow: Canvas::new(device, [tile + 2 * padding, tile * samples], TextureFormat::Rgba16Float)?,
+            narrow: Canvas::new(
+                device,
+                [tile + 2 * padding, tile * samples],
+                TextureFormat::Rgba16Float,
+            )?,
         })
     }
 
@@ -109,18 +120,27 @@ impl Supersampler {
     ) -> Result<()> {
         // Pixels on the region's edge need samples from outside it.
         let (padding, tile) = (self.padding, self.tile as usize);
-        let origins = |axis: usize| (region[0][axis] - padding..region[1][axis] + padding).step_by(tile);
+        let origins =
+            |axis: usize| (region[0][axis] - padding..region[1][axis] + padding).step_by(tile);
         let sky = self.effect.numbers("HazeColor")?;
         for origin in origins(1).flat_map(|y| origins(0).map(move |x| ivec2(x, y))) {
             let view_projection = self.magnify(origin, target.size()) * viewpoint.view_projection;
-            Viewpoint { view_projection, ..viewpoint }.apply(&mut self.effect)?;
+            Viewpoint {
+                view_projection,
+                ..viewpoint
+            }
+            .apply(&mut self.effect)?;
             self.effect.set_technique("Scene")?;
             self.large.clear([sky[0], sky[1], sky[2], 1.0])?;
-            self.large.draw_technique(&mut self.context, &mut self.effect, &mut draw_scene)?;
+            self.large
+                .draw_technique(&mut self.context, &mut self.effect, &mut draw_scene)?;
 
             let whole = [IVec2::ZERO, UVec2::from(self.narrow.size()).as_ivec2()];
             self.shrink(0, &self.narrow.clone(), ivec2(padding, 0), whole)?;
-            let reached = [(origin - padding).max(region[0]), (origin + self.tile + padding).min(region[1])];
+            let reached = [
+                (origin - padding).max(region[0]),
+                (origin + self.tile + padding).min(region[1]),
+            ];
             self.shrink(1, target, origin - ivec2(padding, 0), reached)?;
         }
         Ok(())
@@ -149,7 +169,11 @@ impl Supersampler {
         self.effect.set("SourceSize", source.size())?;
         self.effect.set_from("TileOrigin", origin)?;
         target.draw(&mut self.context, |recorder| {
-            recorder.set_viewport(first.as_vec2().into(), (end - first).as_vec2().into(), 0.0..1.0)?;
+            recorder.set_viewport(
+                first.as_vec2().into(),
+                (end - first).as_vec2().into(),
+                0.0..1.0,
+            )?;
             recorder.apply(&mut self.effect, pass)?;
             self.quad.draw(recorder)
         })

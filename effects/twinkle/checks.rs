@@ -7,7 +7,11 @@ use crate::compare::{assert_close, assert_same, effect, filter, grey};
 #[test]
 fn no_flicker_is_the_identity() {
     let picture = landscape([48, 32]);
-    assert_same(&filter(&mut effect("twinkle"), "Stars", &picture), &picture, 1e-5);
+    assert_same(
+        &filter(&mut effect("twinkle"), "Stars", &picture),
+        &picture,
+        1e-5,
+    );
 }
 
 #[test]

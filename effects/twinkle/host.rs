@@ -36,7 +36,10 @@ struct Star {
 fn star_field(size: [u32; 2]) -> Bitmap {
     let mut random = Random::new(11);
     let star = |_| Star {
-        position: vec2(random.unit() * size[0] as f32, random.unit() * size[1] as f32),
+        position: vec2(
+            random.unit() * size[0] as f32,
+            random.unit() * size[1] as f32,
+        ),
         radius: 0.45 + 1.9 * random.unit().powi(12),
         color: vec3(1.0, 0.75, 0.5).lerp(vec3(0.6, 0.8, 1.0), random.unit()),
     };
@@ -45,7 +48,11 @@ fn star_field(size: [u32; 2]) -> Bitmap {
         let point = vec2(x as f32, y as f32);
         let cloud = smoothstep(0.35, 0.8, fractal_noise((point / 70.0).extend(2.0), 64, 4));
         let sky = vec3(0.01, 0.015, 0.05).lerp(vec3(0.17, 0.07, 0.27), cloud);
-        stars.iter().fold(sky, |color, star| color + star.light(point)).min(Vec3::ONE).extend(1.0)
+        stars
+            .iter()
+            .fold(sky, |color, star| color + star.light(point))
+            .min(Vec3::ONE)
+            .extend(1.0)
     })
 }
 

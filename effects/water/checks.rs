@@ -8,7 +8,10 @@ use glam::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles, vec2, vec3, vec4};
 
 use crate::compare::{assert_close, assert_same, fill, float_canvas, read};
 
-const DETAIL: Detail = Detail { grid: [96, 128], map: 32 };
+const DETAIL: Detail = Detail {
+    grid: [96, 128],
+    map: 32,
+};
 const TIME: f32 = 7.5;
 
 /// Techniques that show what the effect's own functions return.
@@ -56,8 +59,9 @@ fn a_blast_adds_a_ring_wave() {
     ocean.effect.set("BlastRadius", 1).unwrap();
     ocean.effect.set("BlastAge", 0.7).unwrap();
     ocean.effect.set("BlastWave", [2.0, 3.0, 5.0, 0.4]).unwrap();
-    for ((place, before), (_, after)) in
-        calm.iter().zip(vertices_within_a_kilometre(&mut ocean, "PlacePacked"))
+    for ((place, before), (_, after)) in calm
+        .iter()
+        .zip(vertices_within_a_kilometre(&mut ocean, "PlacePacked"))
     {
         let r = place.distance(vec2(6.0, 1.0));
         let expected = 2.0 * (-0.4_f32 * 0.7).exp() * (3.0 * r - 5.0 * 0.7).sin() / (1.0 + r * r);
@@ -78,17 +82,25 @@ fn the_wake_follows_the_wave_equation_and_moves_vertices() {
         state = Bitmap::from_fn(state.size(), |x, y| {
             let (x, y) = (x as i32, y as i32);
             let (now, before) = blown(x, y).xy().into();
-            let laplacian =
-                (blown(x - 1, y) + blown(x + 1, y) + blown(x, y - 1) + blown(x, y + 1)).x - 4.0 * now;
-            vec4(0.99 * (2.0 * now - before + 0.25 * laplacian), now, 1.0, 1.0)
+            let laplacian = (blown(x - 1, y) + blown(x + 1, y) + blown(x, y - 1) + blown(x, y + 1))
+                .x
+                - 4.0 * now;
+            vec4(
+                0.99 * (2.0 * now - before + 0.25 * laplacian),
+                now,
+                1.0,
+                1.0,
+            )
         });
     }
     assert!(state.texels().iter().any(|texel| texel.x.abs() > 0.05));
     assert_same(&read(ocean.wake()), &state, 1e-3);
 
     let stirred = vertices_within_a_kilometre(&mut ocean, "PlacePacked");
-    for ((place, before), (_, after)) in
-        calm.iter().zip(stirred).filter(|((place, _), _)| place.length() < 18.0)
+    for ((place, before), (_, after)) in calm
+        .iter()
+        .zip(stirred)
+        .filter(|((place, _), _)| place.length() < 18.0)
     {
         assert_close(after.y - before.y, state.sample(place / 64.0 + 0.5).x, 1e-3);
     }
@@ -113,8 +125,9 @@ fn foam_grows_with_the_height_of_all_four_maps() {
     let low = height(Vec2::splat(0.5)) - 1.5;
     effect.set("FoamHeights", [low, low + 3.0]).unwrap();
     effect.set_technique("ShowFoam").unwrap();
-    let expected =
-        Bitmap::paint([32, 32], |place| Vec4::splat(((height(place) - low) / 3.0).clamp(0.0, 1.0)));
+    let expected = Bitmap::paint([32, 32], |place| {
+        Vec4::splat(((height(place) - low) / 3.0).clamp(0.0, 1.0))
+    });
     assert_same(&fill(&mut effect, [32, 32]), &expected, 1e-3);
 }
 
@@ -122,10 +135,20 @@ fn foam_grows_with_the_height_of_all_four_maps() {
 fn no_shading_normal_faces_away() {
     let (mut ocean, canvas) = (ocean(), float_canvas([96, 64]));
     // With the horizon out of view, every pixel is sea.
-    let downwards = Viewpoint::new(vec3(0.0, 3.0, 0.0), vec3(0.0, 0.0, 16.0), 16.0, canvas.size());
+    let downwards = Viewpoint::new(
+        vec3(0.0, 3.0, 0.0),
+        vec3(0.0, 0.0, 16.0),
+        16.0,
+        canvas.size(),
+    );
     ocean.draw(&canvas, downwards, "ShowFacing").unwrap();
     let facing = read(&canvas);
-    assert!(facing.texels().iter().all(|texel| texel.z == 0.0 && texel.y >= 0.099));
+    assert!(
+        facing
+            .texels()
+            .iter()
+            .all(|texel| texel.z == 0.0 && texel.y >= 0.099)
+    );
     assert!(facing.texels().iter().any(|texel| texel.x < 0.0));
 }
 
@@ -147,21 +170,34 @@ fn vertices_within_a_kilometre(ocean: &mut Ocean, technique: &str) -> Vec<(Vec2,
     let [spokes, rings] = DETAIL.grid;
     let cells = || (0..rings).flat_map(|ring| (0..spokes).map(move |spoke| (spoke, ring)));
     let vertex = |(spoke, ring)| {
-        [grid_vertex(spoke, ring, spokes).extend(1.0), vec4(spoke as f32, ring as f32, 0.0, 1.0)]
+        [
+            grid_vertex(spoke, ring, spokes).extend(1.0),
+            vec4(spoke as f32, ring as f32, 0.0, 1.0),
+        ]
     };
-    let mut points =
-        DynamicMesh::new(device(), ["POSITION", "TEXCOORD0"], wgpu::PrimitiveTopology::PointList).unwrap();
+    let mut points = DynamicMesh::new(
+        device(),
+        ["POSITION", "TEXCOORD0"],
+        wgpu::PrimitiveTopology::PointList,
+    )
+    .unwrap();
     points.fill(cells().map(vertex));
     let (canvas, mut screen) = (float_canvas(DETAIL.grid), Screen::new(device()).unwrap());
     ocean.effect.set_technique(technique).unwrap();
-    canvas.draw_technique(&mut screen.context, &mut ocean.effect, |recorder| points.draw(recorder)).unwrap();
+    canvas
+        .draw_technique(&mut screen.context, &mut ocean.effect, |recorder| {
+            points.draw(recorder)
+        })
+        .unwrap();
 
     let place = |(spoke, ring)| {
         let radius = 0.1 + 39_999.9 * (ring as f32 / (rings - 1) as f32).powi(4);
         viewpoint().eye.xz() + radius * grid_vertex(spoke, ring, spokes).xy()
     };
     let vertices = cells().map(place).zip(read(&canvas).texels().to_vec());
-    vertices.filter(|(place, _)| place.length() < 1000.0).collect()
+    vertices
+        .filter(|(place, _)| place.length() < 1000.0)
+        .collect()
 }
 
 /// The sum of the first layers at a place, each filtered bilinearly with wrapping.
@@ -169,8 +205,12 @@ fn height_of_layers(effect: &Effect, count: u32) -> impl Fn(Vec2) -> f32 + use<>
     let layer = |index| {
         let waves = maps::waves(index, DETAIL.map);
         let wrapped = |at: u32| ((at + DETAIL.map - 1) % DETAIL.map) as i32;
-        let bordered = Bitmap::from_fn([DETAIL.map + 2; 2], |x, y| waves.at(wrapped(x), wrapped(y)));
-        (bordered, Vec4::from_slice(&effect.numbers(&format!("Layers[{index}]")).unwrap()))
+        let bordered =
+            Bitmap::from_fn([DETAIL.map + 2; 2], |x, y| waves.at(wrapped(x), wrapped(y)));
+        (
+            bordered,
+            Vec4::from_slice(&effect.numbers(&format!("Layers[{index}]")).unwrap()),
+        )
     };
     let (layers, side): (Vec<_>, _) = ((0..count).map(layer).collect(), DETAIL.map as f32);
     move |place| {

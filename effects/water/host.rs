@@ -15,7 +15,13 @@ use crate::kit::{Screen, Vertex, Viewpoint, cube_map, halve, surface};
 use crate::{SIZE, load};
 
 /// The techniques that draw the sea. All but the last displace it alike.
-pub const TECHNIQUES: [&str; 5] = ["Packed", "PackedUnculled", "FourFetches", "RenderToTexture", "Flat"];
+pub const TECHNIQUES: [&str; 5] = [
+    "Packed",
+    "PackedUnculled",
+    "FourFetches",
+    "RenderToTexture",
+    "Flat",
+];
 
 /// The sea from a low deck, looking towards the sun.
 pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
@@ -26,7 +32,11 @@ pub fn picture(device: &wgpu::Device) -> Result<Pixels> {
     ocean.effect.set("BlastWave", [0.4, 8.0, 5.0, 0.4])?;
     ocean.effect.set("WakeArea", [6.0, 20.0, 32.0])?;
     for step in 0..40 {
-        ocean.disturb(vec2(0.68, 0.55) - step as f32 * vec2(0.005, 0.005), 0.014, -0.06)?;
+        ocean.disturb(
+            vec2(0.68, 0.55) - step as f32 * vec2(0.005, 0.005),
+            0.014,
+            -0.06,
+        )?;
         ocean.evolve()?;
     }
     let canvas = Canvas::new(device, SIZE.map(|side| 2 * side), TextureFormat::Rgba8Unorm)?;
@@ -46,7 +56,10 @@ pub struct Detail {
 
 impl Detail {
     /// The sizes that the effect's defaults assume.
-    pub const FULL: Self = Self { grid: [256, 256], map: 128 };
+    pub const FULL: Self = Self {
+        grid: [256, 256],
+        map: 128,
+    };
 }
 
 /// The effect, with everything that it reads and draws.
@@ -78,7 +91,10 @@ impl Ocean {
             quad: Mesh::quad(device)?,
             grid: radial_grid(device, detail.grid)?,
             baked: Canvas::new(device, detail.grid, TextureFormat::R32Float)?,
-            wake: [map(TextureFormat::Rg32Float)?, map(TextureFormat::Rg32Float)?],
+            wake: [
+                map(TextureFormat::Rg32Float)?,
+                map(TextureFormat::Rg32Float)?,
+            ],
             wake_slopes: map(TextureFormat::Rgba16Float)?,
             packed_wake: map(TextureFormat::Rgba32Float)?,
         };
@@ -86,14 +102,21 @@ impl Ocean {
         Ok(ocean)
     }
 
-    fn bind_maps(&mut self, device: &wgpu::Device, Detail { grid, map: side }: Detail) -> Result<()> {
+    fn bind_maps(
+        &mut self,
+        device: &wgpu::Device,
+        Detail { grid, map: side }: Detail,
+    ) -> Result<()> {
         let effect = &mut self.effect;
         effect.set("GridSize", grid)?;
         effect.set("MapSize", side)?;
         effect.set("WakeSize", side)?;
         for layer in 0..4 {
             let waves = maps::waves(layer, side);
-            let filtered = waves.image(Precision::Float16)?.with_mips().upload(device)?;
+            let filtered = waves
+                .image(Precision::Float16)?
+                .with_mips()
+                .upload(device)?;
             effect.set_texture(&format!("WaveMap{layer}"), &filtered)?;
             if layer < 2 {
                 let packed = maps::packed(&waves).upload(device, Precision::Float32)?;
@@ -102,11 +125,16 @@ impl Ocean {
         }
         effect.set_texture(
             "FoamMap",
-            &maps::foam(side).image(Precision::Unorm8)?.with_mips().upload(device)?,
+            &maps::foam(side)
+                .image(Precision::Unorm8)?
+                .with_mips()
+                .upload(device)?,
         )?;
         let sun = Vec3::from_slice(&effect.numbers("SunDirection")?).normalize();
-        effect
-            .set_texture("SkyMap", &cube_map(device, side * 3 / 2, |direction| maps::sky(direction, sun))?)?;
+        effect.set_texture(
+            "SkyMap",
+            &cube_map(device, side * 3 / 2, |direction| maps::sky(direction, sun))?,
+        )?;
         effect.set_texture("BakedMap", self.baked.texture(0))?;
         effect.set_texture("WakeMap", self.wake_slopes.texture(0))?;
         effect.set_texture("PackedWakeMap", self.packed_wake.texture(0))?;
@@ -115,7 +143,8 @@ impl Ocean {
 
     /// Draws a bump or a dent into the wake. Its centre and radius are in the wake's texture coordinates.
     pub fn disturb(&mut self, center: Vec2, radius: f32, height: f32) -> Result<()> {
-        self.effect.set("Splash", [center.x, center.y, radius, height])?;
+        self.effect
+            .set("Splash", [center.x, center.y, radius, height])?;
         self.step_wake("Disturb")
     }
 
@@ -134,7 +163,8 @@ impl Ocean {
     /// Draws the sky, and the sea with one of [`TECHNIQUES`].
     pub fn draw(&mut self, target: &Canvas, viewpoint: Viewpoint, technique: &str) -> Result<()> {
         viewpoint.apply(&mut self.effect)?;
-        self.effect.set_from("InverseViewProjection", viewpoint.view_projection.inverse())?;
+        self.effect
+            .set_from("InverseViewProjection", viewpoint.view_projection.inverse())?;
         if technique == "RenderToTexture" {
             self.bake()?;
         }
@@ -153,7 +183,8 @@ impl Ocean {
     fn step_wake(&mut self, technique: &str) -> Result<()> {
         self.cover(technique, self.wake[1].clone())?;
         self.wake.swap(0, 1);
-        self.effect.set_texture("WakeStateMap", self.wake[0].texture(0))
+        self.effect
+            .set_texture("WakeStateMap", self.wake[0].texture(0))
     }
 
     fn cover(&mut self, technique: &str, target: Canvas) -> Result<()> {
@@ -170,7 +201,13 @@ pub fn grid_vertex(spoke: u32, ring: u32, spokes: u32) -> Vec3 {
 
 fn radial_grid(device: &wgpu::Device, [spokes, rings]: [u32; 2]) -> Result<Mesh> {
     surface(device, [spokes, rings - 1], |uv| {
-        let cell = (uv * vec2(spokes as f32, (rings - 1) as f32)).round().as_uvec2();
-        Vertex { position: grid_vertex(cell.x, cell.y, spokes), normal: Vec3::Y, uv }
+        let cell = (uv * vec2(spokes as f32, (rings - 1) as f32))
+            .round()
+            .as_uvec2();
+        Vertex {
+            position: grid_vertex(cell.x, cell.y, spokes),
+            normal: Vec3::Y,
+            uv,
+        }
     })
 }

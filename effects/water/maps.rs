@@ -17,7 +17,11 @@ pub fn waves(layer: u32, side: u32) -> Bitmap {
         let heading = Vec2::from_angle(1.3 + random.within(-1.3..1.3));
         // A whole number of cycles each way makes the map tile.
         let cycles = (heading * 2.2 * 6.0_f32.powf(index as f32 / WAVE_COUNT as f32)).round();
-        (TAU * cycles, random.within(0.0..TAU), 0.36 / cycles.length().powf(1.15))
+        (
+            TAU * cycles,
+            random.within(0.0..TAU),
+            0.36 / cycles.length().powf(1.15),
+        )
     };
     let waves: Vec<_> = (0..WAVE_COUNT).map(wave).collect();
     Bitmap::paint([side; 2], |uv| {
@@ -29,7 +33,12 @@ pub fn waves(layer: u32, side: u32) -> Bitmap {
             slopes += amplitude * crest * cos * number;
         }
         // Steps that a 16-bit float holds exactly keep the filtered and the packed maps equal.
-        vec4((height.clamp(0.0, 1.0) * 2048.0).round() / 2048.0, slopes.x, slopes.y, 1.0)
+        vec4(
+            (height.clamp(0.0, 1.0) * 2048.0).round() / 2048.0,
+            slopes.x,
+            slopes.y,
+            1.0,
+        )
     })
 }
 
@@ -38,7 +47,12 @@ pub fn packed(waves: &Bitmap) -> Bitmap {
     let side = waves.size()[0];
     let height = |x: u32, y: u32| waves.at((x % side) as i32, (y % side) as i32).x;
     Bitmap::from_fn([side; 2], |x, y| {
-        vec4(height(x, y), height(x + 1, y), height(x, y + 1), height(x + 1, y + 1))
+        vec4(
+            height(x, y),
+            height(x + 1, y),
+            height(x, y + 1),
+            height(x + 1, y + 1),
+        )
     })
 }
 
@@ -63,5 +77,8 @@ pub fn sky(direction: Vec3, sun: Vec3) -> Vec3 {
     let density = fractal_noise(overhead.extend(5.0), 256, 4);
     let lit = vec3(0.55, 0.42, 0.44) + vec3(1.7, 0.8, 0.25) * nearness.powi(14);
     let cloud = lit.lerp(vec3(0.16, 0.15, 0.22), smoothstep(0.55, 0.78, density));
-    clear.lerp(cloud, smoothstep(0.48, 0.66, density) * smoothstep(0.0, 0.08, height))
+    clear.lerp(
+        cloud,
+        smoothstep(0.48, 0.66, density) * smoothstep(0.0, 0.08, height),
+    )
 }

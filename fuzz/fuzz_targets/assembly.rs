@@ -3,6 +3,19 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let state: &[u8] = if input.starts_with(b"v") { b"VertexShader" } else { b"PixelShader" };
-    fxport_fuzz::convert(&[b"technique T { pass { ", state, b" = asm {\n", input, b"\n}; } }"].concat());
+    let state: &[u8] = if input.starts_with(b"v") {
+        b"VertexShader"
+    } else {
+        b"PixelShader"
+    };
+    fxport_fuzz::convert(
+        &[
+            b"technique T { pass { ",
+            state,
+            b" = asm {\n",
+            input,
+            b"\n}; } }",
+        ]
+        .concat(),
+    );
 });

@@ -5,7 +5,10 @@
 use fxport_compiler::{Options, compile};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let text = input.replace('\\', r"\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
+    let text = input
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace(['\n', '\r'], " ");
     let script = format!("< string Script = \"{text}\"; >");
     let source = format!(
         "float Standards : STANDARDSGLOBAL {script};

@@ -35,19 +35,29 @@ pub fn convert(input: &[u8]) {
 
 /// An input that starts with `//cg` is Cg.
 pub fn name(input: &[u8]) -> &'static str {
-    if input.starts_with(b"//cg") { "input.cg" } else { "input.fx" }
+    if input.starts_with(b"//cg") {
+        "input.cg"
+    } else {
+        "input.fx"
+    }
 }
 
 /// Every include reads what follows the input's last form feed.
 pub fn options(input: &[u8]) -> Options {
-    let start = input.iter().rposition(|&byte| byte == b'\x0C').unwrap_or(input.len());
+    let start = input
+        .iter()
+        .rposition(|&byte| byte == b'\x0C')
+        .unwrap_or(input.len());
     Options::new().file_system(Arc::new(OneFile(input[start..].into())))
 }
 
 /// Renders messages as a user would see them.
 pub fn show(diagnostics: &Diagnostics) {
     let text = diagnostics.to_string();
-    assert!(!text.contains("bug in fxport") && !text.contains("fxport has a bug"), "{text}");
+    assert!(
+        !text.contains("bug in fxport") && !text.contains("fxport has a bug"),
+        "{text}"
+    );
 }
 
 struct OneFile(Vec<u8>);

@@ -45,7 +45,8 @@ pub use fxport_compiler::{self as compiler, Stage, State};
 pub use fxport_runtime_core::WatchedEffect;
 #[doc(inline)]
 pub use fxport_runtime_core::{
-    CacheSizes, Context, Effect, Error, Image, Pool, Precision, Recorder, Result, ScriptHost, ScriptRunner,
-    States, Stream, Targets, Texture, TextureKind, VertexLayout, fan_indices, vertex_format,
+    CacheSizes, Context, Effect, Error, Image, Pool, Precision, Recorder, Result, ScriptHost,
+    ScriptRunner, States, Stream, Targets, Texture, TextureKind, VertexLayout, fan_indices,
+    vertex_format,
 };
 pub use {mint, wgpu};

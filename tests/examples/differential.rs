@@ -8,7 +8,9 @@ use std::path::Path;
 use std::{fs, io};
 
 use fxport_runtime::Effect;
-use fxport_tests::answers::{Answer, INPUTS, Outcome, Strip, agree, compile, draw, draw_wgsl, evaluate};
+use fxport_tests::answers::{
+    Answer, INPUTS, Outcome, Strip, agree, compile, draw, draw_wgsl, evaluate,
+};
 use fxport_tests::generate::program;
 use serde_json::json;
 
@@ -47,11 +49,13 @@ fn main() -> Result<()> {
 
 fn write(folder: &Path, first: u64, count: usize) -> Result<()> {
     let strip = Strip::new(INPUTS.len());
-    let attributes: serde_json::Map<_, _> =
-        strip.attributes.iter().map(|(semantic, values)| (semantic.to_string(), json!(values))).collect();
+    let attributes: serde_json::Map<_, _> = strip
+        .attributes
+        .iter()
+        .map(|(semantic, values)| (semantic.to_string(), json!(values)))
+        .collect();
     let mesh = json!({ "attributes": attributes, "indices": Vec::from_iter(0..3 * INPUTS.len()) });
-    let scene =
-        json!({ "size": strip.size(), "format": "rgba32f", "clear": [0, 0, 0, 0], "mesh": "mesh.json" });
+    let scene = json!({ "size": strip.size(), "format": "rgba32f", "clear": [0, 0, 0, 0], "mesh": "mesh.json" });
     fs::create_dir_all(folder)?;
     fs::write(folder.join("mesh.json"), mesh.to_string())?;
     fs::write(folder.join("scene.json"), scene.to_string())?;
@@ -85,14 +89,18 @@ fn check(folder: &Path) -> Result<()> {
 
 fn shrink(folder: &Path, seed: u64) -> Result<()> {
     let original = folder.join(seed.to_string());
-    let way = *differing(&original, &ways(&original, seed)).first().ok_or("every way agrees")?;
+    let way = *differing(&original, &ways(&original, seed))
+        .first()
+        .ok_or("every way agrees")?;
     let (has_answer, name) = (run(&original, way).is_ok(), format!("{seed}-least"));
     let stem = folder.join(&name);
     let ask = |source: &str, needs_reference: bool| {
         let is_valid = write_program(&stem, source).expect("the folder can be written");
         if is_valid && needs_reference {
             println!("{name}");
-            io::stdin().read_line(&mut String::new()).expect("the script answers");
+            io::stdin()
+                .read_line(&mut String::new())
+                .expect("the script answers");
             return stem.with_extension("fxb").exists();
         }
         is_valid
@@ -103,7 +111,11 @@ fn shrink(folder: &Path, seed: u64) -> Result<()> {
             && run(&stem, way).is_ok() == has_answer
     });
     ask(&least.source(), true);
-    eprintln!("{}Evaluator: {:?}", least.source(), read_answer(&stem, "ours"));
+    eprintln!(
+        "{}Evaluator: {:?}",
+        least.source(),
+        read_answer(&stem, "ours")
+    );
     for way in ways(&stem, 0) {
         eprintln!("{way:?}: {:?}", run(&stem, way));
     }
@@ -117,7 +129,10 @@ fn ways(stem: &Path, seed: u64) -> Vec<Way> {
         Way::Source => true,
         Way::Text => seed.is_multiple_of(TEXT_SHARE),
     };
-    [Way::Reference, Way::Binary, Way::Source, Way::Text].into_iter().filter(applies).collect()
+    [Way::Reference, Way::Binary, Way::Source, Way::Text]
+        .into_iter()
+        .filter(applies)
+        .collect()
 }
 
 fn differing(stem: &Path, ways: &[Way]) -> Vec<Way> {

@@ -14,7 +14,9 @@ pub mod generate;
 use std::sync::OnceLock;
 
 pub use fxport_runtime::headless::{Canvas, Mesh, Pixels};
-use fxport_runtime::{Context, Effect, Image, Precision, State, Texture, TextureKind, Value, headless};
+use fxport_runtime::{
+    Context, Effect, Image, Precision, State, Texture, TextureKind, Value, headless,
+};
 use wgpu::TextureFormat;
 
 /// The width and height of a [`Bench`]'s first canvas.
@@ -94,8 +96,17 @@ impl Bench {
     pub fn with(effect: Effect, size: [u32; 2], format: TextureFormat) -> Self {
         let mut context = Context::new(device());
         succeed(context.states().set(State::Lighting, false));
-        let (canvas, mesh) = (succeed(Canvas::new(device(), size, format)), succeed(Mesh::quad(device())));
-        Self { effect, context, canvas, mesh, clear: [0.0; 4] }
+        let (canvas, mesh) = (
+            succeed(Canvas::new(device(), size, format)),
+            succeed(Mesh::quad(device())),
+        );
+        Self {
+            effect,
+            context,
+            canvas,
+            mesh,
+            clear: [0.0; 4],
+        }
     }
 
     /// Sets a parameter.
@@ -122,7 +133,9 @@ impl Bench {
     pub fn try_draw(&mut self) -> fxport_runtime::Result<Pixels> {
         self.canvas.clear(self.clear)?;
         self.canvas
-            .draw_technique(&mut self.context, &mut self.effect, |recorder| self.mesh.draw(recorder))?;
+            .draw_technique(&mut self.context, &mut self.effect, |recorder| {
+                self.mesh.draw(recorder)
+            })?;
         self.canvas.read(0)
     }
 }
@@ -130,13 +143,21 @@ impl Bench {
 /// Checks a float pixel to within 0.001, relative and absolute.
 #[track_caller]
 pub fn assert_near(actual: [f32; 4], expected: [f32; 4]) {
-    let near = |(actual, expected): (&f32, f32)| (actual - expected).abs() <= 1e-3 * (1.0 + expected.abs());
-    assert!(actual.iter().zip(expected).all(near), "got {actual:?}, expected {expected:?}");
+    let near = |(actual, expected): (&f32, f32)| {
+        (actual - expected).abs() <= 1e-3 * (1.0 + expected.abs())
+    };
+    assert!(
+        actual.iter().zip(expected).all(near),
+        "got {actual:?}, expected {expected:?}"
+    );
 }
 
 /// Checks an 8-bit pixel to within two steps.
 #[track_caller]
 pub fn assert_color(actual: [f32; 4], expected: [f32; 4]) {
     let near = |(actual, expected): (&f32, f32)| (actual - expected).abs() <= 2.01 / 255.0;
-    assert!(actual.iter().zip(expected).all(near), "got {actual:?}, expected {expected:?}");
+    assert!(
+        actual.iter().zip(expected).all(near),
+        "got {actual:?}, expected {expected:?}"
+    );
 }

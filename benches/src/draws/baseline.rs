@@ -29,8 +29,8 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let stride =
-            UNIFORM_BYTES.next_multiple_of(gpu.limits().min_uniform_buffer_offset_alignment as usize);
+        let stride = UNIFORM_BYTES
+            .next_multiple_of(gpu.limits().min_uniform_buffer_offset_alignment as usize);
         let bytes = vec![0; stride * scene.sprites.len()];
         let buffer = gpu.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -46,8 +46,10 @@ impl Baseline {
         let source = direct::source("sprite.wgsl")?;
         let size = scene.target.size()[0];
         let pipeline = |index| {
-            let module =
-                &direct::module(gpu, &format!("const SHADE = {index}.0; const SIZE = {size}.0;\n{source}"));
+            let module = &direct::module(
+                gpu,
+                &format!("const SHADE = {index}.0; const SIZE = {size}.0;\n{source}"),
+            );
             Pipeline {
                 module,
                 entries: ["place", "paint"],
@@ -60,11 +62,17 @@ impl Baseline {
         let sampler = direct::sampler(gpu, wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
         let texture_group = |texture| {
             let view = direct::view(texture);
-            let resources = [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
+            let resources = [
+                BindingResource::TextureView(&view),
+                BindingResource::Sampler(&sampler),
+            ];
             direct::bind_group(gpu, &texture_layout, resources)
         };
-        let window =
-            wgpu::BufferBinding { buffer: &buffer, offset: 0, size: BufferSize::new(UNIFORM_BYTES as u64) };
+        let window = wgpu::BufferBinding {
+            buffer: &buffer,
+            offset: 0,
+            size: BufferSize::new(UNIFORM_BYTES as u64),
+        };
         Ok(Self {
             pipelines: (0..EFFECTS).map(pipeline).collect(),
             textures: scene.textures.iter().map(texture_group).collect(),
@@ -95,22 +103,32 @@ impl Baseline {
     }
 
     fn upload(&mut self, gpu: &Gpu, scene: &Scene, upload: Upload) -> Result<()> {
-        let uniforms = scene.sprites.iter().zip((0..).step_by(self.stride)).map(|(sprite, start)| {
-            let [x, y, z, w] = sprite.transform;
-            (start..start + UNIFORM_BYTES, [x, y, z, w, sprite.color])
-        });
+        let uniforms =
+            scene
+                .sprites
+                .iter()
+                .zip((0..).step_by(self.stride))
+                .map(|(sprite, start)| {
+                    let [x, y, z, w] = sprite.transform;
+                    (start..start + UNIFORM_BYTES, [x, y, z, w, sprite.color])
+                });
         match upload {
             Upload::Copied => {
-                uniforms
-                    .for_each(|(place, rows)| self.bytes[place].copy_from_slice(bytemuck::bytes_of(&rows)));
+                uniforms.for_each(|(place, rows)| {
+                    self.bytes[place].copy_from_slice(bytemuck::bytes_of(&rows))
+                });
                 gpu.queue.write_buffer(&self.buffer, 0, &self.bytes);
             }
             Upload::InPlace => {
                 let size = BufferSize::new(self.buffer.size()).context("there are no sprites")?;
-                let mut staging =
-                    gpu.queue.write_buffer_with(&self.buffer, 0, size).context("no staging memory")?;
+                let mut staging = gpu
+                    .queue
+                    .write_buffer_with(&self.buffer, 0, size)
+                    .context("no staging memory")?;
                 uniforms.for_each(|(place, rows)| {
-                    staging.slice(place).copy_from_slice(bytemuck::bytes_of(&rows))
+                    staging
+                        .slice(place)
+                        .copy_from_slice(bytemuck::bytes_of(&rows))
                 });
             }
         }
@@ -119,7 +137,12 @@ impl Baseline {
 }
 
 fn layouts(gpu: &Gpu) -> [wgpu::BindGroupLayout; 2] {
-    let entry = |binding, visibility, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entry = |binding, visibility, ty| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty,
+        count: None,
+    };
     let uniforms = BindingType::Buffer {
         ty: wgpu::BufferBindingType::Uniform,
         has_dynamic_offset: true,
@@ -133,9 +156,15 @@ fn layouts(gpu: &Gpu) -> [wgpu::BindGroupLayout; 2] {
     let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
     let groups: [&[_]; 2] = [
         &[entry(0, ShaderStages::VERTEX_FRAGMENT, uniforms)],
-        &[entry(0, ShaderStages::FRAGMENT, texture), entry(1, ShaderStages::FRAGMENT, sampler)],
+        &[
+            entry(0, ShaderStages::FRAGMENT, texture),
+            entry(1, ShaderStages::FRAGMENT, sampler),
+        ],
     ];
     groups.map(|entries| {
-        gpu.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        gpu.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries,
+        })
     })
 }

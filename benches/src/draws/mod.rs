@@ -37,7 +37,10 @@ struct Sprite {
 
 pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
     heading(&format!("CPU time for {DRAWS} draws"), ["fxport", "direct"]);
-    for (label, switches) in [("a matrix and a colour", false), ("also 8 textures and 4 effects", true)] {
+    for (label, switches) in [
+        ("a matrix and a colour", false),
+        ("also 8 textures and 4 effects", true),
+    ] {
         let scene = Scene::new(gpu, switches)?;
         let (mut host, mut baseline) = (Host::new(gpu, &scene)?, Baseline::new(gpu, &scene)?);
         let mut frame = |side| match side {
@@ -49,7 +52,10 @@ pub fn run(gpu: &Gpu, _: [u32; 2]) -> Result<()> {
         let [ours, copied, in_place] = race(|side| cpu_time(gpu, || frame(side)))?;
         report(label, [ours, copied.min(in_place)]);
         let (ours, theirs) = (allocations(|| frame(0))?, allocations(|| frame(1))?);
-        println!("    {:<54} {ours:>10} {theirs:>10}", "allocations, wgpu's included");
+        println!(
+            "    {:<54} {ours:>10} {theirs:>10}",
+            "allocations, wgpu's included"
+        );
         let alone = allocations(|| host.apply_only(&scene))?;
         println!("    {:<54} {alone:>10}", "allocations in `set` and `apply`");
     }
@@ -76,7 +82,8 @@ impl Scene {
                 texture: (index + index / EFFECTS) % TEXTURES,
             }
         };
-        let texture = |index| Image::from_rgba8(1, 1, [255, 200, 30 * index as u8, 255])?.upload(gpu);
+        let texture =
+            |index| Image::from_rgba8(1, 1, [255, 200, 30 * index as u8, 255])?.upload(gpu);
         let size = [200; 2];
         Ok(Self {
             target: Target::new(gpu, size, wgpu::TextureFormat::Rgba8Unorm)?,
@@ -109,9 +116,17 @@ impl Host {
             effect.set_texture("Picture", &scene.textures[0])?;
             let [transform, color, picture] =
                 ["Transform", "Color", "Picture"].map(|name| effect.parameter(name));
-            Ok(Material { transform: transform?, color: color?, picture: picture?, effect })
+            Ok(Material {
+                transform: transform?,
+                color: color?,
+                picture: picture?,
+                effect,
+            })
         };
-        Ok(Self { context: Context::new(gpu), materials: (0..EFFECTS).map(material).collect::<Result<_>>()? })
+        Ok(Self {
+            context: Context::new(gpu),
+            materials: (0..EFFECTS).map(material).collect::<Result<_>>()?,
+        })
     }
 
     #[inline(never)]
@@ -130,16 +145,26 @@ impl Host {
     /// A frame without the draws, and so without wgpu.
     fn apply_only(&mut self, scene: &Scene) -> Result<()> {
         for sprite in &scene.sprites {
-            self.context.states().apply(prepare(&mut self.materials, scene, sprite)?, 0)?;
+            self.context
+                .states()
+                .apply(prepare(&mut self.materials, scene, sprite)?, 0)?;
         }
         Ok(())
     }
 }
 
 #[inline]
-fn prepare<'a>(materials: &'a mut [Material], scene: &Scene, sprite: &Sprite) -> Result<&'a mut Effect> {
-    let Material { effect, transform, color, picture } =
-        &mut materials[if scene.switches { sprite.effect } else { 0 }];
+fn prepare<'a>(
+    materials: &'a mut [Material],
+    scene: &Scene,
+    sprite: &Sprite,
+) -> Result<&'a mut Effect> {
+    let Material {
+        effect,
+        transform,
+        color,
+        picture,
+    } = &mut materials[if scene.switches { sprite.effect } else { 0 }];
     effect.set(transform, sprite.transform)?;
     effect.set(color, sprite.color)?;
     if scene.switches {

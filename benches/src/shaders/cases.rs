@@ -28,7 +28,12 @@ pub(super) const ALL: [(&str, Prepare); 5] = [
 ];
 
 fn bloom(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
-    let spots = |uv: Vec2| (uv * (40.0 * uv.x).sin() * (25.0 * uv.y).sin()).abs().extend(0.3).extend(1.0);
+    let spots = |uv: Vec2| {
+        (uv * (40.0 * uv.x).sin() * (25.0 * uv.y).sin())
+            .abs()
+            .extend(0.3)
+            .extend(1.0)
+    };
     let scene = Bitmap::paint(size, spots).upload(gpu, Precision::Unorm8)?;
     let bright = Target::new(gpu, size.map(|side| side / 2), Rgba8Unorm)?;
     let mut effect = load("bloom")?;
@@ -36,42 +41,77 @@ fn bloom(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
     effect.set_texture("BrightMap", &bright.texture)?;
 
     let [threshold, radius] = floats(&effect, ["Threshold", "Radius"])?;
-    let [scene_gain, scene_color, glow_gain, glow_color] =
-        floats(&effect, ["SceneIntensity", "SceneSaturation", "GlowIntensity", "GlowSaturation"])?;
-    let adjust = |gain: f32, color: f32| gain * (vec3(0.3, 0.59, 0.11) * (1.0 - color)).extend(color);
+    let [scene_gain, scene_color, glow_gain, glow_color] = floats(
+        &effect,
+        [
+            "SceneIntensity",
+            "SceneSaturation",
+            "GlowIntensity",
+            "GlowSaturation",
+        ],
+    )?;
+    let adjust =
+        |gain: f32, color: f32| gain * (vec3(0.3, 0.59, 0.11) * (1.0 - color)).extend(color);
     let mut uniforms = vec![
         vec4(1.0, -threshold, 0.0, 0.0) / (1.0 - threshold),
         adjust(scene_gain, scene_color),
         adjust(glow_gain / 13.0, glow_color),
     ];
-    uniforms.extend(effect.numbers("Taps")?.chunks(4).map(|pair| radius * Vec4::from_slice(pair)));
+    uniforms.extend(
+        effect
+            .numbers("Taps")?
+            .chunks(4)
+            .map(|pair| radius * Vec4::from_slice(pair)),
+    );
 
     let step = |pass, target: Target, entry, textures| -> Result<_> {
         let (uniforms, samplers) = (uniforms.clone(), vec![sampler(gpu, Linear, ClampToEdge)]);
-        let port = Port { entries: ["cover", entry], shape: Shape::Screen, uniforms, samplers, textures };
+        let port = Port {
+            entries: ["cover", entry],
+            shape: Shape::Screen,
+            uniforms,
+            samplers,
+            textures,
+        };
         let geometry = Surfaces::default().screen(target.size()).upload(gpu)?;
-        Ok(Step { target, geometry, technique: "Bloom", pass, port })
+        Ok(Step {
+            target,
+            geometry,
+            technique: "Bloom",
+            pass,
+            port,
+        })
     };
     let steps = vec![
         step(0, bright.clone(), "extract", vec![scene.clone()])?,
-        step(1, Target::new(gpu, size, Rgba8Unorm)?, "combine", vec![scene, bright.texture])?,
+        step(
+            1,
+            Target::new(gpu, size, Rgba8Unorm)?,
+            "combine",
+            vec![scene, bright.texture],
+        )?,
     ];
     Ok(Case { effect, steps })
 }
 
 fn electricity(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
     let texel = |texel| [fractal_noise(UVec3::from(texel).as_vec3() / 16.0, 4, 4); 4];
-    let noise =
-        Image::from_fn(TextureKind::Volume, [64; 3], Precision::Unorm8, texel)?.with_mips().upload(gpu)?;
+    let noise = Image::from_fn(TextureKind::Volume, [64; 3], Precision::Unorm8, texel)?
+        .with_mips()
+        .upload(gpu)?;
     let (mut effect, time) = (load("electricity")?, 0.4);
     effect.set_texture("NoiseVolume", &noise)?;
     effect.set_from("WorldViewProjection", electricity::facing())?;
     effect.set("Time", time)?;
 
-    let [speed, drift, branching, spacing, height] =
-        floats(&effect, ["Speed", "Drift", "Branching", "Spacing", "Height"])?;
-    let [glow, glow_falloff, haze, haze_falloff] =
-        floats(&effect, ["GlowStrength", "GlowFalloff", "HazeStrength", "HazeFalloff"])?;
+    let [speed, drift, branching, spacing, height] = floats(
+        &effect,
+        ["Speed", "Drift", "Branching", "Spacing", "Height"],
+    )?;
+    let [glow, glow_falloff, haze, haze_falloff] = floats(
+        &effect,
+        ["GlowStrength", "GlowFalloff", "HazeStrength", "HazeFalloff"],
+    )?;
     let mut uniforms = columns(half_pixel(size) * electricity::facing());
     uniforms.extend(vectors(&effect, ["Color"])?);
     uniforms.push(vec4(speed * time, drift * speed * time, branching, spacing));
@@ -84,9 +124,18 @@ fn electricity(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
         geometry: Surfaces::default().floor(1.0).upload(gpu)?,
         technique: "Electricity",
         pass: 0,
-        port: Port { entries: ["place", "arc"], shape: Shape::TwoSided, uniforms, samplers, textures },
+        port: Port {
+            entries: ["place", "arc"],
+            shape: Shape::TwoSided,
+            uniforms,
+            samplers,
+            textures,
+        },
     };
-    Ok(Case { effect, steps: vec![step] })
+    Ok(Case {
+        effect,
+        steps: vec![step],
+    })
 }
 
 fn water(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
@@ -95,33 +144,70 @@ fn water(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
     viewpoint.apply(&mut effect)?;
     let [spokes, rings] = water::Detail::FULL.grid;
     let grid = Surfaces::default().grid([spokes, rings - 1], |uv| {
-        let cell = (uv * vec2(spokes as f32, (rings - 1) as f32)).round().as_uvec2();
-        Vertex { position: water::grid_vertex(cell.x, cell.y, spokes), normal: Vec3::Y, uv }
+        let cell = (uv * vec2(spokes as f32, (rings - 1) as f32))
+            .round()
+            .as_uvec2();
+        Vertex {
+            position: water::grid_vertex(cell.x, cell.y, spokes),
+            normal: Vec3::Y,
+            uv,
+        }
     });
     let for_vertices = ["PackedMap0", "PackedMap1", "PackedWakeMap"];
-    let for_pixels = ["WaveMap0", "WaveMap1", "WaveMap2", "WaveMap3", "WakeMap", "FoamMap", "SkyMap"];
+    let for_pixels = [
+        "WaveMap0", "WaveMap1", "WaveMap2", "WaveMap3", "WakeMap", "FoamMap", "SkyMap",
+    ];
     let port = Port {
         entries: ["displace", "shade"],
         shape: Shape::TwoSided,
-        uniforms: [columns(half_pixel(size) * viewpoint.view_projection), water_uniforms(&effect)?].concat(),
-        samplers: vec![sampler(gpu, Linear, Repeat), sampler(gpu, Linear, ClampToEdge)],
-        textures: [textures(&effect, &for_vertices)?, textures(&effect, &for_pixels)?].concat(),
+        uniforms: [
+            columns(half_pixel(size) * viewpoint.view_projection),
+            water_uniforms(&effect)?,
+        ]
+        .concat(),
+        samplers: vec![
+            sampler(gpu, Linear, Repeat),
+            sampler(gpu, Linear, ClampToEdge),
+        ],
+        textures: [
+            textures(&effect, &for_vertices)?,
+            textures(&effect, &for_pixels)?,
+        ]
+        .concat(),
     };
     let target = Target::new(gpu, size, Rgba8Unorm)?.with_depth(gpu);
-    let step = Step { target, geometry: grid.upload(gpu)?, technique: "Packed", pass: 0, port };
-    Ok(Case { effect, steps: vec![step] })
+    let step = Step {
+        target,
+        geometry: grid.upload(gpu)?,
+        technique: "Packed",
+        pass: 0,
+        port,
+    };
+    Ok(Case {
+        effect,
+        steps: vec![step],
+    })
 }
 
 fn water_uniforms(effect: &Effect) -> Result<Vec<Vec4>> {
-    let [time, level, map_size, wake_size] = floats(effect, ["Time", "WaterLevel", "MapSize", "WakeSize"])?;
-    let [radius, age, foam_tile, visibility] =
-        floats(effect, ["BlastRadius", "BlastAge", "FoamTile", "Visibility"])?;
-    let [eye, grid, radii, margin] = vectors(effect, ["Eye", "GridSize", "GridRadii", "CullMargin"])?;
-    let [center, wave, wake, foam] =
-        vectors(effect, ["BlastCenter", "BlastWave", "WakeArea", "FoamHeights"])?;
+    let [time, level, map_size, wake_size] =
+        floats(effect, ["Time", "WaterLevel", "MapSize", "WakeSize"])?;
+    let [radius, age, foam_tile, visibility] = floats(
+        effect,
+        ["BlastRadius", "BlastAge", "FoamTile", "Visibility"],
+    )?;
+    let [eye, grid, radii, margin] =
+        vectors(effect, ["Eye", "GridSize", "GridRadii", "CullMargin"])?;
+    let [center, wave, wake, foam] = vectors(
+        effect,
+        ["BlastCenter", "BlastWave", "WakeArea", "FoamHeights"],
+    )?;
     let [sun, sun_color] = vectors(effect, ["SunDirection", "SunColor"])?;
     let layers = vectors(effect, ["Layers[0]", "Layers[1]", "Layers[2]", "Layers[3]"])?;
-    let (tiles, heights) = (Vec4::from(layers.map(|layer| layer.x)), Vec4::from(layers.map(|layer| layer.y)));
+    let (tiles, heights) = (
+        Vec4::from(layers.map(|layer| layer.x)),
+        Vec4::from(layers.map(|layer| layer.y)),
+    );
     let mapping = |offset: Vec2, side: f32| (offset / side).extend(1.0 / side).extend(0.0);
     let mut uniforms = vec![
         eye.with_w(level),
@@ -130,7 +216,12 @@ fn water_uniforms(effect: &Effect) -> Result<Vec<Vec4>> {
         heights,
         heights / tiles,
         mapping(-center.xy(), radius),
-        vec4(wave.x * (-wave.w * age).exp(), wave.y, -wave.z * age, -0.5 * heights.element_sum()),
+        vec4(
+            wave.x * (-wave.w * age).exp(),
+            wave.y,
+            -wave.z * age,
+            -0.5 * heights.element_sum(),
+        ),
         mapping(0.5 * wake.z - wake.xy(), wake.z),
         mapping(-time * layers[2].zw(), foam_tile),
         vec4(1.0, -foam.x, 0.0, 0.0) / (foam.y - foam.x),
@@ -143,11 +234,21 @@ fn water_uniforms(effect: &Effect) -> Result<Vec<Vec4>> {
 }
 
 fn soft_shadows(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
-    let center = |index: u8| vec3(1.5 * f32::from(index % 4) - 2.5, 0.7, 1.6 * f32::from(index / 4) - 1.5);
-    let solids =
-        (0..12).fold(Surfaces::default().floor(30.0), |solids, index| solids.ball(center(index), 0.45));
+    let center = |index: u8| {
+        vec3(
+            1.5 * f32::from(index % 4) - 2.5,
+            0.7,
+            1.6 * f32::from(index / 4) - 1.5,
+        )
+    };
+    let solids = (0..12).fold(Surfaces::default().floor(30.0), |solids, index| {
+        solids.ball(center(index), 0.45)
+    });
     let (geometry, to_light) = (solids.upload(gpu)?, vec3(-0.75, 0.72, 0.1));
-    let (viewpoint, light) = (soft_shadows::viewpoint(size), Viewpoint::parallel(Vec3::ZERO, 5.5, to_light));
+    let (viewpoint, light) = (
+        soft_shadows::viewpoint(size),
+        Viewpoint::parallel(Vec3::ZERO, 5.5, to_light),
+    );
     let map = Target::new(gpu, [1024; 2], R32Float)?.with_depth(gpu);
     let mut effect = soft_shadows::Shadows::new(gpu)?.effect;
     viewpoint.apply(&mut effect)?;
@@ -160,10 +261,16 @@ fn soft_shadows(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
     let [surface, ambient, sun] = vectors(&effect, ["SurfaceColor", "AmbientColor", "LightColor"])?;
     let to_map = Mat4::from_translation(Vec2::splat(0.5 + 0.5 / 1024.0).extend(-bias))
         * Mat4::from_scale(vec3(0.5, -0.5, 1.0));
-    let matrices =
-        [Mat4::IDENTITY, half_pixel(size) * viewpoint.view_projection, to_map * light.view_projection];
+    let matrices = [
+        Mat4::IDENTITY,
+        half_pixel(size) * viewpoint.view_projection,
+        to_map * light.view_projection,
+    ];
     let mut uniforms = matrices.map(columns).concat();
-    uniforms.extend([viewpoint.eye.extend(softness), to_light.normalize().extend(0.0)]);
+    uniforms.extend([
+        viewpoint.eye.extend(softness),
+        to_light.normalize().extend(0.0),
+    ]);
     uniforms.extend([surface * ambient, surface * sun, gloss * sun]);
 
     let cast = Port {
@@ -182,15 +289,29 @@ fn soft_shadows(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
     };
     let target = Target::new(gpu, size, Rgba8UnormSrgb)?.with_depth(gpu);
     let steps = vec![
-        Step { target: map, geometry: geometry.clone(), technique: "Depth", pass: 0, port: cast },
-        Step { target, geometry, technique: "Adaptive", pass: 0, port: lit },
+        Step {
+            target: map,
+            geometry: geometry.clone(),
+            technique: "Depth",
+            pass: 0,
+            port: cast,
+        },
+        Step {
+            target,
+            geometry,
+            technique: "Adaptive",
+            pass: 0,
+            port: lit,
+        },
     ];
     Ok(Case { effect, steps })
 }
 
 fn perlin_noise(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
-    let (viewpoint, world) =
-        (Viewpoint::new(-3.0 * Vec3::Z, Vec3::ZERO, 30.0, size), Mat4::from_rotation_y(1.0));
+    let (viewpoint, world) = (
+        Viewpoint::new(-3.0 * Vec3::Z, Vec3::ZERO, 30.0, size),
+        Mat4::from_rotation_y(1.0),
+    );
     let mut effect = load("perlin-noise")?;
     effect.fill_textures(gpu)?;
     effect.set_from("World", world)?;
@@ -199,8 +320,13 @@ fn perlin_noise(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
 
     let [frequency, swirl, bumpiness] = floats(&effect, ["Frequency", "Swirl", "Bumpiness"])?;
     let [to_light, stone, vein] = vectors(&effect, ["ToLight", "StoneColor", "VeinColor"])?;
-    let mut uniforms = [world, half_pixel(size) * viewpoint.view_projection * world].map(columns).concat();
-    uniforms.extend([viewpoint.eye.extend(frequency), to_light.normalize().with_w(swirl)]);
+    let mut uniforms = [world, half_pixel(size) * viewpoint.view_projection * world]
+        .map(columns)
+        .concat();
+    uniforms.extend([
+        viewpoint.eye.extend(frequency),
+        to_light.normalize().with_w(swirl),
+    ]);
     uniforms.extend([stone.with_w(bumpiness / 0.01), vein]);
 
     let samplers = vec![sampler(gpu, Nearest, Repeat)];
@@ -210,9 +336,18 @@ fn perlin_noise(gpu: &Gpu, size: [u32; 2]) -> Result<Case> {
         geometry: Surfaces::default().ball(Vec3::ZERO, 1.0).upload(gpu)?,
         technique: "Marble",
         pass: 0,
-        port: Port { entries: ["place", "marble"], shape: Shape::OneSided, uniforms, samplers, textures },
+        port: Port {
+            entries: ["place", "marble"],
+            shape: Shape::OneSided,
+            uniforms,
+            samplers,
+            textures,
+        },
     };
-    Ok(Case { effect, steps: vec![step] })
+    Ok(Case {
+        effect,
+        steps: vec![step],
+    })
 }
 
 fn columns(matrix: Mat4) -> Vec<Vec4> {
@@ -234,5 +369,12 @@ fn floats<const N: usize>(effect: &Effect, names: [&str; N]) -> Result<[f32; N]>
 }
 
 fn textures(effect: &Effect, names: &[&str]) -> Result<Vec<Texture>> {
-    names.iter().map(|&name| effect.texture(name)?.with_context(|| format!("{name} is not bound"))).collect()
+    names
+        .iter()
+        .map(|&name| {
+            effect
+                .texture(name)?
+                .with_context(|| format!("{name} is not bound"))
+        })
+        .collect()
 }

@@ -50,21 +50,32 @@ enum Shape {
 }
 
 pub fn run(gpu: &Gpu, size: [u32; 2]) -> Result<()> {
-    heading(&format!("GPU time at {} × {}", size[0], size[1]), ["fxport", "direct"]);
+    heading(
+        &format!("GPU time at {} × {}", size[0], size[1]),
+        ["fxport", "direct"],
+    );
     for (name, case) in cases::ALL {
         let Case { mut effect, steps } = case(gpu, size)?;
         let mut context = Context::new(gpu);
         context.states().set(State::Lighting, false)?;
         let module = direct::module(gpu, &direct::source(&format!("{name}.wgsl"))?);
-        let ports: Vec<_> = steps.iter().map(|step| step.build_port(gpu, &module)).collect();
+        let ports: Vec<_> = steps
+            .iter()
+            .map(|step| step.build_port(gpu, &module))
+            .collect();
         let mut frame = |side| {
-            steps.iter().zip(&ports).try_for_each(|(step, port)| match side {
-                0 => step.draw(gpu, &mut context, &mut effect),
-                _ => step.draw_port(gpu, port),
-            })
+            steps
+                .iter()
+                .zip(&ports)
+                .try_for_each(|(step, port)| match side {
+                    0 => step.draw(gpu, &mut context, &mut effect),
+                    _ => step.draw_port(gpu, port),
+                })
         };
         let output = &steps.last().context("a case has a step")?.target;
-        output.check_same_picture(gpu, &mut frame).with_context(|| format!("the port of {name} is wrong"))?;
+        output
+            .check_same_picture(gpu, &mut frame)
+            .with_context(|| format!("the port of {name} is wrong"))?;
         report(name, race(|side| gpu_time(gpu, || frame(side)))?);
     }
     Ok(())
@@ -80,11 +91,27 @@ impl Step {
         })
     }
 
-    fn build_port(&self, gpu: &Gpu, module: &wgpu::ShaderModule) -> (wgpu::RenderPipeline, wgpu::BindGroup) {
-        let Port { entries, shape, ref uniforms, ref samplers, ref textures } = self.port;
+    fn build_port(
+        &self,
+        gpu: &Gpu,
+        module: &wgpu::ShaderModule,
+    ) -> (wgpu::RenderPipeline, wgpu::BindGroup) {
+        let Port {
+            entries,
+            shape,
+            ref uniforms,
+            ref samplers,
+            ref textures,
+        } = self.port;
         let (reads_vertices, culls) = (shape != Shape::Screen, shape == Shape::OneSided);
-        let pipeline =
-            Pipeline { module, entries, layout: None, reads_vertices, culls }.create(gpu, &self.target);
+        let pipeline = Pipeline {
+            module,
+            entries,
+            layout: None,
+            reads_vertices,
+            culls,
+        }
+        .create(gpu, &self.target);
         let rows: Vec<_> = uniforms.iter().map(Vec4::to_array).collect();
         let buffer = gpu.create_buffer_init(&BufferInitDescriptor {
             label: None,

@@ -45,7 +45,10 @@ impl FileSystem for Files {
 
 impl Files {
     pub fn new(server: AssetServer) -> Self {
-        Self { server, state: Mutex::default() }
+        Self {
+            server,
+            state: Mutex::default(),
+        }
     }
 
     /// Fetches what the compiler has asked for, and says whether there was any of it.
@@ -69,7 +72,14 @@ impl Files {
         loop {
             let outcome = effect.read_resource(name);
             if !self.fetch_wanted(context).await {
-                return Some(self.state().fetched.get(&outcome.ok()?.0)?.as_ref()?.path.clone());
+                return Some(
+                    self.state()
+                        .fetched
+                        .get(&outcome.ok()?.0)?
+                        .as_ref()?
+                        .path
+                        .clone(),
+                );
             }
         }
     }
@@ -88,11 +98,16 @@ impl Files {
             AssetServerMode::Processed => folders.processed_reader().ok()?,
         };
         let path = in_source(respell(reader, &path).await?);
-        Some(File { bytes: context.read_asset_bytes(path.clone()).await.ok()?, path })
+        Some(File {
+            bytes: context.read_asset_bytes(path.clone()).await.ok()?,
+            path,
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("nothing panics while it holds the lock")
+        self.state
+            .lock()
+            .expect("nothing panics while it holds the lock")
     }
 }
 
@@ -118,7 +133,12 @@ async fn respell(reader: &dyn ErasedAssetReader, path: &Path) -> Option<PathBuf>
         let names = || entries.iter().filter_map(|entry| entry.file_name());
         let alike = || names().filter(|name| name.eq_ignore_ascii_case(part)).min();
         // Bevy does not list hidden folders, but reads through them.
-        spelt.push(names().find(|&name| name == part).or_else(alike).unwrap_or(part));
+        spelt.push(
+            names()
+                .find(|&name| name == part)
+                .or_else(alike)
+                .unwrap_or(part),
+        );
     }
     Some(spelt)
 }

@@ -53,7 +53,10 @@ impl Definition {
     fn new(compiled: &CompiledEffect) -> Result<Self, Diagnostics> {
         let (reflection, prototype) = (compiled.reflect()?, device::Effect::new(compiled));
         Ok(Self {
-            name: compiled.dependencies().first().map_or("effect".into(), |path| path.display().to_string()),
+            name: compiled
+                .dependencies()
+                .first()
+                .map_or("effect".into(), |path| path.display().to_string()),
             automatic: Automatic::find_all(&reflection, &prototype),
             // The compiler has warned of their faults already.
             scripts: Scripts::parse(compiled, &mut Vec::new()),
@@ -78,9 +81,18 @@ pub struct EffectSettings {
 
 impl EffectSettings {
     fn options(&self) -> Options {
-        let options = self.include_folders.iter().fold(Options::new(), Options::include_folder);
-        let options = self.defines.iter().fold(options, |options, (name, value)| options.define(name, value));
-        self.entry.iter().fold(options, |options, (function, profile)| options.entry(function, profile))
+        let options = self
+            .include_folders
+            .iter()
+            .fold(Options::new(), Options::include_folder);
+        let options = self.defines.iter().fold(options, |options, (name, value)| {
+            options.define(name, value)
+        });
+        self.entry
+            .iter()
+            .fold(options, |options, (function, profile)| {
+                options.entry(function, profile)
+            })
     }
 }
 
@@ -128,13 +140,22 @@ impl AssetLoader for EffectLoader {
 
         let mut definition = Definition::new(&compiled)?;
         for parameter in &definition.reflection.parameters {
-            let name = parameter.annotations.get("ResourceName").and_then(Value::text).unwrap_or_default();
+            let name = parameter
+                .annotations
+                .get("ResourceName")
+                .and_then(Value::text)
+                .unwrap_or_default();
             if parameter.ty.class != Class::Texture || name.is_empty() {
                 continue;
             }
             match files.find_resource(&compiled, name, context).await {
-                Some(path) => definition.images.push((parameter.name.clone(), context.load(path))),
-                None => warn!("{}: cannot find `{name}` for `{}`", definition.name, parameter.name),
+                Some(path) => definition
+                    .images
+                    .push((parameter.name.clone(), context.load(path))),
+                None => warn!(
+                    "{}: cannot find `{name}` for `{}`",
+                    definition.name, parameter.name
+                ),
             }
         }
         Ok(Effect(Arc::new(definition)))

@@ -41,11 +41,18 @@ impl Canvas {
                 self.size
             )));
         }
-        let readable =
-            if self.samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        let readable = if self.samples == 1 {
+            TextureUsages::TEXTURE_BINDING
+        } else {
+            TextureUsages::empty()
+        };
         let texture = device.create_texture(&TextureDescriptor {
             label: Some("fxport canvas"),
-            size: Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 },
+            size: Extent3d {
+                width: self.size.x,
+                height: self.size.y,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: self.samples,
             dimension: TextureDimension::D2,
@@ -53,6 +60,12 @@ impl Canvas {
             usage: TextureUsages::RENDER_ATTACHMENT | readable,
             view_formats: &[],
         });
-        Ok(Picture::new(device, texture.create_view(&default()), self.format, Dimension::D2, self.channels))
+        Ok(Picture::new(
+            device,
+            texture.create_view(&default()),
+            self.format,
+            Dimension::D2,
+            self.channels,
+        ))
     }
 }

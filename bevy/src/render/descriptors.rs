@@ -43,12 +43,19 @@ pub(super) fn primitive(
     features: WgpuFeatures,
 ) -> Result<gpu::PrimitiveState> {
     let (polygon_mode, feature) = match state.fill {
-        Fill::Wireframe if primitives.are_triangles() => (PolygonMode::Line, WgpuFeatures::POLYGON_MODE_LINE),
-        Fill::Point if primitives.are_triangles() => (PolygonMode::Point, WgpuFeatures::POLYGON_MODE_POINT),
+        Fill::Wireframe if primitives.are_triangles() => {
+            (PolygonMode::Line, WgpuFeatures::POLYGON_MODE_LINE)
+        }
+        Fill::Point if primitives.are_triangles() => {
+            (PolygonMode::Point, WgpuFeatures::POLYGON_MODE_POINT)
+        }
         _ => (PolygonMode::Fill, WgpuFeatures::empty()),
     };
     if !features.contains(feature) {
-        return Err(Error::Unsupported(format!("this GPU cannot draw with `FillMode = {:?}`", state.fill)));
+        return Err(Error::Unsupported(format!(
+            "this GPU cannot draw with `FillMode = {:?}`",
+            state.fill
+        )));
     }
     Ok(gpu::PrimitiveState {
         topology: if primitives.are_squares() {
@@ -56,9 +63,15 @@ pub(super) fn primitive(
         } else {
             primitives.topology
         },
-        strip_index_format: primitives.index_format.filter(|_| primitives.topology.is_strip()),
+        strip_index_format: primitives
+            .index_format
+            .filter(|_| primitives.topology.is_strip()),
         // What Bevy takes for the front of a mesh is what an effect calls clockwise.
-        front_face: if surface.is_mirrored { gpu::FrontFace::Cw } else { gpu::FrontFace::Ccw },
+        front_face: if surface.is_mirrored {
+            gpu::FrontFace::Cw
+        } else {
+            gpu::FrontFace::Ccw
+        },
         cull_mode: match state.cull {
             CullMode::Front if primitives.are_triangles() => Some(gpu::Face::Front),
             CullMode::Back if primitives.are_triangles() => Some(gpu::Face::Back),
@@ -88,12 +101,16 @@ pub(super) fn color_target(
             .flags
             .contains(gpu::TextureFormatFeatureFlags::BLENDABLE)
     {
-        return Err(Error::Unsupported(format!("this GPU cannot blend into a {format:?} target")));
+        return Err(Error::Unsupported(format!(
+            "this GPU cannot blend into a {format:?} target"
+        )));
     }
     Ok(gpu::ColorTargetState {
         format,
-        blend: blend
-            .map(|blend| gpu::BlendState { color: component(blend.color), alpha: component(blend.alpha) }),
+        blend: blend.map(|blend| gpu::BlendState {
+            color: component(blend.color),
+            alpha: component(blend.alpha),
+        }),
         write_mask: gpu::ColorWrites::from_bits_truncate(mask.into()),
     })
 }
@@ -111,13 +128,20 @@ pub(super) fn depth_stencil(
         depth_fail_op: stencil_operation(face.depth_fail_op),
         pass_op: stencil_operation(face.pass_op),
     };
-    let stencil = state.stencil.filter(|_| format.has_stencil_aspect()).map(|stencil| gpu::StencilState {
-        front: face(stencil.front),
-        back: face(stencil.back),
-        read_mask: stencil.read_mask.into(),
-        write_mask: stencil.write_mask.into(),
-    });
-    let slope_scale = if primitives.are_triangles() { 0.0 - state.depth.slope_scale() } else { 0.0 };
+    let stencil = state
+        .stencil
+        .filter(|_| format.has_stencil_aspect())
+        .map(|stencil| gpu::StencilState {
+            front: face(stencil.front),
+            back: face(stencil.back),
+            read_mask: stencil.read_mask.into(),
+            write_mask: stencil.write_mask.into(),
+        });
+    let slope_scale = if primitives.are_triangles() {
+        0.0 - state.depth.slope_scale()
+    } else {
+        0.0
+    };
     gpu::DepthStencilState {
         format,
         depth_write_enabled: Some(state.depth.write),
@@ -129,13 +153,25 @@ pub(super) fn depth_stencil(
             symmetric => symmetric,
         }),
         stencil: stencil.unwrap_or_default(),
-        bias: gpu::DepthBiasState { constant: 0, slope_scale, clamp: 0.0 },
+        bias: gpu::DepthBiasState {
+            constant: 0,
+            slope_scale,
+            clamp: 0.0,
+        },
     }
 }
 
 pub(super) fn multisample(state: &PipelineState, count: u32) -> gpu::MultisampleState {
-    let mask = if count > 1 { state.sample_mask.into() } else { !0 };
-    gpu::MultisampleState { count, mask, alpha_to_coverage_enabled: false }
+    let mask = if count > 1 {
+        state.sample_mask.into()
+    } else {
+        !0
+    };
+    gpu::MultisampleState {
+        count,
+        mask,
+        alpha_to_coverage_enabled: false,
+    }
 }
 
 pub(super) fn sampler(state: SamplerState) -> gpu::SamplerDescriptor<'static> {

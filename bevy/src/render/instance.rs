@@ -46,9 +46,19 @@ impl Instance {
             states: material.states.clone(),
         };
         if let Some(technique) = &material.technique {
-            log.check(&definition.name, instance.effect.set_technique(technique).map_err(Error::from));
+            log.check(
+                &definition.name,
+                instance
+                    .effect
+                    .set_technique(technique)
+                    .map_err(Error::from),
+            );
         }
-        for (name, image) in definition.images.iter().filter(|(name, _)| material.get(name).is_none()) {
+        for (name, image) in definition
+            .images
+            .iter()
+            .filter(|(name, _)| material.get(name).is_none())
+        {
             log.check(&definition.name, instance.add_image(name, image, false));
         }
         for (name, value) in &material.parameters {
@@ -63,13 +73,22 @@ impl Instance {
             ParameterValue::Numbers(numbers) => self.effect.set(name, numbers).map(|()| None)?,
             ParameterValue::Matrices(matrices) => self
                 .effect
-                .set(name, Vec::from_iter(matrices.iter().map(Mat4::to_cols_array_2d)))
+                .set(
+                    name,
+                    Vec::from_iter(matrices.iter().map(Mat4::to_cols_array_2d)),
+                )
                 .map(|()| None)?,
             ParameterValue::Semantic(semantic) => {
-                let automatic =
-                    Automatic::new(self.effect.parameter(name)?, self.effect.numbers(name)?.len(), semantic);
-                let unknown =
-                    || Error::Unsupported(format!("nothing fills the semantic `{semantic}` of `{name}`"));
+                let automatic = Automatic::new(
+                    self.effect.parameter(name)?,
+                    self.effect.numbers(name)?.len(),
+                    semantic,
+                );
+                let unknown = || {
+                    Error::Unsupported(format!(
+                        "nothing fills the semantic `{semantic}` of `{name}`"
+                    ))
+                };
                 Some(automatic.ok_or_else(unknown)?)
             }
         };
@@ -79,7 +98,9 @@ impl Instance {
     }
 
     fn add_image(&mut self, name: &str, image: &Handle<Image>, is_awaited: bool) -> Result<()> {
-        let register = name.strip_prefix("register(s").and_then(|rest| rest.strip_suffix(')')?.parse().ok());
+        let register = name
+            .strip_prefix("register(s")
+            .and_then(|rest| rest.strip_suffix(')')?.parse().ok());
         let place = match register {
             Some(register @ 0..16) => Place::Register(register),
             _ => {
@@ -87,16 +108,21 @@ impl Instance {
                 Place::Parameter(self.effect.parameter(name)?)
             }
         };
-        self.images.push(BoundImage { place, image: image.id(), is_awaited });
+        self.images.push(BoundImage {
+            place,
+            image: image.id(),
+            is_awaited,
+        });
         Ok(())
     }
 
     /// Binds the images and sets the material's states, once before the first pass.
     pub fn begin(&mut self, states: &mut States<Picture>, recorder: &mut Recorder) -> Result<()> {
         for (state, index, numbers) in &self.states {
-            recorder
-                .log
-                .check(&self.definition.name, states.set_at(*state, *index, numbers).map_err(Error::from));
+            recorder.log.check(
+                &self.definition.name,
+                states.set_at(*state, *index, numbers).map_err(Error::from),
+            );
         }
         for bound in &self.images {
             let picture = match recorder.picture(bound.image) {
@@ -104,7 +130,9 @@ impl Instance {
                 outcome => recorder.log.check(&self.definition.name, outcome),
             };
             match &bound.place {
-                Place::Parameter(parameter) => self.effect.set_texture(parameter, picture.as_ref())?,
+                Place::Parameter(parameter) => {
+                    self.effect.set_texture(parameter, picture.as_ref())?
+                }
                 Place::Register(register) => states.set_texture(*register, picture.as_ref())?,
             }
         }
@@ -112,8 +140,16 @@ impl Instance {
     }
 
     /// Sets the parameters that come from the world, and the transforms of passes without a vertex shader.
-    pub fn place(&mut self, states: &mut States<Picture>, surroundings: &Surroundings) -> Result<()> {
-        let transforms = [State::WorldTransform, State::ViewTransform, State::ProjectionTransform];
+    pub fn place(
+        &mut self,
+        states: &mut States<Picture>,
+        surroundings: &Surroundings,
+    ) -> Result<()> {
+        let transforms = [
+            State::WorldTransform,
+            State::ViewTransform,
+            State::ProjectionTransform,
+        ];
         for (state, matrix) in transforms.into_iter().zip(surroundings.transforms()) {
             states.set(state, matrix.to_cols_array_2d())?;
         }

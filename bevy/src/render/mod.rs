@@ -35,8 +35,12 @@ use crate::semantics::{Lights, extract_lights};
 /// An app without a renderer can still load effects.
 pub(crate) fn install(app: &mut App) {
     let images = app.get_added_plugins::<ImagePlugin>();
-    let filter = images.first().map_or(ImageFilterMode::Linear, |plugin| plugin.default_sampler.mag_filter);
-    let Some(render) = app.get_sub_app_mut(RenderApp) else { return };
+    let filter = images.first().map_or(ImageFilterMode::Linear, |plugin| {
+        plugin.default_sampler.mag_filter
+    });
+    let Some(render) = app.get_sub_app_mut(RenderApp) else {
+        return;
+    };
     render
         .insert_resource(extract::DefaultFilter(filter))
         .init_resource::<Lights>()
@@ -79,6 +83,16 @@ pub(crate) fn install(app: &mut App) {
             )
                 .in_set(Core2dSystems::MainPass),
         )
-        .add_systems(Core3d, draw_post_process.after(tonemapping).in_set(Core3dSystems::PostProcess))
-        .add_systems(Core2d, draw_post_process.after(tonemapping).in_set(Core2dSystems::PostProcess));
+        .add_systems(
+            Core3d,
+            draw_post_process
+                .after(tonemapping)
+                .in_set(Core3dSystems::PostProcess),
+        )
+        .add_systems(
+            Core2d,
+            draw_post_process
+                .after(tonemapping)
+                .in_set(Core2dSystems::PostProcess),
+        );
 }

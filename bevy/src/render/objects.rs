@@ -96,13 +96,19 @@ impl Objects<'_, '_> {
         objects: &mut EntityHashMap<Object>,
         recorder: &mut Recorder,
     ) -> ObjectDraws {
-        let (mut draws, is_3d) = (ObjectDraws::default(), self.solid_phases.contains_key(&view.retained));
+        let (mut draws, is_3d) = (
+            ObjectDraws::default(),
+            self.solid_phases.contains_key(&view.retained),
+        );
         for &entity in visible {
-            let object =
-                objects.get_mut(&entity).filter(|own| matches!(own.shape, Shape::Mesh3d(_)) == is_3d);
+            let object = objects
+                .get_mut(&entity)
+                .filter(|own| matches!(own.shape, Shape::Mesh3d(_)) == is_3d);
             let Some(object) = object else { continue };
             let outcome = self.record_object(view, entity, object, &mut draws, recorder);
-            recorder.log.check(&object.instance.definition.name, outcome);
+            recorder
+                .log
+                .check(&object.instance.definition.name, outcome);
         }
         draws
     }
@@ -118,19 +124,29 @@ impl Objects<'_, '_> {
     ) -> Result<()> {
         let (geometry, mut states) = self.begin(&object.shape, recorder)?;
         let instance = &mut object.instance;
-        instance
-            .place(&mut states, &Surroundings { world: object.transform.to_matrix(), ..view.surroundings })?;
+        instance.place(
+            &mut states,
+            &Surroundings {
+                world: object.transform.to_matrix(),
+                ..view.surroundings
+            },
+        )?;
         instance.begin(&mut states, recorder)?;
 
         // Every pass is tried before any failure counts, so that all their pipelines are made side by side.
         let (mut opaque, mut sorted, mut needs_canvas) = (Vec::new(), Vec::new(), false);
         for pass in instance.effect.passes() {
             states.apply(&mut instance.effect, pass)?;
-            let blends =
-                states.block().is_set(State::AlphaBlendEnable, 0) && states.pipeline_state().blend.is_some();
-            let is_linear = instance.linear_blending || states.block().is_set(State::SrgbWriteEnable, 0);
+            let blends = states.block().is_set(State::AlphaBlendEnable, 0)
+                && states.pipeline_state().blend.is_some();
+            let is_linear =
+                instance.linear_blending || states.block().is_set(State::SrgbWriteEnable, 0);
             let is_on_canvas = blends && view.main.surface.is_linear && !is_linear;
-            let destination = if is_on_canvas { BlendingCanvas::destination(view) } else { view.main };
+            let destination = if is_on_canvas {
+                BlendingCanvas::destination(view)
+            } else {
+                view.main
+            };
             let draw = recorder.draw(&instance.definition.name, &states, &geometry, destination);
             needs_canvas |= is_on_canvas;
             if matches!(object.shape, Shape::Mesh3d(_)) && !blends && sorted.is_empty() {
@@ -142,18 +158,26 @@ impl Objects<'_, '_> {
         if needs_canvas && draws.canvas.is_none() {
             draws.canvas = Some(BlendingCanvas::new(view, recorder)?);
         }
-        let (opaque, sorted): (Vec<_>, Vec<_>) = (Result::from_iter(opaque)?, Result::from_iter(sorted)?);
+        let (opaque, sorted): (Vec<_>, Vec<_>) =
+            (Result::from_iter(opaque)?, Result::from_iter(sorted)?);
         draws.opaque.extend(opaque);
         if !sorted.is_empty() {
-            draws.sorted.insert(self.add_stand_in(view, entity, &object.transform, geometry.center), sorted);
+            draws.sorted.insert(
+                self.add_stand_in(view, entity, &object.transform, geometry.center),
+                sorted,
+            );
         }
         Ok(())
     }
 
     fn begin(&self, shape: &Shape, recorder: &mut Recorder) -> Result<(Geometry, States<Picture>)> {
         let (sprite, filter) = match shape {
-            Shape::Mesh3d(mesh) => return Ok((recorder.mesh(*mesh)?, self.first_states.solid.clone())),
-            Shape::Mesh2d(mesh) => return Ok((recorder.mesh(*mesh)?, self.first_states.flat.clone())),
+            Shape::Mesh3d(mesh) => {
+                return Ok((recorder.mesh(*mesh)?, self.first_states.solid.clone()));
+            }
+            Shape::Mesh2d(mesh) => {
+                return Ok((recorder.mesh(*mesh)?, self.first_states.flat.clone()));
+            }
             Shape::Sprite(sprite, filter) => (sprite.as_ref().ok_or(Error::Pending)?, *filter),
         };
         let mut states = self.first_states.flat.clone();
@@ -162,9 +186,17 @@ impl Objects<'_, '_> {
             states.set(State::MagFilter, Filter::Point)?;
             states.set(State::MinFilter, Filter::Point)?;
         }
-        let size = recorder.images.get(sprite.image_handle_id).ok_or(Error::Pending)?.size_2d().as_vec2();
+        let size = recorder
+            .images
+            .get(sprite.image_handle_id)
+            .ok_or(Error::Pending)?
+            .size_2d()
+            .as_vec2();
         let slices = self.slices.as_ref().map_or(&[][..], |own| &own.slices);
-        Ok((recorder.quads(Quad::of_sprite(sprite, slices, size)), states))
+        Ok((
+            recorder.quads(Quad::of_sprite(sprite, slices, size)),
+            states,
+        ))
     }
 
     fn add_stand_in(
@@ -175,10 +207,16 @@ impl Objects<'_, '_> {
         center: Vec3,
     ) -> Entity {
         // Bevy would batch the item with its own if it knew the entity, so the stand-in is of a far generation.
-        let stand_in =
-            Entity::from_index_and_generation(entity.index(), entity.generation().after_versions(1 << 31));
-        let (entity, pipeline) = ((Entity::PLACEHOLDER, stand_in.into()), CachedRenderPipelineId::INVALID);
-        let (draw_function, batch_range, extra_index) = (DrawFunctionId(0), 0..0, PhaseItemExtraIndex::None);
+        let stand_in = Entity::from_index_and_generation(
+            entity.index(),
+            entity.generation().after_versions(1 << 31),
+        );
+        let (entity, pipeline) = (
+            (Entity::PLACEHOLDER, stand_in.into()),
+            CachedRenderPipelineId::INVALID,
+        );
+        let (draw_function, batch_range, extra_index) =
+            (DrawFunctionId(0), 0..0, PhaseItemExtraIndex::None);
         if let Some(phase) = self.solid_phases.get_mut(&view.retained) {
             let sorting_info = TransparentSortingInfo3d::Sorted {
                 mesh_center: transform.transform_point(center),
@@ -213,17 +251,33 @@ impl Objects<'_, '_> {
 
 impl BlendingCanvas {
     fn new(view: &View, recorder: &mut Recorder) -> Result<Self> {
-        let (canvas, samples) = (view.canvas(Purpose::Blending, view.target_size), view.main.surface.samples);
+        let (canvas, samples) = (
+            view.canvas(Purpose::Blending, view.target_size),
+            view.main.surface.samples,
+        );
         let picture = recorder.canvas(canvas)?;
-        let multisampled =
-            (samples > 1).then(|| recorder.canvas(Canvas { samples, ..canvas })).transpose()?;
+        let multisampled = (samples > 1)
+            .then(|| recorder.canvas(Canvas { samples, ..canvas }))
+            .transpose()?;
         let copy_in = view.copy_main(view.main.viewport, Self::destination(view), recorder);
         let copy_out = recorder.copy(&picture, view.coordinates(view.main.viewport), view.main)?;
-        Ok(Self { picture, multisampled, copy_in: copy_in?, copy_out })
+        Ok(Self {
+            picture,
+            multisampled,
+            copy_in: copy_in?,
+            copy_out,
+        })
     }
 
     fn destination(view: &View) -> Destination {
         let format = view.canvas(Purpose::Blending, view.target_size).format;
-        Destination { surface: Surface { format, is_linear: false, ..view.main.surface }, ..view.main }
+        Destination {
+            surface: Surface {
+                format,
+                is_linear: false,
+                ..view.main.surface
+            },
+            ..view.main
+        }
     }
 }

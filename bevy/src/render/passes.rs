@@ -21,12 +21,20 @@ pub(super) fn draw_opaque(
     buffers: Res<Buffers>,
     mut context: RenderContext,
 ) {
-    let Some(draws) = frame.0.get(&view.entity()).filter(|draws| !draws.objects.opaque.is_empty()) else {
+    let Some(draws) = frame
+        .0
+        .get(&view.entity())
+        .filter(|draws| !draws.objects.opaque.is_empty())
+    else {
         return;
     };
     let (target, depth) = view.into_inner();
     let mut pass = begin_main(&mut context, target.get_color_attachment(), depth, draws);
-    draws.objects.opaque.iter().for_each(|draw| draw.play(&mut pass, &buffers));
+    draws
+        .objects
+        .opaque
+        .iter()
+        .for_each(|draw| draw.play(&mut pass, &buffers));
 }
 
 /// A camera's transparent phase, while Bevy's own pass runs with an empty one.
@@ -48,7 +56,10 @@ pub(super) fn swap_phase<I: SortedPhaseItem>(
     mut phases: ResMut<ViewSortedRenderPhases<I>>,
     mut held: ResMut<HeldPhase<I>>,
 ) {
-    if frame.0.get(&view.entity()).is_some_and(|draws| !draws.objects.sorted.is_empty())
+    if frame
+        .0
+        .get(&view.entity())
+        .is_some_and(|draws| !draws.objects.sorted.is_empty())
         && let Some(phase) = phases.get_mut(&view.into_inner().retained_view_entity)
     {
         std::mem::swap(phase, &mut held.0);
@@ -76,7 +87,9 @@ pub(super) fn draw_sorted<I: SortedPhaseItem>(
     mut context: RenderContext,
 ) {
     let (entity, (target, depth), phase) = (view.entity(), view.into_inner(), &held.0);
-    let Some(draws) = frame.0.get(&entity).filter(|_| !phase.items.is_empty()) else { return };
+    let Some(draws) = frame.0.get(&entity).filter(|_| !phase.items.is_empty()) else {
+        return;
+    };
     let (mut parts, mut start) = (Vec::new(), 0);
     for (index, item) in phase.items.values().enumerate() {
         if let Some(own) = draws.objects.sorted.get(&item.main_entity().id()) {
@@ -88,26 +101,39 @@ pub(super) fn draw_sorted<I: SortedPhaseItem>(
     // Even if this is empty, it gives the last run on the canvas a pass in which it is copied back.
     parts.push(Part::Bevy(start..phase.items.len()));
 
-    for (index, run) in parts.chunk_by(|one, next| one.is_on_canvas() == next.is_on_canvas()).enumerate() {
+    for (index, run) in parts
+        .chunk_by(|one, next| one.is_on_canvas() == next.is_on_canvas())
+        .enumerate()
+    {
         let (color, copy) = match &draws.objects.canvas {
             Some(canvas) if run[0].is_on_canvas() => {
-                let mut color =
-                    attachment(canvas.multisampled.as_ref().unwrap_or(&canvas.picture), Some([0.0; 4]));
-                color.resolve_target = canvas.multisampled.is_some().then_some(&*canvas.picture.view);
+                let mut color = attachment(
+                    canvas.multisampled.as_ref().unwrap_or(&canvas.picture),
+                    Some([0.0; 4]),
+                );
+                color.resolve_target = canvas
+                    .multisampled
+                    .is_some()
+                    .then_some(&*canvas.picture.view);
                 (color, Some(canvas.copy_in.current(target)))
             }
             canvas => (
                 target.get_color_attachment(),
-                canvas.as_ref().filter(|_| index > 0).map(|canvas| &canvas.copy_out),
+                canvas
+                    .as_ref()
+                    .filter(|_| index > 0)
+                    .map(|canvas| &canvas.copy_out),
             ),
         };
         let mut pass = begin_main(&mut context, color, depth, draws);
-        copy.into_iter().for_each(|copy| copy.play(&mut pass, &buffers));
+        copy.into_iter()
+            .for_each(|copy| copy.play(&mut pass, &buffers));
         for part in run {
             match part {
                 Part::Effect(sorted) => sorted.draw.play(&mut pass, &buffers),
                 Part::Bevy(items) => {
-                    if let Err(error) = phase.render_range(&mut pass, world, entity, items.clone()) {
+                    if let Err(error) = phase.render_range(&mut pass, world, entity, items.clone())
+                    {
                         error!("cannot draw the transparent phase: {error}");
                     }
                 }
@@ -122,35 +148,60 @@ pub(super) fn draw_post_process(
     buffers: Res<Buffers>,
     mut context: RenderContext,
 ) {
-    let Some(post) = frame.0.get(&view.entity()).and_then(|draws| draws.post_process.as_ref()) else {
+    let Some(post) = frame
+        .0
+        .get(&view.entity())
+        .and_then(|draws| draws.post_process.as_ref())
+    else {
         return;
     };
     let target = view.into_inner();
-    post.copy_in
-        .current(target)
-        .play(&mut begin(&mut context, attachment(&post.scene, Some([0.0; 4])), None), &buffers);
+    post.copy_in.current(target).play(
+        &mut begin(&mut context, attachment(&post.scene, Some([0.0; 4])), None),
+        &buffers,
+    );
     for step in &post.steps {
-        let depth = step.depth.as_ref().map(|(buffer, is_cleared)| RenderPassDepthStencilAttachment {
-            view: &buffer.view,
-            depth_ops: Some(operations(is_cleared.then_some(0.0))),
-            stencil_ops: Some(operations(is_cleared.then_some(0))),
-        });
+        let depth =
+            step.depth
+                .as_ref()
+                .map(|(buffer, is_cleared)| RenderPassDepthStencilAttachment {
+                    view: &buffer.view,
+                    depth_ops: Some(operations(is_cleared.then_some(0.0))),
+                    stencil_ops: Some(operations(is_cleared.then_some(0))),
+                });
         let mut pass = begin(&mut context, attachment(&step.target, step.clear), depth);
-        step.draw.iter().for_each(|draw| draw.play(&mut pass, &buffers));
+        step.draw
+            .iter()
+            .for_each(|draw| draw.play(&mut pass, &buffers));
     }
     let mut pass = begin(&mut context, target.get_unsampled_color_attachment(), None);
     let area = post.viewport.as_rect();
-    pass.set_viewport(area.min.x, area.min.y, area.width(), area.height(), 0.0, 1.0);
+    pass.set_viewport(
+        area.min.x,
+        area.min.y,
+        area.width(),
+        area.height(),
+        0.0,
+        1.0,
+    );
     post.copy_out.play(&mut pass, &buffers);
 }
 
 fn operations<V>(clear: Option<V>) -> Operations<V> {
-    Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
+    Operations {
+        load: clear.map_or(LoadOp::Load, LoadOp::Clear),
+        store: StoreOp::Store,
+    }
 }
 
 fn attachment(canvas: &Picture, clear: Option<[f32; 4]>) -> RenderPassColorAttachment<'_> {
     let ops = operations(clear.map(|color| LinearRgba::from_f32_array(color).into()));
-    RenderPassColorAttachment { view: &canvas.view, depth_slice: None, resolve_target: None, ops }
+    RenderPassColorAttachment {
+        view: &canvas.view,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    }
 }
 
 fn begin<'a>(
@@ -174,6 +225,9 @@ fn begin_main<'a>(
     draws: &ViewDraws,
 ) -> TrackedRenderPass<'a> {
     let mut pass = begin(context, color, Some(depth.get_attachment(StoreOp::Store)));
-    draws.viewport.iter().for_each(|viewport| pass.set_camera_viewport(viewport));
+    draws
+        .viewport
+        .iter()
+        .for_each(|viewport| pass.set_camera_viewport(viewport));
     pass
 }

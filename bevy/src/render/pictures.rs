@@ -38,7 +38,9 @@ impl Picture {
         dimension: Dimension,
         channels: Channels,
     ) -> Self {
-        Self(Arc::new(Views::new(device, view, format, dimension, channels)))
+        Self(Arc::new(Views::new(
+            device, view, format, dimension, channels,
+        )))
     }
 }
 
@@ -53,9 +55,19 @@ impl Views {
         let is_filterable = format.sample_type(None, Some(device.features()))
             == Some(TextureSampleType::Float { filterable: true });
         let decodes_in_shader = channels != Channels::Linear && format.add_srgb_suffix() != format;
-        let description =
-            TextureDescription { dimension, channels, decodes_in_shader, host_bits: is_filterable.into() };
-        Self { id: identity::unique(), description, view, srgb_view: None, is_filterable }
+        let description = TextureDescription {
+            dimension,
+            channels,
+            decodes_in_shader,
+            host_bits: is_filterable.into(),
+        };
+        Self {
+            id: identity::unique(),
+            description,
+            view,
+            srgb_view: None,
+            is_filterable,
+        }
     }
 }
 
@@ -92,7 +104,11 @@ impl Pictures {
         for id in modified {
             self.0.remove(id);
         }
-        self.0.retain(|&id, (view, _)| images.get(id).is_some_and(|image| image.texture_view.id() == *view));
+        self.0.retain(|&id, (view, _)| {
+            images
+                .get(id)
+                .is_some_and(|image| image.texture_view.id() == *view)
+        });
     }
 
     pub fn get(
@@ -106,33 +122,52 @@ impl Pictures {
             return Ok(picture.clone());
         }
         let picture = wrap(image, device, queue)?;
-        self.0.insert(id, (image.texture_view.id(), picture.clone()));
+        self.0
+            .insert(id, (image.texture_view.id(), picture.clone()));
         Ok(picture)
     }
 }
 
 fn wrap(image: &GpuImage, device: &RenderDevice, queue: &RenderQueue) -> Result<Picture> {
-    let (texture, view) =
-        (&image.texture_descriptor, image.texture_view_descriptor.clone().unwrap_or_default());
+    let (texture, view) = (
+        &image.texture_descriptor,
+        image.texture_view_descriptor.clone().unwrap_or_default(),
+    );
     let format = view.format.unwrap_or(texture.format);
-    let refuse = |what: String| Err(Error::Unsupported(format!("an effect cannot read an image {what}")));
-    let dimension = match (view.dimension, texture.dimension, texture.size.depth_or_array_layers) {
+    let refuse = |what: String| {
+        Err(Error::Unsupported(format!(
+            "an effect cannot read an image {what}"
+        )))
+    };
+    let dimension = match (
+        view.dimension,
+        texture.dimension,
+        texture.size.depth_or_array_layers,
+    ) {
         (Some(TextureViewDimension::Cube), ..) => Dimension::Cube,
         (Some(TextureViewDimension::D2), ..) | (None, TextureDimension::D2, 1) => Dimension::D2,
         (_, TextureDimension::D3, _) => Dimension::D3,
         _ => return refuse("whose view is not 2D, 3D or a cube".into()),
     };
-    if !matches!(format.sample_type(None, None), Some(TextureSampleType::Float { .. })) {
+    if !matches!(
+        format.sample_type(None, None),
+        Some(TextureSampleType::Float { .. })
+    ) {
         return refuse(format!("of the format {format:?}"));
     }
     if texture.sample_count > 1
-        || !view.usage.unwrap_or(texture.usage).contains(TextureUsages::TEXTURE_BINDING)
+        || !view
+            .usage
+            .unwrap_or(texture.usage)
+            .contains(TextureUsages::TEXTURE_BINDING)
     {
         return refuse("that is multisampled or lacks `TEXTURE_BINDING`".into());
     }
 
     let drawn = TextureUsages::RENDER_ATTACHMENT | TextureUsages::STORAGE_BINDING;
-    if format.is_srgb() && texture.usage.contains(TextureUsages::COPY_SRC) && !texture.usage.intersects(drawn)
+    if format.is_srgb()
+        && texture.usage.contains(TextureUsages::COPY_SRC)
+        && !texture.usage.intersects(drawn)
     {
         let plain = plain_copy(image, device, queue).create_view(&TextureViewDescriptor {
             format: None,
@@ -151,7 +186,13 @@ fn wrap(image: &GpuImage, device: &RenderDevice, queue: &RenderQueue) -> Result<
         (_, 2) => Channels::RedGreen,
         _ => Channels::Rgba,
     };
-    Ok(Picture::new(device, image.texture_view.clone(), format, dimension, channels))
+    Ok(Picture::new(
+        device,
+        image.texture_view.clone(),
+        format,
+        dimension,
+        channels,
+    ))
 }
 
 fn plain_copy(image: &GpuImage, device: &RenderDevice, queue: &RenderQueue) -> Texture {
@@ -162,10 +203,17 @@ fn plain_copy(image: &GpuImage, device: &RenderDevice, queue: &RenderQueue) -> T
         view_formats: &[][..],
         ..image.texture_descriptor.clone()
     };
-    let (copy, mut encoder) = (device.create_texture(&descriptor), device.create_command_encoder(&default()));
-    for (mip_level, size) in (0..).map_while(|level| Some((level, descriptor.mip_level_size(level)?))) {
-        let [from, to] = [&image.texture, &copy]
-            .map(|texture| TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+    let (copy, mut encoder) = (
+        device.create_texture(&descriptor),
+        device.create_command_encoder(&default()),
+    );
+    for (mip_level, size) in
+        (0..).map_while(|level| Some((level, descriptor.mip_level_size(level)?)))
+    {
+        let [from, to] = [&image.texture, &copy].map(|texture| TexelCopyTextureInfo {
+            mip_level,
+            ..texture.as_image_copy()
+        });
         encoder.copy_texture_to_texture(from, to, size.physical_size(descriptor.format));
     }
     queue.submit([encoder.finish()]);
@@ -174,10 +222,17 @@ fn plain_copy(image: &GpuImage, device: &RenderDevice, queue: &RenderQueue) -> T
 
 /// Direct3D 9 reads (0, 0, 0, 1) from a sampler without a texture.
 pub(super) fn blank(dimension: Dimension, device: &RenderDevice, queue: &RenderQueue) -> Picture {
-    let (layers, format) = (if dimension == Dimension::Cube { 6 } else { 1 }, TextureFormat::Rgba8Unorm);
+    let (layers, format) = (
+        if dimension == Dimension::Cube { 6 } else { 1 },
+        TextureFormat::Rgba8Unorm,
+    );
     let descriptor = TextureDescriptor {
         label: Some("fxport blank"),
-        size: Extent3d { width: 1, height: 1, depth_or_array_layers: layers },
+        size: Extent3d {
+            width: 1,
+            height: 1,
+            depth_or_array_layers: layers,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: view_dimension(dimension).compatible_texture_dimension(),
@@ -191,8 +246,10 @@ pub(super) fn blank(dimension: Dimension, device: &RenderDevice, queue: &RenderQ
         default(),
         &[0, 0, 0, 255].repeat(layers as usize),
     );
-    let view = texture
-        .create_view(&TextureViewDescriptor { dimension: Some(view_dimension(dimension)), ..default() });
+    let view = texture.create_view(&TextureViewDescriptor {
+        dimension: Some(view_dimension(dimension)),
+        ..default()
+    });
     Picture::new(device, view, format, dimension, Channels::Rgba)
 }
 

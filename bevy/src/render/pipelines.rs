@@ -14,8 +14,8 @@ use bevy::shader::ValidateShader;
 use fxport_compiler::device::identity::{self, Identity};
 use fxport_compiler::device::pipeline::SamplerState;
 use fxport_compiler::device::{
-    self, AttributeKind, DrawOptions, FRAGMENT_ENTRY, Primitive, Program, ProgramKey, ProgramSampler,
-    Semantic, States, VERTEX_ENTRY, VertexElement,
+    self, AttributeKind, DrawOptions, FRAGMENT_ENTRY, Primitive, Program, ProgramKey,
+    ProgramSampler, Semantic, States, VERTEX_ENTRY, VertexElement,
 };
 use fxport_compiler::{Stage, State, Target};
 
@@ -44,7 +44,10 @@ pub(super) struct Primitives {
 
 impl Primitives {
     pub fn are_triangles(self) -> bool {
-        matches!(self.topology, PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip)
+        matches!(
+            self.topology,
+            PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip
+        )
     }
 
     /// Points with a size are instances of a square, which indices cannot choose.
@@ -83,15 +86,18 @@ pub(super) struct Pipelines {
 
 /// Group 0: a window on the frame's uniform buffer.
 pub(super) fn uniform_layout() -> BindGroupLayoutDescriptor {
-    let entries =
-        BindGroupLayoutEntries::single(ShaderStages::VERTEX_FRAGMENT, uniform_buffer_sized(true, None));
+    let entries = BindGroupLayoutEntries::single(
+        ShaderStages::VERTEX_FRAGMENT,
+        uniform_buffer_sized(true, None),
+    );
     BindGroupLayoutDescriptor::new("fxport uniforms", &entries)
 }
 
 impl Pipelines {
     pub fn drop_unused(&mut self) {
         if std::mem::replace(&mut self.released, Identity::released()) != self.released {
-            self.pipelines.retain(|_, pipeline| pipeline.as_ref().is_ok_and(|own| own.program.is_alive()));
+            self.pipelines
+                .retain(|_, pipeline| pipeline.as_ref().is_ok_and(|own| own.program.is_alive()));
             self.programs.retain(|_, (program, _)| program.is_alive());
         }
     }
@@ -109,8 +115,12 @@ impl Pipelines {
             return known.clone();
         }
         let streams = streams(&key, states);
-        warnings(states, &key.surface, &streams).into_iter().for_each(warn);
-        let pipeline = self.create(&key, &streams, states, device, cache).map(Arc::new);
+        warnings(states, &key.surface, &streams)
+            .into_iter()
+            .for_each(warn);
+        let pipeline = self
+            .create(&key, &streams, states, device, cache)
+            .map(Arc::new);
         self.pipelines.insert(key, pipeline.clone());
         pipeline
     }
@@ -126,17 +136,22 @@ impl Pipelines {
         let (program, shader) = self.program(states, &options(key, streams), cache)?;
         check_limits(&program, &device.limits())?;
         let (state, surface, features) = (states.pipeline_state(), &key.surface, device.features());
-        let entries =
-            (0..).zip(&program.samplers).flat_map(|(index, sampler)| layout_entries(index, sampler, states));
+        let entries = (0..)
+            .zip(&program.samplers)
+            .flat_map(|(index, sampler)| layout_entries(index, sampler, states));
         let textures = BindGroupLayoutDescriptor::new("fxport textures", &Vec::from_iter(entries));
-        let target = descriptors::color_target(&state, surface.format, program.targets & 1 != 0, features)?;
+        let target =
+            descriptors::color_target(&state, surface.format, program.targets & 1 != 0, features)?;
         let id = cache.queue_render_pipeline(RenderPipelineDescriptor {
             label: Some(program.label.clone().into()),
             layout: vec![uniform_layout(), textures.clone()],
             vertex: VertexState {
                 shader: shader.clone(),
                 entry_point: Some(VERTEX_ENTRY.into()),
-                buffers: streams.iter().map(|stream| stream.layout(&program, key.primitives)).collect(),
+                buffers: streams
+                    .iter()
+                    .map(|stream| stream.layout(&program, key.primitives))
+                    .collect(),
                 ..default()
             },
             fragment: Some(FragmentState {
@@ -155,7 +170,11 @@ impl Pipelines {
         Ok(Pipeline {
             id,
             texture_layout: cache.get_bind_group_layout(&textures),
-            samplers: program.samplers.iter().map(|sampler| self.sampler(sampler, states, device)).collect(),
+            samplers: program
+                .samplers
+                .iter()
+                .map(|sampler| self.sampler(sampler, states, device))
+                .collect(),
             needs_white: streams.len() > 1,
             program,
         })
@@ -173,15 +192,26 @@ impl Pipelines {
         }
         let (program, code) = states.link(options)?;
         let files = device::to_target(&code, Target::Wgsl)?;
-        let (number, wgsl) =
-            (identity::unique(), files.iter().filter_map(|file| file.text()).collect::<String>());
+        let (number, wgsl) = (
+            identity::unique(),
+            files
+                .iter()
+                .filter_map(|file| file.text())
+                .collect::<String>(),
+        );
         let mut shader = Shader::from_wgsl(wgsl, format!("fxport/{number}.wgsl"));
         // Direct3D 9 let a shader index beyond an array, so the checks that Bevy leaves out are needed.
         shader.validate_shader = ValidateShader::Enabled;
-        let handle =
-            Handle::Uuid(Uuid::from_u64_pair(u64::from_be_bytes(*b"fxport\0\0"), number), PhantomData);
+        let handle = Handle::Uuid(
+            Uuid::from_u64_pair(u64::from_be_bytes(*b"fxport\0\0"), number),
+            PhantomData,
+        );
         cache.set_shader(handle.id(), shader);
-        Ok(self.programs.entry(key).or_insert((Arc::new(program), handle)).clone())
+        Ok(self
+            .programs
+            .entry(key)
+            .or_insert((Arc::new(program), handle))
+            .clone())
     }
 
     /// Direct3D 9 cards too took the nearest texel of a format that they could not filter.
@@ -192,10 +222,19 @@ impl Pipelines {
         device: &RenderDevice,
     ) -> (Sampler, bool) {
         let state = states.sampler_state(sampler.slot);
-        let state = if is_filterable(sampler, states) { state } else { state.unfiltered() };
-        let made =
-            self.samplers.entry(state).or_insert_with(|| device.create_sampler(&descriptors::sampler(state)));
-        (made.clone(), states.block().is_set(State::SrgbTexture, sampler.slot))
+        let state = if is_filterable(sampler, states) {
+            state
+        } else {
+            state.unfiltered()
+        };
+        let made = self
+            .samplers
+            .entry(state)
+            .or_insert_with(|| device.create_sampler(&descriptors::sampler(state)));
+        (
+            made.clone(),
+            states.block().is_set(State::SrgbTexture, sampler.slot),
+        )
     }
 }
 
@@ -207,13 +246,26 @@ struct Stream {
 
 /// A mesh without colours is white in Bevy, as it was under fixed function. A vertex shader gets a stream for that.
 fn streams(key: &PipelineKey, states: &States<Picture>) -> Vec<Stream> {
-    let own = Stream { stride: key.layout.0.layout().array_stride, elements: mesh::elements(&key.layout.0) };
+    let own = Stream {
+        stride: key.layout.0.layout().array_stride,
+        elements: mesh::elements(&key.layout.0),
+    };
     let color = Semantic::parse("COLOR");
     if own.find(&color).is_some() || !vertex_inputs(states).any(|input| *input == color) {
         return vec![own];
     }
-    let white = VertexAttribute { format: VertexFormat::Float32x4, offset: 0, shader_location: 0 };
-    vec![own, Stream { stride: 0, elements: vec![(color, white)] }]
+    let white = VertexAttribute {
+        format: VertexFormat::Float32x4,
+        offset: 0,
+        shader_location: 0,
+    };
+    vec![
+        own,
+        Stream {
+            stride: 0,
+            elements: vec![(color, white)],
+        },
+    ]
 }
 
 fn vertex_inputs(states: &States<Picture>) -> impl Iterator<Item = &Semantic> {
@@ -226,12 +278,19 @@ fn vertex_inputs(states: &States<Picture>) -> impl Iterator<Item = &Semantic> {
 
 impl Stream {
     fn find(&self, semantic: &Semantic) -> Option<VertexAttribute> {
-        self.elements.iter().find(|(own, _)| own == semantic).map(|&(_, attribute)| attribute)
+        self.elements
+            .iter()
+            .find(|(own, _)| own == semantic)
+            .map(|&(_, attribute)| attribute)
     }
 
     fn layout(&self, program: &Program, primitives: Primitives) -> VertexBufferLayout {
-        let attribute =
-            |(shader_location, input)| Some(VertexAttribute { shader_location, ..self.find(input)? });
+        let attribute = |(shader_location, input)| {
+            Some(VertexAttribute {
+                shader_location,
+                ..self.find(input)?
+            })
+        };
         VertexBufferLayout {
             array_stride: self.stride,
             step_mode: if primitives.are_squares() {
@@ -239,7 +298,10 @@ impl Stream {
             } else {
                 VertexStepMode::Vertex
             },
-            attributes: (0..).zip(&program.attributes).filter_map(attribute).collect(),
+            attributes: (0..)
+                .zip(&program.attributes)
+                .filter_map(attribute)
+                .collect(),
         }
     }
 }
@@ -247,8 +309,11 @@ impl Stream {
 fn options(key: &PipelineKey, streams: &[Stream]) -> DrawOptions {
     let mut options = DrawOptions::default();
     let elements = streams.iter().flat_map(|stream| &stream.elements);
-    options.vertex_elements =
-        Some(elements.filter_map(|(semantic, attribute)| element(semantic, attribute.format)).collect());
+    options.vertex_elements = Some(
+        elements
+            .filter_map(|(semantic, attribute)| element(semantic, attribute.format))
+            .collect(),
+    );
     options.primitive = match key.primitives {
         primitives if primitives.are_triangles() => Primitive::Triangles,
         primitives if primitives.are_squares() => Primitive::Squares,
@@ -276,11 +341,17 @@ fn element(semantic: &Semantic, format: VertexFormat) -> Option<VertexElement> {
         None if format == VertexFormat::Unorm10_10_10_2 => 4,
         None => 1,
     };
-    (!name.starts_with("Float64")).then(|| VertexElement { semantic: semantic.clone(), kind, components })
+    (!name.starts_with("Float64")).then(|| VertexElement {
+        semantic: semantic.clone(),
+        kind,
+        components,
+    })
 }
 
 fn is_filterable(sampler: &ProgramSampler, states: &States<Picture>) -> bool {
-    states.readable_texture(sampler.slot, sampler.dimension).is_none_or(|picture| picture.is_filterable)
+    states
+        .readable_texture(sampler.slot, sampler.dimension)
+        .is_none_or(|picture| picture.is_filterable)
 }
 
 fn layout_entries(
@@ -288,8 +359,11 @@ fn layout_entries(
     sampler: &ProgramSampler,
     states: &States<Picture>,
 ) -> [BindGroupLayoutEntry; 2] {
-    let visibility =
-        if sampler.stage == Stage::Vertex { ShaderStages::VERTEX } else { ShaderStages::FRAGMENT };
+    let visibility = if sampler.stage == Stage::Vertex {
+        ShaderStages::VERTEX
+    } else {
+        ShaderStages::FRAGMENT
+    };
     let filterable = is_filterable(sampler, states);
     let texture = BindingType::Texture {
         sample_type: TextureSampleType::Float { filterable },
@@ -311,35 +385,58 @@ fn layout_entries(
 
 /// The limits that an effect can exceed within Direct3D 9's own.
 fn check_limits(program: &Program, limits: &WgpuLimits) -> Result<()> {
-    let samplers = |stage| program.samplers.iter().filter(|sampler| sampler.stage == stage).count();
-    let sampler_limit =
-        limits.max_samplers_per_shader_stage.min(limits.max_sampled_textures_per_shader_stage);
+    let samplers = |stage| {
+        program
+            .samplers
+            .iter()
+            .filter(|sampler| sampler.stage == stage)
+            .count()
+    };
+    let sampler_limit = limits
+        .max_samplers_per_shader_stage
+        .min(limits.max_sampled_textures_per_shader_stage);
     let needs = [
-        ("bytes of parameters", program.uniform_size, limits.max_uniform_buffer_binding_size),
-        ("vertex inputs", program.attributes.len(), limits.max_vertex_attributes.into()),
-        ("samplers in one stage", samplers(Stage::Vertex).max(samplers(Stage::Pixel)), sampler_limit.into()),
+        (
+            "bytes of parameters",
+            program.uniform_size,
+            limits.max_uniform_buffer_binding_size,
+        ),
+        (
+            "vertex inputs",
+            program.attributes.len(),
+            limits.max_vertex_attributes.into(),
+        ),
+        (
+            "samplers in one stage",
+            samplers(Stage::Vertex).max(samplers(Stage::Pixel)),
+            sampler_limit.into(),
+        ),
     ];
-    needs.into_iter().find(|&(_, needed, limit)| needed as u64 > limit).map_or(
-        Ok(()),
-        |(what, needed, limit)| {
+    needs
+        .into_iter()
+        .find(|&(_, needed, limit)| needed as u64 > limit)
+        .map_or(Ok(()), |(what, needed, limit)| {
             Err(Error::Unsupported(format!(
                 "{} need {needed} {what}, and this GPU allows {limit}",
                 program.label
             )))
-        },
-    )
+        })
 }
 
 fn warnings(states: &States<Picture>, surface: &Surface, streams: &[Stream]) -> Vec<String> {
-    let missing =
-        vertex_inputs(states).filter(|input| streams.iter().all(|stream| stream.find(input).is_none()));
-    let mut warnings =
-        Vec::from_iter(missing.map(|input| format!("the mesh has no `{input}`, so that reads as zero")));
+    let missing = vertex_inputs(states)
+        .filter(|input| streams.iter().all(|stream| stream.find(input).is_none()));
+    let mut warnings = Vec::from_iter(
+        missing.map(|input| format!("the mesh has no `{input}`, so that reads as zero")),
+    );
     if states.pipeline_state().stencil.is_some()
-        && !surface.depth.is_some_and(|format| format.has_stencil_aspect())
+        && !surface
+            .depth
+            .is_some_and(|format| format.has_stencil_aspect())
     {
         warnings.push(
-            "Bevy's cameras have no stencil buffer, so `StencilEnable` has no effect on a material".into(),
+            "Bevy's cameras have no stencil buffer, so `StencilEnable` has no effect on a material"
+                .into(),
         );
     }
     warnings

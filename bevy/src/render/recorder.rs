@@ -97,20 +97,36 @@ pub(super) struct Draw {
 
 impl Default for Caches {
     fn default() -> Self {
-        let mut copy =
-            device::Effect::new(&compile("copy.fx", COPY, &Options::new()).expect("the copy compiles"));
+        let mut copy = device::Effect::new(
+            &compile("copy.fx", COPY, &Options::new()).expect("the copy compiles"),
+        );
         let mut copying = States::direct3d9();
         copying.apply(&mut copy, 0).expect("the copy has a pass");
         let (pipelines, pictures, blanks, canvases, bind_groups) = default();
-        Self { pipelines, pictures, blanks, canvases, bind_groups, quad_layout: quads::layout(), copying }
+        Self {
+            pipelines,
+            pictures,
+            blanks,
+            canvases,
+            bind_groups,
+            quad_layout: quads::layout(),
+            copying,
+        }
     }
 }
 
 impl Default for Buffers {
     fn default() -> Self {
-        let (uniforms, quads) =
-            (RawBufferVec::new(BufferUsages::UNIFORM), RawBufferVec::new(BufferUsages::VERTEX));
-        Self { uniforms, window: 0, uniform_group: None, quads }
+        let (uniforms, quads) = (
+            RawBufferVec::new(BufferUsages::UNIFORM),
+            RawBufferVec::new(BufferUsages::VERTEX),
+        );
+        Self {
+            uniforms,
+            window: 0,
+            uniform_group: None,
+            quads,
+        }
     }
 }
 
@@ -133,8 +149,15 @@ impl Recorder<'_> {
     }
 
     pub fn end_frame(&mut self) {
-        let Buffers { uniforms, window, uniform_group, quads } = &mut *self.buffers;
-        let Some(size) = BufferSize::new(*window as u64) else { return };
+        let Buffers {
+            uniforms,
+            window,
+            uniform_group,
+            quads,
+        } = &mut *self.buffers;
+        let Some(size) = BufferSize::new(*window as u64) else {
+            return;
+        };
         // The last draw's window must lie within the buffer too.
         let length = uniforms.len() + *window;
         uniforms.values_mut().resize(length, 0);
@@ -142,33 +165,51 @@ impl Recorder<'_> {
         quads.write_buffer(&self.device, &self.queue);
         let layout = self.pipeline_cache.get_bind_group_layout(&uniform_layout());
         *uniform_group = uniforms.buffer().map(|buffer| {
-            let entries = BindGroupEntries::single(BufferBinding { buffer, offset: 0, size: Some(size) });
-            self.device.create_bind_group("fxport uniforms", &layout, &entries)
+            let entries = BindGroupEntries::single(BufferBinding {
+                buffer,
+                offset: 0,
+                size: Some(size),
+            });
+            self.device
+                .create_bind_group("fxport uniforms", &layout, &entries)
         });
     }
 
     pub fn picture(&mut self, id: AssetId<Image>) -> Result<Picture> {
         let image = self.images.get(id).ok_or(Error::Pending)?;
-        self.caches.pictures.get(id, image, &self.device, &self.queue)
+        self.caches
+            .pictures
+            .get(id, image, &self.device, &self.queue)
     }
 
     pub fn canvas(&mut self, canvas: Canvas) -> Result<Picture> {
-        self.caches.canvases.get(canvas, || canvas.create(&self.device))
+        self.caches
+            .canvases
+            .get(canvas, || canvas.create(&self.device))
     }
 
     pub fn mesh(&self, id: AssetId<Mesh>) -> Result<Geometry> {
-        let (mesh, vertices) =
-            self.meshes.get(id).zip(self.allocator.mesh_vertex_slice(&id)).ok_or(Error::Pending)?;
+        let (mesh, vertices) = self
+            .meshes
+            .get(id)
+            .zip(self.allocator.mesh_vertex_slice(&id))
+            .ok_or(Error::Pending)?;
         let indices = match mesh.buffer_info {
             RenderMeshBufferInfo::Indexed { count, .. } => {
                 let indices = self.allocator.mesh_index_slice(&id).ok_or(Error::Pending)?;
-                Some((indices.buffer.clone(), indices.range.start..indices.range.start + count))
+                Some((
+                    indices.buffer.clone(),
+                    indices.range.start..indices.range.start + count,
+                ))
             }
             RenderMeshBufferInfo::NonIndexed => None,
         };
         Ok(Geometry {
             layout: mesh.layout.clone(),
-            primitives: Primitives { topology: mesh.primitive_topology(), index_format: mesh.index_format() },
+            primitives: Primitives {
+                topology: mesh.primitive_topology(),
+                index_format: mesh.index_format(),
+            },
             buffer: Some(vertices.buffer.clone()),
             vertices: vertices.range.start..vertices.range.start + mesh.vertex_count,
             indices,
@@ -182,7 +223,10 @@ impl Recorder<'_> {
         vertices.extend(quads.into_iter().flat_map(Quad::vertices));
         Geometry {
             layout: self.caches.quad_layout.clone(),
-            primitives: Primitives { topology: PrimitiveTopology::TriangleList, index_format: None },
+            primitives: Primitives {
+                topology: PrimitiveTopology::TriangleList,
+                index_format: None,
+            },
             buffer: None,
             vertices: first..vertices.len() as u32,
             indices: None,
@@ -192,7 +236,10 @@ impl Recorder<'_> {
 
     /// Stretches a part of a picture, given in texture coordinates, over a viewport.
     pub fn copy(&mut self, source: &Picture, part: Rect, destination: Destination) -> Result<Draw> {
-        let (mut states, geometry) = (self.caches.copying.clone(), self.quads([Quad::screen(part)]));
+        let (mut states, geometry) = (
+            self.caches.copying.clone(),
+            self.quads([Quad::screen(part)]),
+        );
         states.set(
             State::ProjectionTransform,
             half_pixel_offset(destination.viewport.size()).to_cols_array_2d(),
@@ -218,10 +265,18 @@ impl Recorder<'_> {
         };
         let warn = |warning| self.log.warn(effect, warning);
         let pipeline =
-            self.caches.pipelines.get(key, states, &self.device, &mut self.pipeline_cache, warn)?;
-        let ready = self.pipeline_cache.get_render_pipeline(pipeline.id).ok_or(Error::Pending)?.clone();
+            self.caches
+                .pipelines
+                .get(key, states, &self.device, &mut self.pipeline_cache, warn)?;
+        let ready = self
+            .pipeline_cache
+            .get_render_pipeline(pipeline.id)
+            .ok_or(Error::Pending)?
+            .clone();
 
-        let Buffers { uniforms, window, .. } = &mut *self.buffers;
+        let Buffers {
+            uniforms, window, ..
+        } = &mut *self.buffers;
         let start = uniforms
             .len()
             .next_multiple_of(self.device.limits().min_uniform_buffer_offset_alignment as usize);
@@ -229,9 +284,16 @@ impl Recorder<'_> {
         let size = pipeline.program.uniform_size.max(16);
         *window = size.max(*window);
         uniforms.values_mut().resize(start + size, 0);
-        let viewport =
-            [viewport.min.x, viewport.min.y, viewport.width(), viewport.height()].map(|pixels| pixels as f32);
-        pipeline.program.write_uniforms(states, &viewport, &mut uniforms.values_mut()[start..]);
+        let viewport = [
+            viewport.min.x,
+            viewport.min.y,
+            viewport.width(),
+            viewport.height(),
+        ]
+        .map(|pixels| pixels as f32);
+        pipeline
+            .program
+            .write_uniforms(states, &viewport, &mut uniforms.values_mut()[start..]);
         Ok(Draw {
             pipeline: ready,
             uniform_offset: start as u32,
@@ -244,35 +306,74 @@ impl Recorder<'_> {
     }
 
     fn textures(&mut self, pipeline: &Pipeline, states: &States<Picture>) -> Result<BindGroup> {
-        let Caches { bind_groups, blanks, .. } = &mut *self.caches;
-        let bound = |sampler: &ProgramSampler| states.readable_texture(sampler.slot, sampler.dimension);
-        let ids = pipeline.program.samplers.iter().map(|sampler| bound(sampler).map_or(0, Picture::id));
-        bind_groups.get(ids.fold(scatter(pipeline.id.id() as u64), |key, id| scatter(key ^ id)), || {
-            let picture = |sampler: &ProgramSampler| match bound(sampler) {
-                Some(picture) => picture.clone(),
-                None => {
-                    let create = || blank(sampler.dimension, &self.device, &self.queue);
-                    blanks.entry(sampler.dimension).or_insert_with(create).clone()
-                }
-            };
-            let pictures = Vec::from_iter(pipeline.program.samplers.iter().map(picture));
-            let resources =
-                pictures.iter().zip(&pipeline.samplers).flat_map(|(picture, (sampler, is_srgb))| {
-                    let view = picture.srgb_view.as_ref().filter(|_| *is_srgb).unwrap_or(&picture.view);
-                    [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
-                });
-            let entries = Vec::from_iter(
-                (0..).zip(resources).map(|(binding, resource)| BindGroupEntry { binding, resource }),
-            );
-            Ok(self.device.create_bind_group("fxport textures", &pipeline.texture_layout, &entries))
-        })
+        let Caches {
+            bind_groups,
+            blanks,
+            ..
+        } = &mut *self.caches;
+        let bound =
+            |sampler: &ProgramSampler| states.readable_texture(sampler.slot, sampler.dimension);
+        let ids = pipeline
+            .program
+            .samplers
+            .iter()
+            .map(|sampler| bound(sampler).map_or(0, Picture::id));
+        bind_groups.get(
+            ids.fold(scatter(pipeline.id.id() as u64), |key, id| {
+                scatter(key ^ id)
+            }),
+            || {
+                let picture = |sampler: &ProgramSampler| match bound(sampler) {
+                    Some(picture) => picture.clone(),
+                    None => {
+                        let create = || blank(sampler.dimension, &self.device, &self.queue);
+                        blanks
+                            .entry(sampler.dimension)
+                            .or_insert_with(create)
+                            .clone()
+                    }
+                };
+                let pictures = Vec::from_iter(pipeline.program.samplers.iter().map(picture));
+                let resources = pictures.iter().zip(&pipeline.samplers).flat_map(
+                    |(picture, (sampler, is_srgb))| {
+                        let view = picture
+                            .srgb_view
+                            .as_ref()
+                            .filter(|_| *is_srgb)
+                            .unwrap_or(&picture.view);
+                        [
+                            BindingResource::TextureView(view),
+                            BindingResource::Sampler(sampler),
+                        ]
+                    },
+                );
+                let entries = Vec::from_iter(
+                    (0..)
+                        .zip(resources)
+                        .map(|(binding, resource)| BindGroupEntry { binding, resource }),
+                );
+                Ok(self.device.create_bind_group(
+                    "fxport textures",
+                    &pipeline.texture_layout,
+                    &entries,
+                ))
+            },
+        )
     }
 }
 
 impl Draw {
     pub fn play<'a>(&'a self, pass: &mut TrackedRenderPass<'a>, buffers: &'a Buffers) {
-        let (Some(uniforms), Some(quads)) = (&buffers.uniform_group, buffers.quads.buffer()) else { return };
-        let Geometry { primitives, buffer, vertices, indices, .. } = &self.geometry;
+        let (Some(uniforms), Some(quads)) = (&buffers.uniform_group, buffers.quads.buffer()) else {
+            return;
+        };
+        let Geometry {
+            primitives,
+            buffer,
+            vertices,
+            indices,
+            ..
+        } = &self.geometry;
         pass.set_render_pipeline(&self.pipeline);
         pass.set_bind_group(0, uniforms, &[self.uniform_offset]);
         pass.set_bind_group(1, &self.textures, &[]);
@@ -301,7 +402,10 @@ struct Recent<K, V> {
 
 impl<K, V> Default for Recent<K, V> {
     fn default() -> Self {
-        Self { current: default(), last: default() }
+        Self {
+            current: default(),
+            last: default(),
+        }
     }
 }
 

@@ -20,7 +20,8 @@ use super::recorder::{Destination, Draw, Recorder, half_pixel_offset};
 use crate::semantics::{Lights, Surroundings};
 
 /// Turns Bevy's clip space, whose near plane is at 1, into Direct3D's. The linked programs turn it back.
-const UNREVERSE_DEPTH: Mat4 = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::NEG_Z, Vec4::new(0.0, 0.0, 1.0, 1.0));
+const UNREVERSE_DEPTH: Mat4 =
+    Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::NEG_Z, Vec4::new(0.0, 0.0, 1.0, 1.0));
 
 /// The frame's draws, by each camera's entity in the render world.
 #[derive(Resource, Default)]
@@ -73,11 +74,15 @@ pub(super) fn record_views(
         let retained = extracted_view.retained_view_entity;
         let effects = extracted.cameras.get_mut(&retained.main_entity.id());
         let effects = effects.filter(|own| !own.visible.is_empty() || !own.post_process.is_empty());
-        let Some((effects, target_size)) = effects.zip(camera.physical_target_size) else { continue };
+        let Some((effects, target_size)) = effects.zip(camera.physical_target_size) else {
+            continue;
+        };
         let (origin, size) = (extracted_view.viewport.xy(), extracted_view.viewport.zw());
         let drawn_size = resolution.map_or(size, |resolution| resolution.0);
-        let Some(is_linear) =
-            recorder.log.check("effects", is_linear(camera)).filter(|_| size.min_element() > 0)
+        let Some(is_linear) = recorder
+            .log
+            .check("effects", is_linear(camera))
+            .filter(|_| size.min_element() > 0)
         else {
             continue;
         };
@@ -98,7 +103,10 @@ pub(super) fn record_views(
             retained,
             target,
             target_size,
-            main: Destination { surface, viewport: URect::from_corners(origin, origin + drawn_size) },
+            main: Destination {
+                surface,
+                viewport: URect::from_corners(origin, origin + drawn_size),
+            },
             viewport: URect::from_corners(origin, origin + size),
             surroundings: Surroundings {
                 world: Mat4::IDENTITY,
@@ -112,7 +120,12 @@ pub(super) fn record_views(
             },
         };
         let draws = ViewDraws {
-            objects: objects.record(&view, &effects.visible, &mut extracted.objects, &mut recorder),
+            objects: objects.record(
+                &view,
+                &effects.visible,
+                &mut extracted.objects,
+                &mut recorder,
+            ),
             post_process: post::record(&view, &mut effects.post_process, &mut recorder),
             viewport: Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution),
         };
@@ -125,28 +138,40 @@ fn is_linear(camera: &ExtractedCamera) -> Result<bool> {
     match camera.compositing_space {
         None | Some(CompositingSpace::Linear) => Ok(true),
         Some(CompositingSpace::Srgb) => Ok(false),
-        Some(CompositingSpace::Oklab) => {
-            Err(Error::Unsupported("a camera that composites in Oklab draws none".into()))
-        }
+        Some(CompositingSpace::Oklab) => Err(Error::Unsupported(
+            "a camera that composites in Oklab draws none".into(),
+        )),
     }
 }
 
 impl View<'_> {
     /// A canvas that can hold the main texture's colours, encoded, without loss.
     pub fn canvas(&self, purpose: Purpose, size: UVec2) -> Canvas {
-        let Surface { format, is_linear, .. } = self.main.surface;
+        let Surface {
+            format, is_linear, ..
+        } = self.main.surface;
         let format = if format.is_srgb() || !is_linear {
             format.remove_srgb_suffix()
         } else {
             TextureFormat::Rgba16Float
         };
-        Canvas { camera: self.entity, purpose, size, format, channels: Channels::Rgba, samples: 1 }
+        Canvas {
+            camera: self.entity,
+            purpose,
+            size,
+            format,
+            channels: Channels::Rgba,
+            samples: 1,
+        }
     }
 
     /// A part of the target in texture coordinates.
     pub fn coordinates(&self, part: URect) -> Rect {
         let size = self.target_size.as_vec2();
-        Rect { min: part.min.as_vec2() / size, max: part.max.as_vec2() / size }
+        Rect {
+            min: part.min.as_vec2() / size,
+            max: part.max.as_vec2() / size,
+        }
     }
 
     pub fn copy_main(
@@ -155,19 +180,40 @@ impl View<'_> {
         destination: Destination,
         recorder: &mut Recorder,
     ) -> Result<MainCopy> {
-        let Surface { format, is_linear, .. } = self.main.surface;
-        let channels = if is_linear { Channels::Linear } else { Channels::Rgba };
-        let mut copy = |view: &TextureView| {
-            let picture = Picture::new(&recorder.device, view.clone(), format, Dimension::D2, channels);
-            recorder.copy(&picture, self.coordinates(part), destination).map(|draw| (view.id(), draw))
+        let Surface {
+            format, is_linear, ..
+        } = self.main.surface;
+        let channels = if is_linear {
+            Channels::Linear
+        } else {
+            Channels::Rgba
         };
-        Ok(MainCopy([copy(self.target.main_texture_view())?, copy(self.target.main_texture_other_view())?]))
+        let mut copy = |view: &TextureView| {
+            let picture = Picture::new(
+                &recorder.device,
+                view.clone(),
+                format,
+                Dimension::D2,
+                channels,
+            );
+            recorder
+                .copy(&picture, self.coordinates(part), destination)
+                .map(|draw| (view.id(), draw))
+        };
+        Ok(MainCopy([
+            copy(self.target.main_texture_view())?,
+            copy(self.target.main_texture_other_view())?,
+        ]))
     }
 }
 
 impl MainCopy {
     pub fn current(&self, target: &ViewTarget) -> &Draw {
         let [(first_view, first), (_, second)] = &self.0;
-        if *first_view == target.main_texture_view().id() { first } else { second }
+        if *first_view == target.main_texture_view().id() {
+            first
+        } else {
+            second
+        }
     }
 }

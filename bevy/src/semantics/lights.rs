@@ -53,9 +53,14 @@ impl Choice {
             ("directional", Kind::Directional),
             ("dirlight", Kind::Directional),
         ];
-        let number = text.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty());
+        let number = text
+            .split(|letter: char| !letter.is_ascii_digit())
+            .find(|digits| !digits.is_empty());
         Self {
-            kind: kinds.into_iter().find(|(word, _)| text.contains(word)).map(|(_, kind)| kind),
+            kind: kinds
+                .into_iter()
+                .find(|(word, _)| text.contains(word))
+                .map(|(_, kind)| kind),
             index: number.and_then(|digits| digits.parse().ok()).unwrap_or(0),
         }
     }
@@ -66,12 +71,17 @@ impl Lights {
     pub(super) fn property(&self, choice: Choice, property: Property, place: Vec3) -> Option<Vec4> {
         let suits = |light: &&Light| choice.kind.is_none_or(|kind| kind == light.kind);
         let mut lights: Vec<_> = self.0.iter().filter(suits).collect();
-        let brighter =
-            |one: &&Light, other: &&Light| other.illuminance_at(place).total_cmp(&one.illuminance_at(place));
+        let brighter = |one: &&Light, other: &&Light| {
+            other
+                .illuminance_at(place)
+                .total_cmp(&one.illuminance_at(place))
+        };
         let light = (choice.index < lights.len())
             .then(|| *lights.select_nth_unstable_by(choice.index, brighter).1)?;
         Some(match (property, light.kind) {
-            (Property::Position, Kind::Directional) => (place - light.forward * DISTANT).extend(1.0),
+            (Property::Position, Kind::Directional) => {
+                (place - light.forward * DISTANT).extend(1.0)
+            }
             (Property::Position, _) => light.position.extend(1.0),
             (Property::Direction, Kind::Point) => (place - light.position).extend(0.0),
             (Property::Direction, _) => light.forward.extend(0.0),
@@ -81,7 +91,8 @@ impl Lights {
 
     /// The colour that Bevy's default camera gives white under this luminance, but no brighter than `color`.
     pub fn dimmed(color: Color, luminance: f32) -> Srgba {
-        Srgba::from(color.to_linear() * (luminance * Exposure::default().exposure()).min(1.0)).with_alpha(1.0)
+        Srgba::from(color.to_linear() * (luminance * Exposure::default().exposure()).min(1.0))
+            .with_alpha(1.0)
     }
 }
 
@@ -97,7 +108,11 @@ impl Light {
 pub(crate) fn extract_lights(
     mut lights: ResMut<Lights>,
     world: Extract<
-        Query<(AnyOf<(&DirectionalLight, &PointLight, &SpotLight)>, &GlobalTransform, &InheritedVisibility)>,
+        Query<(
+            AnyOf<(&DirectionalLight, &PointLight, &SpotLight)>,
+            &GlobalTransform,
+            &InheritedVisibility,
+        )>,
     >,
 ) {
     lights.0.clear();
@@ -108,8 +123,13 @@ pub(crate) fn extract_lights(
             (.., Some(light)) => (Kind::Spot, light.color, light.intensity / (4.0 * PI)),
             _ => continue,
         };
-        let (position, forward) =
-            (transform.translation(), transform.affine().transform_vector3(Vec3::NEG_Z).normalize_or_zero());
+        let (position, forward) = (
+            transform.translation(),
+            transform
+                .affine()
+                .transform_vector3(Vec3::NEG_Z)
+                .normalize_or_zero(),
+        );
         lights.0.push(Light {
             kind,
             position,

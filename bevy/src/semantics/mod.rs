@@ -59,17 +59,34 @@ impl Automatic {
         let find = |(index, declared): (usize, &reflection::Parameter)| {
             let source = Source::of(declared)?;
             let is_matrix = matches!(source, Source::Standard(Meaning::Matrix { .. }));
-            let classes: &[_] = if is_matrix { &[Class::Matrix] } else { &[Class::Scalar, Class::Vector] };
+            let classes: &[_] = if is_matrix {
+                &[Class::Matrix]
+            } else {
+                &[Class::Scalar, Class::Vector]
+            };
             let suits = classes.contains(&declared.ty.class) && declared.ty.array.is_empty();
             let count = (declared.ty.rows * declared.ty.columns) as usize;
-            Some(Self { parameter: effect.parameter_at(index).filter(|_| suits)?, source, count })
+            Some(Self {
+                parameter: effect.parameter_at(index).filter(|_| suits)?,
+                source,
+                count,
+            })
         };
-        reflection.parameters.iter().enumerate().filter_map(find).collect()
+        reflection
+            .parameters
+            .iter()
+            .enumerate()
+            .filter_map(find)
+            .collect()
     }
 
     /// Treats a parameter of `count` numbers as if it had a semantic. Absent if that means nothing.
     pub fn new(parameter: Parameter, count: usize, semantic: &str) -> Option<Self> {
-        Some(Self { parameter, source: Source::parse(semantic, "", Space::World)?, count })
+        Some(Self {
+            parameter,
+            source: Source::parse(semantic, "", Space::World)?,
+            count,
+        })
     }
 
     /// A parameter for a light that the world lacks takes its value in `defaults`.
@@ -81,22 +98,35 @@ impl Automatic {
     ) -> device::Result<()> {
         let value = match self.source {
             Source::Standard(meaning) => {
-                return effect.set_meaning(&self.parameter, meaning, &surroundings.standard(meaning));
+                return effect.set_meaning(
+                    &self.parameter,
+                    meaning,
+                    &surroundings.standard(meaning),
+                );
             }
             Source::CameraDirection(space) => {
                 Some(surroundings.express(-surroundings.view.inverse().z_axis, space))
             }
             Source::Ambient => surroundings.ambient.map(Srgba::to_vec4),
             Source::Light(choice, property, space) => {
-                let value =
-                    surroundings.lights.property(choice, property, surroundings.world.w_axis.truncate());
+                let value = surroundings.lights.property(
+                    choice,
+                    property,
+                    surroundings.world.w_axis.truncate(),
+                );
                 value.map(|value| {
-                    if property == Property::Color { value } else { surroundings.express(value, space) }
+                    if property == Property::Color {
+                        value
+                    } else {
+                        surroundings.express(value, space)
+                    }
                 })
             }
         };
         match value {
-            Some(value) => effect.set_numbers(&self.parameter, &value.to_array()[..self.count.min(4)]),
+            Some(value) => {
+                effect.set_numbers(&self.parameter, &value.to_array()[..self.count.min(4)])
+            }
             None => effect.set_numbers(&self.parameter, defaults.numbers(&self.parameter)?),
         }
     }
@@ -104,8 +134,14 @@ impl Automatic {
 
 impl Source {
     fn of(parameter: &reflection::Parameter) -> Option<Self> {
-        let text =
-            |name| parameter.annotations.get(name).and_then(Value::text).unwrap_or("").to_ascii_lowercase();
+        let text = |name| {
+            parameter
+                .annotations
+                .get(name)
+                .and_then(Value::text)
+                .unwrap_or("")
+                .to_ascii_lowercase()
+        };
         let space = match text("Space").as_str() {
             "view" | "camera" | "eye" => Space::View,
             "object" | "model" | "local" => Space::Object,
@@ -123,7 +159,11 @@ impl Source {
         let (named, property) = semantic.split_once("light").unwrap_or(("", &semantic));
         let is_light = object.contains("light") || semantic.contains("light");
         let light = |property| {
-            Some(Self::Light(Choice::parse(&format!("{named}{object}{semantic}")), property, space))
+            Some(Self::Light(
+                Choice::parse(&format!("{named}{object}{semantic}")),
+                property,
+                space,
+            ))
         };
         match property.trim_matches(|letter: char| letter.is_ascii_digit()) {
             "ambient" | "ambientcolor" if is_light => Some(Self::Ambient),
@@ -143,22 +183,27 @@ impl Source {
 /// XNA's effects have no semantics, but names such as `World`, `xView` and `g_mWorldViewProj`.
 fn by_name(name: &str) -> Option<Meaning> {
     let name = name.to_ascii_lowercase().replace('_', "");
-    ["", "g", "m", "x", "f", "gm", "gf", "mat", "gmat"].iter().find_map(|prefix| {
-        match name.strip_prefix(prefix)? {
+    ["", "g", "m", "x", "f", "gm", "gf", "mat", "gmat"]
+        .iter()
+        .find_map(|prefix| match name.strip_prefix(prefix)? {
             "wvp" | "matrixtransform" => Meaning::parse("WorldViewProjection"),
             rest => Meaning::parse(rest),
-        }
-    })
+        })
 }
 
 impl Surroundings<'_> {
     fn standard(&self, meaning: Meaning) -> Standard {
         let [world, view, projection] = match meaning {
-            Meaning::Matrix { first: 0, last: 2, .. } => self.transforms(),
+            Meaning::Matrix {
+                first: 0, last: 2, ..
+            } => self.transforms(),
             _ => [self.world, self.view, self.projection],
         }
         .map(|matrix| matrix.to_cols_array());
-        let standard = Standard::new().world(world).view(view).projection(projection);
+        let standard = Standard::new()
+            .world(world)
+            .view(view)
+            .projection(projection);
         standard
             .time(self.time.elapsed_secs_wrapped(), self.time.delta_secs())
             .viewport(self.size.x, self.size.y)
@@ -179,6 +224,10 @@ impl Surroundings<'_> {
             Space::View => self.view * value,
             Space::Object => self.world.inverse() * value,
         };
-        if value.w == 0.0 { moved.normalize_or_zero() } else { moved }
+        if value.w == 0.0 {
+            moved.normalize_or_zero()
+        } else {
+            moved
+        }
     }
 }

@@ -35,7 +35,9 @@ impl Stage {
 
     fn wait_for_failure(&mut self, effect: &Handle<Effect>) -> String {
         self.wait(|stage| stage.server().load_state(effect).is_failed());
-        let LoadState::Failed(error) = self.server().load_state(effect) else { unreachable!() };
+        let LoadState::Failed(error) = self.server().load_state(effect) else {
+            unreachable!()
+        };
         error.to_string()
     }
 }
@@ -43,7 +45,10 @@ impl Stage {
 #[test]
 fn includes_are_found_as_on_windows_and_settings_apply() {
     on_stage(|stage| {
-        stage.write(".found/Common/Red.fxh", "#include <green.fxh>\n#define RED 1");
+        stage.write(
+            ".found/Common/Red.fxh",
+            "#include <green.fxh>\n#define RED 1",
+        );
         stage.write(".found/library/green.fxh", "#define GREEN 0.2");
         let includes = "#include \"..\\common\\RED.fxh\"\n#define TINT RED, GREEN, BLUE\n";
         stage.write(".found/effects/tint.fx", [includes, TINTED].concat());
@@ -51,7 +56,11 @@ fn includes_are_found_as_on_windows_and_settings_apply() {
             settings.defines = vec![("BLUE".into(), "0.4".into())];
             settings.include_folders = vec![".found/library".into()];
         };
-        let effect = stage.server().load_builder().with_settings(settings).load(".found/effects/tint.fx");
+        let effect = stage
+            .server()
+            .load_builder()
+            .with_settings(settings)
+            .load(".found/effects/tint.fx");
         stage.show(&effect);
         stage.wait_for_color([255, 51, 102]);
     });
@@ -82,11 +91,23 @@ fn an_edited_include_reloads_and_a_broken_one_keeps_the_last_good_effect() {
 fn an_include_cannot_leave_the_asset_folder() {
     on_stage(|stage| {
         stage.write("../outside.fxh", "#define TINT 1, 0, 0");
-        let absolute = stage.folder.path().join("outside.fxh").display().to_string();
-        for (name, path) in [("relative.fx", "../outside.fxh"), ("absolute.fx", &absolute)] {
+        let absolute = stage
+            .folder
+            .path()
+            .join("outside.fxh")
+            .display()
+            .to_string();
+        for (name, path) in [
+            ("relative.fx", "../outside.fxh"),
+            ("absolute.fx", &absolute),
+        ] {
             stage.write(name, format!("#include \"{path}\"\n{TINTED}"));
             let effect = stage.server().load(name);
-            assert!(stage.wait_for_failure(&effect).contains(&format!("{name}:1")));
+            assert!(
+                stage
+                    .wait_for_failure(&effect)
+                    .contains(&format!("{name}:1"))
+            );
         }
     });
 }
@@ -94,18 +115,31 @@ fn an_include_cannot_leave_the_asset_folder() {
 #[test]
 fn a_compiled_effect_loads() {
     on_stage(|stage| {
-        stage.write("states.fxb", include_bytes!("../../../compiler/tests/binaries/states.fxb"));
+        stage.write(
+            "states.fxb",
+            include_bytes!("../../../compiler/tests/binaries/states.fxb"),
+        );
         let effect: Handle<Effect> = stage.server().load("states.fxb");
         stage.wait(|stage| stage.server().is_loaded(&effect));
         let effects = stage.app.world().resource::<Assets<Effect>>();
-        assert!(!effects.get(&effect).unwrap().reflection().techniques.is_empty());
+        assert!(
+            !effects
+                .get(&effect)
+                .unwrap()
+                .reflection()
+                .techniques
+                .is_empty()
+        );
     });
 }
 
 #[test]
 fn a_damaged_binary_is_a_failed_load() {
     on_stage(|stage| {
-        for (name, bytes) in [("cut.xnb", &b"XNBw\x05\0\xFF"[..]), ("cut.fxb", b"\x01\x09\xFF\xFE\xFF")] {
+        for (name, bytes) in [
+            ("cut.xnb", &b"XNBw\x05\0\xFF"[..]),
+            ("cut.fxb", b"\x01\x09\xFF\xFE\xFF"),
+        ] {
             stage.write(name, bytes);
             let effect = stage.server().load(name);
             assert!(stage.wait_for_failure(&effect).contains("error"));

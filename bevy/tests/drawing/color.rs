@@ -5,14 +5,16 @@ use bevy::prelude::*;
 
 use crate::stage::{BACKGROUND, color, on_stage};
 
-const ALPHA_BLENDING: &str = "AlphaBlendEnable = true; SrcBlend = SrcAlpha; DestBlend = InvSrcAlpha;";
+const ALPHA_BLENDING: &str =
+    "AlphaBlendEnable = true; SrcBlend = SrcAlpha; DestBlend = InvSrcAlpha;";
 
 #[test]
 fn colors_reach_the_screen_as_the_effect_gave_them() {
     on_stage(|stage| {
         let camera = stage.camera_3d();
-        let material =
-            stage.shaded("float3 Tint;", "float4(Tint, 1)", "").with("Tint", color([200, 128, 10]));
+        let material = stage
+            .shaded("float3 Tint;", "float4(Tint, 1)", "")
+            .with("Tint", color([200, 128, 10]));
         stage.square(0.0, material);
         stage.expect([200, 128, 10]);
         stage.insert(camera, (Hdr, Msaa::Off));
@@ -35,7 +37,10 @@ fn images_are_filtered_as_their_bytes_unless_srgb_texture_is_set() {
     for (state, expected) in [("", 128), ("SRGBTexture = true;", 28)] {
         on_stage(move |stage| {
             stage.camera_3d();
-            let image = stage.image(&[[0, 0, 0, 255], [if state.is_empty() { 255 } else { 128 }, 0, 0, 255]]);
+            let image = stage.image(&[
+                [0, 0, 0, 255],
+                [if state.is_empty() { 255 } else { 128 }, 0, 0, 255],
+            ]);
             let sampler = format!(
                 "texture T; sampler S = sampler_state {{ Texture = <T>; MagFilter = Linear; {state} }};"
             );
@@ -51,11 +56,18 @@ fn a_changed_image_is_read_anew() {
     on_stage(|stage| {
         stage.camera_3d();
         let image = stage.image(&[[100, 0, 0, 255]]);
-        let material = stage.shaded("sampler S;", "tex2D(S, uv)", "").with("S", image.clone());
+        let material = stage
+            .shaded("sampler S;", "tex2D(S, uv)", "")
+            .with("S", image.clone());
         stage.square(0.0, material);
         stage.expect([100, 0, 0]);
-        stage.app.world_mut().resource_mut::<Assets<Image>>().get_mut(&image).unwrap().data =
-            Some(vec![0, 100, 0, 255]);
+        stage
+            .app
+            .world_mut()
+            .resource_mut::<Assets<Image>>()
+            .get_mut(&image)
+            .unwrap()
+            .data = Some(vec![0, 100, 0, 255]);
         stage.expect([0, 100, 0]);
     });
 }
@@ -64,11 +76,16 @@ fn a_changed_image_is_read_anew() {
 fn another_cameras_picture_reads_as_it_looks() {
     on_stage(|stage| {
         let picture = stage.new_target();
-        let camera = Camera { order: -1, clear_color: color([30, 128, 220]).into(), ..default() };
+        let camera = Camera {
+            order: -1,
+            clear_color: color([30, 128, 220]).into(),
+            ..default()
+        };
         stage.spawn((Camera2d, camera, RenderTarget::from(picture.clone())));
         stage.camera_3d();
-        let material =
-            stage.shaded("sampler S : register(s3);", "tex2D(S, uv)", "").with("register(s3)", picture);
+        let material = stage
+            .shaded("sampler S : register(s3);", "tex2D(S, uv)", "")
+            .with("register(s3)", picture);
         stage.square(0.0, material);
         stage.expect([30, 128, 220]);
     });
@@ -126,8 +143,10 @@ fn a_camera_that_composites_in_srgb_needs_no_conversion() {
     on_stage(|stage| {
         let camera = stage.camera_2d();
         stage.insert(camera, CompositingSpace::Srgb);
-        let (mesh, material) =
-            (stage.add::<Mesh>(Circle::new(10.0)), stage.shaded("", "float4(1, 0, 0, 0.5)", ""));
+        let (mesh, material) = (
+            stage.add::<Mesh>(Circle::new(10.0)),
+            stage.shaded("", "float4(1, 0, 0, 0.5)", ""),
+        );
         stage.spawn((Mesh2d(mesh), material));
         stage.expect([160, 32, 32]);
     });

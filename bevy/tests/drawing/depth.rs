@@ -25,7 +25,10 @@ fn the_depth_test_keeps_its_meaning() {
         for (compare, depth, expected) in cases {
             stage.insert(
                 square,
-                (red.clone().with_state(State::ZFunc, compare), Transform::from_xyz(0.0, 0.0, depth)),
+                (
+                    red.clone().with_state(State::ZFunc, compare),
+                    Transform::from_xyz(0.0, 0.0, depth),
+                ),
             );
             stage.expect(expected);
         }
@@ -45,7 +48,13 @@ fn a_pixel_shaders_depth_is_nearest_at_zero() {
         // Bevy's square lies at 1 - near / distance, which is 0.99.
         let square = stage.square(-1.0, material.clone().with("Depth", 0.98));
         stage.expect(RED);
-        stage.insert(square, (material.with("Depth", 0.995), Transform::from_xyz(0.0, 0.0, 1.0)));
+        stage.insert(
+            square,
+            (
+                material.with("Depth", 0.995),
+                Transform::from_xyz(0.0, 0.0, 1.0),
+            ),
+        );
         stage.expect(BLUE);
     });
 }
@@ -69,10 +78,12 @@ fn fog_by_depth_thickens_with_distance() {
         let camera = stage.camera_3d();
         stage.insert(
             camera,
-            Projection::from(OrthographicProjection { far: 40.0, ..OrthographicProjection::default_3d() }),
+            Projection::from(OrthographicProjection {
+                far: 40.0,
+                ..OrthographicProjection::default_3d()
+            }),
         );
-        let fog =
-            "FogEnable = true; FogTableMode = Linear; FogStart = 0.0; FogEnd = 1.0; FogColor = 0xFF0000FF;";
+        let fog = "FogEnable = true; FogTableMode = Linear; FogStart = 0.0; FogEnd = 1.0; FogColor = 0xFF0000FF;";
         let material = stage.shaded("", "float4(1, 0, 0, 1)", fog);
         stage.square(0.0, material);
         stage.expect([191, 0, 64]);
@@ -101,8 +112,7 @@ fn a_sky_at_the_far_plane_lies_behind_everything() {
 fn blended_passes_sort_among_bevys_transparent_meshes() {
     on_stage(|stage| {
         stage.camera_3d();
-        let states =
-            "AlphaBlendEnable = true; SrcBlend = SrcAlpha; DestBlend = InvSrcAlpha; ZWriteEnable = false;";
+        let states = "AlphaBlendEnable = true; SrcBlend = SrcAlpha; DestBlend = InvSrcAlpha; ZWriteEnable = false;";
         let red = stage.shaded("", "float4(1, 0, 0, 1)", states);
         let square = stage.square(0.0, red);
         stage.bevy_square(-1.0, Color::srgba(0.0, 1.0, 0.0, 0.999));
@@ -141,6 +151,11 @@ fn multisampled_edges_lie_where_bevys_do() {
         let picture = stage.draw();
         let pixels = || (0..SIDE * SIDE).map(|index| (index % SIDE, index / SIDE));
         assert!(pixels().any(|(x, y)| ![RED, BACKGROUND].contains(&expected.at(x, y))));
-        assert!(pixels().filter(|&(x, y)| picture.at(x, y) != expected.at(x, y)).count() < 4);
+        assert!(
+            pixels()
+                .filter(|&(x, y)| picture.at(x, y) != expected.at(x, y))
+                .count()
+                < 4
+        );
     });
 }

@@ -64,8 +64,14 @@ fn a_post_process_that_cannot_run_is_left_out_of_the_chain() {
 fn an_effect_without_a_technique_or_an_image_that_never_loads_draws_nothing() {
     on_stage(|stage| {
         stage.camera_3d();
-        let missing: Handle<Image> = stage.app.world().resource::<AssetServer>().load("missing.png");
-        let waiting = stage.shaded("sampler S;", "tex2D(S, uv)", "").with("S", missing);
+        let missing: Handle<Image> = stage
+            .app
+            .world()
+            .resource::<AssetServer>()
+            .load("missing.png");
+        let waiting = stage
+            .shaded("sampler S;", "tex2D(S, uv)", "")
+            .with("S", missing);
         stage.square(0.0, waiting);
         let empty = stage.material("technique {}");
         stage.square(0.0, empty);

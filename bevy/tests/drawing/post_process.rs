@@ -22,11 +22,29 @@ fn effects_run_in_order_on_encoded_colors() {
 #[test]
 fn texels_land_on_their_own_pixels_within_the_viewport() {
     on_stage(|stage| {
-        let (camera, swap) = (stage.camera_2d(), stage.shaded("sampler S;", "tex2D(S, uv).bgra", ""));
-        let viewport =
-            Viewport { physical_position: uvec2(32, 16), physical_size: uvec2(32, 32), ..default() };
-        stage.insert(camera, (PostProcess::from(swap), Camera { viewport: Some(viewport), ..default() }));
-        stage.spawn((Sprite::from_color(color([200, 0, 0]), Vec2::ONE), Transform::from_xyz(4.5, 4.5, 0.0)));
+        let (camera, swap) = (
+            stage.camera_2d(),
+            stage.shaded("sampler S;", "tex2D(S, uv).bgra", ""),
+        );
+        let viewport = Viewport {
+            physical_position: uvec2(32, 16),
+            physical_size: uvec2(32, 32),
+            ..default()
+        };
+        stage.insert(
+            camera,
+            (
+                PostProcess::from(swap),
+                Camera {
+                    viewport: Some(viewport),
+                    ..default()
+                },
+            ),
+        );
+        stage.spawn((
+            Sprite::from_color(color([200, 0, 0]), Vec2::ONE),
+            Transform::from_xyz(4.5, 4.5, 0.0),
+        ));
         let picture = stage.draw();
         picture.expect(52, 27, [0, 0, 200]);
         for (x, y) in [(51, 27), (53, 27), (52, 26), (52, 28)] {

@@ -16,8 +16,13 @@ fn show(stage: &mut Stage, declarations: &str, value: &str) -> (Entity, EffectMa
 #[test]
 fn transforms_and_the_camera_are_filled_by_semantic_or_by_name() {
     on_stage(|stage| {
-        let declarations = "float4x4 M : WORLD; float3 Eye : CAMERAPOSITION; float4x4 g_mWorldView;";
-        show(stage, declarations, "M._43 / 10, Eye.z / 25, -g_mWorldView._43 / 10");
+        let declarations =
+            "float4x4 M : WORLD; float3 Eye : CAMERAPOSITION; float4x4 g_mWorldView;";
+        show(
+            stage,
+            declarations,
+            "M._43 / 10, Eye.z / 25, -g_mWorldView._43 / 10",
+        );
         stage.expect([51, 102, 204]);
     });
 }
@@ -25,9 +30,16 @@ fn transforms_and_the_camera_are_filled_by_semantic_or_by_name() {
 #[test]
 fn a_value_that_is_set_wins_and_any_parameter_can_take_a_semantic() {
     on_stage(|stage| {
-        let (square, material) = show(stage, "float4x4 World; float2 Size;", "World._43 / 10, Size / 320");
+        let (square, material) = show(
+            stage,
+            "float4x4 World; float2 Size;",
+            "World._43 / 10, Size / 320",
+        );
         let material = material.with("World", Mat4::from_translation(Vec3::Z * 8.0));
-        stage.insert(square, material.with("Size", ParameterValue::semantic("ViewportPixelSize")));
+        stage.insert(
+            square,
+            material.with("Size", ParameterValue::semantic("ViewportPixelSize")),
+        );
         stage.expect([204, 51, 51]);
     });
 }
@@ -35,8 +47,11 @@ fn a_value_that_is_set_wins_and_any_parameter_can_take_a_semantic() {
 #[test]
 fn time_runs() {
     on_stage(|stage| {
-        let (square, material) =
-            show(stage, "float Now : TIME; float Earlier;", "Now > Earlier, Now > Earlier + 3000, 0");
+        let (square, material) = show(
+            stage,
+            "float Now : TIME; float Earlier;",
+            "Now > Earlier, Now > Earlier + 3000, 0",
+        );
         let earlier = stage.app.world().resource::<Time>().elapsed_secs_wrapped();
         stage.insert(square, material.with("Earlier", earlier));
         stage.expect([255, 0, 0]);
@@ -52,10 +67,16 @@ fn lights_are_numbered_by_their_brightness_and_defaults_stand_without_them() {
             float3 Tint : DIFFUSE < string Object = "PointLight0"; >;"#;
         show(stage, declarations, "Sun.x, -Lamp.z / 50, Tint.b");
         stage.expect([51, 0, 0]);
-        stage.spawn((DirectionalLight::default(), Transform::default().looking_to(Vec3::X, Vec3::Y)));
+        stage.spawn((
+            DirectionalLight::default(),
+            Transform::default().looking_to(Vec3::X, Vec3::Y),
+        ));
         stage.spawn((PointLight::default(), Transform::from_xyz(0.0, 0.0, -10.0)));
         stage.spawn((
-            PointLight { color: color([0, 0, 200]), ..default() },
+            PointLight {
+                color: color([0, 0, 200]),
+                ..default()
+            },
             Transform::from_xyz(0.0, 0.0, 3.0),
         ));
         stage.expect([255, 102, 200]);
@@ -74,7 +95,9 @@ fn vertices_feed_their_semantics_and_a_missing_color_is_white() {
             }
             technique { pass { VertexShader = compile vs_2_0 Place(); } }",
         );
-        let mut mesh = Mesh::from(Rectangle::new(4.0, 4.0)).with_generated_tangents().unwrap();
+        let mut mesh = Mesh::from(Rectangle::new(4.0, 4.0))
+            .with_generated_tangents()
+            .unwrap();
         mesh.insert_attribute(
             vertex_attribute("TEXCOORD5", VertexFormat::Float32).unwrap(),
             vec![0.4_f32; 4],

@@ -53,7 +53,10 @@ pub fn on_stage(test: impl FnOnce(&mut Stage) + Send + 'static) {
     let job = move |stage: &mut Stage| {
         stage.clear();
         sender
-            .send(catch_unwind(AssertUnwindSafe(|| test(stage))).map_err(|panic| (panic, stage.log())))
+            .send(
+                catch_unwind(AssertUnwindSafe(|| test(stage)))
+                    .map_err(|panic| (panic, stage.log())),
+            )
             .unwrap();
     };
     JOBS.send(Box::new(job)).unwrap();
@@ -86,18 +89,38 @@ impl Stage {
                 watch_for_changes_override: Some(true),
                 ..default()
             })
-            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .set(WindowPlugin {
+                primary_window: None,
+                exit_condition: ExitCondition::DontExit,
+                ..default()
+            })
+            .set(RenderPlugin {
+                synchronous_pipeline_compilation: true,
+                ..default()
+            })
             .set(LogPlugin {
-                fmt_layer: |_| Some(fmt::layer().with_ansi(false).with_writer(|| LogWriter).boxed()),
+                fmt_layer: |_| {
+                    Some(
+                        fmt::layer()
+                            .with_ansi(false)
+                            .with_writer(|| LogWriter)
+                            .boxed(),
+                    )
+                },
                 ..default()
             })
             .disable::<WinitPlugin>()
             .disable::<PipelinedRenderingPlugin>();
-        app.add_plugins((plugins, FxportPlugin)).insert_resource(ClearColor(color(BACKGROUND)));
+        app.add_plugins((plugins, FxportPlugin))
+            .insert_resource(ClearColor(color(BACKGROUND)));
         app.finish();
         app.cleanup();
-        let mut stage = Self { app, folder, target: default(), spawned: Vec::new() };
+        let mut stage = Self {
+            app,
+            folder,
+            target: default(),
+            spawned: Vec::new(),
+        };
         stage.target = stage.new_target();
         stage
     }
@@ -127,17 +150,30 @@ impl Stage {
     }
 
     pub fn new_target(&mut self) -> Handle<Image> {
-        let mut image =
-            Image::new_target_texture(SIDE as u32, SIDE as u32, TextureFormat::Rgba8UnormSrgb, None);
+        let mut image = Image::new_target_texture(
+            SIDE as u32,
+            SIDE as u32,
+            TextureFormat::Rgba8UnormSrgb,
+            None,
+        );
         image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         self.add(image)
     }
 
     /// An sRGB image of one row, as Bevy loads pictures.
     pub fn image(&mut self, texels: &[[u8; 4]]) -> Handle<Image> {
-        let size = Extent3d { width: texels.len() as u32, ..default() };
+        let size = Extent3d {
+            width: texels.len() as u32,
+            ..default()
+        };
         let format = TextureFormat::Rgba8UnormSrgb;
-        self.add(Image::new(size, TextureDimension::D2, texels.concat(), format, RenderAssetUsages::all()))
+        self.add(Image::new(
+            size,
+            TextureDimension::D2,
+            texels.concat(),
+            format,
+            RenderAssetUsages::all(),
+        ))
     }
 
     pub fn material(&mut self, source: &str) -> EffectMaterial {
@@ -157,8 +193,16 @@ impl Stage {
 
     /// A camera 10 units from the origin, with Bevy's perspective and multisampling.
     pub fn camera_3d(&mut self) -> Entity {
-        let plain = (Tonemapping::None, DebandDither::Disabled, RenderTarget::from(self.target.clone()));
-        self.spawn((Camera3d::default(), Transform::from_xyz(0.0, 0.0, 10.0), plain))
+        let plain = (
+            Tonemapping::None,
+            DebandDither::Disabled,
+            RenderTarget::from(self.target.clone()),
+        );
+        self.spawn((
+            Camera3d::default(),
+            Transform::from_xyz(0.0, 0.0, 10.0),
+            plain,
+        ))
     }
 
     /// A camera that sees one unit in each pixel.
@@ -167,7 +211,11 @@ impl Stage {
             scaling_mode: ScalingMode::WindowSize,
             ..OrthographicProjection::default_2d()
         };
-        self.spawn((Camera2d, Projection::from(projection), RenderTarget::from(self.target.clone())))
+        self.spawn((
+            Camera2d,
+            Projection::from(projection),
+            RenderTarget::from(self.target.clone()),
+        ))
     }
 
     /// A square that faces the 3D camera and covers the middle of its picture.
@@ -178,7 +226,10 @@ impl Stage {
 
     /// A [square](Self::square) of Bevy's own, which blends unless it is opaque.
     pub fn bevy_square(&mut self, depth: f32, color: Color) -> Entity {
-        let material = self.add::<StandardMaterial>(StandardMaterial { unlit: true, ..color.into() });
+        let material = self.add::<StandardMaterial>(StandardMaterial {
+            unlit: true,
+            ..color.into()
+        });
         self.square(depth, MeshMaterial3d(material))
     }
 
@@ -199,17 +250,29 @@ impl Stage {
     pub fn draw(&mut self) -> Pixels {
         let (mut quiet_frames, mut known) = (0, 0);
         self.wait(|stage| {
-            let cache = stage.app.sub_app(RenderApp).world().resource::<PipelineCache>();
+            let cache = stage
+                .app
+                .sub_app(RenderApp)
+                .world()
+                .resource::<PipelineCache>();
             let is_quiet = std::mem::replace(&mut known, cache.pipelines().count()) == known;
-            quiet_frames =
-                if is_quiet && cache.waiting_pipelines().next().is_none() { quiet_frames + 1 } else { 0 };
+            quiet_frames = if is_quiet && cache.waiting_pipelines().next().is_none() {
+                quiet_frames + 1
+            } else {
+                0
+            };
             quiet_frames > 3
         });
         let bytes = Arc::new(Mutex::new(None));
-        let mut reader = self.app.world_mut().spawn(Readback::texture(self.target.clone()));
+        let mut reader = self
+            .app
+            .world_mut()
+            .spawn(Readback::texture(self.target.clone()));
         let received = bytes.clone();
         let reader = reader
-            .observe(move |read: On<ReadbackComplete>| *received.lock().unwrap() = Some(read.data.clone()))
+            .observe(move |read: On<ReadbackComplete>| {
+                *received.lock().unwrap() = Some(read.data.clone())
+            })
             .id();
         self.wait(|_| bytes.lock().unwrap().is_some());
         self.app.world_mut().despawn(reader);
@@ -230,8 +293,14 @@ impl Pixels {
     #[track_caller]
     pub fn expect(&self, x: usize, y: usize, expected: [u8; 3]) {
         let found = self.at(x, y);
-        let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 2);
-        assert!(is_near, "pixel ({x}, {y}) is {found:?}, and should be {expected:?}");
+        let is_near = found
+            .iter()
+            .zip(expected)
+            .all(|(found, expected)| found.abs_diff(expected) <= 2);
+        assert!(
+            is_near,
+            "pixel ({x}, {y}) is {found:?}, and should be {expected:?}"
+        );
     }
 }
 

@@ -55,16 +55,27 @@ pub unsafe extern "C" fn fxport_device_new(
     let new = || {
         // SAFETY: the caller vouches for the strings.
         let (target, bindings) = unsafe { (text(target, "target")?, text(bindings, "bindings")?) };
-        let (target, bindings): (Target, Bindings) =
-            (target.parse().map_err(invalid)?, bindings.parse().map_err(invalid)?);
+        let (target, bindings): (Target, Bindings) = (
+            target.parse().map_err(invalid)?,
+            bindings.parse().map_err(invalid)?,
+        );
         if !target.takes(bindings) {
-            return Err(invalid(format_args!("the target {target} cannot have SDL3's bindings")));
+            return Err(invalid(format_args!(
+                "the target {target} cannot have SDL3's bindings"
+            )));
         }
         let (mut states, mut options) = (States::direct3d9(), DrawOptions::default());
         states.set(State::Lighting, false)?;
         options.color_targets = Some(1);
         let (fingerprint, draws) = (fingerprint(&options), Draws::new(target, bindings));
-        Ok(Box::new(Device { states, saved: Vec::new(), options, fingerprint, viewport: None, draws }))
+        Ok(Box::new(Device {
+            states,
+            saved: Vec::new(),
+            options,
+            fingerprint,
+            viewport: None,
+            draws,
+        }))
     };
     guard(new).ok()
 }
@@ -90,7 +101,9 @@ pub extern "C" fn fxport_device_set_viewport(
     status(|| {
         let viewport = [x, y, width, height];
         if !(viewport.iter().all(|number| number.is_finite()) && width > 0.0 && height > 0.0) {
-            return Err(invalid(format_args!("a viewport cannot be {width} × {height} at ({x}, {y})")));
+            return Err(invalid(format_args!(
+                "a viewport cannot be {width} × {height} at ({x}, {y})"
+            )));
         }
         required(device, "device").map(|device| device.viewport = Some(viewport))
     })
@@ -117,11 +130,19 @@ pub unsafe extern "C" fn fxport_device_set_vertex_layout(
 
 /// Says what is drawn, as an `FxportPrimitive`. At first it is triangles.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_device_set_primitive(device: Option<&mut Device>, primitive: i32) -> Status {
+pub extern "C" fn fxport_device_set_primitive(
+    device: Option<&mut Device>,
+    primitive: i32,
+) -> Status {
     status(|| {
-        let all = [device::Primitive::Triangles, device::Primitive::Thin, device::Primitive::Squares];
+        let all = [
+            device::Primitive::Triangles,
+            device::Primitive::Thin,
+            device::Primitive::Squares,
+        ];
         let known = all.get(primitive as usize);
-        let &known = known.ok_or_else(|| invalid(format_args!("{primitive} is no `FxportPrimitive`")))?;
+        let &known =
+            known.ok_or_else(|| invalid(format_args!("{primitive} is no `FxportPrimitive`")))?;
         change_options(device, |options| options.primitive = known)
     })
 }
@@ -138,11 +159,14 @@ pub extern "C" fn fxport_device_set_targets(
 ) -> Status {
     status(|| {
         if color_count > MAX_COLOR_TARGETS {
-            return Err(invalid(format_args!("`color_count` is {color_count}, over {MAX_COLOR_TARGETS}")));
+            return Err(invalid(format_args!(
+                "`color_count` is {color_count}, over {MAX_COLOR_TARGETS}"
+            )));
         }
         let colors = (1 << color_count) - 1;
         change_options(device, |options| {
-            (options.color_targets, options.encodes_in_shader) = (Some(colors), colors & !wide_colors as u8);
+            (options.color_targets, options.encodes_in_shader) =
+                (Some(colors), colors & !wide_colors as u8);
             options.depth_target = has_depth;
         })
     })
@@ -150,7 +174,10 @@ pub extern "C" fn fxport_device_set_targets(
 
 /// Whether geometry shifts by half a pixel, to Direct3D 9's pixel centres. At first it does.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_device_set_half_pixel(device: Option<&mut Device>, half_pixel: bool) -> Status {
+pub extern "C" fn fxport_device_set_half_pixel(
+    device: Option<&mut Device>,
+    half_pixel: bool,
+) -> Status {
     status(|| change_options(device, |options| options.half_pixel = half_pixel))
 }
 
@@ -193,18 +220,32 @@ pub unsafe extern "C" fn fxport_device_set_preset(
             "BlendState.AlphaBlend" => states.set_blend_state(BlendState::AlphaBlend),
             "BlendState.NonPremultiplied" => states.set_blend_state(BlendState::NonPremultiplied),
             "BlendState.Additive" => states.set_blend_state(BlendState::Additive),
-            "DepthStencilState.Default" => states.set_depth_stencil_state(DepthStencilState::Default),
-            "DepthStencilState.DepthRead" => states.set_depth_stencil_state(DepthStencilState::DepthRead),
+            "DepthStencilState.Default" => {
+                states.set_depth_stencil_state(DepthStencilState::Default)
+            }
+            "DepthStencilState.DepthRead" => {
+                states.set_depth_stencil_state(DepthStencilState::DepthRead)
+            }
             "DepthStencilState.None" => states.set_depth_stencil_state(DepthStencilState::None),
             "RasterizerState.CullNone" => states.set_rasterizer_state(RasterizerState::CullNone),
-            "RasterizerState.CullClockwise" => states.set_rasterizer_state(RasterizerState::CullClockwise),
+            "RasterizerState.CullClockwise" => {
+                states.set_rasterizer_state(RasterizerState::CullClockwise)
+            }
             "RasterizerState.CullCounterClockwise" => {
                 states.set_rasterizer_state(RasterizerState::CullCounterClockwise)
             }
-            "SamplerState.PointWrap" => states.set_sampler_state(sampler, SamplerState::PointWrap)?,
-            "SamplerState.PointClamp" => states.set_sampler_state(sampler, SamplerState::PointClamp)?,
-            "SamplerState.LinearWrap" => states.set_sampler_state(sampler, SamplerState::LinearWrap)?,
-            "SamplerState.LinearClamp" => states.set_sampler_state(sampler, SamplerState::LinearClamp)?,
+            "SamplerState.PointWrap" => {
+                states.set_sampler_state(sampler, SamplerState::PointWrap)?
+            }
+            "SamplerState.PointClamp" => {
+                states.set_sampler_state(sampler, SamplerState::PointClamp)?
+            }
+            "SamplerState.LinearWrap" => {
+                states.set_sampler_state(sampler, SamplerState::LinearWrap)?
+            }
+            "SamplerState.LinearClamp" => {
+                states.set_sampler_state(sampler, SamplerState::LinearClamp)?
+            }
             "SamplerState.AnisotropicWrap" => {
                 states.set_sampler_state(sampler, SamplerState::AnisotropicWrap)?
             }
@@ -228,7 +269,10 @@ pub extern "C" fn fxport_device_set_texture(
     kind: i32,
     format: i32,
 ) -> Status {
-    status(|| Ok(states(device)?.set_texture(sampler, texture::handle(texture, kind, format)?.as_ref())?))
+    status(|| {
+        Ok(states(device)?
+            .set_texture(sampler, texture::handle(texture, kind, format)?.as_ref())?)
+    })
 }
 
 /// Returns both stages to fixed function.
@@ -285,12 +329,27 @@ pub extern "C" fn fxport_device_apply(
 #[unsafe(no_mangle)]
 pub extern "C" fn fxport_device_prepare_draw(device: Option<&mut Device>) -> *const Draw {
     pointer(|| {
-        let Device { states, options, fingerprint, viewport, draws, .. } = required(device, "device")?;
-        let viewport = viewport.ok_or_else(|| invalid("a draw needs `fxport_device_set_viewport`"))?;
+        let Device {
+            states,
+            options,
+            fingerprint,
+            viewport,
+            draws,
+            ..
+        } = required(device, "device")?;
+        let viewport =
+            viewport.ok_or_else(|| invalid("a draw needs `fxport_device_set_viewport`"))?;
         if options.vertex_elements.is_none() {
             return Err(invalid("a draw needs `fxport_device_set_vertex_layout`"));
         }
-        draws.get(states.fingerprint() ^ *fingerprint, states, options, &viewport).map(ptr::from_ref)
+        draws
+            .get(
+                states.fingerprint() ^ *fingerprint,
+                states,
+                options,
+                &viewport,
+            )
+            .map(ptr::from_ref)
     })
 }
 
@@ -298,7 +357,10 @@ fn states(device: Option<&mut Device>) -> Result<&mut States, Failure> {
     Ok(&mut required(device, "device")?.states)
 }
 
-fn change_options(device: Option<&mut Device>, change: impl FnOnce(&mut DrawOptions)) -> Result<(), Failure> {
+fn change_options(
+    device: Option<&mut Device>,
+    change: impl FnOnce(&mut DrawOptions),
+) -> Result<(), Failure> {
     let device = required(device, "device")?;
     change(&mut device.options);
     device.fingerprint = fingerprint(&device.options);
@@ -307,14 +369,29 @@ fn change_options(device: Option<&mut Device>, change: impl FnOnce(&mut DrawOpti
 
 fn vertex_elements(layout: &str) -> Result<Vec<VertexElement>, Failure> {
     let mut elements = Vec::<VertexElement>::new();
-    for text in layout.split(',').map(str::trim).filter(|text| !text.is_empty()) {
-        let element = vertex_element(text)
-            .ok_or_else(|| invalid(format_args!("`{text}` is no vertex element like `float2 TEXCOORD0`")))?;
-        if elements.iter().any(|earlier| earlier.semantic == element.semantic) {
-            return Err(invalid(format_args!("the vertex layout has `{}` twice", element.semantic)));
+    for text in layout
+        .split(',')
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+    {
+        let element = vertex_element(text).ok_or_else(|| {
+            invalid(format_args!(
+                "`{text}` is no vertex element like `float2 TEXCOORD0`"
+            ))
+        })?;
+        if elements
+            .iter()
+            .any(|earlier| earlier.semantic == element.semantic)
+        {
+            return Err(invalid(format_args!(
+                "the vertex layout has `{}` twice",
+                element.semantic
+            )));
         }
         if elements.len() == MAX_ELEMENTS {
-            return Err(invalid(format_args!("a vertex layout has at most {MAX_ELEMENTS} elements")));
+            return Err(invalid(format_args!(
+                "a vertex layout has at most {MAX_ELEMENTS} elements"
+            )));
         }
         elements.push(element);
     }
@@ -322,7 +399,9 @@ fn vertex_elements(layout: &str) -> Result<Vec<VertexElement>, Failure> {
 }
 
 fn vertex_element(text: &str) -> Option<VertexElement> {
-    let [ty, semantic] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let [ty, semantic] = text.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
     let (scalar, count) = ty.split_at(ty.find(['1', '2', '3', '4']).unwrap_or(ty.len()));
     let kind = match scalar {
         "float" => AttributeKind::Float,
@@ -330,6 +409,14 @@ fn vertex_element(text: &str) -> Option<VertexElement> {
         "uint" => AttributeKind::Uint,
         _ => return None,
     };
-    let components = if count.is_empty() { 1 } else { count.parse().ok().filter(|&count| count <= 4)? };
-    Some(VertexElement { semantic: Semantic::parse(semantic), kind, components })
+    let components = if count.is_empty() {
+        1
+    } else {
+        count.parse().ok().filter(|&count| count <= 4)?
+    };
+    Some(VertexElement {
+        semantic: Semantic::parse(semantic),
+        kind,
+        components,
+    })
 }

@@ -43,7 +43,11 @@ pub unsafe extern "C" fn fxport_effect_load(
     effect: *mut *mut Effect,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { hand_out(effect, options, |options| Ok(compile_file(text(path, "path")?, options)?)) }
+    unsafe {
+        hand_out(effect, options, |options| {
+            Ok(compile_file(text(path, "path")?, options)?)
+        })
+    }
 }
 
 /// The same for an effect held in memory. `path` names it in messages, and includes are found from it.
@@ -61,7 +65,11 @@ pub unsafe extern "C" fn fxport_effect_new(
     // SAFETY: the caller vouches for the pointers.
     unsafe {
         hand_out(effect, options, |options| {
-            Ok(compile(text(path, "path")?, array::<u8>(content.cast(), size, "content")?, options)?)
+            Ok(compile(
+                text(path, "path")?,
+                array::<u8>(content.cast(), size, "content")?,
+                options,
+            )?)
         })
     }
 }
@@ -96,7 +104,10 @@ pub unsafe extern "C" fn fxport_effect_reload(
     status(|| {
         // SAFETY: the caller vouches for the string.
         let (effect, path) = (required(effect, "effect")?, unsafe { text(path, "path") }?);
-        let newer = Effect::new(compile_file(path, &options.unwrap_or(&Options::default()).compile)?);
+        let newer = Effect::new(compile_file(
+            path,
+            &options.unwrap_or(&Options::default()).compile,
+        )?);
         effect.model.reload(&newer.model);
         effect.code = newer.code;
         Ok(())
@@ -113,7 +124,11 @@ pub extern "C" fn fxport_effect_warnings(effect: Option<&Effect>) -> *const c_ch
 #[unsafe(no_mangle)]
 pub extern "C" fn fxport_effect_reflection(effect: Option<&Effect>) -> *const c_char {
     pointer(|| {
-        let Code { compiled, reflection, .. } = &*required(effect, "effect")?.code;
+        let Code {
+            compiled,
+            reflection,
+            ..
+        } = &*required(effect, "effect")?.code;
         if let Some(json) = reflection.get() {
             return Ok(json.as_ptr());
         }
@@ -130,7 +145,10 @@ pub extern "C" fn fxport_effect_technique_count(effect: Option<&Effect>) -> usiz
 
 /// A technique's name, which may be "". Null past the end.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_effect_technique_name(effect: Option<&Effect>, index: usize) -> *const c_char {
+pub extern "C" fn fxport_effect_technique_name(
+    effect: Option<&Effect>,
+    index: usize,
+) -> *const c_char {
     pointer(|| Ok(element(&required(effect, "effect")?.code.techniques, index)?.as_ptr()))
 }
 
@@ -149,7 +167,10 @@ pub unsafe extern "C" fn fxport_effect_set_technique(
 
 /// Makes the technique at this index current.
 #[unsafe(no_mangle)]
-pub extern "C" fn fxport_effect_set_technique_index(effect: Option<&mut Effect>, index: usize) -> Status {
+pub extern "C" fn fxport_effect_set_technique_index(
+    effect: Option<&mut Effect>,
+    index: usize,
+) -> Status {
     status(|| Ok(model(effect)?.set_technique_index(index)?))
 }
 
@@ -212,8 +233,12 @@ pub unsafe extern "C" fn fxport_effect_set_matrices(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the string and the numbers.
-        let (name, values) =
-            unsafe { (text(name, "name")?, array(values.cast::<Matrix>(), count, "values")?) };
+        let (name, values) = unsafe {
+            (
+                text(name, "name")?,
+                array(values.cast::<Matrix>(), count, "values")?,
+            )
+        };
         Ok(model(effect)?.set(name, values)?)
     })
 }
@@ -234,7 +259,10 @@ pub unsafe extern "C" fn fxport_effect_get_floats(
         let name = unsafe { text(name, "name") }?;
         let numbers = required(effect, "effect")?.model.numbers(name)?;
         if count > numbers.len() {
-            return Err(invalid(format_args!("`count` is {count}, but `{name}` has {}", numbers.len())));
+            return Err(invalid(format_args!(
+                "`count` is {count}, but `{name}` has {}",
+                numbers.len()
+            )));
         }
         let values = required(NonNull::new(values), "values")?;
         // SAFETY: both have `count` numbers.
@@ -260,7 +288,10 @@ pub unsafe extern "C" fn fxport_effect_set_texture(
 ) -> Status {
     status(|| {
         // SAFETY: the caller vouches for the string.
-        let (name, texture) = (unsafe { text(name, "name") }?, texture::handle(texture, kind, format)?);
+        let (name, texture) = (
+            unsafe { text(name, "name") }?,
+            texture::handle(texture, kind, format)?,
+        );
         Ok(model(effect)?.set_texture(name, texture.as_ref())?)
     })
 }
@@ -283,11 +314,18 @@ pub unsafe extern "C" fn fxport_effect_set_standard(
     viewport_height: u32,
 ) -> Status {
     status(|| {
-        let identity: Matrix = [0, 1, 2, 3].map(|row| [0, 1, 2, 3].map(|column| (row == column).into()));
+        let identity: Matrix =
+            [0, 1, 2, 3].map(|row| [0, 1, 2, 3].map(|column| (row == column).into()));
         // SAFETY: the caller vouches for the matrices.
-        let read = |matrix: *const f32| *unsafe { matrix.cast::<Matrix>().as_ref() }.unwrap_or(&identity);
-        let standard = Standard::new().world(read(world)).view(read(view)).projection(read(projection));
-        let standard = standard.time(time, elapsed_time).viewport(viewport_width, viewport_height);
+        let read =
+            |matrix: *const f32| *unsafe { matrix.cast::<Matrix>().as_ref() }.unwrap_or(&identity);
+        let standard = Standard::new()
+            .world(read(world))
+            .view(read(view))
+            .projection(read(projection));
+        let standard = standard
+            .time(time, elapsed_time)
+            .viewport(viewport_width, viewport_height);
         model(effect).map(|model| model.set_standard(&standard))
     })
 }
@@ -297,9 +335,20 @@ type Matrix = [[f32; 4]; 4];
 impl Effect {
     fn new(compiled: CompiledEffect) -> Self {
         let model = device::Effect::new(&compiled);
-        let (techniques, warnings) = (model.techniques().map(c_string).collect(), compiled.warnings());
+        let (techniques, warnings) = (
+            model.techniques().map(c_string).collect(),
+            compiled.warnings(),
+        );
         let warnings = c_string(warnings.to_string());
-        Self { model, code: Arc::new(Code { compiled, techniques, warnings, reflection: OnceLock::new() }) }
+        Self {
+            model,
+            code: Arc::new(Code {
+                compiled,
+                techniques,
+                warnings,
+                reflection: OnceLock::new(),
+            }),
+        }
     }
 }
 

@@ -133,7 +133,11 @@ same_variants! {
 
 impl Pipeline {
     /// As in Direct3D 9, a state has no effect without its buffer, and only triangles have faces.
-    pub(super) fn new(state: pipeline::PipelineState, program: &Program, options: &DrawOptions) -> Self {
+    pub(super) fn new(
+        state: pipeline::PipelineState,
+        program: &Program,
+        options: &DrawOptions,
+    ) -> Self {
         let has_faces = options.primitive == device::Primitive::Triangles;
         let depth = options.depth_target.then_some(state.depth);
         let stencil = state.stencil.filter(|_| options.depth_target);
@@ -143,18 +147,35 @@ impl Pipeline {
             blend_enabled: state.blend.is_some(),
             color_blend: Blend::new(state.blend.map(|blend| blend.color)),
             alpha_blend: Blend::new(state.blend.map(|blend| blend.alpha)),
-            write_masks: [0, 1, 2, 3]
-                .map(|target| if written(target) { state.write_masks[target] } else { 0 }),
+            write_masks: [0, 1, 2, 3].map(|target| {
+                if written(target) {
+                    state.write_masks[target]
+                } else {
+                    0
+                }
+            }),
             depth_compare: depth.map_or(Compare::Always, |depth| depth.compare.into()),
             depth_write: depth.is_some_and(|depth| depth.write),
-            depth_bias_slope_scale: depth.filter(|_| has_faces).map_or(0.0, |depth| depth.slope_scale()),
+            depth_bias_slope_scale: depth
+                .filter(|_| has_faces)
+                .map_or(0.0, |depth| depth.slope_scale()),
             stencil_enabled: stencil.is_some(),
             stencil_front: StencilFace::new(stencil.map(|it| it.front)),
-            stencil_back: StencilFace::new(stencil.map(|it| if has_faces { it.back } else { it.front })),
+            stencil_back: StencilFace::new(
+                stencil.map(|it| if has_faces { it.back } else { it.front }),
+            ),
             stencil_read_mask: stencil.map_or(0, |stencil| stencil.read_mask),
             stencil_write_mask: stencil.map_or(0, |stencil| stencil.write_mask),
-            cull: if has_faces { state.cull.into() } else { Cull::None },
-            fill: if has_faces { state.fill.into() } else { Fill::Solid },
+            cull: if has_faces {
+                state.cull.into()
+            } else {
+                Cull::None
+            },
+            fill: if has_faces {
+                state.fill.into()
+            } else {
+                Fill::Solid
+            },
             sample_mask: state.sample_mask,
         }
     }
@@ -173,8 +194,9 @@ impl Blend {
 impl StencilFace {
     fn new(face: Option<pipeline::StencilFace>) -> Self {
         let keep = [pipeline::StencilOperation::Keep; 3];
-        let [fail_op, depth_fail_op, pass_op] =
-            face.map_or(keep, |it| [it.fail_op, it.depth_fail_op, it.pass_op]).map(Into::into);
+        let [fail_op, depth_fail_op, pass_op] = face
+            .map_or(keep, |it| [it.fail_op, it.depth_fail_op, it.pass_op])
+            .map(Into::into);
         Self {
             compare: face.map_or(Compare::Always, |it| it.compare.into()),
             fail_op,

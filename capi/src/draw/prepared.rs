@@ -62,7 +62,14 @@ struct Prepared {
 impl Draws {
     pub fn new(target: Target, bindings: Bindings) -> Self {
         let (programs, prepared, uniforms, samplers, last) = Default::default();
-        Self { language: (target, bindings), programs, prepared, uniforms, samplers, last }
+        Self {
+            language: (target, bindings),
+            programs,
+            prepared,
+            uniforms,
+            samplers,
+            last,
+        }
     }
 
     /// `key` stands for the states and the options. The records last until the next call.
@@ -76,13 +83,23 @@ impl Draws {
         if !self.prepared.contains_key(&key) {
             self.prepare(key, states, options)?;
         }
-        let Prepared { program, pipeline, elements, samplers } =
-            self.prepared.get_mut(&key).expect("it was just prepared");
+        let Prepared {
+            program,
+            pipeline,
+            elements,
+            samplers,
+        } = self.prepared.get_mut(&key).expect("it was just prepared");
         let model = &program.model;
-        self.uniforms.resize(model.uniform_size / size_of::<[f32; 4]>(), [0.0; 4]);
-        model.write_uniforms(states, viewport, bytemuck::cast_slice_mut(&mut self.uniforms));
+        self.uniforms
+            .resize(model.uniform_size / size_of::<[f32; 4]>(), [0.0; 4]);
+        model.write_uniforms(
+            states,
+            viewport,
+            bytemuck::cast_slice_mut(&mut self.uniforms),
+        );
         for (record, sampler) in samplers.iter_mut().zip(&model.samplers) {
-            record.texture = texture::pointer(states.readable_texture(sampler.slot, sampler.dimension));
+            record.texture =
+                texture::pointer(states.readable_texture(sampler.slot, sampler.dimension));
         }
         self.samplers.clear();
         self.samplers.extend(samplers.iter().map(ptr::from_ref));
@@ -111,21 +128,33 @@ impl Draws {
         let id = fingerprint(&(states.program_key(options), self.language));
         let program = match self.programs.entry(id) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                new.insert(LinkedProgram::new(id, states, options, self.language)?.into()).clone()
-            }
+            Entry::Vacant(new) => new
+                .insert(LinkedProgram::new(id, states, options, self.language)?.into())
+                .clone(),
         };
         let layout = options.vertex_elements.as_deref().unwrap_or_default();
         let elements = program.model.attributes.iter().map(|semantic| {
-            let position = layout.iter().position(|element| element.semantic == *semantic);
+            let position = layout
+                .iter()
+                .position(|element| element.semantic == *semantic);
             position.expect("a program's inputs are among the layout's elements") as u32
         });
-        let slots = self.language.1.textures(1, program.model.samplers.iter().map(|sampler| sampler.stage));
-        let samplers = program.model.samplers.iter().zip(&program.sampler_names).zip(slots);
+        let slots = self.language.1.textures(
+            1,
+            program.model.samplers.iter().map(|sampler| sampler.stage),
+        );
+        let samplers = program
+            .model
+            .samplers
+            .iter()
+            .zip(&program.sampler_names)
+            .zip(slots);
         let prepared = Prepared {
             pipeline: Pipeline::new(states.pipeline_state(), &program.record, options),
             elements: elements.collect(),
-            samplers: samplers.map(|((it, &name), slots)| Sampler::new(it, name, slots, states)).collect(),
+            samplers: samplers
+                .map(|((it, &name), slots)| Sampler::new(it, name, slots, states))
+                .collect(),
             program,
         };
         self.prepared.insert(key, prepared);

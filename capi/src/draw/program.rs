@@ -62,10 +62,15 @@ impl LinkedProgram {
         (target, bindings): (Target, Bindings),
     ) -> Result<Self, Failure> {
         let (model, code) = states.link(options)?;
-        let (files, mut storage) = (device::to_target_with(&code, target, bindings)?, Storage::default());
+        let (files, mut storage) = (
+            device::to_target_with(&code, target, bindings)?,
+            Storage::default(),
+        );
         let is_glsl = matches!(target, Target::Glsl | Target::GlslEs);
         let shader = |(stage, entry_point)| {
-            let file = files.iter().find(|file| file.stage.is_none_or(|only| only == stage));
+            let file = files
+                .iter()
+                .find(|file| file.stage.is_none_or(|only| only == stage));
             let content = &file.expect("a program has a file for each stage").content;
             Shader {
                 code: storage.content(content),
@@ -76,8 +81,18 @@ impl LinkedProgram {
                 uniform_group: bindings.buffer(stage, 0).group,
             }
         };
-        let shaders = Vec::from([(Stage::Vertex, VERTEX_ENTRY), (Stage::Pixel, FRAGMENT_ENTRY)].map(shader));
-        let attributes: Vec<_> = model.attributes.iter().map(|it| storage.text(it.to_string())).collect();
+        let shaders = Vec::from(
+            [
+                (Stage::Vertex, VERTEX_ENTRY),
+                (Stage::Pixel, FRAGMENT_ENTRY),
+            ]
+            .map(shader),
+        );
+        let attributes: Vec<_> = model
+            .attributes
+            .iter()
+            .map(|it| storage.text(it.to_string()))
+            .collect();
         let record = Program {
             id,
             label: storage.text(&model.label),
@@ -87,7 +102,11 @@ impl LinkedProgram {
             attribute_count: attributes.len(),
             color_targets: model.targets.into(),
         };
-        let sampler_names = model.samplers.iter().map(|sampler| storage.text(&sampler.name)).collect();
+        let sampler_names = model
+            .samplers
+            .iter()
+            .map(|sampler| storage.text(&sampler.name))
+            .collect();
         Ok(Self {
             record,
             model,

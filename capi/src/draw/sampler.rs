@@ -74,7 +74,8 @@ impl Sampler {
     ) -> Self {
         let state = states.sampler_state(sampler.slot);
         let texture = states.readable_texture(sampler.slot, sampler.dimension);
-        let compares = texture.is_some_and(|texture| texture.description.channels == Channels::Shadow);
+        let compares =
+            texture.is_some_and(|texture| texture.description.channels == Channels::Shadow);
         let [address_u, address_v, address_w] = state.address.map(Into::into);
         Self {
             name,

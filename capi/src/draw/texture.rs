@@ -56,13 +56,22 @@ const FORMATS: [(Channels, bool); 9] = [
 ];
 
 /// Absent for null. The enums arrive as integers, since C may pass any number for one.
-pub(super) fn handle(texture: *mut c_void, kind: i32, format: i32) -> Result<Option<TextureHandle>, Failure> {
+pub(super) fn handle(
+    texture: *mut c_void,
+    kind: i32,
+    format: i32,
+) -> Result<Option<TextureHandle>, Failure> {
     let dimension = [Dimension::D2, Dimension::Cube, Dimension::D3].get(kind as usize);
-    let &dimension = dimension.ok_or_else(|| invalid(format_args!("{kind} is no `FxportTextureKind`")))?;
+    let &dimension =
+        dimension.ok_or_else(|| invalid(format_args!("{kind} is no `FxportTextureKind`")))?;
     let known = FORMATS.get(format as usize);
-    let &format = known.ok_or_else(|| invalid(format_args!("{format} is no `FxportTextureFormat`")))?;
+    let &format =
+        known.ok_or_else(|| invalid(format_args!("{format} is no `FxportTextureFormat`")))?;
     let mut handle = TextureHandle::new(texture.expose_provenance() as u64, dimension);
-    (handle.description.channels, handle.description.decodes_in_shader) = format;
+    (
+        handle.description.channels,
+        handle.description.decodes_in_shader,
+    ) = format;
     Ok((!texture.is_null()).then_some(handle))
 }
 

@@ -10,7 +10,9 @@ use super::single::extension;
 use crate::flags::CompileFlags;
 
 /// The endings that fxc's output goes by. A game that found WGSL in such a file would only fail to load it.
-const ENDINGS: [&str; 12] = ["fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "dxbc", "xnb"];
+const ENDINGS: [&str; 12] = [
+    "fxb", "fxo", "fxc", "cso", "pso", "vso", "ps", "vs", "obj", "o", "dxbc", "xnb",
+];
 /// Those that stand for one shader, unless the profile is an effect's.
 const SHADER_ENDINGS: [&str; 5] = ["cso", "pso", "vso", "ps", "vs"];
 const BYTES_IN_A_LINE: usize = 16;
@@ -33,8 +35,8 @@ impl BytecodeFlags {
     /// The kind of bytecode that the flags ask for, where neither `--target` nor `file` names a language.
     pub fn implied(&self, file: Option<&Path>, flags: &CompileFlags) -> Option<Target> {
         let ending = file.and_then(extension).unwrap_or_default();
-        let is_shader =
-            flags.is_bare_shader() || flags.profile().is_none() && SHADER_ENDINGS.contains(&&*ending);
+        let is_shader = flags.is_bare_shader()
+            || flags.profile().is_none() && SHADER_ENDINGS.contains(&&*ending);
         let target = match &*ending {
             "xnb" => Target::Xnb,
             _ if is_shader => Target::Cso,
@@ -45,14 +47,22 @@ impl BytecodeFlags {
 
     /// Declares the array as fxc does, with Windows' `BYTE`.
     pub fn header(&self, bytecode: &[u8], flags: &CompileFlags) -> Result<Vec<u8>> {
-        let word =
-            |text: &str| text.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_', "_");
+        let word = |text: &str| {
+            text.replace(
+                |letter: char| !letter.is_ascii_alphanumeric() && letter != '_',
+                "_",
+            )
+        };
         let profile = word(flags.profile().unwrap_or("fx_2_0")).replace('_', "");
-        let name = self.header_name.clone().unwrap_or_else(|| format!("g_{profile}_{}", word(flags.entry())));
+        let name = self
+            .header_name
+            .clone()
+            .unwrap_or_else(|| format!("g_{profile}_{}", word(flags.entry())));
         let mut text = format!("const BYTE {name}[] =\n{{\n");
         for line in bytecode.chunks(BYTES_IN_A_LINE) {
             text += "   ";
-            line.iter().try_for_each(|byte| write!(text, " {byte:3},"))?;
+            line.iter()
+                .try_for_each(|byte| write!(text, " {byte:3},"))?;
             text.push('\n');
         }
         Ok((text + "};\n").into())
@@ -69,7 +79,13 @@ pub(super) fn listing(bytecode: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn identifier(text: &str) -> Result<String, &'static str> {
-    let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let is_word = text
+        .chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     let starts_well = text.starts_with(|letter: char| !letter.is_ascii_digit());
-    if is_word && starts_well { Ok(text.into()) } else { Err("it must be a name in C") }
+    if is_word && starts_well {
+        Ok(text.into())
+    } else {
+        Err("it must be a name in C")
+    }
 }

@@ -21,8 +21,8 @@ pub(super) fn write(
 ) -> Result<()> {
     let listed = listed_shaders(folder)?.unwrap_or_default();
     let must_stay = |name: &str| {
-        let is_ours =
-            name == MANIFEST || listed.contains(name) && target_of(name.as_ref()) != Some(Target::Hlsl);
+        let is_ours = name == MANIFEST
+            || listed.contains(name) && target_of(name.as_ref()) != Some(Target::Hlsl);
         anyhow::Ok(!is_ours && folder.holds(name) && is_source(&folder.path().join(name))?)
     };
     let files = translation.files();
@@ -34,34 +34,55 @@ pub(super) fn write(
         );
     }
     // A pass keeps its files in other languages, which another call may be in charge of.
-    let passes: HashSet<_> = files.iter().map(|file| Path::new(&file.name).file_prefix()).collect();
+    let passes: HashSet<_> = files
+        .iter()
+        .map(|file| Path::new(&file.name).file_prefix())
+        .collect();
     // On a disk that ignores letter case, the old file of a respelt pass is its new one too.
-    let respelt = files.iter().filter(|file| !listed.contains(&file.name) && folder.holds(&file.name));
+    let respelt = files
+        .iter()
+        .filter(|file| !listed.contains(&file.name) && folder.holds(&file.name));
     let respelt: HashSet<_> = respelt.map(|file| file.name.to_ascii_lowercase()).collect();
     let mut obsolete = Vec::new();
     for name in &listed {
-        let is_current =
-            passes.contains(&Path::new(name).file_prefix()) || respelt.contains(&name.to_ascii_lowercase());
+        let is_current = passes.contains(&Path::new(name).file_prefix())
+            || respelt.contains(&name.to_ascii_lowercase());
         if !is_current && !must_stay(name)? {
             obsolete.push(PathBuf::from(name));
         }
     }
-    let contents: Vec<_> = files.iter().map(|file| (&file.name, &file.content)).collect();
+    let contents: Vec<_> = files
+        .iter()
+        .map(|file| (&file.name, &file.content))
+        .collect();
     folder.write(&contents, &obsolete)
 }
 
 /// The shader files of the folder's manifest, if it has one. Fails if that is another program's.
 pub(super) fn listed_shaders(folder: &Folder) -> Result<Option<BTreeSet<String>>> {
     // A power cut may leave a file empty.
-    let Some(json) = folder.read(MANIFEST)?.filter(|json| !json.is_empty()) else { return Ok(None) };
+    let Some(json) = folder.read(MANIFEST)?.filter(|json| !json.is_empty()) else {
+        return Ok(None);
+    };
     let manifest: Manifest = serde_json::from_slice(&json).ok().with_context(|| {
-        format!("fxport did not write {}, so it is not overwritten", folder.path().join(MANIFEST).display())
+        format!(
+            "fxport did not write {}, so it is not overwritten",
+            folder.path().join(MANIFEST).display()
+        )
     })?;
-    let entries = manifest.programs.into_iter().flat_map(|program| [program.vertex, program.fragment]);
+    let entries = manifest
+        .programs
+        .into_iter()
+        .flat_map(|program| [program.vertex, program.fragment]);
     let is_shader = |name: &String| {
         Path::new(name).file_name() == Some(name.as_ref()) && target_of(name.as_ref()).is_some()
     };
-    Ok(Some(entries.flat_map(|entry| entry.files.into_values()).filter(is_shader).collect()))
+    Ok(Some(
+        entries
+            .flat_map(|entry| entry.files.into_values())
+            .filter(is_shader)
+            .collect(),
+    ))
 }
 
 /// Enough of a manifest to know it for fxport's.

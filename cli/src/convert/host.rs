@@ -28,14 +28,19 @@ impl HostFlags {
             .bindings(self.bindings)
             .half_pixel(!self.no_half_pixel)
             .unroll(self.unroll);
-        self.states.iter().fold(options, |options, set| options.state(set.state, set.index, &set.value))
+        self.states.iter().fold(options, |options, set| {
+            options.state(set.state, set.index, &set.value)
+        })
     }
 
     /// Has a player draw as this host would.
     #[cfg(feature = "render")]
     pub fn apply(&self, player: &mut fxport_runtime::scene::Player) -> Result<()> {
         player.set_half_pixel(!self.no_half_pixel);
-        Ok(self.states.iter().try_for_each(|set| player.set_state(set.state, set.index, &set.value))?)
+        Ok(self
+            .states
+            .iter()
+            .try_for_each(|set| player.set_state(set.state, set.index, &set.value))?)
     }
 }
 
@@ -59,15 +64,24 @@ impl FromStr for HostState {
             Some(numbers) => numbers,
             None => vec![state.value_named(value).map_err(Error::msg)?.into()],
         };
-        let refusal = |expected| anyhow!("`{name}` is of type `{expected}` and cannot take {value}");
+        let refusal =
+            |expected| anyhow!("`{name}` is of type `{expected}` and cannot take {value}");
         state.admit(position, &numbers).map_err(refusal)?;
-        Ok(Self { state, index, value: numbers })
+        Ok(Self {
+            state,
+            index,
+            value: numbers,
+        })
     }
 }
 
 fn number(text: &str) -> Option<f64> {
     match text.trim().strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok().map(f64::from),
-        None => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+        None => text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite()),
     }
 }

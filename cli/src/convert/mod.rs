@@ -14,8 +14,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::PossibleValuesParser;
 use fxport_compiler::{
-    Bindings, CompiledEffect, IR_PASSES, Target, TranslateOptions, print_ir, print_ir_after, translate,
-    write_bytecode,
+    Bindings, CompiledEffect, IR_PASSES, Target, TranslateOptions, print_ir, print_ir_after,
+    translate, write_bytecode,
 };
 
 use self::bytecode::BytecodeFlags;
@@ -93,9 +93,15 @@ pub(crate) fn run(mut args: ConvertArgs) -> Result<()> {
     let options = (!languages.is_empty()).then(|| args.host.options().targets(languages));
     let (destination, batch) = (args.destination()?, &args.batch);
     args.check_named_outputs()?;
-    let converter =
-        Converter { args: &args, destination, options, bytecode_targets, sources: OnceLock::new() };
-    let finish = |outcomes: &[&Outcome<PathBuf>]| depfile::write_outcomes(args.depfile.as_deref(), outcomes);
+    let converter = Converter {
+        args: &args,
+        destination,
+        options,
+        bytecode_targets,
+        sources: OnceLock::new(),
+    };
+    let finish =
+        |outcomes: &[&Outcome<PathBuf>]| depfile::write_outcomes(args.depfile.as_deref(), outcomes);
     if args.watch {
         watch::run(batch, "converted", &converter, finish)
     } else {
@@ -106,7 +112,9 @@ pub(crate) fn run(mut args: ConvertArgs) -> Result<()> {
 impl Task<PathBuf> for Converter<'_> {
     /// Returns the file that a build system should take as the result.
     fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, _: &mut String) -> Result<PathBuf> {
-        let Some(options) = &self.options else { return self.write_bytecode(input, effect) };
+        let Some(options) = &self.options else {
+            return self.write_bytecode(input, effect);
+        };
         if self.args.emit.is_some() {
             print_result(match &self.args.after {
                 Some(pass) => print_ir_after(effect, pass, options)?,
@@ -115,7 +123,12 @@ impl Task<PathBuf> for Converter<'_> {
             return Ok(STANDARD_STREAM.into());
         }
         let translation = translate(effect, options)?;
-        let shader = |file| self.args.selection.choose(effect, &translation, file).map(|file| &file.content);
+        let shader = |file| {
+            self.args
+                .selection
+                .choose(effect, &translation, file)
+                .map(|file| &file.content)
+        };
         match self.destination {
             Destination::Tree(root) => {
                 let folder = Folder::find(root, &input.name)?;
@@ -125,19 +138,24 @@ impl Task<PathBuf> for Converter<'_> {
                 folder::write(&folder, &translation, |path| self.is_source(path, effect))?;
                 Ok(root.join(&input.name).join(MANIFEST))
             }
-            Destination::File(file) => {
-                self.write_files(effect, options, Some((file, shader(Some(file))?))).map(|()| file.into())
-            }
-            Destination::Listing(file) => self.write_files(effect, options, None).map(|()| file.into()),
+            Destination::File(file) => self
+                .write_files(effect, options, Some((file, shader(Some(file))?)))
+                .map(|()| file.into()),
+            Destination::Listing(file) => self
+                .write_files(effect, options, None)
+                .map(|()| file.into()),
             Destination::StandardOutput => {
                 print_result(shader(None)?)?;
-                self.write_files(effect, options, None).map(|()| STANDARD_STREAM.into())
+                self.write_files(effect, options, None)
+                    .map(|()| STANDARD_STREAM.into())
             }
         }
     }
 
     fn leftover(&self, input: &Input) -> Option<String> {
-        let Destination::Tree(root) = self.destination else { return None };
+        let Destination::Tree(root) = self.destination else {
+            return None;
+        };
         if self.options.is_none() {
             let mut files = self
                 .bytecode_targets
@@ -197,10 +215,17 @@ impl Converter<'_> {
         let parent = input.name.parent().unwrap_or("".as_ref());
         let (folder, mut files) = (Folder::find(root, parent)?, Vec::new());
         for &target in &self.bytecode_targets {
-            let name = input.name.strip_prefix(parent)?.with_added_extension(target.name());
+            let name = input
+                .name
+                .strip_prefix(parent)?
+                .with_added_extension(target.name());
             let path = folder.path().join(&name);
             let is_source = folder.holds(&name) && self.is_source(&path, effect)?;
-            ensure!(!is_source, "{} is a source, so it is not overwritten", path.display());
+            ensure!(
+                !is_source,
+                "{} is a source, so it is not overwritten",
+                path.display()
+            );
             files.push((name, write_bytecode(effect, target)?));
         }
         folder.write(&files, &[])?;
@@ -214,15 +239,22 @@ impl Converter<'_> {
         options: &TranslateOptions,
         shader: Option<(&Path, &Vec<u8>)>,
     ) -> Result<()> {
-        let paths: Vec<_> =
-            shader.iter().map(|shader| shader.0).chain(self.args.listing.as_deref()).collect();
+        let paths: Vec<_> = shader
+            .iter()
+            .map(|shader| shader.0)
+            .chain(self.args.listing.as_deref())
+            .collect();
         if paths.is_empty() {
             return Ok(());
         }
-        files::write_named(&paths, &Sources::new(effect.dependencies()), |index| match shader {
-            Some((_, content)) if index == 0 => Ok(content.clone()),
-            _ => single::listing(effect, options),
-        })
+        files::write_named(
+            &paths,
+            &Sources::new(effect.dependencies()),
+            |index| match shader {
+                Some((_, content)) if index == 0 => Ok(content.clone()),
+                _ => single::listing(effect, options),
+            },
+        )
     }
 }
 
@@ -240,23 +272,38 @@ impl ConvertArgs {
                 .map(PathBuf::as_path)
                 .map_or(Destination::StandardOutput, Destination::Listing),
         };
-        let (is_tree, is_stream) =
-            (matches!(destination, Destination::Tree(_)), matches!(destination, Destination::StandardOutput));
-        ensure!(self.emit.is_none() || self.batch.is_single(), Usage("--emit prints one effect at a time"));
-        ensure!(is_tree || self.batch.is_single(), Usage("many effects need a folder: add `-o FOLDER`"));
-        ensure!(is_tree || self.targets.len() <= 1, Usage("many targets need a folder: add `-o FOLDER`"));
+        let (is_tree, is_stream) = (
+            matches!(destination, Destination::Tree(_)),
+            matches!(destination, Destination::StandardOutput),
+        );
+        ensure!(
+            self.emit.is_none() || self.batch.is_single(),
+            Usage("--emit prints one effect at a time")
+        );
+        ensure!(
+            is_tree || self.batch.is_single(),
+            Usage("many effects need a folder: add `-o FOLDER`")
+        );
+        ensure!(
+            is_tree || self.targets.len() <= 1,
+            Usage("many targets need a folder: add `-o FOLDER`")
+        );
         ensure!(
             !is_stream || self.depfile.is_none(),
             Usage("--depfile needs `-o FOLDER` or `--output-file FILE`")
         );
         ensure!(
             self.selection.is_empty() || is_stream || matches!(destination, Destination::File(_)),
-            Usage("--technique, --pass and --stage choose one shader for a file; a folder gets them all")
+            Usage(
+                "--technique, --pass and --stage choose one shader for a file; a folder gets them all"
+            )
         );
         let is_bytecode = self.targets().iter().all(|target| target.is_bytecode());
         ensure!(
             !is_bytecode || self.selection.is_empty(),
-            Usage("bytecode holds the whole effect, so --technique, --pass and --stage do not apply")
+            Usage(
+                "bytecode holds the whole effect, so --technique, --pass and --stage do not apply"
+            )
         );
         ensure!(
             is_bytecode || self.bytecode.header.is_none(),
@@ -264,7 +311,8 @@ impl ConvertArgs {
         );
         match (&destination, &self.targets[..]) {
             (Destination::Tree(folder), _) => ensure!(
-                single::target_of(folder).is_none() && !bytecode::has_ending(folder) || folder.is_dir(),
+                single::target_of(folder).is_none() && !bytecode::has_ending(folder)
+                    || folder.is_dir(),
                 Usage("-o names a folder; for one file, use --output-file")
             ),
             (Destination::File(file), []) => ensure!(
@@ -284,19 +332,35 @@ impl ConvertArgs {
 
     /// The depfile is written last, so a clash with another output is sought before any is written.
     fn check_named_outputs(&self) -> Result<()> {
-        for path in [&self.output, &self.output_file, &self.listing, &self.bytecode.header, &self.depfile]
-            .into_iter()
-            .flatten()
+        for path in [
+            &self.output,
+            &self.output_file,
+            &self.listing,
+            &self.bytecode.header,
+            &self.depfile,
+        ]
+        .into_iter()
+        .flatten()
         {
             self.batch.flags.admit_output(path)?;
         }
-        let Some(depfile) = self.depfile.as_deref().map(files::real_path) else { return Ok(()) };
-        let mut others = self.output_file.iter().chain(&self.listing).chain(&self.bytecode.header);
+        let Some(depfile) = self.depfile.as_deref().map(files::real_path) else {
+            return Ok(());
+        };
+        let mut others = self
+            .output_file
+            .iter()
+            .chain(&self.listing)
+            .chain(&self.bytecode.header);
         ensure!(
             single::target_of(&depfile).is_none()
-                && !depfile.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST))
+                && !depfile
+                    .file_name()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST))
                 && !others.any(|other| files::real_path(other) == depfile),
-            Usage("--depfile has the name of another output; give it one of its own, such as `shaders.d`")
+            Usage(
+                "--depfile has the name of another output; give it one of its own, such as `shaders.d`"
+            )
         );
         Ok(())
     }
@@ -304,11 +368,19 @@ impl ConvertArgs {
     /// Those that are given, or else the one that the outputs' names imply.
     fn targets(&self) -> Vec<Target> {
         let file = self.output_file.as_deref();
-        let usual = if self.host.bindings == Bindings::Sdl3 { Target::Spirv } else { Target::Wgsl };
-        let implied =
-            file.and_then(single::target_of).or_else(|| self.bytecode.implied(file, &self.batch.flags));
-        let mut targets =
-            if self.targets.is_empty() { vec![implied.unwrap_or(usual)] } else { self.targets.clone() };
+        let usual = if self.host.bindings == Bindings::Sdl3 {
+            Target::Spirv
+        } else {
+            Target::Wgsl
+        };
+        let implied = file
+            .and_then(single::target_of)
+            .or_else(|| self.bytecode.implied(file, &self.batch.flags));
+        let mut targets = if self.targets.is_empty() {
+            vec![implied.unwrap_or(usual)]
+        } else {
+            self.targets.clone()
+        };
         targets.sort();
         targets.dedup();
         targets

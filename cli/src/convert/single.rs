@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use fxport_compiler::{CompiledEffect, OutputFile, Stage, Target, TranslateOptions, Translation, translate};
+use fxport_compiler::{
+    CompiledEffect, OutputFile, Stage, Target, TranslateOptions, Translation, translate,
+};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -34,8 +36,13 @@ impl Selection {
         for (technique_index, technique) in effect.technique_names().enumerate() {
             for (pass_index, pass) in effect.pass_names(technique_index).enumerate() {
                 let (technique, pass) = ((technique, technique_index), (pass, pass_index));
-                choices += &format!("\n  --technique {} --pass {}", spelling(technique), spelling(pass));
-                if picks(self.technique.as_deref(), technique) && picks(self.pass.as_deref(), pass) {
+                choices += &format!(
+                    "\n  --technique {} --pass {}",
+                    spelling(technique),
+                    spelling(pass)
+                );
+                if picks(self.technique.as_deref(), technique) && picks(self.pass.as_deref(), pass)
+                {
                     chosen.extend(translation.pass(technique_index, pass_index));
                 }
             }
@@ -52,9 +59,14 @@ impl Selection {
                     "--stage is for GLSL and for SDL3's SPIR-V; this language holds both stages in one file"
                 )
             }
-            [files] => match files.iter().find(|file| file.stage.is_none() || file.stage == stage) {
+            [files] => match files
+                .iter()
+                .find(|file| file.stage.is_none() || file.stage == stage)
+            {
                 Some(file) => Ok(file),
-                None => bail!("there is a file for each stage: add `--stage vertex` or `--stage fragment`"),
+                None => bail!(
+                    "there is a file for each stage: add `--stage vertex` or `--stage fragment`"
+                ),
             },
             _ => bail!(
                 "the effect has several passes: write them all with `-o FOLDER`, or choose one of{choices}"
@@ -74,9 +86,17 @@ impl Selection {
 /// The WGSL of every pass, each under its name.
 pub(super) fn listing(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Vec<u8>> {
     let translation = translate(effect, &options.clone().targets([Target::Wgsl]))?;
-    let shaders = translation.files().iter().filter(|file| file.target.is_some());
-    let parts =
-        shaders.map(|file| format!("// ==== {} ====\n{}", file.name, file.text().unwrap_or_default()));
+    let shaders = translation
+        .files()
+        .iter()
+        .filter(|file| file.target.is_some());
+    let parts = shaders.map(|file| {
+        format!(
+            "// ==== {} ====\n{}",
+            file.name,
+            file.text().unwrap_or_default()
+        )
+    });
     Ok(parts.collect::<Vec<_>>().join("\n").into())
 }
 
@@ -85,27 +105,41 @@ fn picks(wanted: Option<&str>, (name, index): (&str, usize)) -> bool {
 }
 
 fn spelling((name, index): (&str, usize)) -> String {
-    if name.is_empty() { index.to_string() } else { name.into() }
+    if name.is_empty() {
+        index.to_string()
+    } else {
+        name.into()
+    }
 }
 
 pub(super) fn target_of(path: &Path) -> Option<Target> {
     match extension(path)?.as_str() {
         "spv" => Some(Target::Spirv),
-        "vert" | "frag" if inner_extension(path).is_some_and(|it| it == "es") => Some(Target::GlslEs),
+        "vert" | "frag" if inner_extension(path).is_some_and(|it| it == "es") => {
+            Some(Target::GlslEs)
+        }
         "vert" | "frag" => Some(Target::Glsl),
         "metal" => Some(Target::Msl),
-        other => other.parse().ok().filter(|target: &Target| !target.is_bytecode()),
+        other => other
+            .parse()
+            .ok()
+            .filter(|target: &Target| !target.is_bytecode()),
     }
 }
 
 /// Whether a file of this name may hold the language. Both kinds of GLSL go by `.vert` and `.frag`.
 pub(super) fn may_hold(path: &Path, target: Target) -> bool {
-    target_of(path).is_none_or(|named| named == target || (named, target) == (Target::Glsl, Target::GlslEs))
+    target_of(path)
+        .is_none_or(|named| named == target || (named, target) == (Target::Glsl, Target::GlslEs))
 }
 
 /// The ending that may name a stage, as in `blur.frag` and `blur.frag.spv`.
 fn stage_ending(path: &Path) -> Option<String> {
-    if target_of(path) == Some(Target::Spirv) { inner_extension(path) } else { extension(path) }
+    if target_of(path) == Some(Target::Spirv) {
+        inner_extension(path)
+    } else {
+        extension(path)
+    }
 }
 
 fn inner_extension(path: &Path) -> Option<String> {

@@ -48,7 +48,9 @@ impl Change {
         match made {
             Ok(()) => self.undo.push(Undo::RemoveFolder(path.into())),
             Err(_) if path.is_dir() => return Ok(false),
-            Err(error) => return Err(error).context(format!("cannot make the folder {}", path.display())),
+            Err(error) => {
+                return Err(error).context(format!("cannot make the folder {}", path.display()));
+            }
         }
         Ok(true)
     }
@@ -67,21 +69,34 @@ impl Change {
         self.begin_step()?;
         let old = path.symlink_metadata().ok();
         let staged = stage(&path, content, old.as_ref()).with_context(|| cannot_write(&path))?;
-        self.steps.push(Step { path, staged: Some(staged), existed: old.is_some() });
+        self.steps.push(Step {
+            path,
+            staged: Some(staged),
+            existed: old.is_some(),
+        });
         Ok(())
     }
 
     /// Removes a file at the commit, if there is one.
     pub fn remove(&mut self, path: PathBuf) {
         if path.symlink_metadata().is_ok() {
-            self.steps.push(Step { path, staged: None, existed: true });
+            self.steps.push(Step {
+                path,
+                staged: None,
+                existed: true,
+            });
         }
     }
 
     pub fn commit(mut self) -> Result<()> {
         self.begin_step()?;
         let mut steps = take(&mut self.steps).into_iter();
-        while let Some(Step { path, staged, existed }) = steps.next() {
+        while let Some(Step {
+            path,
+            staged,
+            existed,
+        }) = steps.next()
+        {
             // A later step may yet fail, as on a file that another program holds open on Windows.
             let needs_backup = existed && steps.len() > 0;
             let backup = needs_backup.then(|| beside(&path, |name| fs::hard_link(&path, name)));
@@ -92,12 +107,14 @@ impl Change {
                         .map_err(|failed| failed.error)
                         .with_context(|| cannot_write(&path))?;
                 }
-                None => {
-                    fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?
-                }
+                None => fs::remove_file(&path)
+                    .with_context(|| format!("cannot remove {}", path.display()))?,
             }
             match backup {
-                Some(Ok(backup)) => self.undo.push(Undo::Restore { backup: backup.into_temp_path(), path }),
+                Some(Ok(backup)) => self.undo.push(Undo::Restore {
+                    backup: backup.into_temp_path(),
+                    path,
+                }),
                 _ if !existed => self.undo.push(Undo::RemoveFile(path)),
                 _ => {}
             }
@@ -122,7 +139,9 @@ impl Drop for Change {
             let _ = match undo {
                 Undo::RemoveFolder(path) => fs::remove_dir(path),
                 Undo::RemoveFile(path) => fs::remove_file(path),
-                Undo::Restore { backup, path } => backup.persist(path).map_err(|failed| failed.error),
+                Undo::Restore { backup, path } => {
+                    backup.persist(path).map_err(|failed| failed.error)
+                }
             };
         }
     }
@@ -139,6 +158,11 @@ fn stage(path: &Path, content: &[u8], old: Option<&Metadata>) -> io::Result<Temp
 }
 
 /// Makes a temporary file in the folder of `path`.
-fn beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
-    tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(path.parent().unwrap_or(path), make)
+fn beside<T>(
+    path: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(path.parent().unwrap_or(path), make)
 }

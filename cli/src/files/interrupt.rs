@@ -10,7 +10,12 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use signal_hook::{consts, flag, low_level};
 
 #[cfg(unix)]
-const INTERRUPTS: [c_int; 4] = [consts::SIGHUP, consts::SIGINT, consts::SIGQUIT, consts::SIGTERM];
+const INTERRUPTS: [c_int; 4] = [
+    consts::SIGHUP,
+    consts::SIGINT,
+    consts::SIGQUIT,
+    consts::SIGTERM,
+];
 #[cfg(not(unix))]
 const INTERRUPTS: [c_int; 2] = [consts::SIGINT, consts::SIGTERM];
 
@@ -53,16 +58,24 @@ impl Drop for Hold {
 
 impl Gate {
     fn install() -> Self {
-        let gate = Self { holds: Mutex::new(0), is_open: Arc::new(true.into()), signal: Arc::default() };
+        let gate = Self {
+            holds: Mutex::new(0),
+            is_open: Arc::new(true.into()),
+            signal: Arc::default(),
+        };
         let ignored = ignored_signals();
-        for signal in INTERRUPTS.into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0) {
+        for signal in INTERRUPTS
+            .into_iter()
+            .filter(|signal| ignored & (1 << (signal - 1)) == 0)
+        {
             flag::register_usize(signal, gate.signal.clone(), signal as usize)
                 .and_then(|_| flag::register_conditional_default(signal, gate.is_open.clone()))
                 .expect("these signals can be caught");
         }
         // Once this is caught, a write past `ulimit -f` fails as on a full disk.
         #[cfg(unix)]
-        flag::register(consts::SIGXFSZ, Arc::<AtomicBool>::default()).expect("this signal can be caught");
+        flag::register(consts::SIGXFSZ, Arc::<AtomicBool>::default())
+            .expect("this signal can be caught");
         gate
     }
 }
@@ -71,5 +84,6 @@ impl Gate {
 fn ignored_signals() -> u128 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(1)
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
+        .unwrap_or(1)
 }

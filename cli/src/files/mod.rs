@@ -37,26 +37,38 @@ pub(crate) fn write_named(
             continue;
         }
         let real = real_path(path);
-        let is_manifest = real.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST));
+        let is_manifest = real
+            .file_name()
+            .is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST));
         ensure!(
             !(is_manifest && real.exists()),
             "{} is a manifest, so it is not overwritten",
             path.display()
         );
-        ensure!(taken.insert(real.clone()), "{} is another output too", path.display());
+        ensure!(
+            taken.insert(real.clone()),
+            "{} is another output too",
+            path.display()
+        );
         let content = content(index)?;
         change.make_folder(real.parent().unwrap_or(&real))?;
         change.replace(real, &content)?;
     }
     change.commit()?;
-    streams.into_iter().try_for_each(|(path, content)| write_stream(path, &content))
+    streams
+        .into_iter()
+        .try_for_each(|(path, content)| write_stream(path, &content))
 }
 
 fn write_stream(path: &Path, content: &[u8]) -> Result<()> {
     if paths::is_standard_output(path) {
         return print_result(content);
     }
-    match File::options().append(true).open(path).and_then(|mut stream| stream.write_all(content)) {
+    match File::options()
+        .append(true)
+        .open(path)
+        .and_then(|mut stream| stream.write_all(content))
+    {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.with_context(|| cannot_write(path)),
     }
@@ -72,8 +84,13 @@ impl Folder {
     /// `root` is the user's, and may be a link. Links below it may have come with a stranger's effects.
     pub fn find(root: &Path, below: &Path) -> Result<Self> {
         // `missing/../old` does not exist, yet making it leads to a folder that does.
-        let is_detour = root.components().any(|part| part == Component::ParentDir) && !root.exists();
-        let mut path = if is_detour { real_path(root) } else { root.into() };
+        let is_detour =
+            root.components().any(|part| part == Component::ParentDir) && !root.exists();
+        let mut path = if is_detour {
+            real_path(root)
+        } else {
+            root.into()
+        };
         let mut exists = !below.as_os_str().is_empty() || Path::new(".").join(&path).exists();
         for part in below {
             path.push(part);
@@ -93,13 +110,21 @@ impl Folder {
     /// Reads what an earlier run wrote, if it is there.
     pub fn read(&self, name: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
         let path = self.path.join(name);
-        let Some(metadata) = (if self.exists { unlinked(&path)? } else { None }) else { return Ok(None) };
+        let Some(metadata) = (if self.exists { unlinked(&path)? } else { None }) else {
+            return Ok(None);
+        };
         ensure!(metadata.is_file(), "{} is not a file", path.display());
-        fs::read(&path).map(Some).with_context(|| format!("cannot read {}", path.display()))
+        fs::read(&path)
+            .map(Some)
+            .with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// Writes files in order, and then removes the obsolete ones. A link in a file's place is replaced.
-    pub fn write(&self, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], obsolete: &[PathBuf]) -> Result<()> {
+    pub fn write(
+        &self,
+        files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+        obsolete: &[PathBuf],
+    ) -> Result<()> {
         let mut change = Change::default();
         let is_new = !self.exists && !files.is_empty() && change.make_folder(&self.path)?;
         for (index, (name, content)) in files.iter().enumerate() {
@@ -111,7 +136,9 @@ impl Folder {
                 change.replace(path, content)?;
             }
         }
-        obsolete.iter().for_each(|name| change.remove(self.path.join(name)));
+        obsolete
+            .iter()
+            .for_each(|name| change.remove(self.path.join(name)));
         change.commit()
     }
 }

@@ -16,11 +16,17 @@ pub(crate) struct Sources(HashSet<PathBuf>);
 
 impl Sources {
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let spellings: HashSet<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+        let spellings: HashSet<PathBuf> =
+            paths.into_iter().map(|path| path.as_ref().into()).collect();
         let real = |path: &PathBuf| {
-            let path = if path == STANDARD_INPUT_NAME { Path::new("/dev/stdin") } else { path };
+            let path = if path == STANDARD_INPUT_NAME {
+                Path::new("/dev/stdin")
+            } else {
+                path
+            };
             // A file that is not there as it is spelt was found in another letter case.
-            path.canonicalize().unwrap_or_else(|_| lower_case(&real_path(path)))
+            path.canonicalize()
+                .unwrap_or_else(|_| lower_case(&real_path(path)))
         };
         Self(spellings.iter().map(real).collect())
     }
@@ -32,7 +38,11 @@ impl Sources {
 
     /// Fails if writing to `path` would replace a source.
     pub fn protect(&self, path: &Path) -> Result<()> {
-        ensure!(!self.contains(path), "{} is a source, so it is not overwritten", path.display());
+        ensure!(
+            !self.contains(path),
+            "{} is a source, so it is not overwritten",
+            path.display()
+        );
         Ok(())
     }
 }
@@ -43,10 +53,16 @@ fn lower_case(path: &Path) -> PathBuf {
 
 /// Fails if `output` is spelt as a place under one of `roots`, but a link leads it out of them.
 pub(crate) fn keep_confined(output: &Path, roots: &[PathBuf]) -> Result<()> {
-    let roots: Vec<_> = roots.iter().filter_map(|root| root.canonicalize().ok()).collect();
+    let roots: Vec<_> = roots
+        .iter()
+        .filter_map(|root| root.canonicalize().ok())
+        .collect();
     let is_inside = |path: &Path| roots.iter().any(|root| real_path(path).starts_with(root));
     ensure!(
-        is_inside(output) || !normalized(&path::absolute(output)?).ancestors().any(is_inside),
+        is_inside(output)
+            || !normalized(&path::absolute(output)?)
+                .ancestors()
+                .any(is_inside),
         "a symbolic link leads {} outside the allowed folders",
         output.display()
     );
@@ -80,7 +96,11 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 }
 
 pub(super) fn is_standard_output(path: &Path) -> bool {
-    links(path).any(|link| ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| link == **name))
+    links(path).any(|link| {
+        ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
+            .iter()
+            .any(|name| link == **name)
+    })
 }
 
 /// The path, and then what each link in turn points to.

@@ -18,7 +18,10 @@ impl Checksums {
     pub fn read(name: &str, manifest: &[u8]) -> Self {
         let text = plain(manifest);
         let listed = split(&text).and_then(|(_, listed)| serde_json::from_str(listed).ok());
-        Self { manifest: name.into(), listed: listed.unwrap_or_default() }
+        Self {
+            manifest: name.into(),
+            listed: listed.unwrap_or_default(),
+        }
     }
 
     pub fn lists(&self, name: &str) -> bool {
@@ -28,20 +31,31 @@ impl Checksums {
     /// Whether this is the content that was written under this name.
     pub fn vouches_for(&self, name: &str, content: &[u8]) -> bool {
         let text = plain(content);
-        let covered =
-            if name == self.manifest { split(&text).map(|(covered, _)| covered) } else { Some(&*text) };
+        let covered = if name == self.manifest {
+            split(&text).map(|(covered, _)| covered)
+        } else {
+            Some(&*text)
+        };
         covered.is_some_and(|covered| self.listed.get(name) == Some(&checksum(covered)))
     }
 }
 
 /// The manifest with its own checksum and those of the other files.
 pub(super) fn sealed(name: &str, manifest: &str, others: &[(String, String)]) -> String {
-    let covered =
-        manifest.trim_end().strip_suffix(END).expect("a manifest is an object with a line for each key");
-    let files = others.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain([(name, covered)]);
-    let listed =
-        files.map(|(name, text)| format!("{}: \"{}\"", serde_json::Value::from(name), checksum(text)));
-    format!("{covered}{KEY}{{{}}}{END}\n", Vec::from_iter(listed).join(", "))
+    let covered = manifest
+        .trim_end()
+        .strip_suffix(END)
+        .expect("a manifest is an object with a line for each key");
+    let files = others
+        .iter()
+        .map(|(name, text)| (name.as_str(), text.as_str()))
+        .chain([(name, covered)]);
+    let listed = files
+        .map(|(name, text)| format!("{}: \"{}\"", serde_json::Value::from(name), checksum(text)));
+    format!(
+        "{covered}{KEY}{{{}}}{END}\n",
+        Vec::from_iter(listed).join(", ")
+    )
 }
 
 /// The text before the key, and the key's value.

@@ -75,21 +75,45 @@ pub(crate) fn run(args: PortArgs) -> Result<()> {
         return print_structs(&args, manifest);
     }
     let is_printed = args.output.is_none();
-    ensure!(!is_printed || batch.is_single(), Usage("many effects need a folder: add `-o FOLDER`"));
-    ensure!(!is_printed || args.structs.is_empty(), Usage("--struct needs a folder: add `-o FOLDER`"));
-    let is_ported = |path: &PathBuf| is_json(path) || path.extension().is_some_and(|it| it == "wgsl");
-    ensure!(!args.output.iter().any(|path| is_ported(path) && !path.is_dir()), Usage("-o names a folder"));
+    ensure!(
+        !is_printed || batch.is_single(),
+        Usage("many effects need a folder: add `-o FOLDER`")
+    );
+    ensure!(
+        !is_printed || args.structs.is_empty(),
+        Usage("--struct needs a folder: add `-o FOLDER`")
+    );
+    let is_ported =
+        |path: &PathBuf| is_json(path) || path.extension().is_some_and(|it| it == "wgsl");
+    ensure!(
+        !args
+            .output
+            .iter()
+            .any(|path| is_ported(path) && !path.is_dir()),
+        Usage("-o names a folder")
+    );
     ensure!(
         !args.depfile.iter().any(is_ported),
         Usage("give --depfile a name of its own, such as `ports.d`")
     );
-    args.output.iter().chain(&args.depfile).try_for_each(|path| batch.flags.admit_output(path))?;
+    args.output
+        .iter()
+        .chain(&args.depfile)
+        .try_for_each(|path| batch.flags.admit_output(path))?;
     #[cfg(feature = "render")]
     if args.verify {
-        return batch.run("verified", &verify::Verifier::new(&args), |_: &[&Outcome<()>]| Ok(()));
+        return batch.run(
+            "verified",
+            &verify::Verifier::new(&args),
+            |_: &[&Outcome<()>]| Ok(()),
+        );
     }
-    let porter = Porter { args: &args, sources: OnceLock::new() };
-    let finish = |outcomes: &[&Outcome<PathBuf>]| depfile::write_outcomes(args.depfile.as_deref(), outcomes);
+    let porter = Porter {
+        args: &args,
+        sources: OnceLock::new(),
+    };
+    let finish =
+        |outcomes: &[&Outcome<PathBuf>]| depfile::write_outcomes(args.depfile.as_deref(), outcomes);
     if args.watch {
         watch::run(batch, "ported", &porter, finish)
     } else {
@@ -98,7 +122,8 @@ pub(crate) fn run(args: PortArgs) -> Result<()> {
 }
 
 pub(crate) fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// The structs of a port as it is now, with its edits.
@@ -110,19 +135,32 @@ fn print_structs(args: &PortArgs, manifest: &Path) -> Result<()> {
     };
     let port = OpenedPort::open(manifest, &args.batch.flags.options()?)?;
     args.batch.flags.warn(|| port.effect.warnings())?;
-    print_result(port.host_structs(language, &manifest.file_stem().unwrap_or_default().to_string_lossy()))
+    print_result(port.host_structs(
+        language,
+        &manifest.file_stem().unwrap_or_default().to_string_lossy(),
+    ))
 }
 
 impl PortArgs {
     fn options(&self) -> PortOptions {
-        PortOptions::new().host(self.host.options()).modern(self.modern)
+        PortOptions::new()
+            .host(self.host.options())
+            .modern(self.modern)
     }
 }
 
 impl Place {
     fn new(root: &Path, input: &Input) -> Result<Self> {
-        let stem = input.name.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { folder: Folder::find(root, input.name.parent().unwrap_or(Path::new("")))?, stem })
+        let stem = input
+            .name
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
+        Ok(Self {
+            folder: Folder::find(root, input.name.parent().unwrap_or(Path::new("")))?,
+            stem,
+        })
     }
 
     fn name(&self, extension: &str) -> String {
@@ -136,12 +174,26 @@ impl Place {
 
 impl Task<PathBuf> for Porter<'_> {
     /// Returns the file that a build system should take as the result.
-    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<PathBuf> {
-        let place = self.args.output.as_ref().map(|root| Place::new(root, input)).transpose()?;
-        let options =
-            place.iter().fold(self.args.options(), |options, place| options.module_name(place.name("wgsl")));
+    fn run(
+        &self,
+        input: &Input,
+        effect: &Arc<CompiledEffect>,
+        messages: &mut String,
+    ) -> Result<PathBuf> {
+        let place = self
+            .args
+            .output
+            .as_ref()
+            .map(|root| Place::new(root, input))
+            .transpose()?;
+        let options = place.iter().fold(self.args.options(), |options, place| {
+            options.module_name(place.name("wgsl"))
+        });
         let port = fxport_compiler::port(effect, &options)?;
-        self.args.batch.flags.judge(|| port.warnings().clone(), messages)?;
+        self.args
+            .batch
+            .flags
+            .judge(|| port.warnings().clone(), messages)?;
         match place {
             Some(place) => self.write(&place, &port, effect).map(|()| place.manifest()),
             None => print_result(port.wgsl()).map(|()| PathBuf::new()),
@@ -151,7 +203,8 @@ impl Task<PathBuf> for Porter<'_> {
 
 impl Porter<'_> {
     fn write(&self, place: &Place, port: &Port, effect: &CompiledEffect) -> Result<()> {
-        let (folder, manifest, name) = (&place.folder, port.manifest().to_json(), place.name("json"));
+        let (folder, manifest, name) =
+            (&place.folder, port.manifest().to_json(), place.name("json"));
         let written = Checksums::read(&name, &folder.read(&name)?.unwrap_or_default());
         let mut files = vec![(place.name("wgsl"), port.wgsl().to_owned())];
         // A struct that an earlier run wrote would go stale.
@@ -161,19 +214,27 @@ impl Porter<'_> {
         });
         if languages.clone().next().is_some() {
             let opened = OpenedPort::from_text(place.manifest(), &manifest, port.wgsl())?;
-            files.extend(
-                languages.map(|it| (place.name(it.extension()), opened.host_structs(it, &place.stem))),
-            );
+            files.extend(languages.map(|it| {
+                (
+                    place.name(it.extension()),
+                    opened.host_structs(it, &place.stem),
+                )
+            }));
         }
         files.push((name.clone(), checksums::sealed(&name, &manifest, &files)));
 
         let mut edited = Vec::new();
         for (name, text) in &files {
-            let Some(old) = folder.read(name)?.filter(|old| old != text.as_bytes()) else { continue };
+            let Some(old) = folder.read(name)?.filter(|old| old != text.as_bytes()) else {
+                continue;
+            };
             if !written.vouches_for(name, &old) {
                 let path = folder.path().join(name);
                 let sources = self.sources.get_or_init(|| self.args.batch.sources());
-                sources.as_ref().map_err(|error| anyhow!("{error:#}"))?.protect(&path)?;
+                sources
+                    .as_ref()
+                    .map_err(|error| anyhow!("{error:#}"))?
+                    .protect(&path)?;
                 Sources::new(effect.dependencies()).protect(&path)?;
                 edited.push(path.display().to_string());
             }

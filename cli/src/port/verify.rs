@@ -50,7 +50,10 @@ struct Verdict {
 
 impl<'a> Verifier<'a> {
     pub fn new(args: &'a PortArgs) -> Self {
-        Self { args, device: OnceLock::new() }
+        Self {
+            args,
+            device: OnceLock::new(),
+        }
     }
 
     fn scene(&self) -> Result<Scene> {
@@ -71,33 +74,53 @@ impl<'a> Verifier<'a> {
         [original, port]: &[Effect; 2],
         technique: &Technique,
     ) -> Result<Verdict> {
-        let device = self.device.get_or_init(|| headless::device().map_err(|error| error.to_string()));
-        let first = Player::new(device.as_ref().map_err(|error| anyhow!("{error}"))?, scene, original)?;
+        let device = self
+            .device
+            .get_or_init(|| headless::device().map_err(|error| error.to_string()));
+        let first = Player::new(
+            device.as_ref().map_err(|error| anyhow!("{error}"))?,
+            scene,
+            original,
+        )?;
         let mut players = [first.renewed(scene, original)?, first];
         for player in &mut players {
             player.keep_alpha();
             self.args.host.apply(player)?;
             // The port has the states that these parameters' defaults give, so a guess must leave them alone.
-            let inputs = technique.passes.iter().flat_map(|pass| pass.depends_on.iter().flatten());
+            let inputs = technique
+                .passes
+                .iter()
+                .flat_map(|pass| pass.depends_on.iter().flatten());
             for name in inputs.filter(|_| self.args.comparison.scene.is_none()) {
                 player.set_parameter(name, &original.numbers(name)?)?;
             }
         }
         players[1].replace_effect(port)?;
-        let alternatives = technique.passes.iter().flat_map(|pass| pass.alternatives.iter().flatten());
+        let alternatives = technique
+            .passes
+            .iter()
+            .flat_map(|pass| pass.alternatives.iter().flatten());
         let (unchanged, mut verdict) = (Named::default(), Verdict::default());
-        for setting in [&unchanged].into_iter().chain(alternatives.filter_map(|it| it.when.as_ref()?.first()))
+        for setting in [&unchanged]
+            .into_iter()
+            .chain(alternatives.filter_map(|it| it.when.as_ref()?.first()))
         {
             let [expected, drawn] = players.each_mut().map(|player| {
-                setting.iter().try_for_each(|(name, &value)| player.set_parameter(name, &[value as f32]))?;
+                setting
+                    .iter()
+                    .try_for_each(|(name, &value)| player.set_parameter(name, &[value as f32]))?;
                 player.draw().and_then(|()| player.read("output"))
             });
             let (expected, drawn) = (expected.map_err(show_source)?, drawn.map_err(show_source)?);
             verdict.pictures += 1;
             verdict.shows_something |= !is_flat(&expected);
             if let Some(difference) = self.difference(&expected, &drawn) {
-                let values = setting.iter().map(|(name, value)| format!(" with {name} = {value}"));
-                verdict.differences.push(format!("{}{difference}", String::from_iter(values)));
+                let values = setting
+                    .iter()
+                    .map(|(name, value)| format!(" with {name} = {value}"));
+                verdict
+                    .differences
+                    .push(format!("{}{difference}", String::from_iter(values)));
             }
         }
         Ok(verdict)
@@ -107,11 +130,13 @@ impl<'a> Verifier<'a> {
         let tolerance = (f32::from(self.args.comparison.tolerance) + 0.5) / 255.0;
         // A float target has values above 1, which are compared in proportion.
         let is_close = |old: f32, new: f32| {
-            old == new || (old - new).abs() <= tolerance * old.abs().max(1.0) || old.is_nan() && new.is_nan()
+            old == new
+                || (old - new).abs() <= tolerance * old.abs().max(1.0)
+                || old.is_nan() && new.is_nan()
         };
         let pairs = expected.values().iter().zip(drawn.values()).enumerate();
-        let mut changed =
-            pairs.filter(|(_, (old, new))| !old.iter().zip(*new).all(|(&old, &new)| is_close(old, new)));
+        let mut changed = pairs
+            .filter(|(_, (old, new))| !old.iter().zip(*new).all(|(&old, &new)| is_close(old, new)));
         let (count, (index, (old, new))) = (changed.clone().count(), changed.next()?);
         let width = expected.size()[0] as usize;
         (count > expected.values().len() / PIXELS_PER_STRAY).then(|| {
@@ -122,26 +147,44 @@ impl<'a> Verifier<'a> {
 }
 
 impl Task<()> for Verifier<'_> {
-    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<()> {
+    fn run(
+        &self,
+        input: &Input,
+        effect: &Arc<CompiledEffect>,
+        messages: &mut String,
+    ) -> Result<()> {
         let (flags, wanted) = (&self.args.batch.flags, &self.args.comparison.techniques);
-        let manifest =
-            Place::new(self.args.output.as_ref().context("--verify needs a folder")?, input)?.manifest();
+        let manifest = Place::new(
+            self.args
+                .output
+                .as_ref()
+                .context("--verify needs a folder")?,
+            input,
+        )?
+        .manifest();
         let port = OpenedPort::open(&manifest, &flags.options()?)?;
         flags.judge(|| port.effect.warnings(), messages)?;
         let effects = [Effect::new(effect.clone()), Effect::from_port(port)];
         // The effect says which alternatives there must be, since an edit may have lost one.
-        let (fresh, mut scene) = (fxport_compiler::port(effect, &self.args.options())?, self.scene()?);
+        let (fresh, mut scene) = (
+            fxport_compiler::port(effect, &self.args.options())?,
+            self.scene()?,
+        );
         let techniques = &fresh.manifest().techniques;
         let find = |name: &String| {
-            let found = techniques.iter().position(|technique| technique.name == *name);
+            let found = techniques
+                .iter()
+                .position(|technique| technique.name == *name);
             found
                 .or(name.parse().ok().filter(|&index| index < techniques.len()))
                 .with_context(|| format!("the effect has no technique `{name}`"))
         };
         let chosen: BTreeSet<_> = wanted.iter().map(find).collect::<Result<_>>()?;
         let (mut differences, mut pictures) = (String::new(), 0);
-        for (index, technique) in
-            techniques.iter().enumerate().filter(|(index, _)| chosen.is_empty() || chosen.contains(index))
+        for (index, technique) in techniques
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| chosen.is_empty() || chosen.contains(index))
         {
             let name = match technique.name.as_str() {
                 _ if !scene.takes_technique() => "the scene".into(),
@@ -149,8 +192,9 @@ impl Task<()> for Verifier<'_> {
                 name => format!("technique `{name}`"),
             };
             scene.set_technique(&index.to_string());
-            let verdict =
-                self.compare(&scene, &effects, technique).with_context(|| format!("cannot verify {name}"))?;
+            let verdict = self
+                .compare(&scene, &effects, technique)
+                .with_context(|| format!("cannot verify {name}"))?;
             if !verdict.shows_something && !technique.passes.is_empty() {
                 let text = format!(
                     "{name} draws one flat colour, which proves little; give a scene that suits it with --scene"
@@ -161,8 +205,12 @@ impl Task<()> for Verifier<'_> {
                 )?;
             }
             pictures += verdict.pictures;
-            differences
-                .extend(verdict.differences.iter().map(|difference| format!("\n  {name}{difference}")));
+            differences.extend(
+                verdict
+                    .differences
+                    .iter()
+                    .map(|difference| format!("\n  {name}{difference}")),
+            );
             if !scene.takes_technique() {
                 break;
             }
@@ -173,8 +221,11 @@ impl Task<()> for Verifier<'_> {
             manifest.display()
         );
         if self.args.batch.is_talkative() {
-            *messages +=
-                &format!("{} matches its effect in {}\n", manifest.display(), counted(pictures, "picture"));
+            *messages += &format!(
+                "{} matches its effect in {}\n",
+                manifest.display(),
+                counted(pictures, "picture")
+            );
         }
         Ok(())
     }

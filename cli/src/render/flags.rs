@@ -50,24 +50,40 @@ impl SceneFlags {
     /// The main effect's file, and the scene with these flags applied. It reads its files with `options`.
     pub fn read(&self, flags: &CompileFlags, options: Options) -> Result<(PathBuf, Scene)> {
         let is_scene = self.file_is_scene();
-        ensure!(!is_scene || self.scene.is_none(), Usage("give the scene as FILE or with --scene, not both"));
+        ensure!(
+            !is_scene || self.scene.is_none(),
+            Usage("give the scene as FILE or with --scene, not both")
+        );
         let mut scene = match self.scene_file() {
             // That is the user's own scene, and only what it names is confined.
             Some(path) if flags.avoids_confined_folders(path) => Scene::load(path)?,
             Some(path) => Scene::load_with(path, options.clone())?,
             None => Scene::automatic(),
         };
-        let file = if is_scene { scene.effect() } else { Some(self.file.clone()) };
+        let file = if is_scene {
+            scene.effect()
+        } else {
+            Some(self.file.clone())
+        };
         let file = file.with_context(|| format!("{} names no `effect`", self.file.display()))?;
         scene.set_options(options);
         if self.is_automatic() && scene::is_model(&file) {
-            ensure!(self.mesh.is_none(), Usage("give a model as FILE or with --mesh, not both"));
+            ensure!(
+                self.mesh.is_none(),
+                Usage("give a model as FILE or with --mesh, not both")
+            );
             scene.set_model(&file).map_err(super::show_source)?;
         }
-        self.input.iter().try_for_each(|picture| scene.set_input(picture))?;
+        self.input
+            .iter()
+            .try_for_each(|picture| scene.set_input(picture))?;
         self.host.into_iter().for_each(|host| scene.set_host(host));
-        self.values.iter().try_for_each(|(path, numbers)| scene.set_parameter(path, numbers))?;
-        self.textures.iter().try_for_each(|(key, picture)| scene.set_texture(key, picture))?;
+        self.values
+            .iter()
+            .try_for_each(|(path, numbers)| scene.set_parameter(path, numbers))?;
+        self.textures
+            .iter()
+            .try_for_each(|(key, picture)| scene.set_texture(key, picture))?;
         ensure!(
             self.technique.is_none() || scene.takes_technique(),
             "--technique would change nothing: every draw of the scene has its own"
@@ -76,7 +92,9 @@ impl SceneFlags {
             self.mesh.is_none() || scene.takes_mesh(),
             "--mesh would change nothing: every draw of the scene has its own"
         );
-        self.technique.iter().for_each(|technique| scene.set_technique(technique));
+        self.technique
+            .iter()
+            .for_each(|technique| scene.set_technique(technique));
         self.size.into_iter().for_each(|size| scene.set_size(size));
         self.time.into_iter().for_each(|time| scene.set_time(time));
         self.mesh.iter().try_for_each(|mesh| scene.set_mesh(mesh))?;
@@ -94,7 +112,9 @@ impl SceneFlags {
     }
 
     pub fn scene_file(&self) -> Option<&Path> {
-        self.scene.as_deref().or(self.file_is_scene().then_some(&self.file))
+        self.scene
+            .as_deref()
+            .or(self.file_is_scene().then_some(&self.file))
     }
 
     fn file_is_scene(&self) -> bool {
@@ -109,8 +129,12 @@ impl SceneFlags {
             .then(|| std::fs::read_to_string(&self.file).ok())
             .flatten()
             .unwrap_or_default();
-        let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(text.trim_start_matches('\u{feff}'));
-        keys.map_or(self.scene.is_some() || text.contains("\"port\":"), |keys| keys.contains_key("port"))
+        let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(
+            text.trim_start_matches('\u{feff}'),
+        );
+        keys.map_or(self.scene.is_some() || text.contains("\"port\":"), |keys| {
+            keys.contains_key("port")
+        })
     }
 }
 
@@ -121,22 +145,34 @@ fn assignment(text: &str) -> Result<(String, Vec<f64>), &'static str> {
         text => text.parse().ok().filter(|number: &f64| number.is_finite()),
     };
     let parts = text.split_once('=');
-    let value = parts
-        .and_then(|(name, list)| Some((name.into(), list.split(',').map(number).collect::<Option<_>>()?)));
+    let value = parts.and_then(|(name, list)| {
+        Some((
+            name.into(),
+            list.split(',').map(number).collect::<Option<_>>()?,
+        ))
+    });
     value.ok_or("write it like Tint=1,0.5,0")
 }
 
 fn texture(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let parts = text.split_once('=').filter(|(name, file)| !name.is_empty() && !file.is_empty());
-    parts.map(|(name, file)| (name.into(), file.into())).ok_or("write it like Diffuse=wall.png")
+    let parts = text
+        .split_once('=')
+        .filter(|(name, file)| !name.is_empty() && !file.is_empty());
+    parts
+        .map(|(name, file)| (name.into(), file.into()))
+        .ok_or("write it like Diffuse=wall.png")
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("write it like 1.5")
+    text.parse()
+        .ok()
+        .filter(|time: &f32| time.is_finite())
+        .ok_or("write it like 1.5")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let sides =
-        text.split_once('x').and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    let sides = text
+        .split_once('x')
+        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
     sides.ok_or("write it like 640x360")
 }

@@ -45,28 +45,43 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
     // A driver takes longer to start than an effect takes to compile, so it starts first.
     let opening = std::thread::spawn(headless::device);
     let inputs = read_inputs(&args);
-    let gpu = opening.join().map_err(|_| anyhow!("the GPU driver failed as it started"));
+    let gpu = opening
+        .join()
+        .map_err(|_| anyhow!("the GPU driver failed as it started"));
     let ((effect, scene), gpu) = (inputs?, gpu??);
     let mut player = Player::new(&gpu, &scene, &effect).map_err(show_source)?;
     for warnings in player.warnings() {
         args.flags.warn(|| warnings.clone())?;
     }
-    player.stand_ins().into_iter().for_each(|warning| print_message(&args.flags.warnings(|| warning)));
+    player
+        .stand_ins()
+        .into_iter()
+        .for_each(|warning| print_message(&args.flags.warnings(|| warning)));
     if args.print_scene {
         let file = Some(&*args.scene.file).filter(|&file| file != STANDARD_STREAM);
         io::stdout().write_all(player.guessed_scene(&scene, file)?.as_bytes())?;
     }
-    let Some(output) = &args.output else { return Ok(()) };
+    let Some(output) = &args.output else {
+        return Ok(());
+    };
     let paths = output.paths(args.frames);
-    paths.iter().try_for_each(|path| args.flags.admit_output(path))?;
-    let read = player.dependencies().iter().map(PathBuf::as_path).chain(args.scene.scene_file());
+    paths
+        .iter()
+        .try_for_each(|path| args.flags.admit_output(path))?;
+    let read = player
+        .dependencies()
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(args.scene.scene_file());
     files::write_named(&paths, &Sources::new(read), |_| {
         output.next_content(&mut player, args.frames, scene.frame_rate())
     })?;
     if args.scene.is_automatic() && is_flat(&player.read("output")?) {
         let text = "the picture is one flat colour, so the guessed scene may not suit this effect; give one with --scene";
         print_message(
-            &args.flags.warnings(|| Diagnostics::from_message(Severity::Warning, text.into(), None)),
+            &args
+                .flags
+                .warnings(|| Diagnostics::from_message(Severity::Warning, text.into(), None)),
         );
     }
     Ok(())
@@ -82,9 +97,14 @@ pub(crate) fn first_picture(
     compiled: &Arc<CompiledEffect>,
     scene: &Scene,
 ) -> Result<(RgbaImage, Vec<Diagnostics>, Vec<PathBuf>)> {
-    let mut player = Player::new(device, scene, &Effect::new(compiled.clone())).map_err(show_source)?;
+    let mut player =
+        Player::new(device, scene, &Effect::new(compiled.clone())).map_err(show_source)?;
     let image = picture::rgba(&picture::next_frame(&mut player)?);
-    Ok((image, player.warnings().into(), player.dependencies().into()))
+    Ok((
+        image,
+        player.warnings().into(),
+        player.dependencies().into(),
+    ))
 }
 
 fn read_inputs(args: &RenderArgs) -> Result<(Effect, Scene)> {
@@ -101,7 +121,8 @@ fn open(file: &Path, flags: &CompileFlags) -> Result<CompiledEffect> {
     if file == STANDARD_STREAM {
         return flags.compile(file);
     }
-    let effect = scene::open(file, &flags.options()?).map_err(|diagnostics| flags.shown(diagnostics))?;
+    let effect =
+        scene::open(file, &flags.options()?).map_err(|diagnostics| flags.shown(diagnostics))?;
     flags.warn(|| effect.warnings()).map(|()| effect)
 }
 

@@ -32,10 +32,24 @@ enum Kind {
 impl PictureFile {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let path = PathBuf::from(text);
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self { path, kind: Kind::Png }),
-            Some("gif") => Ok(Self { path, kind: Kind::Gif }),
-            Some("dds") => Ok(Self { path, kind: Kind::Dds }),
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
+            Some("png") => Ok(Self {
+                path,
+                kind: Kind::Png,
+            }),
+            Some("gif") => Ok(Self {
+                path,
+                kind: Kind::Gif,
+            }),
+            Some("dds") => Ok(Self {
+                path,
+                kind: Kind::Dds,
+            }),
             _ => Err("the name must end in .png, .gif or .dds"),
         }
     }
@@ -44,12 +58,19 @@ impl PictureFile {
     pub fn paths(&self, frames: Option<u32>) -> Vec<PathBuf> {
         match (frames, self.kind) {
             (None, _) | (_, Kind::Gif) => vec![self.path.clone()],
-            (Some(count), _) => (0..count).map(|frame| numbered(&self.path, frame)).collect(),
+            (Some(count), _) => (0..count)
+                .map(|frame| numbered(&self.path, frame))
+                .collect(),
         }
     }
 
     /// Draws what the next of those files holds.
-    pub fn next_content(&self, player: &mut Player, frames: Option<u32>, frame_rate: f32) -> Result<Vec<u8>> {
+    pub fn next_content(
+        &self,
+        player: &mut Player,
+        frames: Option<u32>,
+        frame_rate: f32,
+    ) -> Result<Vec<u8>> {
         let has_bytes = player.target("output")?.raw().format() == wgpu::TextureFormat::Rgba8Unorm;
         match self.kind {
             Kind::Png => png(&next_frame(player)?),
@@ -60,7 +81,10 @@ impl PictureFile {
 }
 
 pub(super) fn next_frame(player: &mut Player) -> Result<Pixels> {
-    player.draw().and_then(|()| player.read("output")).map_err(show_source)
+    player
+        .draw()
+        .and_then(|()| player.read("output"))
+        .map_err(show_source)
 }
 
 pub(super) fn rgba(pixels: &Pixels) -> RgbaImage {
@@ -99,13 +123,25 @@ fn gif(player: &mut Player, frames: u32, frame_rate: f32) -> Result<Vec<u8>> {
 /// A file that Direct3D 9 reads too: `A8B8G8R8` or `A32B32G32R32F`, with one level.
 fn dds(pixels: &Pixels, has_bytes: bool) -> Result<Vec<u8>> {
     let [width, height] = pixels.size();
-    let format = if has_bytes { dds::Format::R8G8B8A8_UNORM } else { dds::Format::R32G32B32A32_FLOAT };
-    let header = Header::new_image(width, height, format).to_dx9().expect("Direct3D 9 has both formats");
+    let format = if has_bytes {
+        dds::Format::R8G8B8A8_UNORM
+    } else {
+        dds::Format::R32G32B32A32_FLOAT
+    };
+    let header = Header::new_image(width, height, format)
+        .to_dx9()
+        .expect("Direct3D 9 has both formats");
     let mut bytes = Vec::new();
     Header::from(header).write(&mut bytes)?;
     match has_bytes {
         true => bytes.extend(pixels.to_rgba8()),
-        false => bytes.extend(pixels.values().as_flattened().iter().flat_map(|value| value.to_le_bytes())),
+        false => bytes.extend(
+            pixels
+                .values()
+                .as_flattened()
+                .iter()
+                .flat_map(|value| value.to_le_bytes()),
+        ),
     }
     Ok(bytes)
 }

@@ -58,8 +58,13 @@ struct Recorder<'a> {
 
 pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
     let batch = &args.batch;
-    ensure!(!batch.paths.iter().any(|path| path == STANDARD_STREAM), Usage("a snapshot needs a file"));
-    args.output.iter().try_for_each(|folder| batch.flags.admit_output(folder))?;
+    ensure!(
+        !batch.paths.iter().any(|path| path == STANDARD_STREAM),
+        Usage("a snapshot needs a file")
+    );
+    args.output
+        .iter()
+        .try_for_each(|folder| batch.flags.admit_output(folder))?;
     let inputs = batch.inputs()?;
     let recorder = Recorder {
         args: &args,
@@ -75,17 +80,31 @@ pub(crate) fn run(args: SnapshotArgs) -> Result<()> {
 }
 
 impl Task<()> for Recorder<'_> {
-    fn run(&self, input: &Input, effect: &Arc<CompiledEffect>, messages: &mut String) -> Result<()> {
+    fn run(
+        &self,
+        input: &Input,
+        effect: &Arc<CompiledEffect>,
+        messages: &mut String,
+    ) -> Result<()> {
         let place = self.records.place(input);
         let mut review = Review::new(self.args, &place)?;
         review.sources.extend_from_slice(effect.dependencies());
-        let recorded = place.folder()?.read(place.name(".txt"))?.unwrap_or_default();
-        let text = match recorded_text(&recorded).starts_with(PER_PASS_HEADER) && !self.args.update {
+        let recorded = place
+            .folder()?
+            .read(place.name(".txt"))?
+            .unwrap_or_default();
+        let text = match recorded_text(&recorded).starts_with(PER_PASS_HEADER) && !self.args.update
+        {
             true => per_pass_text(effect, &self.options)?,
             false => fxport_compiler::snapshot_with(effect, &self.options)?,
         };
         review.compare(place.name(".txt"), &Text(text))?;
-        let recorded: Vec<_> = self.records.names(&place).iter().filter(|name| is_picture(name)).collect();
+        let recorded: Vec<_> = self
+            .records
+            .names(&place)
+            .iter()
+            .filter(|name| is_picture(name))
+            .collect();
         let has_pictures = !recorded.is_empty() && !self.args.no_pictures;
         #[cfg(not(feature = "render"))]
         ensure!(
@@ -95,12 +114,20 @@ impl Task<()> for Recorder<'_> {
         #[cfg(feature = "render")]
         if has_pictures || self.args.pictures.pictures {
             let warn = |warnings| self.args.batch.flags.judge(|| warnings, messages);
-            let mut unclaimed: std::collections::BTreeMap<_, _> =
-                recorded.into_iter().map(|name| (name.as_os_str().to_ascii_lowercase(), name)).collect();
-            for (ending, picture) in self.camera.pictures(&input.path, effect, &mut review.sources, warn)? {
+            let mut unclaimed: std::collections::BTreeMap<_, _> = recorded
+                .into_iter()
+                .map(|name| (name.as_os_str().to_ascii_lowercase(), name))
+                .collect();
+            for (ending, picture) in
+                self.camera
+                    .pictures(&input.path, effect, &mut review.sources, warn)?
+            {
                 // A technique that is respelt keeps its picture, as it must on a disk that ignores letter case.
                 let name = place.name(&ending);
-                let name = unclaimed.remove(&name.as_os_str().to_ascii_lowercase()).cloned().unwrap_or(name);
+                let name = unclaimed
+                    .remove(&name.as_os_str().to_ascii_lowercase())
+                    .cloned()
+                    .unwrap_or(name);
                 review.compare(name, &picture)?;
             }
             for name in unclaimed.into_values() {
@@ -112,9 +139,16 @@ impl Task<()> for Recorder<'_> {
 
     fn leftover(&self, input: &Input) -> Option<String> {
         let place = self.records.place(input);
-        let name = self.records.names(&place).first().filter(|_| !self.args.update)?;
+        let name = self
+            .records
+            .names(&place)
+            .first()
+            .filter(|_| !self.args.update)?;
         let path = place.path("").with_file_name(name);
-        Some(format!("{} records one; accept this with --update", path.display()))
+        Some(format!(
+            "{} records one; accept this with --update",
+            path.display()
+        ))
     }
 }
 
@@ -122,12 +156,15 @@ impl Recorder<'_> {
     /// Deals with the snapshots of the effects that are gone, or that were passed over.
     fn settle_lost(&self, inputs: &[Input], outcomes: &[Outcome<()>]) -> Result<()> {
         // While an effect fails, a file that it includes may be broken for the same reason.
-        let all_compile = !outcomes.iter().any(|outcome| matches!(outcome.status, Status::Rejected(_)));
+        let all_compile = !outcomes
+            .iter()
+            .any(|outcome| matches!(outcome.status, Status::Rejected(_)));
         let passed_over = inputs.iter().zip(outcomes).filter(|(_, outcome)| {
             all_compile && matches!(outcome.status, Status::Fragment | Status::NoEffect)
         });
-        let passed_over: Vec<_> =
-            passed_over.map(|(input, _)| (self.records.place(input), input.path.clone())).collect();
+        let passed_over: Vec<_> = passed_over
+            .map(|(input, _)| (self.records.place(input), input.path.clone()))
+            .collect();
         let mut succeeded = true;
         for (place, effect) in self.records.lost.iter().chain(&passed_over) {
             let (names, mut messages) = (self.records.names(place), String::new());
@@ -136,7 +173,10 @@ impl Recorder<'_> {
             }
             let mut review = Review::new(self.args, place)?;
             for name in names {
-                review.retire(name, &format!("records {}, which is gone", effect.display()));
+                review.retire(
+                    name,
+                    &format!("records {}, which is gone", effect.display()),
+                );
             }
             if let Err(error) = review.finish(&mut messages) {
                 let format = self.args.batch.flags.message_format;
@@ -152,10 +192,22 @@ impl Recorder<'_> {
 
 /// A record of version 1 holds the WGSL of every pass, and is checked in that form until it is updated.
 fn per_pass_text(effect: &CompiledEffect, options: &TranslateOptions) -> Result<String> {
-    let mut text = format!("{PER_PASS_HEADER}\n==== reflection ====\n{}", effect.reflect()?.to_json());
+    let mut text = format!(
+        "{PER_PASS_HEADER}\n==== reflection ====\n{}",
+        effect.reflect()?.to_json()
+    );
     let translation = fxport_compiler::translate(effect, options)?;
-    for file in translation.files().iter().filter(|file| file.target.is_some()) {
-        text.extend(["\n==== ", &file.name, " ====\n", file.text().unwrap_or_default()]);
+    for file in translation
+        .files()
+        .iter()
+        .filter(|file| file.target.is_some())
+    {
+        text.extend([
+            "\n==== ",
+            &file.name,
+            " ====\n",
+            file.text().unwrap_or_default(),
+        ]);
     }
     Ok(text)
 }
@@ -177,10 +229,17 @@ impl Record for Text {
     }
 
     fn show_difference(&self, recorded: &[u8], name: &Path, review: &mut Review) -> Result<String> {
-        let (recorded, name) = (recorded_text(recorded), review.path(name).display().to_string());
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&recorded, &self.0);
+        let (recorded, name) = (
+            recorded_text(recorded),
+            review.path(name).display().to_string(),
+        );
+        let diff = TextDiff::configure()
+            .timeout(Duration::from_secs(1))
+            .diff_lines(&recorded, &self.0);
         print_result(
-            diff.unified_diff().header(&format!("{name}\trecorded"), &format!("{name}\tnow")).to_string(),
+            diff.unified_diff()
+                .header(&format!("{name}\trecorded"), &format!("{name}\tnow"))
+                .to_string(),
         )?;
         Ok("as shown above".into())
     }

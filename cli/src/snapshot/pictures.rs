@@ -46,7 +46,11 @@ pub(super) struct Picture<'a> {
 
 impl Pictures {
     pub fn camera(&self, options: Options) -> Camera<'_> {
-        Camera { device: OnceLock::new(), options, flags: self }
+        Camera {
+            device: OnceLock::new(),
+            options,
+            flags: self,
+        }
     }
 }
 
@@ -61,14 +65,20 @@ impl Camera<'_> {
         sources: &mut Vec<PathBuf>,
         mut warn: impl FnMut(Diagnostics) -> Result<()>,
     ) -> Result<Vec<(String, Picture<'_>)>> {
-        let device = self.device.get_or_init(|| headless::device().map_err(|error| error.to_string()));
-        let device =
-            device.as_ref().map_err(|error| anyhow!("{error}; --no-pictures checks the text alone"))?;
-        let scenes = [path.with_extension("scene.json"), path.with_file_name("scene.json")];
-        let mut scene = scenes
-            .iter()
-            .find(|scene| scene.exists())
-            .map_or_else(|| Ok(Scene::automatic()), |path| Scene::load_with(path, self.options.clone()))?;
+        let device = self
+            .device
+            .get_or_init(|| headless::device().map_err(|error| error.to_string()));
+        let device = device
+            .as_ref()
+            .map_err(|error| anyhow!("{error}; --no-pictures checks the text alone"))?;
+        let scenes = [
+            path.with_extension("scene.json"),
+            path.with_file_name("scene.json"),
+        ];
+        let mut scene = scenes.iter().find(|scene| scene.exists()).map_or_else(
+            || Ok(Scene::automatic()),
+            |path| Scene::load_with(path, self.options.clone()),
+        )?;
         scene.set_options(self.options.clone());
         sources.extend(scenes);
         let mut is_first = true;
@@ -78,7 +88,10 @@ impl Camera<'_> {
             if std::mem::take(&mut is_first) {
                 warnings.into_iter().try_for_each(&mut warn)?;
             }
-            anyhow::Ok(Picture { image, flags: self.flags })
+            anyhow::Ok(Picture {
+                image,
+                flags: self.flags,
+            })
         };
         if !scene.takes_technique() {
             return Ok(vec![(".png".into(), draw(&scene)?)]);
@@ -87,9 +100,14 @@ impl Camera<'_> {
         let pictures = effect.technique_names().enumerate().map(|(index, name)| {
             let is_plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
                 && name.len() < 100
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-            let name =
-                if is_plain && taken.insert(name.to_lowercase()) { name.into() } else { index.to_string() };
+                && name
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+            let name = if is_plain && taken.insert(name.to_lowercase()) {
+                name.into()
+            } else {
+                index.to_string()
+            };
             scene.set_technique(&index.to_string());
             Ok((format!(".{name}.png"), draw(&scene)?))
         });
@@ -99,7 +117,10 @@ impl Camera<'_> {
 
 impl Picture<'_> {
     fn is_changed(&self, old: &Rgba<u8>, new: &Rgba<u8>) -> bool {
-        old.0.iter().zip(new.0).any(|(old, new)| old.abs_diff(new) > self.flags.tolerance)
+        old.0
+            .iter()
+            .zip(new.0)
+            .any(|(old, new)| old.abs_diff(new) > self.flags.tolerance)
     }
 
     /// Absent if the sizes differ.
@@ -132,17 +153,23 @@ impl Record for Picture<'_> {
     }
 
     fn matches(&self, recorded: &[u8]) -> bool {
-        let changed = decode(recorded).ok().and_then(|old| self.changed_pixels(&old));
+        let changed = decode(recorded)
+            .ok()
+            .and_then(|old| self.changed_pixels(&old));
         changed.is_some_and(|changed| changed <= self.flags.allowed_pixels)
     }
 
     fn show_difference(&self, recorded: &[u8], name: &Path, review: &mut Review) -> Result<String> {
-        let old = decode(recorded).with_context(|| format!("cannot read {}", review.path(name).display()))?;
+        let old = decode(recorded)
+            .with_context(|| format!("cannot read {}", review.path(name).display()))?;
         let shown = difference_name(name);
-        let extent =
-            self.changed_pixels(&old).map_or("size".into(), |count| crate::messages::counted(count, "pixel"));
+        let extent = self.changed_pixels(&old).map_or("size".into(), |count| {
+            crate::messages::counted(count, "pixel")
+        });
         let text = format!("in {extent}, as {} shows", review.path(&shown).display());
-        review.writes.push((shown, encode(&self.side_by_side(&old))?));
+        review
+            .writes
+            .push((shown, encode(&self.side_by_side(&old))?));
         Ok(text)
     }
 }

@@ -51,18 +51,29 @@ impl Place {
 
 impl<'a> Records<'a> {
     pub fn find(batch: &'a Batch, output: Option<&'a Path>, inputs: &[Input]) -> Result<Self> {
-        let mut records = Self { batch, output, names: BTreeMap::new(), lost: Vec::new() };
+        let mut records = Self {
+            batch,
+            output,
+            names: BTreeMap::new(),
+            lost: Vec::new(),
+        };
         let mut stems = HashSet::new();
         for input in inputs {
             let stem = records.place(input).path("");
-            ensure!(stems.insert(stem), "{} would share another effect's snapshot", input.path.display());
+            ensure!(
+                stems.insert(stem),
+                "{} would share another effect's snapshot",
+                input.path.display()
+            );
         }
         let (mut candidates, base) = (Vec::new(), batch.base()?);
         for folder in batch.paths.iter().filter(|path| path.is_dir()) {
             candidates.extend(records.snapshot_folders(folder, &base)?);
         }
         let in_use = stems.iter().filter_map(|stem| stem.parent());
-        let folders: HashSet<_> = in_use.chain(candidates.iter().map(|found| found.path.as_path())).collect();
+        let folders: HashSet<_> = in_use
+            .chain(candidates.iter().map(|found| found.path.as_path()))
+            .collect();
         for folder in folders {
             records.list(folder, &stems);
         }
@@ -81,9 +92,16 @@ impl<'a> Records<'a> {
             ),
         };
         // A snapshot that exists under the effect's very name stays there.
-        let exact = Place { root: root.into(), stem };
+        let exact = Place {
+            root: root.into(),
+            stem,
+        };
         let stem = portable(&exact.stem);
-        if stem != exact.stem && !exact.path(".txt").exists() { Place { stem, ..exact } } else { exact }
+        if stem != exact.stem && !exact.path(".txt").exists() {
+            Place { stem, ..exact }
+        } else {
+            exact
+        }
     }
 
     /// The names of a snapshot's text and pictures.
@@ -94,12 +112,18 @@ impl<'a> Records<'a> {
     /// Every folder that may hold snapshots of the effects under `searched`.
     fn snapshot_folders(&self, searched: &'a Path, base: &Path) -> Result<Vec<SnapshotFolder<'a>>> {
         let top = match self.output {
-            Some(root) => root.join(portable(&below(base, &normalized(&path::absolute(searched)?)))),
+            Some(root) => root.join(portable(&below(
+                base,
+                &normalized(&path::absolute(searched)?),
+            ))),
             None => searched.into(),
         };
-        let entries = WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(|entry| {
-            entry.depth() == 0 || entry.file_type().is_dir() && !is_hidden(entry.file_name())
-        });
+        let entries = WalkDir::new(&top)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| {
+                entry.depth() == 0 || entry.file_type().is_dir() && !is_hidden(entry.file_name())
+            });
         let found = entries.flatten().filter_map(|entry| {
             let (path, below) = (entry.path(), entry.path().strip_prefix(&top).ok()?);
             let (root, effects) = match self.output {
@@ -107,14 +131,24 @@ impl<'a> Records<'a> {
                 None if below.ends_with(FOLDER_NAME) => (path.parent()?, below.parent()?),
                 None => return None,
             };
-            Some(SnapshotFolder { path: path.into(), root: root.into(), searched, effects: effects.into() })
+            Some(SnapshotFolder {
+                path: path.into(),
+                root: root.into(),
+                searched,
+                effects: effects.into(),
+            })
         });
         Ok(found.collect())
     }
 
     /// Sorts a folder's files by their effect. `a.fx.Main.png` is of `a.fx`, unless there is an `a.fx.Main`.
     fn list(&mut self, folder: &Path, stems: &HashSet<PathBuf>) {
-        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+        let entries = Path::new(".")
+            .join(folder)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut names: Vec<PathBuf> = entries.map(|entry| entry.file_name().into()).collect();
         names.sort();
         for name in names {
@@ -126,8 +160,12 @@ impl<'a> Records<'a> {
                     let is_known =
                         |stem: &PathBuf| stems.contains(stem) || with_suffix(stem, ".txt").exists();
                     let choices = [longer, shorter].into_iter();
-                    let mut named_as_effects = choices.clone().filter(|stem| self.batch.takes_ending(stem));
-                    choices.into_iter().find(is_known).or_else(|| named_as_effects.next())
+                    let mut named_as_effects =
+                        choices.clone().filter(|stem| self.batch.takes_ending(stem));
+                    choices
+                        .into_iter()
+                        .find(is_known)
+                        .or_else(|| named_as_effects.next())
                 }
                 _ => None,
             };
@@ -139,9 +177,15 @@ impl<'a> Records<'a> {
 
     /// `seen` are the stems that are accounted for.
     fn find_lost(&mut self, folder: &SnapshotFolder, seen: &mut HashSet<PathBuf>) -> Result<()> {
-        let below = self.names.range(folder.path.clone()..).map(|(stem, _)| stem);
+        let below = self
+            .names
+            .range(folder.path.clone()..)
+            .map(|(stem, _)| stem);
         for stem in below.take_while(|stem| stem.starts_with(&folder.path)) {
-            let Some(name) = stem.file_name().filter(|_| stem.parent() == Some(&folder.path)) else {
+            let Some(name) = stem
+                .file_name()
+                .filter(|_| stem.parent() == Some(&folder.path))
+            else {
                 continue;
             };
             let in_searched = folder.effects.join(name);
@@ -149,8 +193,15 @@ impl<'a> Records<'a> {
             if seen.contains(stem) || !self.batch.would_find(&in_searched) || effect.is_file() {
                 continue;
             }
-            let place = Place { root: folder.root.clone(), stem: stem.strip_prefix(&folder.root)?.into() };
-            if place.folder()?.read(place.name(".txt"))?.is_none_or(|text| text.starts_with(TEXT_START)) {
+            let place = Place {
+                root: folder.root.clone(),
+                stem: stem.strip_prefix(&folder.root)?.into(),
+            };
+            if place
+                .folder()?
+                .read(place.name(".txt"))?
+                .is_none_or(|text| text.starts_with(TEXT_START))
+            {
                 seen.insert(stem.clone());
                 self.lost.push((place, effect));
             }

@@ -36,7 +36,16 @@ pub(super) struct Review<'a> {
 impl<'a> Review<'a> {
     pub fn new(args: &'a SnapshotArgs, place: &Place) -> Result<Self> {
         let (sources, writes, removals, differences, done, faults) = Default::default();
-        Ok(Self { args, folder: place.folder()?, sources, writes, removals, differences, done, faults })
+        Ok(Self {
+            args,
+            folder: place.folder()?,
+            sources,
+            writes,
+            removals,
+            differences,
+            done,
+            faults,
+        })
     }
 
     pub fn path(&self, name: &Path) -> PathBuf {
@@ -46,13 +55,15 @@ impl<'a> Review<'a> {
     /// Compares one record, and writes it if the flags say so.
     pub fn compare(&mut self, name: PathBuf, record: &impl Record) -> Result<()> {
         let path = self.path(&name);
-        self.differences.extend(is_picture(&name).then(|| difference_name(&name)));
+        self.differences
+            .extend(is_picture(&name).then(|| difference_name(&name)));
         let verb = match self.folder.read(&name)? {
             Some(recorded) if record.matches(&recorded) => return Ok(()),
             Some(_) if self.args.update => "updated",
             Some(recorded) => {
                 let how = record.show_difference(&recorded, &name, self)?;
-                self.faults.push(format!("{} differs {how}", path.display()));
+                self.faults
+                    .push(format!("{} differs {how}", path.display()));
                 return Ok(());
             }
             None if self.args.check => {
@@ -68,18 +79,21 @@ impl<'a> Review<'a> {
 
     /// Deals with a record that nothing gives any more.
     pub fn retire(&mut self, name: &Path, reason: &str) {
-        self.differences.extend(is_picture(name).then(|| difference_name(name)));
+        self.differences
+            .extend(is_picture(name).then(|| difference_name(name)));
         if self.args.update {
             self.done += &format!("removed {}\n", self.path(name).display());
             self.removals.push(name.into());
         } else {
-            self.faults.push(format!("{} {reason}", self.path(name).display()));
+            self.faults
+                .push(format!("{} {reason}", self.path(name).display()));
         }
     }
 
     pub fn finish(mut self, messages: &mut String) -> Result<()> {
         let written: HashSet<_> = self.writes.iter().map(|(name, _)| name).collect();
-        self.differences.retain(|name| !written.contains(name) && self.folder.holds(name));
+        self.differences
+            .retain(|name| !written.contains(name) && self.folder.holds(name));
         self.removals.append(&mut self.differences);
         if !self.writes.is_empty() || !self.removals.is_empty() {
             let sources = Sources::new(&self.sources);
@@ -92,7 +106,11 @@ impl<'a> Review<'a> {
         if self.args.batch.is_talkative() {
             *messages += &self.done;
         }
-        ensure!(self.faults.is_empty(), "{}; accept this with --update", self.faults.join("; "));
+        ensure!(
+            self.faults.is_empty(),
+            "{}; accept this with --update",
+            self.faults.join("; ")
+        );
         Ok(())
     }
 }

@@ -19,7 +19,11 @@ pub(super) fn orbit(mut camera: Camera, [right, down]: [f32; 2], zoom: f32) -> C
     let mut distance = offset.length();
     match &mut camera.height {
         Some(height) => *height = (*height / zoom).clamp(1e-4, 1e6),
-        None => distance = (distance / zoom).max(camera.near.min(distance)).min(camera.far.max(distance)),
+        None => {
+            distance = (distance / zoom)
+                .max(camera.near.min(distance))
+                .min(camera.far.max(distance))
+        }
     }
     camera.position = (target + distance * (up * from_up.cos() + level * from_up.sin())).into();
     camera
@@ -31,17 +35,29 @@ mod tests {
 
     #[track_caller]
     fn assert_at(camera: Camera, position: [f32; 3]) {
-        assert!(Vec3::from(camera.position).abs_diff_eq(position.into(), 1e-3), "{camera:?}");
+        assert!(
+            Vec3::from(camera.position).abs_diff_eq(position.into(), 1e-3),
+            "{camera:?}"
+        );
     }
 
     #[test]
     fn dragging_right_brings_the_left_side_round() {
-        assert_at(orbit(Camera::default(), [PI / 2.0, 0.0], 2.0), [-1.5, 0.0, 0.0]);
+        assert_at(
+            orbit(Camera::default(), [PI / 2.0, 0.0], 2.0),
+            [-1.5, 0.0, 0.0],
+        );
     }
 
     #[test]
     fn the_camera_stops_short_of_the_pole_and_the_target() {
-        assert_at(orbit(Camera::default(), [0.0, 9.0], 1.0), [0.0, 3.0, -3.0 * POLE]);
-        assert_at(orbit(Camera::default(), [0.0; 2], f32::INFINITY), [0.0, 0.0, -0.1]);
+        assert_at(
+            orbit(Camera::default(), [0.0, 9.0], 1.0),
+            [0.0, 3.0, -3.0 * POLE],
+        );
+        assert_at(
+            orbit(Camera::default(), [0.0; 2], f32::INFINITY),
+            [0.0, 0.0, -0.1],
+        );
     }
 }

@@ -55,11 +55,14 @@ const DRAWING: usize = 1;
 
 impl Session {
     pub fn new(args: ViewArgs) -> Result<Self> {
-        ensure!(!args.flags.deny_warnings, Usage("the viewer shows warnings; to deny them, use `check`"));
+        ensure!(
+            !args.flags.deny_warnings,
+            Usage("the viewer shows warnings; to deny them, use `check`")
+        );
         let scene_watch = Watch::new().context(CANNOT_WATCH)?;
         let (file, scene) = read_scene(&args, &scene_watch)?;
-        let effect =
-            WatchedEffect::load_with(file, args.flags.options()?, scene::open).map_err(show_source)?;
+        let effect = WatchedEffect::load_with(file, args.flags.options()?, scene::open)
+            .map_err(show_source)?;
         Ok(Self {
             controls: controls::find(&effect.compiled().reflect()?, &[]),
             is_playing: !args.paused,
@@ -106,7 +109,9 @@ impl Session {
         match self.work {
             Work::Nothing => {
                 let period = Duration::try_from_secs_f32(self.scene.frame_rate().recip()).ok()?;
-                self.last_frame.checked_add(period).filter(|_| self.is_running())
+                self.last_frame
+                    .checked_add(period)
+                    .filter(|_| self.is_running())
             }
             _ => Some(self.last_frame),
         }
@@ -115,11 +120,16 @@ impl Session {
     /// Draws a picture if one is due.
     pub fn advance(&mut self, device: &wgpu::Device) {
         let now = Instant::now();
-        let Some(room) = self.room.filter(|_| self.next_frame().is_some_and(|due| due <= now)) else {
+        let Some(room) = self
+            .room
+            .filter(|_| self.next_frame().is_some_and(|due| due <= now))
+        else {
             return;
         };
         if self.is_running() {
-            self.time = self.time.map(|time| time + (now - self.last_frame).as_secs_f32());
+            self.time = self
+                .time
+                .map(|time| time + (now - self.last_frame).as_secs_f32());
         }
         self.last_frame = now;
         if std::mem::replace(&mut self.work, Work::Nothing) == Work::Rebuild {
@@ -157,19 +167,33 @@ impl Session {
         let mut player = player.map_err(show_source)?;
         self.time.get_or_insert(player.time());
         for control in &self.controls {
-            control.chosen.iter().try_for_each(|numbers| player.set_parameter(&control.name, numbers))?;
+            control
+                .chosen
+                .iter()
+                .try_for_each(|numbers| player.set_parameter(&control.name, numbers))?;
         }
         self.warn(
-            [&[self.effect.compiled().warnings()], player.warnings(), player.stand_ins().as_slice()].concat(),
+            [
+                &[self.effect.compiled().warnings()],
+                player.warnings(),
+                player.stand_ins().as_slice(),
+            ]
+            .concat(),
         );
         self.player = Some(player);
         self.scene_watch.check().context(CANNOT_WATCH)
     }
 
     fn draw(&mut self) -> Result<()> {
-        let Some(player) = &mut self.player else { return Ok(()) };
+        let Some(player) = &mut self.player else {
+            return Ok(());
+        };
         // A technique that draws to the screen has no camera to replace.
-        player.camera().and(self.camera).into_iter().for_each(|camera| player.set_camera(camera));
+        player
+            .camera()
+            .and(self.camera)
+            .into_iter()
+            .for_each(|camera| player.set_camera(camera));
         self.time.into_iter().for_each(|time| player.set_time(time));
         player.draw().map_err(show_source)
     }
@@ -184,7 +208,9 @@ impl Session {
 
     /// Errors go to the terminal too, where editors can follow them, but only once.
     fn report(&mut self, step: usize, outcome: Result<()>) {
-        let Err(error) = outcome else { return self.errors[step] = None };
+        let Err(error) = outcome else {
+            return self.errors[step] = None;
+        };
         let errors = error.downcast_ref().map(Diagnostics::errors);
         let text = errors.map_or_else(|| format!("{error:#}"), |errors| errors.to_string());
         if self.errors[step].as_ref() != Some(&text) {
@@ -194,16 +220,24 @@ impl Session {
     }
 
     fn warn(&mut self, warnings: Vec<Diagnostics>) {
-        let text: String = warnings.iter().map(|each| each.render(DiagnosticFormat::Plain)).collect();
+        let text: String = warnings
+            .iter()
+            .map(|each| each.render(DiagnosticFormat::Plain))
+            .collect();
         if text != self.warnings {
-            warnings.into_iter().for_each(|each| print_message(&self.args.flags.warnings(|| each)));
+            warnings
+                .into_iter()
+                .for_each(|each| print_message(&self.args.flags.warnings(|| each)));
             self.warnings = text;
         }
     }
 }
 
 fn read_scene(args: &ViewArgs, watch: &Watch) -> Result<(PathBuf, Scene)> {
-    args.scene.read(&args.flags, args.flags.options()?.observe_paths(watch.adder()))
+    args.scene.read(
+        &args.flags,
+        args.flags.options()?.observe_paths(watch.adder()),
+    )
 }
 
 /// What the panel reads and changes.
@@ -232,7 +266,11 @@ impl Session {
     }
 
     pub fn technique(&self) -> usize {
-        let drawn = self.player.as_ref().and_then(Player::effect).filter(|_| !self.has_technique);
+        let drawn = self
+            .player
+            .as_ref()
+            .and_then(Player::effect)
+            .filter(|_| !self.has_technique);
         drawn.unwrap_or(&self.effect).technique()
     }
 
@@ -251,13 +289,20 @@ impl Session {
     }
 
     pub fn camera(&self) -> Option<Camera> {
-        self.player.as_ref()?.camera().map(|drawn| self.camera.unwrap_or(drawn))
+        self.player
+            .as_ref()?
+            .camera()
+            .map(|drawn| self.camera.unwrap_or(drawn))
     }
 
     /// `None` goes back to the scene's camera.
     pub fn set_camera(&mut self, camera: Option<Camera>) {
         self.camera = camera;
-        self.ask(if camera.is_some() { Work::Draw } else { Work::Rebuild });
+        self.ask(if camera.is_some() {
+            Work::Draw
+        } else {
+            Work::Rebuild
+        });
     }
 
     pub fn time(&self) -> f32 {
@@ -281,7 +326,10 @@ impl Session {
     pub fn numbers(&self, control: usize) -> Option<Vec<f32>> {
         let Control { chosen, name, .. } = &self.controls[control];
         let drawn = || self.player.as_ref()?.effect()?.numbers(name).ok();
-        chosen.clone().or_else(drawn).or_else(|| self.effect.numbers(name).ok())
+        chosen
+            .clone()
+            .or_else(drawn)
+            .or_else(|| self.effect.numbers(name).ok())
     }
 
     /// `None` leaves the parameter to the scene again.
@@ -290,8 +338,12 @@ impl Session {
         control.chosen = numbers;
         // A player that is older than the effect may not have the parameter.
         let live = self.player.as_mut().zip(control.chosen.as_ref());
-        let is_set =
-            live.is_some_and(|(player, numbers)| player.set_parameter(&control.name, numbers).is_ok());
-        self.ask(if is_set && self.errors[DRAWING].is_none() { Work::Draw } else { Work::Rebuild });
+        let is_set = live
+            .is_some_and(|(player, numbers)| player.set_parameter(&control.name, numbers).is_ok());
+        self.ask(if is_set && self.errors[DRAWING].is_none() {
+            Work::Draw
+        } else {
+            Work::Rebuild
+        });
     }
 }

@@ -29,7 +29,12 @@ pub(super) fn run(title: String, session: Session) -> Result<()> {
     // winit's own message is mostly the path of its source file.
     let advice = "cannot reach a display; `fxport render` draws without one";
     let events = EventLoop::new().map_err(|_| anyhow!(advice))?;
-    let mut viewer = Viewer { title, session, screen: None, outcome: Ok(()) };
+    let mut viewer = Viewer {
+        title,
+        session,
+        screen: None,
+        outcome: Ok(()),
+    };
     events.run_app(&mut viewer)?;
     viewer.outcome
 }
@@ -53,13 +58,16 @@ impl Viewer {
 impl ApplicationHandler for Viewer {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.screen.is_none() {
-            let outcome = Screen::open(events, &self.title).map(|screen| self.screen = Some(screen));
+            let outcome =
+                Screen::open(events, &self.title).map(|screen| self.screen = Some(screen));
             self.stop_on_error(events, outcome);
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
+        let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else {
+            return;
+        };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
@@ -77,8 +85,10 @@ impl ApplicationHandler for Viewer {
         let Some(screen) = &self.screen else { return };
         self.session.follow_files();
         let now = Instant::now();
-        let mut wake =
-            [self.session.next_frame(), screen.repaint].into_iter().flatten().fold(now + POLL, Instant::min);
+        let mut wake = [self.session.next_frame(), screen.repaint]
+            .into_iter()
+            .flatten()
+            .fold(now + POLL, Instant::min);
         if wake <= now {
             screen.window.request_redraw();
             // A hidden window may not get its redraw, and must not spin meanwhile.
@@ -110,10 +120,16 @@ impl Screen {
             .with_title(title)
             .with_inner_size(SIZE)
             .with_min_inner_size(LEAST_SIZE);
-        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let window = Arc::new(
+            events
+                .create_window(attributes)
+                .context("cannot open a window")?,
+        );
         let descriptor = wgpu::InstanceDescriptor {
             flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_with_display_handle(Box::new(events.owned_display_handle()))
+            ..wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+                events.owned_display_handle(),
+            ))
         };
         let instance = wgpu::Instance::new(descriptor.with_env());
         let advice = "found no GPU adapter that can draw to a window; install a Vulkan driver";
@@ -125,11 +141,24 @@ impl Screen {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).context(advice)?;
-        let gpu = headless::open(&adapter, adapter.features() & USEFUL_FEATURES, adapter.limits())?;
+        let gpu = headless::open(
+            &adapter,
+            adapter.features() & USEFUL_FEATURES,
+            adapter.limits(),
+        )?;
 
         // Like Direct3D 9's back buffer, the surface takes colours as they are.
-        let is_plain = |format: &_| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
-        let format = surface.get_capabilities(&adapter).formats.into_iter().find(is_plain);
+        let is_plain = |format: &_| {
+            matches!(
+                format,
+                TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm
+            )
+        };
+        let format = surface
+            .get_capabilities(&adapter)
+            .formats
+            .into_iter()
+            .find(is_plain);
         let configuration = SurfaceConfiguration {
             format: format.context("the display has no format with 8 bits a channel")?,
             present_mode: wgpu::PresentMode::AutoVsync,
@@ -139,19 +168,34 @@ impl Screen {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         let longest_side = Some(gpu.limits().max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(context, ViewportId::ROOT, &window, None, None, longest_side);
+        let input =
+            egui_winit::State::new(context, ViewportId::ROOT, &window, None, None, longest_side);
         let repaint = Some(Instant::now());
-        Ok(Self { painter: Painter::new(&gpu)?, surface, configuration, gpu, input, repaint, window })
+        Ok(Self {
+            painter: Painter::new(&gpu)?,
+            surface,
+            configuration,
+            gpu,
+            input,
+            repaint,
+            window,
+        })
     }
 
     fn redraw(&mut self, session: &mut Session) -> Result<()> {
         session.advance(&self.gpu);
         let context = self.input.egui_ctx().clone();
-        let mut output =
-            context.run_ui(self.input.take_egui_input(&self.window), |ui| panel::show(ui, session));
-        self.painter.update(&mut output.textures_delta, session.picture())?;
-        self.input.handle_platform_output(&self.window, output.platform_output);
-        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            panel::show(ui, session)
+        });
+        self.painter
+            .update(&mut output.textures_delta, session.picture())?;
+        self.input
+            .handle_platform_output(&self.window, output.platform_output);
+        let delay = output
+            .viewport_output
+            .get(&ViewportId::ROOT)
+            .map(|root| root.repaint_delay);
         self.repaint = delay.and_then(|delay| Instant::now().checked_add(delay));
 
         let Some(frame) = self.acquire()? else {
@@ -159,7 +203,8 @@ impl Screen {
             return Ok(());
         };
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.paint(&frame.texture, &primitives, output.pixels_per_point)?;
+        self.painter
+            .paint(&frame.texture, &primitives, output.pixels_per_point)?;
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         Ok(())
@@ -168,7 +213,8 @@ impl Screen {
     /// Gives nothing while the window is hidden or changing size.
     fn acquire(&mut self) -> Result<Option<SurfaceTexture>> {
         let longest_side = self.gpu.limits().max_texture_dimension_2d;
-        let [width, height] = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(longest_side));
+        let [width, height] =
+            <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(longest_side));
         if width == 0 || height == 0 {
             return Ok(None);
         }
@@ -177,7 +223,9 @@ impl Screen {
             self.surface.configure(&self.gpu, &self.configuration);
         }
         Ok(match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Some(frame),
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
+                Some(frame)
+            }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => None,
             CurrentSurfaceTexture::Outdated => {
                 self.configuration.width = 0;

@@ -32,7 +32,16 @@ impl Desktop {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-noreset", "-screen", "0"])
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-nocursor",
+                "-noreset",
+                "-screen",
+                "0",
+            ])
             .args([format!("{}x{}x24", SIZE[0], SIZE[1]), "-fbdir".into()])
             .arg(folder.path())
             .stdout(Stdio::piped())
@@ -40,8 +49,14 @@ impl Desktop {
             .spawn()
             .expect(ADVICE);
         let mut number = String::new();
-        BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        let desktop = Self { processes: vec![server], display: format!(":{}", number.trim()), folder };
+        BufReader::new(server.stdout.as_mut().unwrap())
+            .read_line(&mut number)
+            .unwrap();
+        let desktop = Self {
+            processes: vec![server],
+            display: format!(":{}", number.trim()),
+            folder,
+        };
         assert!(!number.is_empty(), "Xvfb did not start");
         desktop
     }
@@ -77,7 +92,9 @@ impl Desktop {
     #[track_caller]
     pub fn choose(&self, list: [u32; 2], item: [u32; 2]) {
         self.click(list);
-        self.wait_for("a list to open", |screen| screen.pixel([list[0], list[1] + 28]) == SELECTED);
+        self.wait_for("a list to open", |screen| {
+            screen.pixel([list[0], list[1] + 28]) == SELECTED
+        });
         self.click(item);
     }
 
@@ -97,7 +114,11 @@ impl Desktop {
     #[track_caller]
     pub fn double_click(&self, place: [u32; 2], has_counted: impl Fn(&Screen) -> bool) {
         self.mouse(place, "");
-        self.repeat("a double click", "click --repeat 2 --delay 20 1 sleep 1", has_counted);
+        self.repeat(
+            "a double click",
+            "click --repeat 2 --delay 20 1 sleep 1",
+            has_counted,
+        );
     }
 
     #[track_caller]
@@ -120,12 +141,16 @@ impl Desktop {
                 return screen;
             }
             if start.elapsed() > PATIENCE {
-                let path =
-                    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("viewer{}.png", &self.display[1..]));
+                let path = Path::new(env!("CARGO_TARGET_TMPDIR"))
+                    .join(format!("viewer{}.png", &self.display[1..]));
                 image::RgbImage::from_fn(SIZE[0], SIZE[1], |x, y| screen.pixel([x, y]).into())
                     .save(&path)
                     .unwrap();
-                panic!("waited in vain for {what}; the screen is {}\n{}", path.display(), self.messages());
+                panic!(
+                    "waited in vain for {what}; the screen is {}\n{}",
+                    path.display(),
+                    self.messages()
+                );
             }
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -140,8 +165,10 @@ impl Desktop {
     }
 
     fn xdotool(&self, script: &str) {
-        let status =
-            Command::new("xdotool").args(script.split_whitespace()).env("DISPLAY", &self.display).status();
+        let status = Command::new("xdotool")
+            .args(script.split_whitespace())
+            .env("DISPLAY", &self.display)
+            .status();
         assert!(status.expect(ADVICE).success());
     }
 }
@@ -150,7 +177,9 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         // Asked to end, and not killed, the server removes its socket.
         for process in self.processes.iter_mut().rev() {
-            let _ = Command::new("sh").args(["-c", &format!("kill {}", process.id())]).status();
+            let _ = Command::new("sh")
+                .args(["-c", &format!("kill {}", process.id())])
+                .status();
             let _ = process.wait();
         }
     }

@@ -49,19 +49,28 @@ fn controls_and_edits_change_the_picture() {
     desktop.wait_for("an error over the last good picture", |screen| {
         screen.pixel(BANNER) == ERROR_RED && screen.pixel([630, 400]) == [204, 255, 0]
     });
-    desktop.wait_for("the error in the terminal", |_| desktop.messages().contains("Mistake"));
-    fs::write(desktop.path("blue.fxh"), "#define BLUE 0.4").unwrap();
-    desktop.wait_for("the edit, with the values kept and the error gone", |screen| {
-        screen.pixel(CENTRE) == [204, 255, 102] && screen.pixel(BANNER) != ERROR_RED
+    desktop.wait_for("the error in the terminal", |_| {
+        desktop.messages().contains("Mistake")
     });
+    fs::write(desktop.path("blue.fxh"), "#define BLUE 0.4").unwrap();
+    desktop.wait_for(
+        "the edit, with the values kept and the error gone",
+        |screen| screen.pixel(CENTRE) == [204, 255, 102] && screen.pixel(BANNER) != ERROR_RED,
+    );
     desktop.click(SLIDER_RESET);
     desktop.wait_for("the slider's default", centre_is([51, 255, 102]));
 
-    desktop.wait_for("the sphere", |screen| screen.pixel(CUBE_EDGE) != [51, 255, 102]);
+    desktop.wait_for("the sphere", |screen| {
+        screen.pixel(CUBE_EDGE) != [51, 255, 102]
+    });
     desktop.choose(MESHES, CUBE);
-    desktop.wait_for("the wider cube", |screen| screen.pixel(CUBE_EDGE) == [51, 255, 102]);
+    desktop.wait_for("the wider cube", |screen| {
+        screen.pixel(CUBE_EDGE) == [51, 255, 102]
+    });
     desktop.choose(TECHNIQUES, SECOND_TECHNIQUE);
-    desktop.wait_for("the other technique", |screen| screen.pixel(CENTRE) != [51, 255, 102]);
+    desktop.wait_for("the other technique", |screen| {
+        screen.pixel(CENTRE) != [51, 255, 102]
+    });
 }
 
 #[test]
@@ -70,10 +79,15 @@ fn saving_the_scene_or_its_texture_changes_the_picture() {
     let effect = "sampler Map : register(s0); float4 Fill() : COLOR { return tex2D(Map, 0.5); }
         technique T { pass { PixelShader = compile ps_2_0 Fill(); } }";
     let paint = |desktop: &Desktop, name, color| {
-        image::RgbImage::from_pixel(1, 1, image::Rgb(color)).save(desktop.path(name)).unwrap();
+        image::RgbImage::from_pixel(1, 1, image::Rgb(color))
+            .save(desktop.path(name))
+            .unwrap();
     };
-    let scene =
-        |map| format!(r#"{{"effect": "a.fx", "mesh": "screen", "textures": {{"register(s0)": "{map}"}}}}"#);
+    let scene = |map| {
+        format!(
+            r#"{{"effect": "a.fx", "mesh": "screen", "textures": {{"register(s0)": "{map}"}}}}"#
+        )
+    };
     fs::write(desktop.path("a.fx"), effect).unwrap();
     fs::write(desktop.path("scene.json"), scene("one.png")).unwrap();
     paint(&desktop, "one.png", [255, 0, 0]);
@@ -89,12 +103,34 @@ fn saving_the_scene_or_its_texture_changes_the_picture() {
 #[test]
 fn the_picture_is_renders_until_the_camera_or_time_moves() {
     let desktop = start("Second");
-    let render = ["render", "lamp.fx", "--technique", "Second", "--size", "660x600", "-o", "lamp.png"];
-    assert!(Command::new(FXPORT).args(render).current_dir(desktop.path("")).status().unwrap().success());
+    let render = [
+        "render",
+        "lamp.fx",
+        "--technique",
+        "Second",
+        "--size",
+        "660x600",
+        "-o",
+        "lamp.png",
+    ];
+    assert!(
+        Command::new(FXPORT)
+            .args(render)
+            .current_dir(desktop.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     let rendered = image::open(desktop.path("lamp.png")).unwrap().into_rgb8();
-    assert_ne!(rendered[(330, 300)], rendered[(0, 0)], "there is nothing to compare");
+    assert_ne!(
+        rendered[(330, 300)],
+        rendered[(0, 0)],
+        "there is nothing to compare"
+    );
     let is_rendered = |screen: &Screen| {
-        rendered.enumerate_pixels().all(|(x, y, pixel)| screen.pixel([PICTURE_LEFT + x, y]) == pixel.0)
+        rendered
+            .enumerate_pixels()
+            .all(|(x, y, pixel)| screen.pixel([PICTURE_LEFT + x, y]) == pixel.0)
     };
     let at_first = desktop.wait_for("the picture that `render` draws", is_rendered);
     let differs_at = |place| {
@@ -115,19 +151,29 @@ fn mistakes_and_a_missing_display_end_with_advice() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("good.fx"), "technique T {}").unwrap();
     fs::write(folder.path().join("bad.fx"), "float A = B;").unwrap();
-    for (file, status, words) in
-        [("good.fx", 1, "display"), ("bad.fx", 1, "bad.fx:1:11"), ("-", 2, "standard input")]
-    {
-        let output =
-            Command::new(FXPORT).args(["view", file]).env_clear().current_dir(&folder).output().unwrap();
+    for (file, status, words) in [
+        ("good.fx", 1, "display"),
+        ("bad.fx", 1, "bad.fx:1:11"),
+        ("-", 2, "standard input"),
+    ] {
+        let output = Command::new(FXPORT)
+            .args(["view", file])
+            .env_clear()
+            .current_dir(&folder)
+            .output()
+            .unwrap();
         let messages = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && messages.contains(words), "{file}: {messages}");
+        assert!(
+            output.status.code() == Some(status) && messages.contains(words),
+            "{file}: {messages}"
+        );
     }
 }
 
 #[test]
 fn the_other_verbs_start_without_graphics_libraries() {
-    let linked = String::from_utf8(Command::new("ldd").arg(FXPORT).output().unwrap().stdout).unwrap();
+    let linked =
+        String::from_utf8(Command::new("ldd").arg(FXPORT).output().unwrap().stdout).unwrap();
     assert!(linked.contains("libc."), "{linked}");
     for library in ["libX", "libxcb", "libxkb", "libwayland", "libvulkan"] {
         assert!(!linked.contains(library), "{linked}");

@@ -21,8 +21,13 @@ fn a_header_holds_the_same_bytes() {
     let project = Project::new();
     project.succeed("/T ps_2_0 /E Paint /Fo a.cso /Fh a.h effects/tint.fx");
     let header = project.read("a.h");
-    let list = header.strip_prefix("const BYTE g_ps20_Paint[] =\n{").unwrap();
-    let numbers: Vec<u8> = list.split(',').filter_map(|number| number.trim().parse().ok()).collect();
+    let list = header
+        .strip_prefix("const BYTE g_ps20_Paint[] =\n{")
+        .unwrap();
+    let numbers: Vec<u8> = list
+        .split(',')
+        .filter_map(|number| number.trim().parse().ok())
+        .collect();
     assert_eq!(numbers, bytes(&project, "a.cso"));
     project.succeed("/T fx_2_0 /Fh b.h /Vn Tint effects/tint.fx");
     assert!(project.read("b.h").starts_with("const BYTE Tint[]"));
@@ -36,7 +41,10 @@ fn a_folder_s_binaries_may_lie_beside_their_sources() {
         project.succeed("convert game --target xnb,fxb -o game");
         assert_eq!(project.list("game"), ["a.fx", "a.fxb", "a.xnb"]);
     }
-    project.fxport("convert game/a.fxb --target fxb -o game").expect(1).says("is a source");
+    project
+        .fxport("convert game/a.fxb --target fxb -o game")
+        .expect(1)
+        .says("is a source");
 }
 
 #[test]

@@ -63,16 +63,28 @@ impl Project {
 
     /// The name and the bytes of each file under a folder.
     fn contents(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
-        let with_bytes = |name: String| (name.clone(), fs::read(self.path(folder).join(name)).unwrap());
+        let with_bytes = |name: String| {
+            (
+                name.clone(),
+                fs::read(self.path(folder).join(name)).unwrap(),
+            )
+        };
         self.list(folder).into_iter().map(with_bytes).collect()
     }
 
     /// The files under a folder, sorted, with slashes.
     fn list(&self, folder: &str) -> Vec<String> {
         let root = self.path(folder);
-        let entries =
-            walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
-        let name = |path: &Path| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
+        let entries = walkdir::WalkDir::new(&root)
+            .into_iter()
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir());
+        let name = |path: &Path| {
+            path.strip_prefix(&root)
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/")
+        };
         let mut names: Vec<_> = entries.map(|entry| name(entry.path())).collect();
         names.sort();
         names
@@ -80,13 +92,20 @@ impl Project {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command
+            .current_dir(self.0.path())
+            .env_remove("NO_COLOR")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
     /// `line` is split at its spaces.
     fn fxport(&self, line: &str) -> Run {
-        self.command(FXPORT).args(line.split_whitespace()).output().unwrap().into()
+        self.command(FXPORT)
+            .args(line.split_whitespace())
+            .output()
+            .unwrap()
+            .into()
     }
 
     #[track_caller]
@@ -121,7 +140,11 @@ impl Run {
 
     #[track_caller]
     fn says(self, words: &str) -> Self {
-        assert!(self.stderr.contains(words), "no {words:?} in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(words),
+            "no {words:?} in:\n{}",
+            self.stderr
+        );
         self
     }
 }

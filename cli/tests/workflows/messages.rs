@@ -17,7 +17,10 @@ fn bad_usage_is_2_and_a_bad_file_is_1() {
     ] {
         project.fxport(line).expect(2);
     }
-    project.fxport("check missing.fx").expect(1).says("error: cannot read missing.fx");
+    project
+        .fxport("check missing.fx")
+        .expect(1)
+        .says("error: cannot read missing.fx");
     project.write("empty/notes.txt", "");
     project.fxport("check empty").expect(1).says("--ext");
 }
@@ -26,21 +29,40 @@ fn bad_usage_is_2_and_a_bad_file_is_1() {
 fn formats_for_editors() {
     let project = Project::new();
     project.write("sea.fx", "#include \"sky.fxh\"");
-    let short = project.fxport("check sea.fx --message-format short").expect(1);
-    assert_eq!(short.stderr, "sea.fx:1:10: error: cannot find the include `sky.fxh`\n");
+    let short = project
+        .fxport("check sea.fx --message-format short")
+        .expect(1);
+    assert_eq!(
+        short.stderr,
+        "sea.fx:1:10: error: cannot find the include `sky.fxh`\n"
+    );
 
-    let json = project.fxport("check sea.fx effects missing.fx --message-format json").expect(1).stderr;
-    let objects: Vec<serde_json::Value> =
-        json.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let json = project
+        .fxport("check sea.fx effects missing.fx --message-format json")
+        .expect(1)
+        .stderr;
+    let objects: Vec<serde_json::Value> = json
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     let documented = crate::documentation::blocks("command-line.md", "json").remove(0);
-    assert_eq!(objects[0], serde_json::from_str::<serde_json::Value>(&documented).unwrap());
-    assert_eq!((objects.len(), objects[1]["effect"].as_str()), (2, Some("missing.fx")));
+    assert_eq!(
+        objects[0],
+        serde_json::from_str::<serde_json::Value>(&documented).unwrap()
+    );
+    assert_eq!(
+        (objects.len(), objects[1]["effect"].as_str()),
+        (2, Some("missing.fx"))
+    );
 }
 
 #[test]
 fn quiet_leaves_out_warnings_and_the_summary() {
     let project = Project::new();
-    project.write("effects/common.fxh", "#define STRENGTH 1\n#define STRENGTH 2");
+    project.write(
+        "effects/common.fxh",
+        "#define STRENGTH 1\n#define STRENGTH 2",
+    );
     project
         .succeed("check effects")
         .says("warning: the macro `STRENGTH` is redefined")
@@ -53,7 +75,9 @@ fn colour_is_for_those_who_want_it() {
     let project = Project::new();
     let is_coloured = |variables: &[&str]| {
         let mut command = project.command(FXPORT);
-        command.args(["check", "missing.fx"]).envs(variables.iter().map(|name| (name, "1")));
+        command
+            .args(["check", "missing.fx"])
+            .envs(variables.iter().map(|name| (name, "1")));
         command.output().unwrap().stderr.contains(&0x1B)
     };
     assert!(
@@ -69,6 +93,9 @@ fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = project.command(FXPORT);
-    command.args(["preprocess", "effects/tint.fx"]).stdout(writer).stderr(Stdio::piped());
+    command
+        .args(["preprocess", "effects/tint.fx"])
+        .stdout(writer)
+        .stderr(Stdio::piped());
     assert_eq!(Run::from(command.output().unwrap()).expect(0).stderr, "");
 }

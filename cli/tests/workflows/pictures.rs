@@ -8,7 +8,10 @@ use crate::{FXPORT, Project, Run, effect_with};
 fn a_float_picture_feeds_a_later_scene_by_register() {
     let project = Project::new();
     project.write("fill.fx", effect_with(3));
-    project.write("scenes/fill.json", r#"{"version": 1, "size": [2, 2], "format": "rgba32f"}"#);
+    project.write(
+        "scenes/fill.json",
+        r#"{"version": 1, "size": [2, 2], "format": "rgba32f"}"#,
+    );
     project.succeed("render fill.fx --technique T --scene scenes/fill.json -o scenes/three.dds");
     let dds = fs::read(project.path("scenes/three.dds")).unwrap();
     assert_eq!(dds[128..], 3f32.to_le_bytes().repeat(16));
@@ -24,7 +27,10 @@ fn a_float_picture_feeds_a_later_scene_by_register() {
     );
     project.succeed("render scale.fx --profile ps_2_0 --scene scenes/scale.json -o out.png");
     let picture = image::open(project.path("out.png")).unwrap().into_rgba8();
-    assert_eq!((picture.dimensions(), picture[(1, 0)].0), ((4, 2), [153, 0, 255, 255]));
+    assert_eq!(
+        (picture.dimensions(), picture[(1, 0)].0),
+        ((4, 2), [153, 0, 255, 255])
+    );
 }
 
 #[test]
@@ -35,7 +41,10 @@ fn a_broken_scene_names_its_fault_and_leaves_the_old_picture() {
         (r#"{"sise": [1, 1]}"#, "`sise`"),
         (r#"{"size": [0, 1]}"#, "size"),
         (r#"{"parameters": {"Tnit": [1]}}"#, "did you mean `Tint`?"),
-        (r#"{"textures": {"register(s0)": "absent.png"}}"#, "absent.png"),
+        (
+            r#"{"textures": {"register(s0)": "absent.png"}}"#,
+            "absent.png",
+        ),
         (r#"{"version": 2}"#, "version"),
     ] {
         project.write("scene.json", scene);
@@ -45,7 +54,10 @@ fn a_broken_scene_names_its_fault_and_leaves_the_old_picture() {
             .says("scene.json")
             .says(fault);
     }
-    project.fxport("render effects/tint.fx --technique Other -o out.png").expect(1).says("it has `Main`");
+    project
+        .fxport("render effects/tint.fx --technique Other -o out.png")
+        .expect(1)
+        .says("it has `Main`");
     assert_eq!(project.read("out.png"), "old");
 }
 
@@ -54,8 +66,12 @@ fn without_an_adapter_it_says_what_to_install() {
     let project = Project::new();
     let mut command = project.command(FXPORT);
     // fxport is built without this back end.
-    command.args(["render", "effects/tint.fx", "-o", "out.png"]).env("WGPU_BACKEND", "webgpu");
-    Run::from(command.output().unwrap()).expect(1).says("mesa-vulkan-drivers");
+    command
+        .args(["render", "effects/tint.fx", "-o", "out.png"])
+        .env("WGPU_BACKEND", "webgpu");
+    Run::from(command.output().unwrap())
+        .expect(1)
+        .says("mesa-vulkan-drivers");
 }
 
 #[test]
@@ -89,8 +105,14 @@ fn a_linked_scene_does_not_lead_out_of_confinement() {
     project.succeed("render mod/a.fx --scene mine.json --confine mod -o out.png");
     std::os::unix::fs::symlink("../mine.json", project.path("mod/scene.json")).unwrap();
     project.succeed("render mod/a.fx --scene mod/scene.json -o out.png");
-    for line in ["render mod/a.fx --scene mod/scene.json -o out.png", "snapshot mod --pictures"] {
-        project.fxport(&format!("{line} --confine mod")).expect(1).says("outside the allowed folders");
+    for line in [
+        "render mod/a.fx --scene mod/scene.json -o out.png",
+        "snapshot mod --pictures",
+    ] {
+        project
+            .fxport(&format!("{line} --confine mod"))
+            .expect(1)
+            .says("outside the allowed folders");
     }
 }
 
@@ -101,11 +123,19 @@ fn a_scene_names_no_private_file() {
     project.write("mod/a.fx", effect_with(1));
     project.write("home/key", "hunter2");
     project.write("home/keys.json", "hunter2");
-    for link in ["mod/mesh.obj", "mod/mesh.json", "mod/map.png", "mod/linked.json"] {
+    for link in [
+        "mod/mesh.obj",
+        "mod/mesh.json",
+        "mod/map.png",
+        "mod/linked.json",
+    ] {
         std::os::unix::fs::symlink("../home/key", project.path(link)).unwrap();
     }
     let refuses = |scene: &str| {
-        let run = project.fxport(&format!("render {scene} -o out.png")).expect(1).says("with `-I`");
+        let run = project
+            .fxport(&format!("render {scene} -o out.png"))
+            .expect(1)
+            .says("with `-I`");
         assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
     };
     refuses("mod/linked.json");

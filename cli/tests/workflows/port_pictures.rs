@@ -76,10 +76,16 @@ fn picture(project: &Project, arguments: &str) -> image::RgbaImage {
 #[track_caller]
 fn assert_draws_as_its_effect(project: &Project, arguments: &str) {
     let expected = picture(project, &format!("a.fx {arguments}"));
-    assert!(expected.pixels().any(|pixel| *pixel != expected[(0, 0)]), "the picture is blank");
+    assert!(
+        expected.pixels().any(|pixel| *pixel != expected[(0, 0)]),
+        "the picture is blank"
+    );
     let drawn = picture(project, &format!("a.json {arguments}"));
     assert!(
-        drawn.iter().zip(&*expected).all(|(drawn, expected)| drawn.abs_diff(*expected) <= 1),
+        drawn
+            .iter()
+            .zip(&*expected)
+            .all(|(drawn, expected)| drawn.abs_diff(*expected) <= 1),
         "{arguments}"
     );
 }
@@ -93,9 +99,12 @@ fn a_port_draws_as_its_effect_in_a_given_and_in_a_guessed_scene() {
             "parameters": {"WorldViewProjection": {"semantic": "WorldViewProjection"}, "Lamps[1].Color": [1, 0.5, 1], "Index": 1},
             "textures": {"MapSampler": {"generate": "picture"}}}"#,
     );
-    for arguments in
-        ["-t Lit -s scene.json", "-t 1 -s scene.json", "-t Lit --size 16x16", "-t Glass --size 16x16"]
-    {
+    for arguments in [
+        "-t Lit -s scene.json",
+        "-t 1 -s scene.json",
+        "-t Lit --size 16x16",
+        "-t Glass --size 16x16",
+    ] {
         assert_draws_as_its_effect(&project, arguments);
     }
 }
@@ -145,8 +154,13 @@ fn offsets_and_bindings_come_from_the_wgsl() {
         r#"{"size": [2, 2], "parameters": {"Lamps[1].Color": [0, 1, 0], "added": 0.2, "Removed": 1},
             "textures": {"picture": {"generate": "solid", "colors": [[0.4, 0, 0, 1]]}}}"#,
     );
-    assert_eq!(picture(&project, "a.json -s scene.json")[(1, 1)].0, [255, 51, 7, 102]);
-    project.succeed("render a.json -s scene.json -o out.png").says("no parameter for `added`");
+    assert_eq!(
+        picture(&project, "a.json -s scene.json")[(1, 1)].0,
+        [255, 51, 7, 102]
+    );
+    project
+        .succeed("render a.json -s scene.json -o out.png")
+        .says("no parameter for `added`");
 }
 
 #[test]
@@ -154,14 +168,34 @@ fn a_fault_in_an_edited_port_is_shown_at_its_line() {
     let faults = [
         ("a.wgsl", "tuning.added", "tuning.adder", "a.wgsl:12:"),
         ("a.wgsl", "position + absent", "position.xyz", "a.wgsl:"),
-        ("a.wgsl", "var<uniform>", "var<storage>", "cannot bind `tuning`"),
+        (
+            "a.wgsl",
+            "var<uniform>",
+            "var<storage>",
+            "cannot bind `tuning`",
+        ),
         ("a.wgsl", "fn shade", "fn shades", "did you mean `shades`"),
-        ("a.wgsl", "@location(5)", "@location(4)", "no semantic for `@location(4)`"),
-        ("a.wgsl", "fn shade()", "fn shade(@location(0) uv: vec2f)", "refused `place` and `shade`"),
+        (
+            "a.wgsl",
+            "@location(5)",
+            "@location(4)",
+            "no semantic for `@location(4)`",
+        ),
+        (
+            "a.wgsl",
+            "fn shade()",
+            "fn shade(@location(0) uv: vec2f)",
+            "refused `place` and `shade`",
+        ),
         ("a.json", "\"int\"", "\"integer\"", "a.json:6:"),
         ("a.json", "Lamp[2]", "Lamp[65536][65536]", "too large"),
         ("a.json", "[7]", "[7, 8]", "its default has 2"),
-        ("a.json", "\"shade\"", "\"shade\", \"cullMode\": \"both\"", "a.json:10:"),
+        (
+            "a.json",
+            "\"shade\"",
+            "\"shade\", \"cullMode\": \"both\"",
+            "a.json:10:",
+        ),
         ("a.json", "\"shade\"", "\"shade\",", "a.json:10:"),
         (
             "a.json",
@@ -175,7 +209,10 @@ fn a_fault_in_an_edited_port_is_shown_at_its_line() {
     for (name, old, new, message) in faults {
         let project = by_hand();
         edit(&project, name, old, new);
-        project.fxport("render a.json --size 2x2 -o out.png").expect(1).says(message);
+        project
+            .fxport("render a.json --size 2x2 -o out.png")
+            .expect(1)
+            .says(message);
     }
 }
 
@@ -183,14 +220,26 @@ fn a_fault_in_an_edited_port_is_shown_at_its_line() {
 fn verifying_accepts_a_refactoring() {
     let project = ported(LIT);
     edit(&project, "a.wgsl", "@group(0)", "@group(2)");
-    edit(&project, "a.wgsl", "struct Uniforms {", "struct Uniforms {\n    first: vec3f,");
+    edit(
+        &project,
+        "a.wgsl",
+        "struct Uniforms {",
+        "struct Uniforms {\n    first: vec3f,",
+    );
     edit(&project, "a.wgsl", "Fade", "fade");
-    edit(&project, "a.json", "\"Fade\": {", "\"Fade\": {\"member\": \"fade\", ");
+    edit(
+        &project,
+        "a.json",
+        "\"Fade\": {",
+        "\"Fade\": {\"member\": \"fade\", ",
+    );
     for name in ["a.wgsl", "a.json"] {
         edit(&project, name, "Shade", "light");
     }
     let before = project.contents("");
-    project.succeed("port a.fx -o . --verify").says("matches its effect in 3 pictures");
+    project
+        .succeed("port a.fx -o . --verify")
+        .says("matches its effect in 3 pictures");
     assert_eq!(project.contents(""), before);
 }
 
@@ -201,12 +250,20 @@ fn verifying_names_the_technique_that_an_edit_changed() {
         ("a.wgsl", "0.875", "0.5", "`Lit` differs"),
         ("a.json", "[0.75]", "[0.5]", "`Lit` differs"),
         ("a.json", "\"src-alpha\"", "\"one\"", "`Glass` differs"),
-        ("a.json", "\"name\": \"Glass\"", "\"name\": \"Ice\"", "cannot verify technique `Glass`"),
+        (
+            "a.json",
+            "\"name\": \"Glass\"",
+            "\"name\": \"Ice\"",
+            "cannot verify technique `Glass`",
+        ),
     ];
     for (name, old, new, message) in edits {
         let project = ported(LIT);
         edit(&project, name, old, new);
-        project.fxport("port a.fx -o . --verify").expect(1).says(message);
+        project
+            .fxport("port a.fx -o . --verify")
+            .expect(1)
+            .says(message);
     }
 }
 
@@ -221,5 +278,9 @@ fn verifying_takes_the_hosts_flags_and_warns_of_an_empty_picture() {
     project.succeed(&format!("port a.fx -o . --verify -t Lit {flags}"));
     project.fxport("port a.fx -o . --verify -t Lit").expect(1);
     project.write("scene.json", r#"{"size": [4, 4]}"#);
-    project.succeed(&format!("port a.fx -o . --verify -t Lit -s scene.json {flags}")).says("one flat colour");
+    project
+        .succeed(&format!(
+            "port a.fx -o . --verify -t Lit -s scene.json {flags}"
+        ))
+        .says("one flat colour");
 }

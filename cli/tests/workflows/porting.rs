@@ -25,10 +25,22 @@ fn manifest(project: &Project, name: &str) -> Value {
 fn each_effect_of_a_folder_becomes_one_module_and_one_manifest() {
     let project = Project::new();
     project.write("effects/post/fill.fx", crate::effect_with(1));
-    project.write("effects/bad.fx", "technique { pass { PixelShader = compile ps_2_0 Gone(); } }");
-    project.fxport("port effects -o out --depfile out.d").expect(1).says("ported 2 effects; 1 failed");
-    assert_eq!(project.list("out"), ["post/fill.json", "post/fill.wgsl", "tint.json", "tint.wgsl"]);
-    assert_eq!(project.succeed("port effects/tint.fx").stdout, project.read("out/tint.wgsl"));
+    project.write(
+        "effects/bad.fx",
+        "technique { pass { PixelShader = compile ps_2_0 Gone(); } }",
+    );
+    project
+        .fxport("port effects -o out --depfile out.d")
+        .expect(1)
+        .says("ported 2 effects; 1 failed");
+    assert_eq!(
+        project.list("out"),
+        ["post/fill.json", "post/fill.wgsl", "tint.json", "tint.wgsl"]
+    );
+    assert_eq!(
+        project.succeed("port effects/tint.fx").stdout,
+        project.read("out/tint.wgsl")
+    );
     let tint = manifest(&project, "out/tint.json");
     assert_eq!(tint["module"], "tint.wgsl");
     assert_eq!(
@@ -49,12 +61,21 @@ fn a_pass_lists_only_what_it_sets_and_an_alternative_only_what_it_changes() {
          PixelShader Shaders[2] = { compile ps_2_0 Shade(0), compile ps_2_0 Shade(1) };
          technique T { pass { ZWriteEnable = false; CullMode = (Cull); PixelShader = (Shaders[Index]); } }",
     );
-    project.succeed("port a.fx -o out").says("do not follow `Cull`");
+    project
+        .succeed("port a.fx -o out")
+        .says("do not follow `Cull`");
     let pass = &manifest(&project, "out/a.json")["techniques"][0]["passes"][0];
     let keys = |value: &Value| Vec::from_iter(value.as_object().unwrap().keys().cloned());
     assert_eq!(
         keys(pass),
-        ["vertex", "fragment", "cullMode", "depthWriteEnabled", "dependsOn", "alternatives"]
+        [
+            "vertex",
+            "fragment",
+            "cullMode",
+            "depthWriteEnabled",
+            "dependsOn",
+            "alternatives"
+        ]
     );
     assert_eq!(keys(&pass["alternatives"][0]), ["when", "fragment"]);
     assert_eq!(pass["alternatives"][0]["when"], json!([{"Index": 1}]));
@@ -64,7 +85,9 @@ fn a_pass_lists_only_what_it_sets_and_an_alternative_only_what_it_changes() {
 fn a_modern_port_says_what_may_differ() {
     let project = Project::new();
     assert_eq!(project.succeed("port effects/tint.fx -o plain").stderr, "");
-    project.succeed("port effects/tint.fx -o modern --modern").says("warning");
+    project
+        .succeed("port effects/tint.fx -o modern --modern")
+        .says("warning");
     assert!(project.read("plain/tint.json").contains("Viewport"));
     assert!(!project.read("modern/tint.json").contains("Viewport"));
 }
@@ -77,12 +100,19 @@ fn porting_again_replaces_only_what_nobody_edited() {
         project.write(name, project.read(name).replace('\n', "\r\n"));
         project.write("effects/tint.fx", crate::TINT.replace("0.5", "0.75"));
         project.succeed("port effects/tint.fx -o out");
-        assert!(project.read("out/tint.rs").contains("0.75"), "the struct follows without being asked for");
+        assert!(
+            project.read("out/tint.rs").contains("0.75"),
+            "the struct follows without being asked for"
+        );
 
         project.write(name, format!(" {}", project.read(name)));
         project.write("effects/tint.fx", crate::TINT);
         let before = project.contents("out");
-        project.fxport("port effects/tint.fx -o out").expect(1).says(name).says("--force");
+        project
+            .fxport("port effects/tint.fx -o out")
+            .expect(1)
+            .says(name)
+            .says("--force");
         assert_eq!(project.contents("out"), before);
         project.succeed("port effects/tint.fx -o out --force");
         assert!(!project.read(name).starts_with(' '));
@@ -93,11 +123,23 @@ fn porting_again_replaces_only_what_nobody_edited() {
 fn other_files_and_sources_are_not_overwritten() {
     let project = Project::new();
     project.write("effects/tint.json", "{}");
-    project.fxport("port effects/tint.fx -o effects").expect(1).says("tint.json");
+    project
+        .fxport("port effects/tint.fx -o effects")
+        .expect(1)
+        .says("tint.json");
     project.write("effects/tint.h", "float Gain;");
-    project.write("effects/tint.fx", format!("#include \"tint.h\"\n{}", crate::TINT));
-    project.fxport("port effects/tint.fx -o effects --struct c --force").expect(1).says("is a source");
-    assert_eq!(project.list("effects"), ["common.fxh", "tint.fx", "tint.h", "tint.json"]);
+    project.write(
+        "effects/tint.fx",
+        format!("#include \"tint.h\"\n{}", crate::TINT),
+    );
+    project
+        .fxport("port effects/tint.fx -o effects --struct c --force")
+        .expect(1)
+        .says("is a source");
+    assert_eq!(
+        project.list("effects"),
+        ["common.fxh", "tint.fx", "tint.h", "tint.json"]
+    );
 }
 
 #[test]
@@ -105,7 +147,10 @@ fn the_rust_struct_compiles_and_has_the_defaults() {
     let project = Project::new();
     project.write("a.fx", LAYOUT);
     project.succeed("port a.fx -o . --struct rust");
-    assert_eq!(project.succeed("port a.json --struct rust").stdout, project.read("a.rs"));
+    assert_eq!(
+        project.succeed("port a.json --struct rust").stdout,
+        project.read("a.rs")
+    );
     project.write(
         "main.rs",
         "#[allow(dead_code)] mod a;
@@ -116,7 +161,9 @@ fn the_rust_struct_compiles_and_has_the_defaults() {
              assert_eq!(std::mem::offset_of!(a::Uniforms, tint), 16);
          }",
     );
-    project.shell("rustc --edition 2024 -D warnings main.rs && ./main").expect(0);
+    project
+        .shell("rustc --edition 2024 -D warnings main.rs && ./main")
+        .expect(0);
 }
 
 #[test]
@@ -133,7 +180,9 @@ fn the_c_struct_compiles_and_has_the_defaults() {
              assert(it.Basis[1][2] == 6 && it.Weights[2][0] == 4 && it.Lamps[1].Size[1] == 9);
          }",
     );
-    project.shell("cc -std=c11 -Wall -Wextra -Werror main.c -o main && ./main").expect(0);
+    project
+        .shell("cc -std=c11 -Wall -Wextra -Werror main.c -o main && ./main")
+        .expect(0);
 }
 
 #[test]
@@ -143,14 +192,20 @@ fn the_typescript_struct_views_one_buffer_and_has_the_defaults() {
     project.succeed("port a.fx -o . --struct ts");
     // The types stand only in fields and results, so without those it is JavaScript.
     let typed = project.read("a.ts").replace("static readonly", "static");
-    let lines =
-        typed.lines().filter(|line| !line.contains("readonly") && !line.contains("buffer: ArrayBuffer"));
-    let untyped =
-        |line: &str| line.split_once("(): ").map_or(line.into(), |(head, _)| format!("{head}() {{"));
+    let lines = typed
+        .lines()
+        .filter(|line| !line.contains("readonly") && !line.contains("buffer: ArrayBuffer"));
+    let untyped = |line: &str| {
+        line.split_once("(): ")
+            .map_or(line.into(), |(head, _)| format!("{head}() {{"))
+    };
     let checks = "
         const it = Uniforms.withDefaults();
         const found = [it.Count[0], it.buffer_[0], it.Basis[4], it.Lamps[1].Range[0], new Float32Array(it.buffer)[5]];
         if (found.join() !== '-3,1,4,7,0.5') throw new Error(found.join());";
-    project.write("a.mjs", Vec::from_iter(lines.map(untyped)).join("\n") + checks);
+    project.write(
+        "a.mjs",
+        Vec::from_iter(lines.map(untyped)).join("\n") + checks,
+    );
     project.shell("node a.mjs").expect(0);
 }

@@ -11,7 +11,11 @@ fn reflect(source: &str) -> Value {
 }
 
 fn column(list: &Value, key: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].clone())
+        .collect()
 }
 
 #[test]
@@ -20,7 +24,16 @@ fn defaults_are_flat_exact_and_short() {
         r#"float a = 0.1; static float hidden; float2x2 b = { 1, 2, 3, 4 }; bool c = 5; int d = 16777217; float e;
            string g = "say \"hi\""; string h[2] = { "x", "y" }; texture i; technique {}"#,
     );
-    let wanted = json!([[0.1], [1, 2, 3, 4], [1], [16777217], null, "say \"hi\"", ["x", "y"], null]);
+    let wanted = json!([
+        [0.1],
+        [1, 2, 3, 4],
+        [1],
+        [16777217],
+        null,
+        "say \"hi\"",
+        ["x", "y"],
+        null
+    ]);
     assert_eq!(column(&reflection["parameters"], "default"), wanted);
 }
 
@@ -73,15 +86,30 @@ fn a_pass_lists_what_it_uses() {
          PixelShader Shaders[2] = { compile ps_2_0 Shade(1), compile ps_3_0 Shade(2) };
          technique T < int Level = 3; > { pass P < string Script = \"Draw=Buffer;\"; > { PixelShader = (Shaders[Choice]); } }",
     );
-    let (technique, sampler) = (&reflection["techniques"][0], &reflection["parameters"][4]["samplers"][0]);
+    let (technique, sampler) = (
+        &reflection["techniques"][0],
+        &reflection["parameters"][4]["samplers"][0],
+    );
     let pass = &technique["passes"][0];
-    assert_eq!(column(&sampler["states"], "value"), json!(["Map", "Linear"]));
-    assert_eq!(column(&reflection["parameters"][5]["shaders"], "profile"), json!(["ps_2_0", "ps_3_0"]));
     assert_eq!(
-        (&technique["annotations"]["Level"], &pass["annotations"]["Script"]),
+        column(&sampler["states"], "value"),
+        json!(["Map", "Linear"])
+    );
+    assert_eq!(
+        column(&reflection["parameters"][5]["shaders"], "profile"),
+        json!(["ps_2_0", "ps_3_0"])
+    );
+    assert_eq!(
+        (
+            &technique["annotations"]["Level"],
+            &pass["annotations"]["Script"]
+        ),
         (&json!([3]), &json!("Draw=Buffer;"))
     );
-    assert_eq!(pass["parameters"], json!(["Gain", "Map", "Choice", "Reader"]));
+    assert_eq!(
+        pass["parameters"],
+        json!(["Gain", "Map", "Choice", "Reader"])
+    );
     let wanted = json!({
         "entry": "Shade", "profile": "ps_3_0", "arguments": {"scale": [2]}, "inputs": ["TEXCOORD1"], "outputs": ["COLOR0"],
         "parameters": ["Gain", "Map", "Reader"],

@@ -9,14 +9,19 @@ fn clock() -> Project {
         "float Time : TIME; float4 main() : COLOR { return frac(Time); }
         technique { pass { PixelShader = compile ps_2_0 main(); } }",
     );
-    project.write("clock.json", r#"{"effect": "clock.fx", "size": [4, 4], "time": 0, "frame_rate": 2}"#);
+    project.write(
+        "clock.json",
+        r#"{"effect": "clock.fx", "size": [4, 4], "time": 0, "frame_rate": 2}"#,
+    );
     project
 }
 
 #[test]
 fn frames_are_numbered_and_follow_the_time() {
     let project = clock();
-    project.shell("fxport render clock.json --frames 3 -o f.png; cmp f-0000.png f-0002.png").expect(0);
+    project
+        .shell("fxport render clock.json --frames 3 -o f.png; cmp f-0000.png f-0002.png")
+        .expect(0);
     project.shell("cmp f-0000.png f-0001.png").expect(1);
 }
 
@@ -29,7 +34,8 @@ fn a_gif_holds_the_frames() {
 
 #[test]
 fn a_quiet_render_prints_nothing_without_a_runtime_folder() {
-    let run = clock().shell("unset XDG_RUNTIME_DIR; fxport render clock.json -q -o f.png; test -s f.png");
+    let run =
+        clock().shell("unset XDG_RUNTIME_DIR; fxport render clock.json -q -o f.png; test -s f.png");
     assert_eq!(run.expect(0).stderr, "");
 }
 
@@ -53,17 +59,28 @@ fn lit() -> Project {
 fn one_warning_lists_what_flags_could_supply() {
     let project = lit();
     let run = project.fxport("render lit.fx --size 8x8 -o a.png");
-    run.expect(0).says("`Paint` (give --texture NAME=FILE); a guessed value for `Wobble` (give --set");
-    let run = project.fxport("render lit.fx --size 8x8 --set Wobble=0.5 --texture s0=blue.ppm -o a.png");
+    run.expect(0)
+        .says("`Paint` (give --texture NAME=FILE); a guessed value for `Wobble` (give --set");
+    let run =
+        project.fxport("render lit.fx --size 8x8 --set Wobble=0.5 --texture s0=blue.ppm -o a.png");
     assert_eq!(run.expect(0).stderr, "");
-    project.fxport("render lit.fx --set Wobbel=1 -o a.png").expect(1).says("Wobble");
-    project.fxport("render lit.fx --set Wobble=much -o a.png").expect(2);
-    project.fxport("render lit.fx --host wfp -o a.png").expect(2).says("wpf");
+    project
+        .fxport("render lit.fx --set Wobbel=1 -o a.png")
+        .expect(1)
+        .says("Wobble");
+    project
+        .fxport("render lit.fx --set Wobble=much -o a.png")
+        .expect(2);
+    project
+        .fxport("render lit.fx --host wfp -o a.png")
+        .expect(2)
+        .says("wpf");
 }
 
 #[test]
 fn the_printed_scene_draws_the_same_picture() {
-    let script = "fxport render lit.fx --size 16x16 --set LightDir=0,1,0 --print-scene -o a.png > scene.json
+    let script =
+        "fxport render lit.fx --size 16x16 --set LightDir=0,1,0 --print-scene -o a.png > scene.json
         grep -q Wobble scene.json; fxport render scene.json -o b.png; cmp a.png b.png";
     lit().shell(script).expect(0);
 }

@@ -27,7 +27,10 @@ pub(super) struct Layouts<'a> {
 
 impl<'a> Layouts<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self { module, structs: FxHashMap::default() }
+        Self {
+            module,
+            structs: FxHashMap::default(),
+        }
     }
 
     pub fn of(&mut self, ty: Type) -> Layout {
@@ -35,14 +38,27 @@ impl<'a> Layouts<'a> {
             Type::Numeric(scalar, shape @ (Shape::Scalar | Shape::Vector(_))) => {
                 // naga gives a `bool` one byte. It is never in a buffer.
                 let size = shape.columns() as u32 * if scalar == Scalar::Bool { 1 } else { 4 };
-                Layout { size, alignment: size.next_power_of_two() }
+                Layout {
+                    size,
+                    alignment: size.next_power_of_two(),
+                }
             }
             Type::Numeric(..) | Type::Array(_) => {
                 let element = self.of(self.module.part(ty, 0));
-                Layout { size: element.stride() * self.module.parts(ty) as u32, ..element }
+                Layout {
+                    size: element.stride() * self.module.parts(ty) as u32,
+                    ..element
+                }
             }
-            Type::Struct(id) => self.structs.get(&id).copied().unwrap_or_else(|| self.members(id).1),
-            _ => Layout { size: 0, alignment: 1 },
+            Type::Struct(id) => self
+                .structs
+                .get(&id)
+                .copied()
+                .unwrap_or_else(|| self.members(id).1),
+            _ => Layout {
+                size: 0,
+                alignment: 1,
+            },
         }
     }
 
@@ -60,11 +76,17 @@ impl<'a> Layouts<'a> {
         let source = &self.module.structs[id];
         let least = if source.in_rows { ROW_BYTES } else { 1 };
         // WGSL has no empty struct, so one gets a float.
-        let mut whole = Layout { size: 0, alignment: if source.members.is_empty() { 4 } else { least } };
+        let mut whole = Layout {
+            size: 0,
+            alignment: if source.members.is_empty() { 4 } else { least },
+        };
         let offsets = source.members.iter().map(|member| {
             let own = self.of(member.ty);
             let offset = whole.size.next_multiple_of(own.alignment.max(least));
-            whole = Layout { size: offset + own.size, alignment: whole.alignment.max(own.alignment) };
+            whole = Layout {
+                size: offset + own.size,
+                alignment: whole.alignment.max(own.alignment),
+            };
             offset
         });
         let offsets = offsets.collect();

@@ -9,5 +9,9 @@ pub mod wgsl;
 
 /// No target has a literal for an infinity or for NaN.
 fn finite(number: f64) -> f32 {
-    if number.is_nan() { 0.0 } else { (number as f32).clamp(f32::MIN, f32::MAX) }
+    if number.is_nan() {
+        0.0
+    } else {
+        (number as f32).clamp(f32::MIN, f32::MAX)
+    }
 }

@@ -21,7 +21,8 @@ pub enum Format {
     Direct3D10,
 }
 
-pub const XBOX_HELP: &str = "its shaders are in the console's own machine code; use the Windows build's file";
+pub const XBOX_HELP: &str =
+    "its shaders are in the console's own machine code; use the Windows build's file";
 
 pub fn identify(content: &[u8]) -> Option<Format> {
     // Source could start with a name like `XNBias`, but holds no control characters.
@@ -34,7 +35,9 @@ pub fn identify(content: &[u8]) -> Option<Format> {
         b"MGFX" if is_data() => Format::MonoGame,
         b"DXBC" if is_data() => Format::Direct3D10,
         [0x01, 0x20, 0xFF, 0xFE] => Format::Direct3D10,
-        [0xFE, 0xFF, 0x09, 0x01] | [0xBC, 0xF0, 0x0B, 0xCF] | [0x10, 0x2A, 0x11, 0 | 1] => Format::Xbox,
+        [0xFE, 0xFF, 0x09, 0x01] | [0xBC, 0xF0, 0x0B, 0xCF] | [0x10, 0x2A, 0x11, 0 | 1] => {
+            Format::Xbox
+        }
         _ => return None,
     })
 }

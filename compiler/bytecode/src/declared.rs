@@ -4,7 +4,9 @@ use std::fmt;
 
 use fxport_ir::limits::{MAX_COMPONENTS, MAX_MEMBERS, MAX_NAME_BYTES, MAX_NESTING};
 use fxport_ir::source::Span;
-use fxport_ir::{self as ir, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Type};
+use fxport_ir::{
+    self as ir, Array, Binding, Dimension, Member, Module, Object, Scalar, Shape, Type,
+};
 
 use crate::fault::{Place, Result};
 use crate::program::RegisterKind;
@@ -66,13 +68,24 @@ impl Matrices {
     }
 
     fn within(self, member: &Binding) -> Self {
-        if let Self::All(_) = self { self } else { Self::AsDeclared { row_major: member.row_major } }
+        if let Self::All(_) = self {
+            self
+        } else {
+            Self::AsDeclared {
+                row_major: member.row_major,
+            }
+        }
     }
 }
 
 /// The kinds of texture and of sampler, in the order of `D3DXPARAMETER_TYPE`.
-const DIMENSIONS: [Option<Dimension>; 5] =
-    [None, Some(Dimension::D1), Some(Dimension::D2), Some(Dimension::D3), Some(Dimension::Cube)];
+const DIMENSIONS: [Option<Dimension>; 5] = [
+    None,
+    Some(Dimension::D1),
+    Some(Dimension::D2),
+    Some(Dimension::D3),
+    Some(Dimension::Cube),
+];
 
 /// `D3DXPARAMETER_CLASS`.
 pub const CLASS_VECTOR: u32 = 1;
@@ -85,7 +98,12 @@ impl Form {
         Ok(match (class, ty) {
             (0..=3, 1..=3) => Self::Numeric {
                 scalar: [Scalar::Bool, Scalar::Int, Scalar::Float][ty as usize - 1],
-                class: [Class::Scalar, Class::Vector, Class::RowMajor, Class::ColumnMajor][class as usize],
+                class: [
+                    Class::Scalar,
+                    Class::Vector,
+                    Class::RowMajor,
+                    Class::ColumnMajor,
+                ][class as usize],
                 rows,
                 columns,
             },
@@ -100,10 +118,21 @@ impl Form {
 
     /// Its `D3DXPARAMETER_CLASS` and `D3DXPARAMETER_TYPE`.
     pub fn numbers(&self) -> (u32, u32) {
-        let kind = |dimension| DIMENSIONS.iter().position(|&it| it == dimension).unwrap_or(0) as u32;
+        let kind = |dimension| {
+            DIMENSIONS
+                .iter()
+                .position(|&it| it == dimension)
+                .unwrap_or(0) as u32
+        };
         match *self {
-            Self::Numeric { scalar: Scalar::Bool, class, .. } => (class as u32, 1),
-            Self::Numeric { scalar, class, .. } => (class as u32, if scalar.is_integer() { 2 } else { 3 }),
+            Self::Numeric {
+                scalar: Scalar::Bool,
+                class,
+                ..
+            } => (class as u32, 1),
+            Self::Numeric { scalar, class, .. } => {
+                (class as u32, if scalar.is_integer() { 2 } else { 3 })
+            }
             Self::Object(Object::String) => (CLASS_OBJECT, 4),
             Self::Object(Object::Texture(dimension)) => (CLASS_OBJECT, 5 + kind(dimension)),
             Self::Object(Object::Sampler(dimension)) => (CLASS_OBJECT, 10 + kind(dimension)),
@@ -118,7 +147,9 @@ impl Form {
 /// Fails once struct types lie too deep inside one another, as they do if one holds itself.
 pub fn check_depth(depth: usize, place: Place) -> Result<()> {
     if depth > MAX_NESTING {
-        return Err(place.fault(format!("types are limited to {MAX_NESTING} levels of nesting")));
+        return Err(place.fault(format!(
+            "types are limited to {MAX_NESTING} levels of nesting"
+        )));
     }
     Ok(())
 }
@@ -127,12 +158,26 @@ impl Declared {
     /// Fails for a type that is empty or too large, so sizes never overflow afterwards.
     pub fn new(form: Form, elements: Option<u32>, place: Place) -> Result<Self> {
         let sum = |members: &[(String, Self)], size: fn(&Self) -> u32| {
-            members.iter().map(|(_, member)| size(member)).fold(0, u32::saturating_add)
+            members
+                .iter()
+                .map(|(_, member)| size(member))
+                .fold(0, u32::saturating_add)
         };
         let (element_components, element_rows, element_objects) = match form {
-            Form::Numeric { class, rows, columns, .. } => {
-                (rows.saturating_mul(columns), if class == Class::ColumnMajor { columns } else { rows }, 0)
-            }
+            Form::Numeric {
+                class,
+                rows,
+                columns,
+                ..
+            } => (
+                rows.saturating_mul(columns),
+                if class == Class::ColumnMajor {
+                    columns
+                } else {
+                    rows
+                },
+                0,
+            ),
             Form::Object(_) => (1, 0, 1),
             Form::Struct(ref members) => (
                 sum(members, Self::components),
@@ -143,7 +188,9 @@ impl Declared {
         if !(1..=MAX_COMPONENTS)
             .contains(&(element_components.saturating_mul(elements.unwrap_or(1)) as usize))
         {
-            return Err(place.fault(format!("a variable must have 1 to {MAX_COMPONENTS} components")));
+            return Err(place.fault(format!(
+                "a variable must have 1 to {MAX_COMPONENTS} components"
+            )));
         }
         Ok(Self {
             form,
@@ -175,16 +222,27 @@ impl Declared {
                     Shape::Vector(_) => Class::Vector,
                     Shape::Matrix(..) => matrices.class(),
                 };
-                Form::Numeric { scalar, class, rows: shape.rows() as u32, columns: shape.columns() as u32 }
+                Form::Numeric {
+                    scalar,
+                    class,
+                    rows: shape.rows() as u32,
+                    columns: shape.columns() as u32,
+                }
             }
             Type::Struct(id) => {
-                let member = |Member { name, ty, binding, .. }: &Member| {
+                let member = |Member {
+                                  name, ty, binding, ..
+                              }: &Member| {
                     let declared = Self::of(module, *ty, matrices.within(binding), place)?;
                     let semantic = binding.spelling.as_deref().unwrap_or_default();
                     Ok((name.clone(), declared.with_semantic(semantic.into())))
                 };
                 Form::Struct(ir::with_stack(|| {
-                    module.structs[id].members.iter().map(member).collect::<Result<_>>()
+                    module.structs[id]
+                        .members
+                        .iter()
+                        .map(member)
+                        .collect::<Result<_>>()
                 })?)
             }
             Type::Object(object) => Form::Object(object),
@@ -198,7 +256,9 @@ impl Declared {
         for _ in 0..self.length() {
             match &self.form {
                 Form::Struct(members) => {
-                    members.iter().for_each(|(_, member)| ir::with_stack(|| member.for_each_leaf(visit)));
+                    members
+                        .iter()
+                        .for_each(|(_, member)| ir::with_stack(|| member.for_each_leaf(visit)));
                 }
                 leaf => visit(leaf),
             }
@@ -209,11 +269,27 @@ impl Declared {
     pub fn float_cells(&self) -> Vec<(u32, u8)> {
         let (mut cells, mut first) = (Vec::new(), 0);
         self.for_each_leaf(&mut |form| {
-            let &Form::Numeric { class, rows, columns, .. } = form else { return };
+            let &Form::Numeric {
+                class,
+                rows,
+                columns,
+                ..
+            } = form
+            else {
+                return;
+            };
             let by_column = class == Class::ColumnMajor;
-            cells.extend((0..rows * columns).map(|at| (at / columns, at % columns)).map(|(row, column)| {
-                if by_column { (first + column, row as u8) } else { (first + row, column as u8) }
-            }));
+            cells.extend(
+                (0..rows * columns)
+                    .map(|at| (at / columns, at % columns))
+                    .map(|(row, column)| {
+                        if by_column {
+                            (first + column, row as u8)
+                        } else {
+                            (first + row, column as u8)
+                        }
+                    }),
+            );
             first += if by_column { columns } else { rows };
         });
         cells
@@ -246,14 +322,23 @@ impl Declared {
 
     pub fn to_type(&self, module: &mut Module) -> Result<Type> {
         let element = match self.form {
-            Form::Numeric { scalar, class, rows, columns } => {
+            Form::Numeric {
+                scalar,
+                class,
+                rows,
+                columns,
+            } => {
                 let shape = match (class, rows, columns) {
                     (Class::Scalar, 1, 1) => Shape::Scalar,
                     (Class::Vector, 1, 1..=4) => Shape::Vector(columns as u8),
                     (Class::RowMajor | Class::ColumnMajor, 1..=4, 1..=4) => {
                         Shape::Matrix(rows as u8, columns as u8)
                     }
-                    _ => return Err(self.place.fault(format!("a variable cannot be {rows} by {columns}"))),
+                    _ => {
+                        return Err(self
+                            .place
+                            .fault(format!("a variable cannot be {rows} by {columns}")));
+                    }
                 };
                 Type::Numeric(scalar, shape)
             }
@@ -274,7 +359,8 @@ impl Declared {
                         name: name.clone(),
                         ty,
                         binding: Binding {
-                            spelling: (!member.semantic.is_empty()).then(|| member.semantic.as_str().into()),
+                            spelling: (!member.semantic.is_empty())
+                                .then(|| member.semantic.as_str().into()),
                             ..Binding::default()
                         },
                         span: Span::NONE,
@@ -283,14 +369,19 @@ impl Declared {
                 Type::Struct(module.add_struct(String::new(), members))
             }
         };
-        Ok(self.elements.map_or(element, |length| Type::Array(module.arrays.add(Array { element, length }))))
+        Ok(self.elements.map_or(element, |length| {
+            Type::Array(module.arrays.add(Array { element, length }))
+        }))
     }
 
     /// Whether a value of type `ty` has this layout's parts. A table cannot tell `T` from `T[1]`.
     pub fn fits(&self, module: &Module, ty: Type) -> bool {
         let Array { element, length } = match ty {
             Type::Array(id) => module.arrays[id],
-            _ => Array { element: ty, length: 1 },
+            _ => Array {
+                element: ty,
+                length: 1,
+            },
         };
         length == self.length()
             && match (&self.form, element) {
@@ -300,8 +391,9 @@ impl Declared {
                 (Form::Object(_), Type::Object(_)) => true,
                 (Form::Struct(declared), Type::Struct(id)) => {
                     let members = &module.structs[id].members;
-                    let fits =
-                        |((_, declared), member): (&(_, Self), &Member)| declared.fits(module, member.ty);
+                    let fits = |((_, declared), member): (&(_, Self), &Member)| {
+                        declared.fits(module, member.ty)
+                    };
                     declared.len() == members.len()
                         && ir::with_stack(|| declared.iter().zip(members).all(fits))
                 }
@@ -313,13 +405,25 @@ impl Declared {
     pub fn named<'a>(&'a self, name: &'a str) -> impl fmt::Display + 'a {
         fmt::from_fn(move |out| {
             match self.form {
-                Form::Numeric { scalar, class: Class::Scalar, .. } => out.write_str(scalar.name())?,
-                Form::Numeric { scalar, class: Class::Vector, columns, .. } => {
+                Form::Numeric {
+                    scalar,
+                    class: Class::Scalar,
+                    ..
+                } => out.write_str(scalar.name())?,
+                Form::Numeric {
+                    scalar,
+                    class: Class::Vector,
+                    columns,
+                    ..
+                } => {
                     write!(out, "{}{columns}", scalar.name())?;
                 }
-                Form::Numeric { scalar, rows, columns, .. } => {
-                    write!(out, "{}{rows}x{columns}", scalar.name())?
-                }
+                Form::Numeric {
+                    scalar,
+                    rows,
+                    columns,
+                    ..
+                } => write!(out, "{}{rows}x{columns}", scalar.name())?,
                 Form::Object(object) => write!(out, "{object}")?,
                 Form::Struct(ref members) => {
                     out.write_str("struct {")?;
@@ -330,7 +434,8 @@ impl Declared {
                 }
             }
             write!(out, " {}", name.escape_debug())?;
-            self.elements.map_or(Ok(()), |length| write!(out, "[{length}]"))
+            self.elements
+                .map_or(Ok(()), |length| write!(out, "[{length}]"))
         })
     }
 }

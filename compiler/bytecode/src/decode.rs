@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use crate::fault::{Place, Result};
 use crate::opcodes::Operands;
 use crate::program::{
-    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, MODIFIERS, Program, Register, RegisterKind,
-    Relative, Source, USAGES,
+    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, MODIFIERS, Program, Register,
+    RegisterKind, Relative, Source, USAGES,
 };
 use crate::reader::{Budget, Reader};
 use crate::{declared, opcodes, preshader, table};
@@ -30,7 +30,8 @@ pub fn shader(mut tokens: Reader) -> Result<Program> {
         [minor, major, 0xFF, 0xFF] => opcodes::profile(Stage::Pixel, major, minor),
         _ => None,
     };
-    let profile = profile.ok_or_else(|| place.fault(format!("{version:#010x} is not a shader's version")))?;
+    let profile =
+        profile.ok_or_else(|| place.fault(format!("{version:#010x} is not a shader's version")))?;
     let mut program = Program {
         profile,
         instructions: Vec::new(),
@@ -46,10 +47,18 @@ pub fn shader(mut tokens: Reader) -> Result<Program> {
             Some((tag, content)) if tag == *b"CTAB" => {
                 (program.has_table, program.constants) = (true, table::read(content)?)
             }
-            Some((tag, content)) if tag == *b"PRES" => program.preshader = Some(preshader::read(content)?),
+            Some((tag, content)) if tag == *b"PRES" => {
+                program.preshader = Some(preshader::read(content)?)
+            }
             Some(_) => {}
             None if tokens.peek() == Some(END) => return Ok(program),
-            None => program.instructions.push(Decoder { tokens: &mut tokens, profile }.instruction()?),
+            None => program.instructions.push(
+                Decoder {
+                    tokens: &mut tokens,
+                    profile,
+                }
+                .instruction()?,
+            ),
         }
     }
 }
@@ -86,25 +95,44 @@ impl Decoder<'_, '_> {
         let info = opcodes::all()
             .find(|info| info.number == number && info.suits(profile))
             .ok_or_else(|| place.fault(format!("{profile} has no instruction number {number}")))?;
-        let declaration = (info.operands == Operands::Declares).then(|| self.tokens.word()).transpose()?;
-        let destination = info.has_destination().then(|| self.destination()).transpose()?;
+        let declaration = (info.operands == Operands::Declares)
+            .then(|| self.tokens.word())
+            .transpose()?;
+        let destination = info
+            .has_destination()
+            .then(|| self.destination())
+            .transpose()?;
         let detail = match (info.operands, declaration.zip(destination)) {
-            (_, Some((token, destination))) => self.declaration(token, destination.register, place)?,
+            (_, Some((token, destination))) => {
+                self.declaration(token, destination.register, place)?
+            }
             (Operands::Defines(kind), _) => self.values(kind)?,
-            _ if info.compares() => match COMPARISONS.get(bits(token, 16, 3).wrapping_sub(1) as usize) {
-                Some(&(_, comparison)) => Detail::Comparison(comparison),
-                None => return Err(place.fault(format!("`{}` has no comparison", info.name))),
-            },
+            _ if info.compares() => {
+                match COMPARISONS.get(bits(token, 16, 3).wrapping_sub(1) as usize) {
+                    Some(&(_, comparison)) => Detail::Comparison(comparison),
+                    None => return Err(place.fault(format!("`{}` has no comparison", info.name))),
+                }
+            }
             _ => Detail::None,
         };
-        let predicate = (profile.major > 1 && bit(token, 28)).then(|| self.source()).transpose()?;
+        let predicate = (profile.major > 1 && bit(token, 28))
+            .then(|| self.source())
+            .transpose()?;
         // Model 1 does not store an instruction's length, but only operands have their top bit set.
         let mut sources = SmallVec::new();
         while self.tokens.peek().is_some_and(|token| bit(token, 31)) {
             sources.push(self.source()?);
         }
         let coissued = opcodes::is_pixel_1(profile) && bit(token, 30);
-        let instruction = Instruction { info, detail, coissued, predicate, destination, sources, place };
+        let instruction = Instruction {
+            info,
+            detail,
+            coissued,
+            predicate,
+            destination,
+            sources,
+            place,
+        };
         opcodes::check(&instruction, profile).map(|()| instruction)
     }
 
@@ -157,7 +185,13 @@ impl Decoder<'_, '_> {
             .get(code as usize)
             .ok_or_else(|| place.fault(format!("there is no source modifier {code}")))?;
         let swizzle = [16, 18, 20, 22].map(|first| bits(token, first, 2) as u8);
-        Ok(Source { register, relative: self.relative(token)?, swizzle, modifier, negate })
+        Ok(Source {
+            register,
+            relative: self.relative(token)?,
+            swizzle,
+            modifier,
+            negate,
+        })
     }
 
     fn relative(&mut self, token: u32) -> Result<Option<Relative>> {
@@ -165,10 +199,16 @@ impl Decoder<'_, '_> {
             return Ok(None);
         }
         if self.profile.major == 1 {
-            return Ok(Some(Relative { register: RegisterKind::Address.at(0), lane: 0 }));
+            return Ok(Some(Relative {
+                register: RegisterKind::Address.at(0),
+                lane: 0,
+            }));
         }
         let (token, register) = self.register()?;
-        Ok(Some(Relative { register, lane: bits(token, 16, 2) as u8 }))
+        Ok(Some(Relative {
+            register,
+            lane: bits(token, 16, 2) as u8,
+        }))
     }
 
     fn register(&mut self) -> Result<(u32, Register)> {

@@ -30,11 +30,19 @@ impl Place {
     }
 
     pub fn report(self, report: Report) -> Fault {
-        Fault { place: self, report: Box::new(report), unpacked: false }
+        Fault {
+            place: self,
+            report: Box::new(report),
+            unpacked: false,
+        }
     }
 
     pub fn span(self) -> Span {
-        if let Self::Text(span) = self { span } else { Span::NONE }
+        if let Self::Text(span) = self {
+            span
+        } else {
+            Span::NONE
+        }
     }
 }
 
@@ -45,7 +53,10 @@ impl Fault {
     }
 
     pub fn unpacked(self) -> Self {
-        Self { unpacked: true, ..self }
+        Self {
+            unpacked: true,
+            ..self
+        }
     }
 
     /// A binary has no lines to point at, so its `path` and the offset go into the message.
@@ -53,9 +64,20 @@ impl Fault {
         match self.place {
             Place::Text(span) => self.report.at(span),
             Place::Byte(offset) => {
-                let within = if self.unpacked { " of the decompressed content" } else { "" };
-                let message = format!("{}, byte {offset}{within}: {}", path.display(), self.report.message);
-                Report { message, ..*self.report }
+                let within = if self.unpacked {
+                    " of the decompressed content"
+                } else {
+                    ""
+                };
+                let message = format!(
+                    "{}, byte {offset}{within}: {}",
+                    path.display(),
+                    self.report.message
+                );
+                Report {
+                    message,
+                    ..*self.report
+                }
             }
         }
     }

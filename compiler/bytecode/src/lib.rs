@@ -36,7 +36,10 @@ pub fn open<T>(file: &[u8], then: impl FnOnce(Content) -> Result<T>) -> Result<T
     if container::identify(file) == Some(Format::Xnb) {
         return xnb::with_effect(file, |effect| then(container::open(effect)?));
     }
-    then(container::open(Reader::new(file, &Budget::for_length(file.len())))?)
+    then(container::open(Reader::new(
+        file,
+        &Budget::for_length(file.len()),
+    ))?)
 }
 
 /// A binary as text.

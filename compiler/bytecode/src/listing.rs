@@ -14,7 +14,11 @@ use crate::state_numbers::{NumberedState, state_of};
 use crate::{decode, preshader};
 
 pub fn effect(file: &EffectFile<Reader>) -> Result<String> {
-    let mut listing = Listing { file, text: String::new(), depth: 0 };
+    let mut listing = Listing {
+        file,
+        text: String::new(),
+        depth: 0,
+    };
     for parameter in &file.parameters {
         let annotations = listing.annotations(&parameter.annotations)?;
         let shared = if parameter.shared { "shared " } else { "" };
@@ -29,7 +33,9 @@ pub fn effect(file: &EffectFile<Reader>) -> Result<String> {
         listing.block(&heading, "", |listing| {
             technique.passes.iter().try_for_each(|pass| {
                 let heading = listing.heading("pass", &pass.name, &pass.annotations)?;
-                listing.block(&heading, "", |listing| listing.settings(&pass.settings, true))
+                listing.block(&heading, "", |listing| {
+                    listing.settings(&pass.settings, true)
+                })
             })
         })?;
     }
@@ -51,11 +57,17 @@ struct Listing<'f, 'a> {
 impl Listing<'_, '_> {
     fn lines(&mut self, lines: impl Display) {
         for line in lines.to_string().lines() {
-            self.text.extend(std::iter::repeat_n("    ", self.depth).chain([line, "\n"]));
+            self.text
+                .extend(std::iter::repeat_n("    ", self.depth).chain([line, "\n"]));
         }
     }
 
-    fn block(&mut self, heading: &str, end: &str, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    fn block(
+        &mut self,
+        heading: &str,
+        end: &str,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.lines(format_args!("{heading} {{"));
         self.depth += 1;
         ir::with_stack(|| write(self))?;
@@ -64,15 +76,30 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn heading(&self, keyword: &str, name: &str, annotations: &[Variable<Reader>]) -> Result<String> {
+    fn heading(
+        &self,
+        keyword: &str,
+        name: &str,
+        annotations: &[Variable<Reader>],
+    ) -> Result<String> {
         let space = if name.is_empty() { "" } else { " " };
-        Ok(format!("{keyword}{space}{}{}", name.escape_debug(), self.annotations(annotations)?))
+        Ok(format!(
+            "{keyword}{space}{}{}",
+            name.escape_debug(),
+            self.annotations(annotations)?
+        ))
     }
 
     fn annotations(&self, annotations: &[Variable<Reader>]) -> Result<String> {
-        let text = |it: &Variable<Reader>| Ok(format!(" {} = {};", declaration(it), self.plain_value(it)?));
+        let text = |it: &Variable<Reader>| {
+            Ok(format!(" {} = {};", declaration(it), self.plain_value(it)?))
+        };
         let list = annotations.iter().map(text).collect::<Result<String>>()?;
-        Ok(if list.is_empty() { list } else { format!(" <{list} >") })
+        Ok(if list.is_empty() {
+            list
+        } else {
+            format!(" <{list} >")
+        })
     }
 
     /// Numbers and strings.
@@ -81,33 +108,53 @@ impl Listing<'_, '_> {
             Item::Number(number) => Ok(numbers([number].into_iter())),
             Item::Object(Object::String, number) => Ok(format!(
                 "{:?}",
-                self.file.object(number).map(Reader::text).transpose()?.unwrap_or_default()
+                self.file
+                    .object(number)
+                    .map(Reader::text)
+                    .transpose()?
+                    .unwrap_or_default()
             )),
             _ => Ok("NULL".into()),
         };
-        let items = variable.value.iter().map(text).collect::<Result<Vec<_>>>()?.join(", ");
-        Ok(if variable.value.len() == 1 && variable.ty.elements.is_none() {
-            items
-        } else {
-            format!("{{ {items} }}")
-        })
+        let items = variable
+            .value
+            .iter()
+            .map(text)
+            .collect::<Result<Vec<_>>>()?
+            .join(", ");
+        Ok(
+            if variable.value.len() == 1 && variable.ty.elements.is_none() {
+                items
+            } else {
+                format!("{{ {items} }}")
+            },
+        )
     }
 
     fn parameter(&mut self, variable: &Variable<Reader>, declaration: &str) -> Result<()> {
         let is_unset = |item: &Item<Reader>| match item {
             Item::Number(number) => *number == 0.0,
             Item::Sampler(settings) => settings.is_empty(),
-            Item::Object(object, _) => *object != Object::String && self.file.shader_code(item).is_none(),
+            Item::Object(object, _) => {
+                *object != Object::String && self.file.shader_code(item).is_none()
+            }
         };
         if variable.value.iter().all(is_unset) {
             self.lines(format_args!("{declaration};"));
         } else if !matches!(variable.ty.form, Form::Object(object) if object != Object::String) {
-            self.lines(format_args!("{declaration} = {};", self.plain_value(variable)?));
+            self.lines(format_args!(
+                "{declaration} = {};",
+                self.plain_value(variable)?
+            ));
         } else if variable.ty.elements.is_none() {
             self.object(&format!("{declaration} = "), &variable.value[0], ";")?;
         } else {
-            let elements =
-                |listing: &mut Self| variable.value.iter().try_for_each(|item| listing.object("", item, ","));
+            let elements = |listing: &mut Self| {
+                variable
+                    .value
+                    .iter()
+                    .try_for_each(|item| listing.object("", item, ","))
+            };
             self.block(&format!("{declaration} ="), ";", elements)?;
         }
         Ok(())
@@ -116,7 +163,9 @@ impl Listing<'_, '_> {
     fn object(&mut self, start: &str, item: &Item<Reader>, end: &str) -> Result<()> {
         match (item, self.file.shader_code(item)) {
             (Item::Sampler(settings), _) => {
-                self.block(&format!("{start}sampler_state"), end, |listing| listing.settings(settings, false))
+                self.block(&format!("{start}sampler_state"), end, |listing| {
+                    listing.settings(settings, false)
+                })
             }
             (_, Some(code)) => self.shader(start, code, end),
             _ => {
@@ -144,14 +193,23 @@ impl Listing<'_, '_> {
             let start = format!("{} = ", state_name(&numbered, in_pass));
             let kind = numbered.state.info().kind;
             match setting.origin {
-                Origin::Parameter(ref path) => self.lines(format_args!("{start}<{}>;", path.escape_debug())),
+                Origin::Parameter(ref path) => {
+                    self.lines(format_args!("{start}<{}>;", path.escape_debug()))
+                }
                 Origin::Element(ref path, code) => {
                     self.expression(&format!("{start}{}[", path.escape_debug()), code, "];")?
                 }
-                Origin::Code(code) if kind != ValueKind::Object => self.expression(&start, code, ";")?,
+                Origin::Code(code) if kind != ValueKind::Object => {
+                    self.expression(&start, code, ";")?
+                }
                 Origin::Code(code) if !code.rest().is_empty() => self.shader(&start, code, ";")?,
-                _ if kind == ValueKind::Object => self.object(&start, &setting.literal.value[0], ";")?,
-                _ => self.lines(format_args!("{start}{};", self.literal(&setting.literal, kind)?)),
+                _ if kind == ValueKind::Object => {
+                    self.object(&start, &setting.literal.value[0], ";")?
+                }
+                _ => self.lines(format_args!(
+                    "{start}{};",
+                    self.literal(&setting.literal, kind)?
+                )),
             }
         }
         Ok(())
@@ -168,7 +226,14 @@ impl Listing<'_, '_> {
     }
 }
 
-fn state_name(&NumberedState { state, index, registers }: &NumberedState, in_pass: bool) -> String {
+fn state_name(
+    &NumberedState {
+        state,
+        index,
+        registers,
+    }: &NumberedState,
+    in_pass: bool,
+) -> String {
     let info = state.info();
     match registers {
         Some(count) => format!("{}{count}[{index}]", info.name.trim_end_matches('F')),

@@ -167,7 +167,9 @@ pub fn all() -> impl Iterator<Item = &'static OpcodeInfo> {
 
 /// The first row of an opcode with so many sources.
 pub fn find(opcode: Opcode, sources: usize) -> &'static OpcodeInfo {
-    all().find(|info| (info.opcode, info.sources) == (opcode, sources)).expect("the table has such a row")
+    all()
+        .find(|info| (info.opcode, info.sources) == (opcode, sources))
+        .expect("the table has such a row")
 }
 
 /// ps_1_0 to ps_1_3, whose `t#` registers hold colours and not coordinates.
@@ -214,9 +216,15 @@ impl OpcodeInfo {
 
     /// How many registers in a row the second source stands for.
     pub fn matrix_rows(&self) -> u32 {
-        let is_matrix =
-            matches!(self.opcode, Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2);
-        if is_matrix { self.result_size().into() } else { 1 }
+        let is_matrix = matches!(
+            self.opcode,
+            Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2
+        );
+        if is_matrix {
+            self.result_size().into()
+        } else {
+            1
+        }
     }
 
     pub fn is_arithmetic(&self) -> bool {
@@ -225,12 +233,19 @@ impl OpcodeInfo {
 
     /// Whether, in ps_1_1, it reads the coordinates of its destination's stage.
     pub fn reads_coordinates(&self) -> bool {
-        let reads_colors = matches!(self.opcode, Opcode::TexReg2Ar | Opcode::TexReg2Gb | Opcode::TexReg2Rgb);
-        self.opcode == Opcode::TexKill || (matches!(self.profiles, Profiles::Pixel11) && !reads_colors)
+        let reads_colors = matches!(
+            self.opcode,
+            Opcode::TexReg2Ar | Opcode::TexReg2Gb | Opcode::TexReg2Rgb
+        );
+        self.opcode == Opcode::TexKill
+            || (matches!(self.profiles, Profiles::Pixel11) && !reads_colors)
     }
 
     pub fn compares(&self) -> bool {
-        matches!(self.operands, Operands::Compares | Operands::ComparesAndWrites)
+        matches!(
+            self.operands,
+            Operands::Compares | Operands::ComparesAndWrites
+        )
     }
 
     pub fn has_destination(&self) -> bool {
@@ -243,16 +258,23 @@ pub fn check(instruction: &Instruction, profile: Profile) -> Result<()> {
     let Instruction { info, place, .. } = instruction;
     if instruction.sources.len() != info.sources {
         let destinations = usize::from(info.has_destination());
-        let (wanted, found) = (info.sources + destinations, instruction.sources.len() + destinations);
-        let plural = if wanted == 1 { "" } else { "s" };
-        return Err(
-            place.fault(format!("`{}` takes {wanted} operand{plural} in {profile}, not {found}", info.name))
+        let (wanted, found) = (
+            info.sources + destinations,
+            instruction.sources.len() + destinations,
         );
+        let plural = if wanted == 1 { "" } else { "s" };
+        return Err(place.fault(format!(
+            "`{}` takes {wanted} operand{plural} in {profile}, not {found}",
+            info.name
+        )));
     }
     if let (Operands::Defines(kind), Some(destination)) = (info.operands, instruction.destination)
         && destination.register.kind != kind
     {
-        return Err(place.fault(format!("`{}` cannot define `{}`", info.name, destination.register)));
+        return Err(place.fault(format!(
+            "`{}` cannot define `{}`",
+            info.name, destination.register
+        )));
     }
     if let Some(Destination { register, .. }) = instruction.destination
         && is_pixel_11(profile)
@@ -260,21 +282,31 @@ pub fn check(instruction: &Instruction, profile: Profile) -> Result<()> {
         && info.operands == Operands::Writes
         && register.kind != RegisterKind::Texture
     {
-        return Err(place.fault(format!("`{}` needs a `t#` in {profile}, not `{register}`", info.name)));
+        return Err(place.fault(format!(
+            "`{}` needs a `t#` in {profile}, not `{register}`",
+            info.name
+        )));
     }
-    let writes = matches!(info.operands, Operands::Writes | Operands::ComparesAndWrites);
+    let writes = matches!(
+        info.operands,
+        Operands::Writes | Operands::ComparesAndWrites
+    );
     if instruction.predicate.is_some() && !writes {
         return Err(place.fault(format!("`{}` cannot be predicated", info.name)));
     }
     for (register, relative) in instruction.registers() {
         let index = relative.map(|relative| relative.register);
-        if let Some(missing) =
-            [register].into_iter().chain(index).find(|it| it.index >= it.kind.count(profile))
+        if let Some(missing) = [register]
+            .into_iter()
+            .chain(index)
+            .find(|it| it.index >= it.kind.count(profile))
         {
             return Err(place.fault(format!("{profile} has no register `{missing}`")));
         }
-        let is_array =
-            matches!(register.kind, RegisterKind::Float | RegisterKind::Input | RegisterKind::Output);
+        let is_array = matches!(
+            register.kind,
+            RegisterKind::Float | RegisterKind::Input | RegisterKind::Output
+        );
         if let Some(index) = index
             && !(is_array && matches!(index.kind, RegisterKind::Address | RegisterKind::Counter))
         {

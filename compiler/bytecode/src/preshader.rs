@@ -120,13 +120,18 @@ pub fn read(mut tokens: Reader) -> Result<Preshader> {
     if tokens.word()? >> 16 != TAG {
         return Err(place.fault("an expression should start here"));
     }
-    let mut preshader = Preshader { constants: Vec::new(), literals: Vec::new(), steps: Vec::new() };
+    let mut preshader = Preshader {
+        constants: Vec::new(),
+        literals: Vec::new(),
+        steps: Vec::new(),
+    };
     while let Some((tag, mut content)) = comment(&mut tokens)? {
         match &tag {
             b"CTAB" => preshader.constants = table::read(content)?,
             b"CLIT" => {
                 let count = content.word()?;
-                preshader.literals = content.list(count, |item| item.array().map(f64::from_le_bytes))?;
+                preshader.literals =
+                    content.list(count, |item| item.array().map(f64::from_le_bytes))?;
             }
             b"FXLC" => {
                 let count = content.word()?;
@@ -142,34 +147,59 @@ fn step(code: &mut Reader) -> Result<Step> {
     let place = code.place();
     let (token, count) = (code.word()?, code.word()?);
     let (first_is_scalar, number, width) = (token >> 31 != 0, token >> 20 & 0x7FF, token & 0xFFFF);
-    let &(_, name, operation, _) =
-        OPERATIONS.iter().find(|row| (row.0, row.3) == (number, count)).ok_or_else(|| {
-            place.fault(format!("there is no preshader operation {number:#x} of {count} inputs"))
+    let &(_, name, operation, _) = OPERATIONS
+        .iter()
+        .find(|row| (row.0, row.3) == (number, count))
+        .ok_or_else(|| {
+            place.fault(format!(
+                "there is no preshader operation {number:#x} of {count} inputs"
+            ))
         })?;
     let is_scattered = operation == Operation::ScatteredDot;
-    let input =
-        |index| operand(code, if is_scattered || (index == 0 && first_is_scalar) { 1 } else { width });
+    let input = |index| {
+        operand(
+            code,
+            if is_scattered || (index == 0 && first_is_scalar) {
+                1
+            } else {
+                width
+            },
+        )
+    };
     let inputs = (0..count).map(input).collect::<Result<_>>()?;
-    let gives_scalar = is_scattered || matches!(operation, Operation::Math(Math::Dot | Math::Noise));
+    let gives_scalar =
+        is_scattered || matches!(operation, Operation::Math(Math::Dot | Math::Noise));
     let output = operand(code, if gives_scalar { 1 } else { width })?;
     if matches!(output.cell.bank, Bank::Literal | Bank::Input) || !output.indices.is_empty() {
         return Err(place.fault("a preshader writes to something that is not a variable"));
     }
-    Ok(Step { name, operation, inputs, output, place })
+    Ok(Step {
+        name,
+        operation,
+        inputs,
+        output,
+        place,
+    })
 }
 
 fn operand(code: &mut Reader, width: u32) -> Result<Operand> {
     let place = code.place();
     let depth = code.word()?;
     if depth as usize > MAX_NESTING {
-        return Err(place.fault(format!("indices are limited to {MAX_NESTING} levels of nesting")));
+        return Err(place.fault(format!(
+            "indices are limited to {MAX_NESTING} levels of nesting"
+        )));
     }
     let indices = (0..depth).map(|_| cell(code)).collect::<Result<_>>()?;
     let cell = cell(code)?;
     if width == 0 || u32::from(cell.lane) + width > 4 {
         return Err(place.fault("a preshader's operand does not fit its register"));
     }
-    Ok(Operand { cell, width: width as u8, indices })
+    Ok(Operand {
+        cell,
+        width: width as u8,
+        indices,
+    })
 }
 
 fn cell(code: &mut Reader) -> Result<Cell> {
@@ -183,7 +213,11 @@ fn cell(code: &mut Reader) -> Result<Cell> {
     if component / 4 >= REGISTERS {
         return Err(place.fault(format!("there is no preshader register {}", component / 4)));
     }
-    Ok(Cell { bank, register: component / 4, lane: (component % 4) as u8 })
+    Ok(Cell {
+        bank,
+        register: component / 4,
+        lane: (component % 4) as u8,
+    })
 }
 
 /// The expression of a state, or the index into an array.
@@ -199,13 +233,26 @@ fn write(preshader: &Preshader, ranges: Option<Writer>, place: Place) -> Result<
     let version = halves(0x200 + u32::from(ranges.is_some()), TAG);
     let (mut out, mut literals, mut code) = <(Writer, Writer, Writer)>::default();
     literals.word(preshader.literals.len() as u32);
-    literals.0.extend(preshader.literals.iter().flat_map(|literal| literal.to_le_bytes()));
+    literals.0.extend(
+        preshader
+            .literals
+            .iter()
+            .flat_map(|literal| literal.to_le_bytes()),
+    );
     code.word(preshader.steps.len() as u32);
-    preshader.steps.iter().for_each(|step| step.write(&mut code));
+    preshader
+        .steps
+        .iter()
+        .for_each(|step| step.write(&mut code));
     code.words([0xF0F0_F0F0, 0x0F0F_0F0F]);
 
     out.word(version);
-    encode::comment(&mut out, b"CTAB", &table::write(&preshader.constants, version, "tx"), place)?;
+    encode::comment(
+        &mut out,
+        b"CTAB",
+        &table::write(&preshader.constants, version, "tx"),
+        place,
+    )?;
     if let Some(ranges) = ranges {
         encode::comment(&mut out, b"PRSI", &ranges.0, place)?;
     }
@@ -217,17 +264,30 @@ fn write(preshader: &Preshader, ranges: Option<Writer>, place: Place) -> Result<
 
 /// Which registers D3DX sends to the device: for each set the first, then the spans, then the runs within them.
 fn output_ranges(preshader: &Preshader) -> Writer {
-    let sets = [RegisterKind::Float, RegisterKind::Bool, RegisterKind::Integer].map(|kind| {
+    let sets = [
+        RegisterKind::Float,
+        RegisterKind::Bool,
+        RegisterKind::Integer,
+    ]
+    .map(|kind| {
         let cells = preshader.steps.iter().map(|step| step.output.cell);
-        let mut written: Vec<_> =
-            cells.filter(|it| it.bank == Bank::Output(kind)).map(|it| it.register).collect();
+        let mut written: Vec<_> = cells
+            .filter(|it| it.bank == Bank::Output(kind))
+            .map(|it| it.register)
+            .collect();
         written.sort_unstable();
         written.dedup();
         written
     });
     let mut out = Writer::default();
-    out.words(sets.iter().map(|written| written.first().copied().unwrap_or(0)));
-    out.words(sets.iter().map(|written| written.last().map_or(0, |last| last + 1 - written[0])));
+    out.words(
+        sets.iter()
+            .map(|written| written.first().copied().unwrap_or(0)),
+    );
+    out.words(
+        sets.iter()
+            .map(|written| written.last().map_or(0, |last| last + 1 - written[0])),
+    );
     for written in &sets {
         let runs = written.chunk_by(|one, next| one + 1 == *next);
         out.word(runs.clone().count() as u32);
@@ -238,34 +298,59 @@ fn output_ranges(preshader: &Preshader) -> Writer {
 
 impl Step {
     pub fn new(operation: Operation, inputs: Vec<Operand>, output: Operand) -> Self {
-        Self { name: row_of(operation, &inputs).1, operation, inputs, output, place: Place::NONE }
+        Self {
+            name: row_of(operation, &inputs).1,
+            operation,
+            inputs,
+            output,
+            place: Place::NONE,
+        }
     }
 
     fn write(&self, out: &mut Writer) {
-        let width = self.inputs.iter().map(|input| input.width).max().unwrap_or(1);
+        let width = self
+            .inputs
+            .iter()
+            .map(|input| input.width)
+            .max()
+            .unwrap_or(1);
         let first_is_scalar = u32::from(self.inputs[0].width < width);
         let number = row_of(self.operation, &self.inputs).0;
-        out.words([first_is_scalar << 31 | number << 20 | u32::from(width), self.inputs.len() as u32]);
+        out.words([
+            first_is_scalar << 31 | number << 20 | u32::from(width),
+            self.inputs.len() as u32,
+        ]);
         for operand in self.inputs.iter().chain([&self.output]) {
             out.word(operand.indices.len() as u32);
             for (cell, _) in operand.cells() {
-                let bank =
-                    BANKS.iter().find(|row| row.1 == cell.bank).expect("outputs are constant registers");
+                let bank = BANKS
+                    .iter()
+                    .find(|row| row.1 == cell.bank)
+                    .expect("outputs are constant registers");
                 out.words([bank.0, cell.register * 4 + u32::from(cell.lane)]);
             }
         }
     }
 }
 
-fn row_of(operation: Operation, inputs: &[Operand]) -> &'static (u32, &'static str, Operation, u32) {
-    let row = OPERATIONS.iter().find(|row| (row.2, row.3) == (operation, inputs.len() as u32));
+fn row_of(
+    operation: Operation,
+    inputs: &[Operand],
+) -> &'static (u32, &'static str, Operation, u32) {
+    let row = OPERATIONS
+        .iter()
+        .find(|row| (row.2, row.3) == (operation, inputs.len() as u32));
     row.expect("a step has as many inputs as its operation takes")
 }
 
 impl Operand {
     /// Each cell that the operand reads, and whether it is indexed.
     pub fn cells(&self) -> impl Iterator<Item = (Cell, bool)> {
-        self.indices.iter().chain([&self.cell]).enumerate().map(|(depth, &cell)| (cell, depth > 0))
+        self.indices
+            .iter()
+            .chain([&self.cell])
+            .enumerate()
+            .map(|(depth, &cell)| (cell, depth > 0))
     }
 
     pub fn lanes(&self) -> Lanes {

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter, Write};
 use crate::opcodes::{Opcode, Operands};
 use crate::preshader::{Bank, Cell, Operand, Preshader};
 use crate::program::{
-    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, NAMED, PREFIXES, Program, Register,
-    RegisterKind, Relative, SHIFTS, SUFFIXES, Source, XYZW, spelling,
+    COMPARISONS, DIMENSIONS, Destination, Detail, Instruction, Modifier, NAMED, PREFIXES, Program,
+    Register, RegisterKind, Relative, SHIFTS, SUFFIXES, Source, XYZW, spelling,
 };
 use crate::table::Constant;
 
@@ -23,10 +23,16 @@ impl Display for Program {
         let mut depth = 0usize;
         for instruction in &self.instructions {
             let opcode = instruction.info.opcode;
-            let closes = matches!(opcode, Opcode::Else | Opcode::EndIf | Opcode::EndRep | Opcode::EndLoop);
+            let closes = matches!(
+                opcode,
+                Opcode::Else | Opcode::EndIf | Opcode::EndRep | Opcode::EndLoop
+            );
             depth = depth.saturating_sub(closes.into());
             writeln!(out, "{:1$}{instruction}", "", depth.min(MAX_INDENT) * 2)?;
-            depth += usize::from(matches!(opcode, Opcode::If | Opcode::Else | Opcode::Rep | Opcode::Loop));
+            depth += usize::from(matches!(
+                opcode,
+                Opcode::If | Opcode::Else | Opcode::Rep | Opcode::Loop
+            ));
         }
         Ok(())
     }
@@ -35,9 +41,20 @@ impl Display for Program {
 fn write_table(out: &mut Formatter, constants: &[Constant]) -> fmt::Result {
     let mut constants: Vec<_> = constants.iter().collect();
     constants.sort_by_key(|constant| constant.first);
-    for Constant { name, first, count, ty, .. } in constants {
+    for Constant {
+        name,
+        first,
+        count,
+        ty,
+        ..
+    } in constants
+    {
         let last = first.kind.at(first.index + count.saturating_sub(1));
-        let registers = if last == *first { first.to_string() } else { format!("{first}-{last}") };
+        let registers = if last == *first {
+            first.to_string()
+        } else {
+            format!("{first}-{last}")
+        };
         writeln!(out, "// {registers:<10} {}", ty.named(name))?;
     }
     Ok(())
@@ -63,11 +80,20 @@ impl Preshader {
     fn write_operand(&self, out: &mut Formatter, operand: &Operand) -> fmt::Result {
         let Cell { bank, register, .. } = operand.cell;
         if bank == Bank::Literal && operand.indices.is_empty() {
-            let literal = |&lane: &u8| self.literals.get(register as usize * 4 + usize::from(lane)).copied();
+            let literal = |&lane: &u8| {
+                self.literals
+                    .get(register as usize * 4 + usize::from(lane))
+                    .copied()
+            };
             return write!(
                 out,
                 "({})",
-                numbers(operand.lanes().iter().map(|lane| literal(lane).unwrap_or(0.0)))
+                numbers(
+                    operand
+                        .lanes()
+                        .iter()
+                        .map(|lane| literal(lane).unwrap_or(0.0))
+                )
             );
         }
         let name = |cell: Cell| match (cell.bank, cell.name()) {
@@ -82,7 +108,11 @@ impl Preshader {
         for cell in &operand.indices {
             write!(out, ".{}]", letters(&[cell.lane]))?;
         }
-        if operand.width < 4 { write!(out, ".{}", letters(&operand.lanes())) } else { Ok(()) }
+        if operand.width < 4 {
+            write!(out, ".{}", letters(&operand.lanes()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -96,7 +126,9 @@ impl Display for Instruction {
         }
         out.write_str(self.info.name)?;
         match &self.detail {
-            Detail::Comparison(comparison) => write_suffix(out, spelling(&COMPARISONS, comparison))?,
+            Detail::Comparison(comparison) => {
+                write_suffix(out, spelling(&COMPARISONS, comparison))?
+            }
             Detail::Dimension(dimension) => write_suffix(out, spelling(&DIMENSIONS, dimension))?,
             Detail::Semantic(semantic) if semantic.index == 0 => {
                 write!(out, "_{}", semantic.usage.name().to_lowercase())?
@@ -108,7 +140,15 @@ impl Display for Instruction {
             write!(out, "{destination}")?;
         }
         for (index, source) in self.sources.iter().enumerate() {
-            write!(out, "{} {source}", if index > 0 || self.destination.is_some() { "," } else { "" })?;
+            write!(
+                out,
+                "{} {source}",
+                if index > 0 || self.destination.is_some() {
+                    ","
+                } else {
+                    ""
+                }
+            )?;
         }
         match (&self.detail, self.info.operands) {
             (Detail::Values(values), Operands::Defines(RegisterKind::Bool)) => {
@@ -124,14 +164,20 @@ impl Display for Instruction {
 impl Display for Destination {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         write_suffix(out, spelling(&SHIFTS, &self.shift))?;
-        for (is_set, name) in
-            [(self.saturate, "sat"), (self.partial_precision, "pp"), (self.centroid, "centroid")]
-        {
+        for (is_set, name) in [
+            (self.saturate, "sat"),
+            (self.partial_precision, "pp"),
+            (self.centroid, "centroid"),
+        ] {
             write_suffix(out, is_set.then_some(name))?;
         }
         write!(out, " {}", self.register)?;
         write_relative(out, self.relative)?;
-        if self.mask == 0xF { Ok(()) } else { write!(out, ".{}", letters(&self.lanes())) }
+        if self.mask == 0xF {
+            Ok(())
+        } else {
+            write!(out, ".{}", letters(&self.lanes()))
+        }
     }
 }
 
@@ -180,7 +226,9 @@ fn write_relative(out: &mut Formatter, relative: Option<Relative>) -> fmt::Resul
 
 fn letters(lanes: &[u8]) -> impl Display {
     fmt::from_fn(move |out| {
-        lanes.iter().try_for_each(|&lane| out.write_char(['x', 'y', 'z', 'w'][usize::from(lane)]))
+        lanes
+            .iter()
+            .try_for_each(|&lane| out.write_char(['x', 'y', 'z', 'w'][usize::from(lane)]))
     })
 }
 

@@ -136,8 +136,11 @@ pub const COMPARISONS: [(&str, BinaryOp); 6] = [
 ];
 
 /// By their numbers in bytecode, from 2.
-pub const DIMENSIONS: [(&str, Dimension); 3] =
-    [("2d", Dimension::D2), ("cube", Dimension::Cube), ("volume", Dimension::D3)];
+pub const DIMENSIONS: [(&str, Dimension); 3] = [
+    ("2d", Dimension::D2),
+    ("cube", Dimension::Cube),
+    ("volume", Dimension::D3),
+];
 
 /// By their numbers in bytecode.
 pub const USAGES: [Usage; 14] = [
@@ -178,7 +181,14 @@ const REGISTER_TYPES: [(u32, RegisterKind); 18] = {
     ]
 };
 
-pub const SHIFTS: [(&str, i8); 6] = [("x2", 1), ("x4", 2), ("x8", 3), ("d2", -1), ("d4", -2), ("d8", -3)];
+pub const SHIFTS: [(&str, i8); 6] = [
+    ("x2", 1),
+    ("x4", 2),
+    ("x8", 3),
+    ("d2", -1),
+    ("d4", -2),
+    ("d8", -3),
+];
 
 /// The modifiers that follow a register's name; the usual spelling comes first.
 pub const SUFFIXES: [(&str, Modifier); 8] = [
@@ -223,12 +233,18 @@ pub const NAMED: [(&str, Register); 7] = [
 
 /// The spelling of `value` in one of the tables above.
 pub fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> Option<&'static str> {
-    table.iter().find(|(_, other)| other == value).map(|&(name, _)| name)
+    table
+        .iter()
+        .find(|(_, other)| other == value)
+        .map(|&(name, _)| name)
 }
 
 /// The value that `name` spells, in any letter case.
 pub fn spelt<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|&(_, value)| value)
+    table
+        .iter()
+        .find(|(other, _)| other.eq_ignore_ascii_case(name))
+        .map(|&(_, value)| value)
 }
 
 impl RegisterKind {
@@ -237,11 +253,18 @@ impl RegisterKind {
     }
 
     pub(crate) fn numbered(number: u32) -> Option<Self> {
-        REGISTER_TYPES.iter().find(|row| row.0 == number).map(|row| row.1)
+        REGISTER_TYPES
+            .iter()
+            .find(|row| row.0 == number)
+            .map(|row| row.1)
     }
 
     pub(crate) fn number(self) -> u32 {
-        REGISTER_TYPES.iter().find(|row| row.1 == self).expect("every kind has a row").0
+        REGISTER_TYPES
+            .iter()
+            .find(|row| row.1 == self)
+            .expect("every kind has a row")
+            .0
     }
 
     /// The type and the count of the numbers in a constant register of this kind.
@@ -281,7 +304,12 @@ impl RegisterKind {
     pub fn is_output(self) -> bool {
         matches!(
             self,
-            Self::Rasterizer | Self::VertexColor | Self::TexCoord | Self::Output | Self::Color | Self::Depth
+            Self::Rasterizer
+                | Self::VertexColor
+                | Self::TexCoord
+                | Self::Output
+                | Self::Color
+                | Self::Depth
         )
     }
 }
@@ -310,22 +338,42 @@ pub fn lanes_of(mask: u8) -> Lanes {
 
 impl Source {
     pub fn whole(register: Register) -> Self {
-        Self { register, relative: None, swizzle: XYZW, modifier: Modifier::None, negate: false }
+        Self {
+            register,
+            relative: None,
+            swizzle: XYZW,
+            modifier: Modifier::None,
+            negate: false,
+        }
     }
 }
 
 impl Instruction {
     /// An instruction without a predicate, a detail or a place.
-    pub fn new(info: &'static OpcodeInfo, destination: Option<Destination>, sources: &[Source]) -> Self {
+    pub fn new(
+        info: &'static OpcodeInfo,
+        destination: Option<Destination>,
+        sources: &[Source],
+    ) -> Self {
         let (detail, sources, place) = (Detail::None, sources.into(), Place::NONE);
-        Self { info, detail, coissued: false, predicate: None, destination, sources, place }
+        Self {
+            info,
+            detail,
+            coissued: false,
+            predicate: None,
+            destination,
+            sources,
+            place,
+        }
     }
 
     /// Each register that the operands name, and whether it is addressed relatively.
     pub fn registers(&self) -> impl Iterator<Item = (Register, Option<Relative>)> {
         let sources = self.sources.iter().chain(&self.predicate);
-        let destination =
-            self.destination.iter().map(|destination| (destination.register, destination.relative));
+        let destination = self
+            .destination
+            .iter()
+            .map(|destination| (destination.register, destination.relative));
         destination.chain(sources.map(|source| (source.register, source.relative)))
     }
 }

@@ -28,7 +28,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a [u8], budget: &'a Budget) -> Self {
-        Self { section: file, position: 0, origin: 0, budget }
+        Self {
+            section: file,
+            position: 0,
+            origin: 0,
+            budget,
+        }
     }
 
     pub fn place(&self) -> Place {
@@ -41,33 +46,52 @@ impl<'a> Reader<'a> {
 
     /// What is left, as a section from whose start offsets count.
     pub fn rebased(&self) -> Self {
-        Self { section: self.rest(), position: 0, origin: self.origin + self.position, budget: self.budget }
+        Self {
+            section: self.rest(),
+            position: 0,
+            origin: self.origin + self.position,
+            budget: self.budget,
+        }
     }
 
     pub fn spend(&self, amount: usize) -> Result<()> {
         let left = self.budget.0.get().checked_sub(amount);
-        left.map(|left| self.budget.0.set(left))
-            .ok_or_else(|| self.place().fault("the file describes far more data than it holds"))
+        left.map(|left| self.budget.0.set(left)).ok_or_else(|| {
+            self.place()
+                .fault("the file describes far more data than it holds")
+        })
     }
 
     /// Splits off the next `length` bytes as a section of their own.
     pub fn section(&mut self, length: usize) -> Result<Self> {
-        let section = self.rest().get(..length).ok_or_else(|| self.too_short(length))?;
-        let reader = Self { section, ..self.rebased() };
+        let section = self
+            .rest()
+            .get(..length)
+            .ok_or_else(|| self.too_short(length))?;
+        let reader = Self {
+            section,
+            ..self.rebased()
+        };
         self.position += length;
         Ok(reader)
     }
 
     #[cold]
     fn too_short(&self, wanted: usize) -> Fault {
-        self.place().fault(format!("the data ends early: {} of {wanted} bytes are there", self.rest().len()))
+        self.place().fault(format!(
+            "the data ends early: {} of {wanted} bytes are there",
+            self.rest().len()
+        ))
     }
 
     /// A section that is preceded by its length and padded to whole words.
     pub fn sized(&mut self) -> Result<Self> {
         let length = self.word()? as usize;
         let section = self.section(length)?;
-        self.position = self.section.len().min(self.position + length.wrapping_neg() % 4);
+        self.position = self
+            .section
+            .len()
+            .min(self.position + length.wrapping_neg() % 4);
         Ok(section)
     }
 
@@ -78,7 +102,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        Ok(self.bytes(N)?.try_into().expect("`bytes` gives as many as it is asked for"))
+        Ok(self
+            .bytes(N)?
+            .try_into()
+            .expect("`bytes` gives as many as it is asked for"))
     }
 
     pub fn half(&mut self) -> Result<u32> {
@@ -102,22 +129,34 @@ impl<'a> Reader<'a> {
 
     /// Like [`Self::follow`], where the offset 0 means that there is nothing.
     pub fn follow_optional(&mut self) -> Result<Option<Self>> {
-        self.follow().map(|target| (target.position != 0).then_some(target))
+        self.follow()
+            .map(|target| (target.position != 0).then_some(target))
     }
 
     /// A reader at an offset into this section, which was read at `place`.
     pub fn jump(&self, offset: u32, place: Place) -> Result<Self> {
         if offset as usize > self.section.len() {
-            return Err(place.fault(format!("the offset {offset} points past the end of the data")));
+            return Err(place.fault(format!(
+                "the offset {offset} points past the end of the data"
+            )));
         }
-        Ok(Self { position: offset as usize, ..*self })
+        Ok(Self {
+            position: offset as usize,
+            ..*self
+        })
     }
 
     /// Reads `count` items, each of which takes at least a word.
-    pub fn list<T>(&mut self, count: u32, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        count: u32,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         if count as usize > self.rest().len() / 4 {
             let left = self.rest().len();
-            return Err(self.place().fault(format!("{count} items cannot fit in the {left} bytes left")));
+            return Err(self
+                .place()
+                .fault(format!("{count} items cannot fit in the {left} bytes left")));
         }
         (0..count).map(|_| item(self)).collect()
     }

@@ -52,24 +52,46 @@ const SAMPLER_STATES: [State; 15] = [
 
 /// For each stage. Five more spellings of the float state follow these: plain, and with 1 to 4.
 const CONSTANTS: [[State; 3]; 2] = [
-    [VertexShaderConstantF, VertexShaderConstantB, VertexShaderConstantI],
-    [PixelShaderConstantF, PixelShaderConstantB, PixelShaderConstantI],
+    [
+        VertexShaderConstantF,
+        VertexShaderConstantB,
+        VertexShaderConstantI,
+    ],
+    [
+        PixelShaderConstantF,
+        PixelShaderConstantB,
+        PixelShaderConstantI,
+    ],
 ];
 
 pub fn state_of<C>(setting: &Setting<C>) -> Result<NumberedState> {
     let number = setting.number as usize;
-    let plain = |state| NumberedState { state, index: setting.index, registers: None };
+    let plain = |state| NumberedState {
+        state,
+        index: setting.index,
+        registers: None,
+    };
     Ok(match number {
         0..31 => plain(BEFORE_WRAP[number]),
-        31..47 => NumberedState { index: setting.number - 31, ..plain(Wrap) },
+        31..47 => NumberedState {
+            index: setting.number - 31,
+            ..plain(Wrap)
+        },
         47..148 => plain(AFTER_WRAP[number - 47]),
         148..164 => {
             let (states, spelling) = (CONSTANTS[(number - 148) / 8], (number - 148) % 8);
             let registers = (spelling > 3).then(|| spelling as u32 - 3);
-            NumberedState { registers, ..plain(*states.get(spelling).unwrap_or(&states[0])) }
+            NumberedState {
+                registers,
+                ..plain(*states.get(spelling).unwrap_or(&states[0]))
+            }
         }
         164..179 => plain(SAMPLER_STATES[number - 164]),
-        _ => return Err(setting.place.fault(format!("there is no state number {number}"))),
+        _ => {
+            return Err(setting
+                .place
+                .fault(format!("there is no state number {number}")));
+        }
     })
 }
 
@@ -85,7 +107,8 @@ pub fn number_of(state: State, index: u32) -> Option<(u32, u32)> {
         (156, &CONSTANTS[1]),
         (164, &SAMPLER_STATES),
     ];
-    let number =
-        lists.iter().find_map(|(first, list)| Some(first + list.iter().position(|&it| it == state)?))?;
+    let number = lists
+        .iter()
+        .find_map(|(first, list)| Some(first + list.iter().position(|&it| it == state)?))?;
     Some((number as u32, index))
 }

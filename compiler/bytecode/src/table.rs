@@ -31,15 +31,21 @@ impl Constant {
 }
 
 /// The register sets, by their numbers.
-const SETS: [RegisterKind; 4] =
-    [RegisterKind::Bool, RegisterKind::Integer, RegisterKind::Float, RegisterKind::Sampler];
+const SETS: [RegisterKind; 4] = [
+    RegisterKind::Bool,
+    RegisterKind::Integer,
+    RegisterKind::Float,
+    RegisterKind::Sampler,
+];
 
 pub fn read(mut table: Reader) -> Result<Vec<Constant>> {
     let _size_creator_and_version = table.bytes(12)?;
     let place = table.place();
     let count = table.word()?;
     if count as usize > MAX_TABLE_CONSTANTS {
-        return Err(place.fault(format!("a constant table is limited to {MAX_TABLE_CONSTANTS} entries")));
+        return Err(place.fault(format!(
+            "a constant table is limited to {MAX_TABLE_CONSTANTS} entries"
+        )));
     }
     table.follow()?.list(count, constant)
 }
@@ -48,8 +54,9 @@ fn constant(entry: &mut Reader) -> Result<Constant> {
     let place = entry.place();
     let name = entry.follow()?.text()?;
     let set = entry.half()?;
-    let kind =
-        *SETS.get(set as usize).ok_or_else(|| place.fault(format!("there is no register set {set}")))?;
+    let kind = *SETS
+        .get(set as usize)
+        .ok_or_else(|| place.fault(format!("there is no register set {set}")))?;
     let (index, count, _reserved) = (entry.half()?, entry.half()?, entry.half()?);
     let ty = read_type(entry.follow()?, 0)?;
     // A bare shader's parameters are made from these types, whether or not numbers follow.
@@ -74,11 +81,20 @@ fn constant(entry: &mut Reader) -> Result<Constant> {
 fn read_type(mut record: Reader, depth: usize) -> Result<Declared> {
     let place = record.place();
     declared::check_depth(depth, place)?;
-    let (class, ty, rows, columns) = (record.half()?, record.half()?, record.half()?, record.half()?);
+    let (class, ty, rows, columns) = (
+        record.half()?,
+        record.half()?,
+        record.half()?,
+        record.half()?,
+    );
     let (elements, members) = (record.half()?, record.half()?);
     let form = if class == CLASS_STRUCT {
-        let member =
-            |entry: &mut Reader| Ok((entry.follow()?.text()?, read_type(entry.follow()?, depth + 1)?));
+        let member = |entry: &mut Reader| {
+            Ok((
+                entry.follow()?.text()?,
+                read_type(entry.follow()?, depth + 1)?,
+            ))
+        };
         Form::Struct(ir::with_stack(|| record.follow()?.list(members, member))?)
     } else {
         Form::leaf(class, ty, rows, columns, place)?
@@ -90,7 +106,12 @@ fn read_type(mut record: Reader, depth: usize) -> Result<Declared> {
 }
 
 /// Defaults are stored as the registers would hold them.
-fn read_default(numbers: &mut Reader, ty: &Declared, kind: RegisterKind, into: &mut Value) -> Result<()> {
+fn read_default(
+    numbers: &mut Reader,
+    ty: &Declared,
+    kind: RegisterKind,
+    into: &mut Value,
+) -> Result<()> {
     for _ in 0..ty.length() {
         match ty.form {
             Form::Object(_) => into.push(0.0),
@@ -99,18 +120,27 @@ fn read_default(numbers: &mut Reader, ty: &Declared, kind: RegisterKind, into: &
                     ir::with_stack(|| read_default(numbers, member, kind, into))?;
                 }
             }
-            Form::Numeric { class, rows, columns, .. } => {
+            Form::Numeric {
+                class,
+                rows,
+                columns,
+                ..
+            } => {
                 let (stored, lanes) = kind.layout();
                 let length = (ty.stride(kind) * lanes * 4) as usize;
                 let (words, _) = numbers.bytes(length.min(numbers.rest().len()))?.as_chunks();
-                for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+                for (row, column) in
+                    (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)))
+                {
                     let position = match (kind, class) {
                         (RegisterKind::Float, Class::ColumnMajor) => column * 4 + row,
                         (RegisterKind::Float, _) => row * 4 + column,
                         (_, Class::ColumnMajor) => (column * rows + row) * lanes,
                         _ => (row * columns + column) * lanes,
                     };
-                    let word = words.get(position as usize).map_or(0, |&bytes| u32::from_le_bytes(bytes));
+                    let word = words
+                        .get(position as usize)
+                        .map_or(0, |&bytes| u32::from_le_bytes(bytes));
                     into.push(declared::number(stored, word));
                 }
             }
@@ -126,18 +156,37 @@ pub(crate) fn write(constants: &[Constant], version: u32, target: &str) -> Vec<u
     // D3DX finds a name by binary search.
     let mut constants: Vec<_> = constants.iter().collect();
     constants.sort_by_key(|constant| &constant.name);
-    let mut out = Writer(vec![0; HEADER_BYTES as usize + constants.len() * ENTRY_WORDS * 4]);
+    let mut out = Writer(vec![
+        0;
+        HEADER_BYTES as usize
+            + constants.len() * ENTRY_WORDS * 4
+    ]);
     let mut entries = Vec::new();
     for constant in &constants {
         let Register { kind, index } = constant.first;
         let set = SETS.iter().position(|&set| set == kind).unwrap_or(0) as u32;
-        let (name, ty) = (out.padded(&terminated(&constant.name)), write_type(&mut out, &constant.ty));
+        let (name, ty) = (
+            out.padded(&terminated(&constant.name)),
+            write_type(&mut out, &constant.ty),
+        );
         // D3DX reads a default for each register of numbers, and refuses the effect if there is none.
-        let default = if kind == RegisterKind::Sampler { 0 } else { out.words(stored_default(constant)) };
+        let default = if kind == RegisterKind::Sampler {
+            0
+        } else {
+            out.words(stored_default(constant))
+        };
         entries.extend([name, halves(set, index), constant.count, ty, default]);
     }
     let [target, creator] = [target, "fxport"].map(|text| out.padded(&terminated(text)));
-    let header = [HEADER_BYTES, creator, version, constants.len() as u32, HEADER_BYTES, 0, target];
+    let header = [
+        HEADER_BYTES,
+        creator,
+        version,
+        constants.len() as u32,
+        HEADER_BYTES,
+        0,
+        target,
+    ];
     for (offset, word) in (0..).step_by(4).zip(header.into_iter().chain(entries)) {
         out.patch(offset, word);
     }
@@ -151,24 +200,52 @@ fn write_type(out: &mut Writer, declared: &Declared) -> u32 {
         Form::Object(_) => (halves(1, 1), 0, 0),
         Form::Struct(ref members) => {
             let entry = |(name, member): &(String, Declared)| {
-                [out.padded(&terminated(name)), ir::with_stack(|| write_type(out, member))]
+                [
+                    out.padded(&terminated(name)),
+                    ir::with_stack(|| write_type(out, member)),
+                ]
             };
             let entries: Vec<_> = members.iter().flat_map(entry).collect();
-            (halves(1, declared.components() / declared.length()), members.len() as u32, out.words(entries))
+            (
+                halves(1, declared.components() / declared.length()),
+                members.len() as u32,
+                out.words(entries),
+            )
         }
     };
-    out.words([halves(class, ty), shape, halves(declared.length(), members), list])
+    out.words([
+        halves(class, ty),
+        shape,
+        halves(declared.length(), members),
+        list,
+    ])
 }
 
 /// A default as registers would hold it.
-fn stored_default(Constant { first, ty, default, .. }: &Constant) -> Vec<u32> {
+fn stored_default(
+    Constant {
+        first, ty, default, ..
+    }: &Constant,
+) -> Vec<u32> {
     let (scalar, lanes) = first.kind.layout();
-    let numbers = default.iter().flatten().map(|&number| declared::word(scalar, number));
+    let numbers = default
+        .iter()
+        .flatten()
+        .map(|&number| declared::word(scalar, number));
     let mut words = vec![0; (ty.registers(first.kind) * lanes) as usize];
     if first.kind != RegisterKind::Float {
-        words.iter_mut().step_by(lanes as usize).zip(numbers).for_each(|(word, number)| *word = number);
+        words
+            .iter_mut()
+            .step_by(lanes as usize)
+            .zip(numbers)
+            .for_each(|(word, number)| *word = number);
         // A loop's count is followed by its start and its step.
-        words.iter_mut().skip(2).step_by(4).filter(|_| lanes == 4).for_each(|step| *step = 1);
+        words
+            .iter_mut()
+            .skip(2)
+            .step_by(4)
+            .filter(|_| lanes == 4)
+            .for_each(|step| *step = 1);
     } else if default.is_some() {
         for ((register, lane), number) in ty.float_cells().into_iter().zip(numbers) {
             words[register as usize * 4 + usize::from(lane)] = number;

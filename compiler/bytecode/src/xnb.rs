@@ -16,14 +16,23 @@ const EFFECT_READER: &str = "Microsoft.Xna.Framework.Content.EffectReader, Micro
 /// Hands `then` the bytes of the file's main object, which has to be an effect.
 pub(crate) fn with_effect<T>(file: &[u8], then: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
     if fxport_xnb::is_for_xbox(file) {
-        return Err(Place::Byte(0).fault("this is XNA content for the Xbox 360").help(XBOX_HELP));
+        return Err(Place::Byte(0)
+            .fault("this is XNA content for the Xbox 360")
+            .help(XBOX_HELP));
     }
     let placed = |fault: Fault, unpacked| if unpacked { fault.unpacked() } else { fault };
-    let asset = fxport_xnb::open(file, MAX_DECOMPRESSED_BYTES)
-        .map_err(|fault| placed(Place::Byte(fault.offset).fault(fault.message), fault.unpacked))?;
+    let asset = fxport_xnb::open(file, MAX_DECOMPRESSED_BYTES).map_err(|fault| {
+        placed(
+            Place::Byte(fault.offset).fault(fault.message),
+            fault.unpacked,
+        )
+    })?;
     let read = || {
         if asset.kind != "Effect" {
-            let message = format!("this XNA content is a `{}`, not an effect", asset.kind.escape_debug());
+            let message = format!(
+                "this XNA content is a `{}`, not an effect",
+                asset.kind.escape_debug()
+            );
             return Err(Place::Byte(asset.type_offset).report(Report::no_effect(message)));
         }
         let budget = Budget::for_length(asset.content.len());
@@ -47,17 +56,28 @@ pub struct PassChanges {
 /// An `fx_2_0` binary as uncompressed XNA 4 content for Windows. Shader model 3 needs the HiDef profile.
 pub fn wrap(effect: &[u8], passes: &[PassChanges], hi_def: bool) -> Vec<u8> {
     // The lowest three bits stand for the blend, depth and rasteriser states.
-    let flags =
-        |pass: &PassChanges| [pass.samplers << 3 | if pass.render_states { 7 } else { 0 }, pass.textures];
+    let flags = |pass: &PassChanges| {
+        [
+            pass.samplers << 3 | if pass.render_states { 7 } else { 0 },
+            pass.textures,
+        ]
+    };
     let mut content = Writer::default();
-    content
-        .words([0xBCF0_0BCF, 8 + 8 * passes.len() as u32].into_iter().chain(passes.iter().flat_map(flags)));
+    content.words(
+        [0xBCF0_0BCF, 8 + 8 * passes.len() as u32]
+            .into_iter()
+            .chain(passes.iter().flat_map(flags)),
+    );
     content.padded(effect);
 
     let mut out = Writer(vec![b'X', b'N', b'B', b'w', 5, hi_def.into()]);
     let length = out.words([0]);
     // There is one type reader, and its name's length takes two bytes of seven bits.
-    out.0.extend([1, EFFECT_READER.len() as u8 | 0x80, (EFFECT_READER.len() >> 7) as u8]);
+    out.0.extend([
+        1,
+        EFFECT_READER.len() as u8 | 0x80,
+        (EFFECT_READER.len() >> 7) as u8,
+    ]);
     out.0.extend(EFFECT_READER.bytes());
     out.word(0);
     // No object is shared, and the main one is read by the first reader.

@@ -44,7 +44,13 @@ pub fn write_effect(effect: &EffectData) -> Result<EffectBinary, Report> {
 /// Writes one of an effect's shaders as the tokens that a device takes, with a constant table and no preshader.
 pub fn write_shader(effect: &EffectData, shader: &Shader) -> Result<Vec<u8>, Report> {
     let parameters = &Parameters::new(effect).map_err(report)?;
-    Ok(Generator { parameters, has_preshaders: false, work: 0 }.shader(shader)?.tokens)
+    Ok(Generator {
+        parameters,
+        has_preshaders: false,
+        work: 0,
+    }
+    .shader(shader)?
+    .tokens)
 }
 
 fn report(fault: Fault) -> Report {

@@ -61,7 +61,15 @@ impl Resource {
 
 impl Excess {
     pub fn check(resource: Resource, count: usize, limit: usize) -> Result<(), Self> {
-        if count <= limit { Ok(()) } else { Err(Self { resource, count, limit }) }
+        if count <= limit {
+            Ok(())
+        } else {
+            Err(Self {
+                resource,
+                count,
+                limit,
+            })
+        }
     }
 }
 
@@ -102,12 +110,20 @@ pub(crate) fn check(model: &Model, program: &Program) -> Result<(), Excess> {
     }
     match model.texture_slots {
         Some(limit) => {
-            Excess::check(Resource::ArithmeticSlots, slots - texture_slots, model.slots)?;
+            Excess::check(
+                Resource::ArithmeticSlots,
+                slots - texture_slots,
+                model.slots,
+            )?;
             Excess::check(Resource::TextureSlots, texture_slots, limit)?;
         }
         None => Excess::check(Resource::Slots, slots, model.slots)?,
     }
-    Excess::check(Resource::StaticFlow, if model.is_model_3() { 0 } else { static_flow }, MAX_STATIC_FLOW)?;
+    Excess::check(
+        Resource::StaticFlow,
+        if model.is_model_3() { 0 } else { static_flow },
+        MAX_STATIC_FLOW,
+    )?;
     Excess::check(Resource::Nesting, deepest, MAX_NESTING)?;
     Excess::check(
         Resource::PreshaderSteps,

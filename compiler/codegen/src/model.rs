@@ -23,8 +23,16 @@ pub(crate) struct Model {
     pub any_swizzle: bool,
 }
 
-const fn model(name: &'static str, profile: Profile, [slots, temporaries, constants]: [usize; 3]) -> Model {
-    let (loop_depth, dynamic_flow) = if profile.major == 3 { (4, true) } else { (0, false) };
+const fn model(
+    name: &'static str,
+    profile: Profile,
+    [slots, temporaries, constants]: [usize; 3],
+) -> Model {
+    let (loop_depth, dynamic_flow) = if profile.major == 3 {
+        (4, true)
+    } else {
+        (0, false)
+    };
     let texture_slots = None;
     Model {
         name,
@@ -50,11 +58,25 @@ const fn pixel(major: u8, minor: u8) -> Profile {
 /// Each stage's models, from the oldest.
 static MODELS: [Model; 8] = [
     model("vs_1_1", vertex(1, 1), [128, 12, 256]),
-    Model { loop_depth: 1, ..model("vs_2_0", vertex(2, 0), [256, 12, 256]) },
-    Model { loop_depth: 1, dynamic_flow: true, ..model("vs_2_a", vertex(2, 1), [256, 13, 256]) },
+    Model {
+        loop_depth: 1,
+        ..model("vs_2_0", vertex(2, 0), [256, 12, 256])
+    },
+    Model {
+        loop_depth: 1,
+        dynamic_flow: true,
+        ..model("vs_2_a", vertex(2, 1), [256, 13, 256])
+    },
     model("vs_3_0", vertex(3, 0), [32768, 32, 256]),
-    Model { texture_slots: Some(32), any_swizzle: false, ..model("ps_2_0", pixel(2, 0), [64, 12, 32]) },
-    Model { any_swizzle: false, ..model("ps_2_b", pixel(2, 1), [512, 32, 32]) },
+    Model {
+        texture_slots: Some(32),
+        any_swizzle: false,
+        ..model("ps_2_0", pixel(2, 0), [64, 12, 32])
+    },
+    Model {
+        any_swizzle: false,
+        ..model("ps_2_b", pixel(2, 1), [512, 32, 32])
+    },
     model("ps_2_a", pixel(2, 1), [512, 22, 32]),
     model("ps_3_0", pixel(3, 0), [32768, 32, 224]),
 ];
@@ -72,12 +94,18 @@ impl Model {
             (Stage::Pixel, 2, ..) => "ps_2_a",
             (Stage::Pixel, ..) => "ps_3_0",
         };
-        MODELS.iter().find(|model| model.name == name).expect("the table has each of these names")
+        MODELS
+            .iter()
+            .find(|model| model.name == name)
+            .expect("the table has each of these names")
     }
 
     /// The later models of the same stage.
     pub fn successors(&self) -> impl Iterator<Item = &'static Self> {
-        let later = MODELS.iter().skip_while(move |model| *model != self).skip(1);
+        let later = MODELS
+            .iter()
+            .skip_while(move |model| *model != self)
+            .skip(1);
         later.filter(|model| model.profile.stage == self.profile.stage)
     }
 

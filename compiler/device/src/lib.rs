@@ -7,7 +7,10 @@
 //! Once a pass has been applied, setting a [`Parameter`], applying the pass again and writing uniforms
 //! allocate nothing and hash no string.
 
-#![allow(missing_docs, reason = "plain fields and variants have the names of Direct3D 9 or WebGPU")]
+#![allow(
+    missing_docs,
+    reason = "plain fields and variants have the names of Direct3D 9 or WebGPU"
+)]
 
 mod effect;
 mod error;
@@ -46,7 +49,7 @@ pub use self::value::{Transposed, Value};
 /// The named values of states, for [`States::set`] and [`States::get_as`].
 pub mod values {
     pub use fxport_ir::state::values::{
-        Address, Blend, BlendOp, Compare, Cull, DepthBuffer, Fill, Filter, Fog, Light, MaterialSource, Shade,
-        StencilOp, TextureOp,
+        Address, Blend, BlendOp, Compare, Cull, DepthBuffer, Fill, Filter, Fog, Light,
+        MaterialSource, Shade, StencilOp, TextureOp,
     };
 }

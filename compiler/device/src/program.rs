@@ -62,8 +62,12 @@ impl<T: Texture> States<T> {
     pub fn link(&self, options: &DrawOptions) -> Result<(Program, Linked)> {
         let ProgramKey { stages, variant } = self.program_key(options);
         let fixed = stages.each_ref().map(StageKey::build_fixed);
-        let shaders =
-            [0, 1].map(|stage| self.stages[stage].shader.as_ref().filter(|_| fixed[stage].is_none()));
+        let shaders = [0, 1].map(|stage| {
+            self.stages[stage]
+                .shader
+                .as_ref()
+                .filter(|_| fixed[stage].is_none())
+        });
         let sources = [0, 1].map(|stage| {
             let source = shaders[stage].map(|shader| shader.source());
             source
@@ -71,21 +75,38 @@ impl<T: Texture> States<T> {
                 .expect("a stage is a shader or is fixed")
         });
         let mut linker = Linker::default();
-        let linked = linker.add(sources[0], sources[1], &variant).and_then(|it| Ok((it, linker.finish()?)));
+        let linked = linker
+            .add(sources[0], sources[1], &variant)
+            .and_then(|it| Ok((it, linker.finish()?)));
         let blamed = sources[usize::from(shaders[Stage::Pixel as usize].is_some())].effect;
         let (interface, code) = linked.map_err(|report| blamed.sources.resolve(vec![report]))?;
 
-        let name = |source: ShaderSource| source.effect.module.functions[source.shader.function].name.clone();
+        let name = |source: ShaderSource| {
+            source.effect.module.functions[source.shader.function]
+                .name
+                .clone()
+        };
         let sampler = |&(stage, used): &(Stage, SamplerUse)| {
             let record = sources[stage as usize].effect.sampler(used.sampler);
-            let name = record.map(|sampler| sampler.name.clone()).unwrap_or_default();
-            ProgramSampler { name, stage, slot: used.slot, dimension: read_by(used.dimension) }
+            let name = record
+                .map(|sampler| sampler.name.clone())
+                .unwrap_or_default();
+            ProgramSampler {
+                name,
+                stage,
+                slot: used.slot,
+                dimension: read_by(used.dimension),
+            }
         };
         let program = Program {
             label: format!("`{}` and `{}`", name(sources[0]), name(sources[1])),
             samplers: interface.textures.iter().map(sampler).collect(),
             targets: interface.targets,
-            uniform_size: interface.uniforms.iter().map(|it| it.rows as usize * size_of::<Row>()).sum(),
+            uniform_size: interface
+                .uniforms
+                .iter()
+                .map(|it| it.rows as usize * size_of::<Row>())
+                .sum(),
             runs: runs(&interface.uniforms, shaders),
             shaders: shaders.into_iter().flatten().map(Arc::downgrade).collect(),
             attributes: interface.attributes,
@@ -113,7 +134,9 @@ impl Program {
             let rows = match *origin {
                 Origin::Constants(stage) => &states.stages[stage as usize].constants[run.clone()],
                 Origin::States => &states.block.rows()[run.clone()],
-                Origin::FurtherLight(state, index) => &states.block.rows_from(state, index)[run.clone()],
+                Origin::FurtherLight(state, index) => {
+                    &states.block.rows_from(state, index)[run.clone()]
+                }
                 Origin::Viewport => std::slice::from_ref(viewport),
             };
             let (head, tail) = rest.split_at_mut(rows.len());
@@ -127,8 +150,12 @@ impl Program {
 }
 
 /// Finds each uniform's rows, and joins neighbours.
-fn runs(uniforms: &[Uniform], shaders: [Option<&Arc<LoadedShader>>; 2]) -> Vec<(Origin, Range<usize>)> {
-    let effects = shaders.map(|shader| shader.map(|shader| std::ptr::from_ref(shader.source().effect)));
+fn runs(
+    uniforms: &[Uniform],
+    shaders: [Option<&Arc<LoadedShader>>; 2],
+) -> Vec<(Origin, Range<usize>)> {
+    let effects =
+        shaders.map(|shader| shader.map(|shader| std::ptr::from_ref(shader.source().effect)));
     let mut runs = Vec::<(Origin, Range<usize>)>::new();
     for uniform in uniforms {
         let (origin, start) = match uniform.source {
@@ -136,15 +163,26 @@ fn runs(uniforms: &[Uniform], shaders: [Option<&Arc<LoadedShader>>; 2]) -> Vec<(
             UniformSource::State(state, index) if !StateBlock::has_row(state, index) => {
                 (Origin::FurtherLight(state, index), 0)
             }
-            UniformSource::State(state, index) => (Origin::States, StateBlock::row_of(state, index)),
+            UniformSource::State(state, index) => {
+                (Origin::States, StateBlock::row_of(state, index))
+            }
             UniformSource::Parameter(stage, parameter) => {
                 // Stages of one effect share a parameter. The pixel shader is the one usually set last.
-                let stages =
-                    if effects[0] == effects[1] { [Stage::Pixel, Stage::Vertex] } else { [stage; 2] };
-                let start = |stage: Stage| {
-                    Some((Origin::Constants(stage), shaders[stage as usize]?.start_of(parameter)?))
+                let stages = if effects[0] == effects[1] {
+                    [Stage::Pixel, Stage::Vertex]
+                } else {
+                    [stage; 2]
                 };
-                stages.into_iter().find_map(start).expect("a module reads only what its shaders use")
+                let start = |stage: Stage| {
+                    Some((
+                        Origin::Constants(stage),
+                        shaders[stage as usize]?.start_of(parameter)?,
+                    ))
+                };
+                stages
+                    .into_iter()
+                    .find_map(start)
+                    .expect("a module reads only what its shaders use")
             }
         };
         let end = start + uniform.rows as usize;

@@ -115,36 +115,63 @@ impl<T: Texture> States<T> {
     pub fn program_key(&self, options: &DrawOptions) -> ProgramKey {
         let (vertex, pixel) = (self.shader(Stage::Vertex), self.shader(Stage::Pixel));
         let textures: [_; STAGES] = std::array::from_fn(|stage| {
-            Some(read_by(self.textures[stage].as_ref()?.description().dimension))
+            Some(read_by(
+                self.textures[stage].as_ref()?.description().dimension,
+            ))
         });
         let mut variant = self.variant(options, textures);
         let (pixel_key, wanted) = match pixel {
-            Some(pixel) => {
-                (StageKey::Shader(pixel.identity.number()), PixelInputs::of(pixel.source().shader))
-            }
+            Some(pixel) => (
+                StageKey::Shader(pixel.identity.number()),
+                PixelInputs::of(pixel.source().shader),
+            ),
             None => {
                 let fixed = FixedPixel::new(&self.block, textures);
                 (StageKey::FixedPixel(fixed.into()), fixed.inputs())
             }
         };
         let elements = options.vertex_elements.as_ref();
-        let mesh = elements
-            .map_or(Mesh::UNKNOWN, |all| Mesh::new(all.iter().map(|it| (&it.semantic, it.components))));
+        let mesh = elements.map_or(Mesh::UNKNOWN, |all| {
+            Mesh::new(all.iter().map(|it| (&it.semantic, it.components)))
+        });
         // Direct3D 9 skips the vertex shader for vertices that are transformed already.
         let vertex = vertex.filter(|_| !mesh.transformed);
         if let Some(pixel) = pixel {
-            let declared = |slot| Some(pixel.usage.samplers.iter().find(|used| used.slot == slot)?.dimension);
-            let texture =
-                |slot| if options.assumes_textures { declared(slot) } else { textures[slot as usize] };
-            variant.divisors =
-                pipeline::divisors(&self.block, pixel.source().shader, vertex.is_some(), texture);
+            let declared = |slot| {
+                Some(
+                    pixel
+                        .usage
+                        .samplers
+                        .iter()
+                        .find(|used| used.slot == slot)?
+                        .dimension,
+                )
+            };
+            let texture = |slot| {
+                if options.assumes_textures {
+                    declared(slot)
+                } else {
+                    textures[slot as usize]
+                }
+            };
+            variant.divisors = pipeline::divisors(
+                &self.block,
+                pixel.source().shader,
+                vertex.is_some(),
+                texture,
+            );
         }
         let vertex_key = match vertex {
             Some(vertex) => StageKey::Shader(vertex.identity.number()),
-            None => StageKey::FixedVertex(FixedVertex::new(&self.block, &mesh, wanted, &variant).into()),
+            None => {
+                StageKey::FixedVertex(FixedVertex::new(&self.block, &mesh, wanted, &variant).into())
+            }
         };
         variant.attributes = elements.map(|elements| attributes(elements, vertex));
-        ProgramKey { stages: [vertex_key, pixel_key], variant }
+        ProgramKey {
+            stages: [vertex_key, pixel_key],
+            variant,
+        }
     }
 
     /// The texture in a [slot](Self::textures), if a sampler of this dimension can read it. Otherwise
@@ -156,9 +183,12 @@ impl<T: Texture> States<T> {
 
     /// The variant, but for its attributes and divisors.
     fn variant(&self, options: &DrawOptions, textures: [Option<Dimension>; STAGES]) -> Variant {
-        let pixel = self.shader(Stage::Pixel).map(|shader| shader.source().shader);
+        let pixel = self
+            .shader(Stage::Pixel)
+            .map(|shader| shader.source().shader);
         let squares = options.primitive == Primitive::Squares;
-        let mut variant = pipeline::variant(&self.block, pixel.map(|shader| shader.profile), squares);
+        let mut variant =
+            pipeline::variant(&self.block, pixel.map(|shader| shader.profile), squares);
         variant.half_pixel = options.half_pixel;
         variant.unrolls = options.unroll;
         variant.targets = options.color_targets;
@@ -170,8 +200,12 @@ impl<T: Texture> States<T> {
         variant.encode_srgb &= options.encodes_in_shader & !options.linear_targets;
 
         let shaders = self.stages.iter().filter_map(|stage| stage.shader.as_ref());
-        let by_shaders = shaders.flat_map(|it| &it.usage.samplers).map(|used| (used.slot, used.dimension));
-        let by_stages = (0..).zip(textures).filter_map(|(slot, kind)| Some((slot, kind?)));
+        let by_shaders = shaders
+            .flat_map(|it| &it.usage.samplers)
+            .map(|used| (used.slot, used.dimension));
+        let by_stages = (0..)
+            .zip(textures)
+            .filter_map(|(slot, kind)| Some((slot, kind?)));
         for (slot, declared) in by_shaders.chain(by_stages.filter(|_| pixel.is_none())) {
             let takes_any =
                 slot < Slots::FIRST_VERTEX_SAMPLER && pixel.is_some_and(|it| it.follows_textures());
@@ -185,9 +219,12 @@ impl<T: Texture> States<T> {
 
     /// In Direct3D 9, 2D and volume textures stand in for each other. Some shaders take any kind.
     fn sampler_variant(&self, slot: u32, declared: Dimension, takes_any: bool) -> SamplerVariant {
-        let bound = self.textures[slot as usize].as_ref().map(|it| read_by(it.description().dimension));
+        let bound = self.textures[slot as usize]
+            .as_ref()
+            .map(|it| read_by(it.description().dimension));
         let stand_in = bound.filter(|&bound| {
-            bound != read_by(declared) && (takes_any || ![bound, declared].contains(&Dimension::Cube))
+            bound != read_by(declared)
+                && (takes_any || ![bound, declared].contains(&Dimension::Cube))
         });
         let dimension = stand_in.unwrap_or(declared);
         let variant = pipeline::sampler_variant(&self.block, slot, dimension);
@@ -199,7 +236,8 @@ impl<T: Texture> States<T> {
             } else {
                 channels
             },
-            decode_srgb: variant.decode_srgb && texture.is_some_and(|texture| texture.decodes_in_shader),
+            decode_srgb: variant.decode_srgb
+                && texture.is_some_and(|texture| texture.decodes_in_shader),
             dimension: stand_in,
             ..variant
         }
@@ -209,12 +247,21 @@ impl<T: Texture> States<T> {
 /// The elements that a vertex stage can read, in an order that does not depend on the layout.
 fn attributes(elements: &[VertexElement], shader: Option<&LoadedShader>) -> Vec<Attribute> {
     let is_read = |element: &&VertexElement| {
-        shader
-            .is_none_or(|it| it.source().shader.inputs.iter().any(|input| input.semantic == element.semantic))
+        shader.is_none_or(|it| {
+            it.source()
+                .shader
+                .inputs
+                .iter()
+                .any(|input| input.semantic == element.semantic)
+        })
     };
     let read = elements.iter().filter(is_read);
-    let mut attributes: Vec<_> =
-        read.map(|it| Attribute { semantic: it.semantic.clone(), kind: it.kind }).collect();
+    let mut attributes: Vec<_> = read
+        .map(|it| Attribute {
+            semantic: it.semantic.clone(),
+            kind: it.kind,
+        })
+        .collect();
     attributes.sort_by(|left, right| left.semantic.cmp(&right.semantic));
     attributes
 }

@@ -31,7 +31,11 @@ pub(crate) fn read<V: Readable>(numbers: &[f64], shape: Option<[usize; 2]>) -> O
             .or_else(|| (numbers.len()..=4).filter(|_| is_vector).find_map(widened));
     }
     let [height, width] = shape?;
-    let wanted_height = if V::ROWS == 0 || height == 1 { height } else { V::ROWS };
+    let wanted_height = if V::ROWS == 0 || height == 1 {
+        height
+    } else {
+        V::ROWS
+    };
     if V::COLUMNS < width || wanted_height < height || (width == 1 && V::COLUMNS > 1) {
         return None;
     }
@@ -57,7 +61,10 @@ impl<T: FromNumbers + Element, const N: usize> FromNumbers for [T; N] {
 
 impl<T: FromNumbers + Element> FromNumbers for Vec<T> {
     fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        numbers.chunks(T::COUNT.max(1)).map(T::from_numbers).collect()
+        numbers
+            .chunks(T::COUNT.max(1))
+            .map(T::from_numbers)
+            .collect()
     }
 }
 
@@ -84,7 +91,11 @@ macro_rules! from_numbers {
 
 impl FromNumbers for f64 {
     fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        if let [number] = *numbers { Some(number) } else { None }
+        if let [number] = *numbers {
+            Some(number)
+        } else {
+            None
+        }
     }
 }
 

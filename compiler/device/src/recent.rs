@@ -14,7 +14,9 @@ impl<T: Clone + PartialEq> RecentReferences<T> {
     pub fn assign(&mut self, place: &mut Option<T>, value: Option<&T>, number: impl Fn(&T) -> u64) {
         let slot = |value: &T| number(value) as usize % SLOTS;
         let value = value.map(|value| {
-            self.0[slot(value)].take_if(|kept| *kept == *value).unwrap_or_else(|| value.clone())
+            self.0[slot(value)]
+                .take_if(|kept| *kept == *value)
+                .unwrap_or_else(|| value.clone())
         });
         if let Some(old) = std::mem::replace(place, value) {
             let slot = slot(&old);

@@ -61,18 +61,36 @@ impl LoadedShader {
                 _ => runs.push(rows),
             }
         }
-        Self { identity: Identity::default(), effect, handle, usage, runs, starts, pins }
+        Self {
+            identity: Identity::default(),
+            effect,
+            handle,
+            usage,
+            runs,
+            starts,
+            pins,
+        }
     }
 
     /// Its code.
     pub fn source(&self) -> ShaderSource<'_> {
-        let shader = self.effect.shader(self.handle).expect("`new` found a shader");
-        ShaderSource { effect: &self.effect, shader }
+        let shader = self
+            .effect
+            .shader(self.handle)
+            .expect("`new` found a shader");
+        ShaderSource {
+            effect: &self.effect,
+            shader,
+        }
     }
 
     /// Where a parameter starts among the shader's constants, if the shader reads it.
     pub(super) fn start_of(&self, parameter: Id<Parameter>) -> Option<usize> {
-        self.usage.parameters.iter().position(|&used| used == parameter).map(|index| self.starts[index])
+        self.usage
+            .parameters
+            .iter()
+            .position(|&used| used == parameter)
+            .map(|index| self.starts[index])
     }
 }
 

@@ -91,7 +91,8 @@ impl<T: Texture> States<T> {
             set(state, 0, Address::Clamp as u32);
         }
         for state in [State::MagFilter, State::MinFilter, State::MipFilter] {
-            (0..Slots::FIRST_VERTEX_SAMPLER).for_each(|slot| set(state, slot, Filter::Linear as u32));
+            (0..Slots::FIRST_VERTEX_SAMPLER)
+                .for_each(|slot| set(state, slot, Filter::Linear as u32));
         }
         // Direct3D's default takes alpha from the texture alone; a sprite's tint fades it too.
         set(State::AlphaOp, 0, TextureOp::Modulate as u32);
@@ -109,9 +110,15 @@ impl<T: Texture> States<T> {
     /// Sets a state of one sampler, texture stage, light, clip plane or constant register.
     pub fn set_at(&mut self, state: State, index: u32, value: impl Value) -> Result<()> {
         let position = position(state, index)?;
-        let numbers: SmallVec<[f64; 16]> = (0..value.count()).map(|index| value.number(index)).collect();
+        let numbers: SmallVec<[f64; 16]> = (0..value.count())
+            .map(|index| value.number(index))
+            .collect();
         if let Err(expected) = state.admit(position, &numbers) {
-            let found = if let [number] = numbers[..] { number.to_string() } else { describe(&value) };
+            let found = if let [number] = numbers[..] {
+                number.to_string()
+            } else {
+                describe(&value)
+            };
             return Err(Error::WrongType {
                 name: state.info().name.into(),
                 expected: expected.into(),
@@ -127,7 +134,10 @@ impl<T: Texture> States<T> {
         let position = position(state, index)?;
         let count = match state.info().kind {
             ValueKind::Matrix => 16,
-            ValueKind::Color | ValueKind::PackedColor | ValueKind::Vector | ValueKind::Registers => 4,
+            ValueKind::Color
+            | ValueKind::PackedColor
+            | ValueKind::Vector
+            | ValueKind::Registers => 4,
             _ => 1,
         };
         let mut numbers = self.block.rows_from(state, position).as_flattened()[..count].to_vec();
@@ -147,7 +157,11 @@ impl<T: Texture> States<T> {
     /// A state in its own type: one of the enums in [`values`](super::values), such as `Cull` for `CullMode`; a
     /// `bool` or a number; four floats for a colour or a vector; or a matrix.
     pub fn get_as<V: Readable>(&self, state: State, index: u32) -> Result<V> {
-        let numbers: Vec<f64> = self.get(state, index)?.into_iter().map(Into::into).collect();
+        let numbers: Vec<f64> = self
+            .get(state, index)?
+            .into_iter()
+            .map(Into::into)
+            .collect();
         let (shape, actual) = match (numbers.len(), state.info().kind) {
             (16, _) => ([4, 4], "float4x4"),
             (4, _) => ([1, 4], "float4"),
@@ -250,7 +264,8 @@ impl<T: Texture> States<T> {
         if bound.as_ref() == texture {
             return;
         }
-        let [old, new] = [bound.as_ref(), texture].map(|it| it.map_or(0, |it| it.description().bits()));
+        let [old, new] =
+            [bound.as_ref(), texture].map(|it| it.map_or(0, |it| it.description().bits()));
         if old != new {
             let term = |kind: u32| scatter(1 << 62 | u64::from(slot) << 32 | u64::from(kind));
             self.fingerprint ^= term(old) ^ term(new);
@@ -260,7 +275,12 @@ impl<T: Texture> States<T> {
 
     /// Sets a shader, and takes its constants from its effect's parameter rows.
     #[inline]
-    pub(super) fn set_shader(&mut self, stage: Stage, shader: Option<&Arc<LoadedShader>>, rows: &[Row]) {
+    pub(super) fn set_shader(
+        &mut self,
+        stage: Stage,
+        shader: Option<&Arc<LoadedShader>>,
+        rows: &[Row],
+    ) {
         let current = &mut self.stages[stage as usize];
         if current.shader.as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr) {
             // Constants outlive their shader: assembly that comes later can read those with a register.
@@ -269,10 +289,17 @@ impl<T: Texture> States<T> {
                     current.constants.as_flattened()[pin.constant];
             }
             let term = |shader: Option<&Arc<LoadedShader>>| {
-                scatter(1 << 63 | shader.map_or(0, |shader| shader.identity.number()) << 1 | stage as u64)
+                scatter(
+                    1 << 63
+                        | shader.map_or(0, |shader| shader.identity.number()) << 1
+                        | stage as u64,
+                )
             };
             self.fingerprint ^= term(current.shader.as_ref()) ^ term(shader);
-            self.recent_shaders.assign(&mut current.shader, shader, |shader| shader.identity.number());
+            self.recent_shaders
+                .assign(&mut current.shader, shader, |shader| {
+                    shader.identity.number()
+                });
         }
         current.constants.clear();
         for run in shader.map_or(&[][..], |shader| &shader.runs) {
@@ -298,24 +325,35 @@ impl<T: Texture> States<T> {
         let stored = &mut self.block.rows_mut()[write.row as usize];
         if stored.map(f32::to_bits) != write.value.map(f32::to_bits) {
             let old = std::mem::replace(stored, write.value);
-            self.changed(u64::from(write.row) << 32, write.shapes_pipeline, [old[0], write.value[0]]);
+            self.changed(
+                u64::from(write.row) << 32,
+                write.shapes_pipeline,
+                [old[0], write.value[0]],
+            );
         }
     }
 
     /// Sets any state but an object, from numbers as an effect gives them.
     pub(super) fn store(&mut self, state: State, index: u32, value: &[f64]) {
         let old = self.block.float(state, index);
-        let had_perspective = state == State::ProjectionTransform && pipeline::has_perspective(&self.block);
+        let had_perspective =
+            state == State::ProjectionTransform && pipeline::has_perspective(&self.block);
         if self.block.store(state, index, value) {
             let slot = if StateBlock::has_row(state, index) {
                 (StateBlock::row_of(state, index) as u64) << 32
             } else {
                 scatter((state as u64) << 32 | u64::from(index))
             };
-            self.changed(slot, shapes_pipeline(state), [old, self.block.float(state, index)]);
+            self.changed(
+                slot,
+                shapes_pipeline(state),
+                [old, self.block.float(state, index)],
+            );
         }
         // The projection decides whether fog goes by w or by depth.
-        if state == State::ProjectionTransform && had_perspective != pipeline::has_perspective(&self.block) {
+        if state == State::ProjectionTransform
+            && had_perspective != pipeline::has_perspective(&self.block)
+        {
             self.fingerprint ^= scatter(1 << 61);
         }
         if state.info().kind == ValueKind::Registers {
@@ -368,8 +406,10 @@ impl Write {
 /// Every such state is one number.
 fn shapes_pipeline(state: State) -> bool {
     let info = state.info();
-    matches!(info.affects, Affects::Pipeline | Affects::Variant | Affects::Sampler)
-        && info.kind != ValueKind::Object
+    matches!(
+        info.affects,
+        Affects::Pipeline | Affects::Variant | Affects::Sampler
+    ) && info.kind != ValueKind::Object
 }
 
 #[inline]

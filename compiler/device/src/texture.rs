@@ -38,8 +38,12 @@ pub struct TextureHandle {
 impl TextureHandle {
     /// A texture of 8-bit RGBA texels that has no sRGB view.
     pub fn new(id: u64, dimension: Dimension) -> Self {
-        let description =
-            TextureDescription { dimension, channels: Channels::Rgba, decodes_in_shader: true, host_bits: 0 };
+        let description = TextureDescription {
+            dimension,
+            channels: Channels::Rgba,
+            decodes_in_shader: true,
+            host_bits: 0,
+        };
         Self { id, description }
     }
 }
@@ -59,11 +63,20 @@ impl TextureDescription {
     #[inline]
     pub(super) fn bits(self) -> u32 {
         let flags = 2 | u8::from(self.decodes_in_shader);
-        u32::from_le_bytes([self.dimension as u8, self.channels as u8, flags, self.host_bits])
+        u32::from_le_bytes([
+            self.dimension as u8,
+            self.channels as u8,
+            flags,
+            self.host_bits,
+        ])
     }
 }
 
 /// The kind of texture that a sampler reads. Direct3D 9 had only three.
 pub(super) fn read_by(sampler: Dimension) -> Dimension {
-    if matches!(sampler, Dimension::D1 | Dimension::Rect) { Dimension::D2 } else { sampler }
+    if matches!(sampler, Dimension::D1 | Dimension::Rect) {
+        Dimension::D2
+    } else {
+        sampler
+    }
 }

@@ -182,7 +182,9 @@ impl<V: Numbers> Numbers for Transposed<V> {
 impl<V: Value> Transposed<V> {
     /// Where the wrapped value holds the number at this position.
     pub(crate) fn source(index: usize) -> usize {
-        let Some(within) = index.checked_rem(V::ROWS * V::COLUMNS) else { return index };
+        let Some(within) = index.checked_rem(V::ROWS * V::COLUMNS) else {
+            return index;
+        };
         index - within + within % V::ROWS * V::COLUMNS + within / V::ROWS
     }
 }

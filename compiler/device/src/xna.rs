@@ -60,12 +60,25 @@ impl<T: Texture> States<T> {
             BlendState::NonPremultiplied => (Blend::SrcAlpha, Blend::InvSrcAlpha),
             BlendState::Additive => (Blend::SrcAlpha, Blend::One),
         };
-        self.store_each(&[AlphaBlendEnable], 0, (preset != BlendState::Opaque).into());
+        self.store_each(
+            &[AlphaBlendEnable],
+            0,
+            (preset != BlendState::Opaque).into(),
+        );
         self.store_each(&[SeparateAlphaBlendEnable], 0, 0);
         self.store_each(&[SrcBlend, SrcBlendAlpha], 0, source as u32);
         self.store_each(&[DestBlend, DestBlendAlpha], 0, target as u32);
         self.store_each(&[BlendOp, BlendOpAlpha], 0, values::BlendOp::Add as u32);
-        self.store_each(&[ColorWriteEnable, ColorWriteEnable1, ColorWriteEnable2, ColorWriteEnable3], 0, 0xF);
+        self.store_each(
+            &[
+                ColorWriteEnable,
+                ColorWriteEnable1,
+                ColorWriteEnable2,
+                ColorWriteEnable3,
+            ],
+            0,
+            0xF,
+        );
         self.store_each(&[BlendFactor, MultiSampleMask], 0, u32::MAX);
     }
 
@@ -73,12 +86,24 @@ impl<T: Texture> States<T> {
     pub fn set_depth_stencil_state(&mut self, preset: DepthStencilState) {
         use State::*;
         self.store_each(&[ZEnable], 0, (preset != DepthStencilState::None).into());
-        self.store_each(&[ZWriteEnable], 0, (preset == DepthStencilState::Default).into());
+        self.store_each(
+            &[ZWriteEnable],
+            0,
+            (preset == DepthStencilState::Default).into(),
+        );
         self.store_each(&[ZFunc], 0, Compare::LessEqual as u32);
         self.store_each(&[StencilEnable, TwoSidedStencilMode, StencilRef], 0, 0);
         self.store_each(&[StencilFunc, CcwStencilFunc], 0, Compare::Always as u32);
-        self.store_each(&[StencilFail, StencilZFail, StencilPass], 0, StencilOp::Keep as u32);
-        self.store_each(&[CcwStencilFail, CcwStencilZFail, CcwStencilPass], 0, StencilOp::Keep as u32);
+        self.store_each(
+            &[StencilFail, StencilZFail, StencilPass],
+            0,
+            StencilOp::Keep as u32,
+        );
+        self.store_each(
+            &[CcwStencilFail, CcwStencilZFail, CcwStencilPass],
+            0,
+            StencilOp::Keep as u32,
+        );
         self.store_each(&[StencilMask, StencilWriteMask], 0, u32::MAX);
     }
 
@@ -109,7 +134,11 @@ impl<T: Texture> States<T> {
             SamplerState::AnisotropicWrap => (Filter::Anisotropic, Address::Wrap),
             SamplerState::AnisotropicClamp => (Filter::Anisotropic, Address::Clamp),
         };
-        let between_levels = if filter == Filter::Point { Filter::Point } else { Filter::Linear };
+        let between_levels = if filter == Filter::Point {
+            Filter::Point
+        } else {
+            Filter::Linear
+        };
         self.store_each(&[MinFilter, MagFilter], slot, filter as u32);
         self.store_each(&[MipFilter], slot, between_levels as u32);
         self.store_each(&[AddressU, AddressV, AddressW], slot, address as u32);
@@ -119,6 +148,8 @@ impl<T: Texture> States<T> {
     }
 
     fn store_each(&mut self, states: &[State], slot: u32, number: u32) {
-        states.iter().for_each(|&state| self.store(state, slot, &[number.into()]));
+        states
+            .iter()
+            .for_each(|&state| self.store(state, slot, &[number.into()]));
     }
 }

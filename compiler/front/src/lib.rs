@@ -8,7 +8,9 @@ mod options;
 mod preprocess;
 mod syntax;
 
-pub use compile::{compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file};
+pub use compile::{
+    compile, compile_file, disassemble, disassemble_file, preprocess, preprocess_file,
+};
 pub use options::Options;
 pub use preprocess::Preprocessed;
 

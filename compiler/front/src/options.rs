@@ -47,7 +47,10 @@ impl Options {
     ///
     /// The result has one technique with one pass, in place of any that the file declares.
     pub fn entry(mut self, function: impl Into<String>, profile: impl Into<String>) -> Self {
-        self.entry = Some(Entry { function: function.into(), profile: profile.into() });
+        self.entry = Some(Entry {
+            function: function.into(),
+            profile: profile.into(),
+        });
         self
     }
 

@@ -7,8 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::diagnostic::Report;
 use crate::ir::{
-    Case, Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, Storage,
-    Type, Value, with_stack,
+    Case, Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement,
+    Storage, Type, Value, with_stack,
 };
 use crate::ir::{operate, read_number};
 use crate::limits::{MAX_CALL_DEPTH, MAX_EVALUATION_STEPS};
@@ -84,7 +84,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs a function on one value for each argument; `out` arguments are left in `arguments`.
-    pub fn call(&mut self, function: Id<Function>, arguments: &mut [Value]) -> Result<Value, Report> {
+    pub fn call(
+        &mut self,
+        function: Id<Function>,
+        arguments: &mut [Value],
+    ) -> Result<Value, Report> {
         self.restart();
         self.run(function, arguments).map_err(|report| *report)
     }
@@ -96,7 +100,8 @@ impl<'a> Evaluator<'a> {
 
     fn restart(&mut self) {
         let module = self.module;
-        self.globals.retain(|&global, _| !matches!(module.globals[global].storage, Storage::Static(_)));
+        self.globals
+            .retain(|&global, _| !matches!(module.globals[global].storage, Storage::Static(_)));
         self.stack.clear();
         self.targets.clear();
         self.has_written_global = false;
@@ -107,7 +112,9 @@ impl<'a> Evaluator<'a> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > MAX_EVALUATION_STEPS {
             let message = format!("evaluation is limited to {MAX_EVALUATION_STEPS} steps");
-            return Err(Report::error(message).label(span, "the limit was reached here").into());
+            return Err(Report::error(message)
+                .label(span, "the limit was reached here")
+                .into());
         }
         Ok(())
     }
@@ -115,9 +122,11 @@ impl<'a> Evaluator<'a> {
     fn run(&mut self, id: Id<Function>, arguments: &mut [Value]) -> Outcome<Value> {
         let function = &self.module.functions[id];
         if self.depth == MAX_CALL_DEPTH {
-            return Err(Report::error(format!("calls are limited to a depth of {MAX_CALL_DEPTH}"))
-                .at(function.span)
-                .into());
+            return Err(
+                Report::error(format!("calls are limited to a depth of {MAX_CALL_DEPTH}"))
+                    .at(function.span)
+                    .into(),
+            );
         }
         let caller = std::mem::replace(&mut self.frame, self.stack.len());
         self.depth += 1;
@@ -128,7 +137,10 @@ impl<'a> Evaluator<'a> {
         }
         for (argument, given) in function.arguments.iter().zip(&*arguments) {
             let local = &mut self.stack[self.frame + argument.local.index()];
-            local.iter_mut().zip(given).for_each(|(own, given)| *own = *given);
+            local
+                .iter_mut()
+                .zip(given)
+                .for_each(|(own, given)| *own = *given);
         }
         let flow = self.block(&function.body)?;
         for (argument, given) in function.arguments.iter().zip(arguments) {
@@ -165,8 +177,16 @@ impl<'a> Evaluator<'a> {
             }
             Statement::Block(block) => return self.block(block),
             Statement::Evaluate(expr) => drop(self.value(*expr)?),
-            Statement::If { condition, accept, reject } => {
-                let branch = if self.holds(*condition)? { accept } else { reject };
+            Statement::If {
+                condition,
+                accept,
+                reject,
+            } => {
+                let branch = if self.holds(*condition)? {
+                    accept
+                } else {
+                    reject
+                };
                 return self.block(branch);
             }
             Statement::Loop(inner) => return self.repeat(inner),
@@ -185,7 +205,9 @@ impl<'a> Evaluator<'a> {
         for round in 0..inner.limit.unwrap_or(u32::MAX) {
             self.steps += 1;
             match inner.condition {
-                Some(condition) if (inner.test_first || round > 0) && !self.holds(condition)? => break,
+                Some(condition) if (inner.test_first || round > 0) && !self.holds(condition)? => {
+                    break;
+                }
                 _ => {}
             }
             match self.block(&inner.body)? {
@@ -203,7 +225,9 @@ impl<'a> Evaluator<'a> {
         self.steps += cases.iter().map(|case| case.labels.len()).sum::<usize>();
         let chosen = Some(self.value(selector)?[0] as i32);
         let labelled = |label| cases.iter().find(|case| case.labels.contains(&label));
-        let Some(case) = labelled(chosen).or_else(|| labelled(None)) else { return Ok(Flow::Next) };
+        let Some(case) = labelled(chosen).or_else(|| labelled(None)) else {
+            return Ok(Flow::Next);
+        };
         Ok(match self.block(&case.body)? {
             Flow::Break => Flow::Next,
             flow => flow,
@@ -223,11 +247,18 @@ impl<'a> Evaluator<'a> {
 
     fn compute(&mut self, id: Id<Expr>, expr: &Expr) -> Outcome<Value> {
         match &expr.kind {
-            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+            ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Member(..)
+            | ExprKind::Index(..) => {
                 let place = self.place(id)?;
                 Ok(self.read(&place))
             }
-            ExprKind::Target => Ok(self.targets.last().map(|place| self.read(place)).unwrap_or_default()),
+            ExprKind::Target => Ok(self
+                .targets
+                .last()
+                .map(|place| self.read(place))
+                .unwrap_or_default()),
             ExprKind::Assign { place, value } => {
                 let place = self.place(*place)?;
                 self.targets.push(place.clone());
@@ -239,17 +270,26 @@ impl<'a> Evaluator<'a> {
             ExprKind::PostStep(place, step) => {
                 let place = self.place(*place)?;
                 let old = self.read(&place);
-                self.write(&place, &old.iter().map(|number| number + f64::from(*step)).collect::<Value>())?;
+                self.write(
+                    &place,
+                    &old.iter()
+                        .map(|number| number + f64::from(*step))
+                        .collect::<Value>(),
+                )?;
                 Ok(old)
             }
             ExprKind::Call(function, operands) => self.call_with(*function, operands),
             ExprKind::Sample(_) => Err(needs_a_shader("a texture lookup", expr.span)),
             ExprKind::Math(Math::Clip, _) => Err(needs_a_shader("`clip`", expr.span)),
             kind => {
-                let values: SmallVec<[_; 4]> =
-                    kind.operands().into_iter().map(|id| self.value(id)).collect::<Outcome<_>>()?;
+                let values: SmallVec<[_; 4]> = kind
+                    .operands()
+                    .into_iter()
+                    .map(|id| self.value(id))
+                    .collect::<Outcome<_>>()?;
                 let operands: SmallVec<[_; 4]> = values.iter().map(Value::as_slice).collect();
-                operate(self.module, expr, &operands).ok_or_else(|| needs_a_shader("this", expr.span))
+                operate(self.module, expr, &operands)
+                    .ok_or_else(|| needs_a_shader("this", expr.span))
             }
         }
     }
@@ -265,8 +305,11 @@ impl<'a> Evaluator<'a> {
             }
             let place = self.place(operand)?;
             let copied_in = argument.direction == Direction::InOut;
-            let value =
-                if copied_in { operate::fill(module, local.ty, &self.read(&place)) } else { Value::new() };
+            let value = if copied_in {
+                operate::fill(module, local.ty, &self.read(&place))
+            } else {
+                Value::new()
+            };
             copied_back.push((arguments.len(), place, module.expressions[operand].ty));
             arguments.push(value);
         }
@@ -281,13 +324,19 @@ impl<'a> Evaluator<'a> {
         let module = self.module;
         let expr = &module.expressions[id];
         let length = module.components(expr.ty);
-        let whole = |root| Place { root, components: Selection::Run { start: 0, length } };
+        let whole = |root| Place {
+            root,
+            components: Selection::Run { start: 0, length },
+        };
         Ok(match expr.kind {
             ExprKind::Local(local) => whole(self.local(local, expr.span)?),
             ExprKind::Global(global) => whole(self.global(global)?),
             ExprKind::Member(base, member) => {
-                let start =
-                    module.part_offset(module.expressions[base].ty, member as usize, Module::components);
+                let start = module.part_offset(
+                    module.expressions[base].ty,
+                    member as usize,
+                    Module::components,
+                );
                 with_stack(|| self.place(base))?.narrow(start, length)
             }
             ExprKind::Index(base, index) => {
@@ -300,9 +349,16 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Swizzle(base, ref picks) => {
                 let place = with_stack(|| self.place(base))?;
-                let components =
-                    Selection::Picked(picks.iter().map(|&pick| place.position(pick.into())).collect());
-                Place { components, ..place }
+                let components = Selection::Picked(
+                    picks
+                        .iter()
+                        .map(|&pick| place.position(pick.into()))
+                        .collect(),
+                );
+                Place {
+                    components,
+                    ..place
+                }
             }
             _ => whole(Root::Temporary(self.value(id)?)),
         })
@@ -325,9 +381,9 @@ impl<'a> Evaluator<'a> {
             // An initialiser that reads its own variable sees zero.
             self.globals.insert(id, smallvec![0.0; size]);
             let value = match &global.storage {
-                Storage::Uniform { first_row, objects, .. } => {
-                    self.uniform(global.ty, *first_row as usize, objects)
-                }
+                Storage::Uniform {
+                    first_row, objects, ..
+                } => self.uniform(global.ty, *first_row as usize, objects),
                 Storage::Constant(value) => value.clone(),
                 Storage::Static(Some(initializer)) => self.value(*initializer)?,
                 Storage::Static(None) => return Ok(Root::Global(id)),
@@ -341,18 +397,24 @@ impl<'a> Evaluator<'a> {
     }
 
     fn uniform(&self, ty: Type, first_row: usize, objects: &[f64]) -> Value {
-        let (mut value, mut rows, mut objects) =
-            (Value::new(), self.rows.iter().skip(first_row), objects.iter());
-        self.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((scalar, shape)) => {
-                for _ in 0..shape.rows() {
-                    let row = rows.next().copied().unwrap_or_default();
-                    let format = (scalar, shape.columns());
-                    value.extend((0..shape.columns()).map(|column| read_number(&row, format, column)));
+        let (mut value, mut rows, mut objects) = (
+            Value::new(),
+            self.rows.iter().skip(first_row),
+            objects.iter(),
+        );
+        self.module
+            .for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+                Some((scalar, shape)) => {
+                    for _ in 0..shape.rows() {
+                        let row = rows.next().copied().unwrap_or_default();
+                        let format = (scalar, shape.columns());
+                        value.extend(
+                            (0..shape.columns()).map(|column| read_number(&row, format, column)),
+                        );
+                    }
                 }
-            }
-            None => value.push(objects.next().copied().unwrap_or(0.0)),
-        });
+                None => value.push(objects.next().copied().unwrap_or(0.0)),
+            });
         value
     }
 
@@ -362,11 +424,15 @@ impl<'a> Evaluator<'a> {
             Root::Global(global) => &self.globals[global],
             Root::Temporary(value) => value,
         };
-        (0..place.len()).map(|index| whole[place.position(index)]).collect()
+        (0..place.len())
+            .map(|index| whole[place.position(index)])
+            .collect()
     }
 
     fn write(&mut self, place: &Place, value: &[f64]) -> Outcome<()> {
-        if matches!(place.root, Root::Global(_)) && !std::mem::replace(&mut self.has_written_global, true) {
+        if matches!(place.root, Root::Global(_))
+            && !std::mem::replace(&mut self.has_written_global, true)
+        {
             self.initialize_statics()?;
         }
         let whole = match place.root {
@@ -374,7 +440,10 @@ impl<'a> Evaluator<'a> {
             Root::Global(global) => self.globals.entry(global).or_default(),
             Root::Temporary(_) => return Ok(()),
         };
-        value.iter().enumerate().for_each(|(index, &number)| whole[place.position(index)] = number);
+        value
+            .iter()
+            .enumerate()
+            .for_each(|(index, &number)| whole[place.position(index)] = number);
         Ok(())
     }
 
@@ -406,13 +475,20 @@ impl Place {
 
     fn narrow(self, offset: usize, length: usize) -> Self {
         let components = match self.components {
-            Selection::Run { start, .. } => Selection::Run { start: start + offset, length },
-            Selection::Picked(positions) => Selection::Picked(positions[offset..offset + length].into()),
+            Selection::Run { start, .. } => Selection::Run {
+                start: start + offset,
+                length,
+            },
+            Selection::Picked(positions) => {
+                Selection::Picked(positions[offset..offset + length].into())
+            }
         };
         Self { components, ..self }
     }
 }
 
 fn needs_a_shader(what: &str, span: Span) -> Box<Report> {
-    Report::error(format!("{what} has no value outside a running shader")).at(span).into()
+    Report::error(format!("{what} has no value outside a running shader"))
+        .at(span)
+        .into()
 }

@@ -5,8 +5,8 @@
 use fxport_ir::limits::{MAX_COUNTED_ROUNDS, MAX_DYNAMIC_ROUNDS, MAX_UNROLLED_ROUNDS};
 use fxport_ir::source::Span;
 use fxport_ir::{
-    BinaryOp, Builder, Counter, Expr, ExprKind, Global, Id, Local, Loop, Module, Rewrite, Shape, Statement,
-    Storage, Type, Value, operate,
+    BinaryOp, Builder, Counter, Expr, ExprKind, Global, Id, Local, Loop, Module, Rewrite, Shape,
+    Statement, Storage, Type, Value, operate,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -21,7 +21,12 @@ const MAX_COUNTER_START: f64 = 65536.0;
 const NEARBY_STATEMENTS: usize = 32;
 
 pub(super) fn count_loops(code: &Builder, style: &Style, work: &Work) {
-    Counting { style, work, known: FxHashMap::default() }.function(code);
+    Counting {
+        style,
+        work,
+        known: FxHashMap::default(),
+    }
+    .function(code);
 }
 
 struct Counting<'a> {
@@ -63,17 +68,25 @@ impl Counting<'_> {
     fn count(&self, code: &Builder, mut inner: Box<Loop>) {
         let stepped = self.stepped(&code.read(), &code.function().body, &inner);
         let values = stepped.and_then(|stepped| self.try_out(&code.read(), &inner, stepped));
-        let never_runs = inner.test_first && inner.condition.is_some_and(|it| code.number(it) == Some(0.0));
+        let never_runs = inner.test_first
+            && inner
+                .condition
+                .is_some_and(|it| code.number(it) == Some(0.0));
         if never_runs || values.as_ref().is_some_and(|values| values.len() == 1) {
             return code.function().body.append(&mut inner.start);
         }
-        let Some(mut limit) = inner.limit.take() else { return code.push(Statement::Loop(inner)) };
-        let span =
-            inner.condition.map(|condition| code.read().expressions[condition].span).unwrap_or_default();
+        let Some(mut limit) = inner.limit.take() else {
+            return code.push(Statement::Loop(inner));
+        };
+        let span = inner
+            .condition
+            .map(|condition| code.read().expressions[condition].span)
+            .unwrap_or_default();
         if let (Some(stepped), Some(values)) = (stepped, values) {
             // `[unroll(n)]` means its count, and fxc does not unroll a long loop that can end early unless told to.
             let ends_early = has_jump(&inner.body, |jump| !matches!(jump, Statement::Continue));
-            let runs_on = limit == MAX_UNROLLED_ROUNDS || limit == MAX_DYNAMIC_ROUNDS && !ends_early;
+            let runs_on =
+                limit == MAX_UNROLLED_ROUNDS || limit == MAX_DYNAMIC_ROUNDS && !ends_early;
             let rounds = values.len() as u32 - 1;
             if rounds <= MAX_UNROLLED_ROUNDS && (rounds <= limit || runs_on) {
                 return self.write_known_rounds(code, inner, stepped.local, values, span);
@@ -84,7 +97,8 @@ impl Counting<'_> {
             return code.push(Statement::Loop(inner));
         }
         match stepped.and_then(|stepped| Some((stepped, self.stride(&code.read(), stepped)?))) {
-            Some(_) if limit == MAX_DYNAMIC_ROUNDS && self.style.omits(Oddity::LoopLimit, span) => {}
+            Some(_) if limit == MAX_DYNAMIC_ROUNDS && self.style.omits(Oddity::LoopLimit, span) => {
+            }
             // The counter itself tells how many rounds have run.
             Some((Stepped { local, start, .. }, stride)) => {
                 let (counter, last) = (code.local(local), start + stride * f64::from(limit - 1));
@@ -95,7 +109,15 @@ impl Counting<'_> {
                 require(
                     code,
                     &mut inner,
-                    code.binary(if stride > 0.0 { BinaryOp::Less } else { BinaryOp::Greater }, counter, end),
+                    code.binary(
+                        if stride > 0.0 {
+                            BinaryOp::Less
+                        } else {
+                            BinaryOp::Greater
+                        },
+                        counter,
+                        end,
+                    ),
                 );
                 inner.counter = Some(Counter {
                     local,
@@ -118,10 +140,16 @@ impl Counting<'_> {
         if !self.style.is_port {
             loops.insert(span, None);
         }
-        let Some(&Some(bounds)) = loops.get(&span).filter(|_| span != Span::NONE) else { return false };
+        let Some(&Some(bounds)) = loops.get(&span).filter(|_| span != Span::NONE) else {
+            return false;
+        };
         let local = step_of(&code.read(), inner).and_then(|step| assigned(&code.read(), step));
-        inner.counter =
-            local.map(|local| Counter { local, bounds, is_fixed: !inner.step.is_empty(), values: None });
+        inner.counter = local.map(|local| Counter {
+            local,
+            bounds,
+            is_fixed: !inner.step.is_empty(),
+            values: None,
+        });
         true
     }
 
@@ -135,16 +163,30 @@ impl Counting<'_> {
     ) {
         let inside = &values[..values.len() - 1];
         let bounds = [f64::min, f64::max].map(|pick| inside.iter().copied().fold(inside[0], pick));
-        if let Some([low, high]) = self.style.loops.borrow_mut().entry(span).or_insert(Some(bounds)) {
+        if let Some([low, high]) = self
+            .style
+            .loops
+            .borrow_mut()
+            .entry(span)
+            .or_insert(Some(bounds))
+        {
             (*low, *high) = (low.min(bounds[0]), high.max(bounds[1]));
         }
         // Mesa unrolls `for (x = 0; x < 1; x += 1.0 / 12)` wrongly, so such a loop counts its rounds.
-        if values.iter().any(|value| value.fract() != 0.0 && (value * 256.0).fract() != 0.0) {
+        if values
+            .iter()
+            .any(|value| value.fract() != 0.0 && (value * 256.0).fract() != 0.0)
+        {
             inner.condition = None;
             count_rounds(code, &mut inner, code.int(inside.len() as i32));
         }
         let is_fixed = !inner.step.is_empty();
-        inner.counter = Some(Counter { local, bounds, is_fixed, values: is_fixed.then_some(values) });
+        inner.counter = Some(Counter {
+            local,
+            bounds,
+            is_fixed,
+            values: is_fixed.then_some(values),
+        });
         code.push(Statement::Loop(inner));
     }
 
@@ -152,8 +194,12 @@ impl Counting<'_> {
         let condition = inner.condition.filter(|_| inner.test_first)?;
         let step = step_of(module, inner)?;
         let local = assigned(module, step)?;
-        let writes = [&inner.body[..], &inner.step, &[Statement::Evaluate(condition)]]
-            .map(|it| self.writes(module, it, local));
+        let writes = [
+            &inner.body[..],
+            &inner.step,
+            &[Statement::Evaluate(condition)],
+        ]
+        .map(|it| self.writes(module, it, local));
         if writes.iter().sum::<usize>() != 1 {
             return None;
         }
@@ -161,7 +207,13 @@ impl Counting<'_> {
             matches!(statement, Statement::Declare(declared, _) if *declared == local)
                 || self.writes(module, std::slice::from_ref(statement), local) > 0
         };
-        let start = match *before.iter().chain(&inner.start).rev().take(NEARBY_STATEMENTS).find(sets)? {
+        let start = match *before
+            .iter()
+            .chain(&inner.start)
+            .rev()
+            .take(NEARBY_STATEMENTS)
+            .find(sets)?
+        {
             Statement::Declare(declared, value) if declared == local => value?,
             Statement::Evaluate(expr) if assigned(module, expr) == Some(local) => {
                 match module.expressions[expr].kind {
@@ -171,7 +223,11 @@ impl Counting<'_> {
             }
             _ => return None,
         };
-        Some(Stepped { local, start: self.value(module, start, None, 0)?[0], step })
+        Some(Stepped {
+            local,
+            start: self.value(module, start, None, 0)?[0],
+            step,
+        })
     }
 
     /// How many operations of a block write a local.
@@ -196,7 +252,9 @@ impl Counting<'_> {
             current = self.next(module, stepped, current)?;
             values.push(current);
         }
-        self.work.spend(values.len() / 4, module.expressions[stepped.step].span).then_some(values)
+        self.work
+            .spend(values.len() / 4, module.expressions[stepped.step].span)
+            .then_some(values)
     }
 
     fn next(&self, module: &Module, stepped: Stepped, current: f64) -> Option<f64> {
@@ -229,7 +287,9 @@ impl Counting<'_> {
             _ => return None,
         };
         let is_exact = |number: f64| number.fract() == 0.0 && number.abs() <= MAX_COUNTER_START;
-        let is_signed = module.expressions[stepped.step].ty.holds(|scalar| scalar != fxport_ir::Scalar::Uint);
+        let is_signed = module.expressions[stepped.step]
+            .ty
+            .holds(|scalar| scalar != fxport_ir::Scalar::Uint);
         (is_exact(stepped.start) && is_exact(stride) && (stride > 0.0 || stride < 0.0 && is_signed))
             .then_some(stride)
     }
@@ -255,12 +315,27 @@ impl Counting<'_> {
             ExprKind::Global(_) => module.constant(id)?.into(),
             ref kind => {
                 let operand = |operand| self.value(module, operand, counter, depth + 1);
-                let values: SmallVec<[Value; 3]> =
-                    kind.operands().into_iter().map(operand).collect::<Option<_>>()?;
-                operate(module, expr, &values.iter().map(Value::as_slice).collect::<SmallVec<[_; 3]>>())?
+                let values: SmallVec<[Value; 3]> = kind
+                    .operands()
+                    .into_iter()
+                    .map(operand)
+                    .collect::<Option<_>>()?;
+                operate(
+                    module,
+                    expr,
+                    &values
+                        .iter()
+                        .map(Value::as_slice)
+                        .collect::<SmallVec<[_; 3]>>(),
+                )?
             }
         };
-        Some(value.iter().map(|&number| f64::from(number as f32)).collect())
+        Some(
+            value
+                .iter()
+                .map(|&number| f64::from(number as f32))
+                .collect(),
+        )
     }
 }
 
@@ -268,12 +343,14 @@ impl Counting<'_> {
 fn step_of(module: &Module, inner: &Loop) -> Option<Id<Expr>> {
     let mut step = match inner.step[..] {
         [Statement::Evaluate(step)] => step,
-        [] if !has_jump(&inner.body, |jump| matches!(jump, Statement::Continue)) => {
-            match inner.body.iter().rfind(|statement| !matches!(statement, Statement::Comments(_)))? {
-                Statement::Evaluate(step) => *step,
-                _ => return None,
-            }
-        }
+        [] if !has_jump(&inner.body, |jump| matches!(jump, Statement::Continue)) => match inner
+            .body
+            .iter()
+            .rfind(|statement| !matches!(statement, Statement::Comments(_)))?
+        {
+            Statement::Evaluate(step) => *step,
+            _ => return None,
+        },
         _ => return None,
     };
     // The first of `i++, x += dx` counts.
@@ -287,21 +364,36 @@ fn step_of(module: &Module, inner: &Loop) -> Option<Id<Expr>> {
 fn most_rounds(code: &Builder) -> Id<Expr> {
     const NAME: &str = "MAX_LOOP_ROUNDS";
     let is_it = |global: &Global| global.span == Span::NONE && global.name == NAME;
-    let known = code.read().globals.iter().find(|(_, global)| is_it(global)).map(|(id, _)| id);
+    let known = code
+        .read()
+        .globals
+        .iter()
+        .find(|(_, global)| is_it(global))
+        .map(|(id, _)| id);
     code.global(known.unwrap_or_else(|| {
         let storage = Storage::Constant(smallvec![MAX_DYNAMIC_ROUNDS.into()]);
-        code.module().globals.add(Global { name: NAME.into(), ty: Type::INT, storage, span: Span::NONE })
+        code.module().globals.add(Global {
+            name: NAME.into(),
+            ty: Type::INT,
+            storage,
+            span: Span::NONE,
+        })
     }))
 }
 
 /// The scalar local that an expression sets as a whole.
 fn assigned(module: &Module, expr: Id<Expr>) -> Option<Id<Local>> {
-    let (ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _)) = module.expressions[expr].kind
+    let (ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _)) =
+        module.expressions[expr].kind
     else {
         return None;
     };
     match module.expressions[place] {
-        Expr { kind: ExprKind::Local(local), ty: Type::Numeric(_, Shape::Scalar), .. } => Some(local),
+        Expr {
+            kind: ExprKind::Local(local),
+            ty: Type::Numeric(_, Shape::Scalar),
+            ..
+        } => Some(local),
         _ => None,
     }
 }
@@ -316,14 +408,20 @@ fn count_rounds(code: &Builder, inner: &mut Loop, limit: Id<Expr>) {
         (inner.start, inner.step) = (start, step);
     } else {
         code.function().body.extend(start);
-        let comments = inner.body.iter().take_while(|it| matches!(it, Statement::Comments(_))).count();
+        let comments = inner
+            .body
+            .iter()
+            .take_while(|it| matches!(it, Statement::Comments(_)))
+            .count();
         inner.body.splice(comments..comments, step);
     }
     require(code, inner, code.binary(BinaryOp::Less, rounds, limit));
 }
 
 fn require(code: &Builder, inner: &mut Loop, also: Id<Expr>) {
-    let own = inner.condition.filter(|&condition| code.number(condition) != Some(1.0));
+    let own = inner
+        .condition
+        .filter(|&condition| code.number(condition) != Some(1.0));
     inner.condition = Some(own.map_or(also, |own| code.binary(BinaryOp::And, own, also)));
 }
 

@@ -46,10 +46,21 @@ pub(super) fn remove_unread_objects(code: &Builder, summaries: &Summaries) {
 fn remove(code: &Builder, summaries: &Summaries, keeps_numbers: bool) {
     let (module, function) = (&*code.read(), &mut *code.function());
     let is_kept = |ty| keeps_numbers && !matches!(ty, Type::Object(_)) && module.rows(ty) > 0;
-    let reads = function.locals.iter().map(|(_, local)| is_kept(local.ty).into()).collect();
-    let mut sweep = Sweep { module, summaries, reads };
+    let reads = function
+        .locals
+        .iter()
+        .map(|(_, local)| is_kept(local.ty).into())
+        .collect();
+    let mut sweep = Sweep {
+        module,
+        summaries,
+        reads,
+    };
     // The caller reads the outputs.
-    function.arguments.iter().for_each(|argument| sweep.reads[argument.local.index()] = 1);
+    function
+        .arguments
+        .iter()
+        .for_each(|argument| sweep.reads[argument.local.index()] = 1);
     fxport_ir::for_each_statement(&function.body, &mut |statement| sweep.count(statement, 1));
     sweep.block(&mut function.body);
 }
@@ -63,7 +74,9 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn count(&mut self, statement: &Statement, change: isize) {
-        let Some(root) = statement.expression() else { return };
+        let Some(root) = statement.expression() else {
+            return;
+        };
         self.module.walk(root, &mut |_, expr| {
             if let ExprKind::Local(local) = expr.kind {
                 self.reads[local.index()] += change;
@@ -82,7 +95,11 @@ impl Sweep<'_> {
         else {
             return None;
         };
-        if let ExprKind::Local(local) = self.module.root(place) { Some(local.index()) } else { None }
+        if let ExprKind::Local(local) = self.module.root(place) {
+            Some(local.index())
+        } else {
+            None
+        }
     }
 
     /// It goes backwards, so that one removal makes way for the next.
@@ -102,18 +119,26 @@ impl Sweep<'_> {
     fn is_dead(&self, statement: &Statement) -> bool {
         let is_pure = |expr| !self.summaries.has_effects(self.module, expr);
         match *statement {
-            Statement::Declare(local, value) => self.reads[local.index()] == 0 && value.is_none_or(is_pure),
+            Statement::Declare(local, value) => {
+                self.reads[local.index()] == 0 && value.is_none_or(is_pure)
+            }
             Statement::Evaluate(expr) => match self.stored(expr) {
                 Some(local) => {
                     self.reads[local] == 0
-                        && self.module.expressions[expr].kind.operands().into_iter().all(is_pure)
+                        && self.module.expressions[expr]
+                            .kind
+                            .operands()
+                            .into_iter()
+                            .all(is_pure)
                 }
                 None => is_pure(expr),
             },
             Statement::Block(ref inner) => inner.is_empty(),
-            Statement::If { condition, ref accept, ref reject } => {
-                accept.is_empty() && reject.is_empty() && is_pure(condition)
-            }
+            Statement::If {
+                condition,
+                ref accept,
+                ref reject,
+            } => accept.is_empty() && reject.is_empty() && is_pure(condition),
             _ => false,
         }
     }

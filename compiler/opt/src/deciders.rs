@@ -6,7 +6,8 @@
 use std::rc::Rc;
 
 use fxport_ir::{
-    BinaryOp, Expr, ExprKind, Function, Id, Math, Module, Statement, UnaryOp, for_each_statement, with_stack,
+    BinaryOp, Expr, ExprKind, Function, Id, Math, Module, Statement, UnaryOp, for_each_statement,
+    with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,11 @@ impl Deciders {
             return known.clone();
         }
         let function = &module.functions[id];
-        let mut search = Search { module, sources: vec![None; function.locals.len()], found: Vec::new() };
+        let mut search = Search {
+            module,
+            sources: vec![None; function.locals.len()],
+            found: Vec::new(),
+        };
         for (position, (argument, local)) in (0..Arguments::BITS).zip(function.signature()) {
             search.sources[argument.local.index()] = (!local.written).then_some(1 << position);
         }
@@ -37,15 +42,18 @@ impl Deciders {
                     search.sources[local.index()] = search.sources_of(value);
                 }
                 _ if self.skips_branches => {}
-                Statement::If { condition: test, .. } | Statement::Switch { selector: test, .. } => {
-                    search.test(test)
+                Statement::If {
+                    condition: test, ..
                 }
+                | Statement::Switch { selector: test, .. } => search.test(test),
                 Statement::Loop(ref inner) => {
                     search.rounds(inner.start.iter().chain([statement]).chain(&inner.step))
                 }
                 _ => {}
             }
-            let Some(root) = statement.expression() else { return };
+            let Some(root) = statement.expression() else {
+                return;
+            };
             module.walk(root, &mut |_, expr| match expr.kind {
                 ExprKind::Math(Math::Pow, ref operands) => search.test(operands[1]),
                 ExprKind::Call(callee, ref operands) => {
@@ -81,7 +89,9 @@ impl Search<'_> {
     fn sources_of(&self, root: Id<Expr>) -> Option<Arguments> {
         let mut all = 0;
         let varies = self.module.any(root, &mut |id, expr| match expr.kind {
-            ExprKind::Local(local) => self.sources[local.index()].map(|sources| all |= sources).is_none(),
+            ExprKind::Local(local) => self.sources[local.index()]
+                .map(|sources| all |= sources)
+                .is_none(),
             ExprKind::Global(_) => self.module.constant(id).is_none(),
             ExprKind::Call(..) | ExprKind::Sample(_) => true,
             _ => false,
@@ -114,8 +124,12 @@ impl Search<'_> {
     }
 
     fn pass_on(&mut self, set: Arguments, operands: &[Id<Expr>]) {
-        let mut given = (0..Arguments::BITS).zip(operands).filter(|(position, _)| set >> position & 1 != 0);
-        let sources = given.try_fold(0, |all, (_, &operand)| Some(all | self.sources_of(operand)?));
+        let mut given = (0..Arguments::BITS)
+            .zip(operands)
+            .filter(|(position, _)| set >> position & 1 != 0);
+        let sources = given.try_fold(0, |all, (_, &operand)| {
+            Some(all | self.sources_of(operand)?)
+        });
         self.found.extend(sources);
     }
 }

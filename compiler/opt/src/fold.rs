@@ -1,8 +1,8 @@
 //! Computes what constants decide, with the evaluator's operations: values, branches and cases.
 
 use fxport_ir::{
-    BinaryOp, Builder, Case, Expr, ExprKind, Id, Local, Math, Module, Rewrite, Statement, Type, Value,
-    operate,
+    BinaryOp, Builder, Case, Expr, ExprKind, Id, Local, Math, Module, Rewrite, Statement, Type,
+    Value, operate,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,7 +10,11 @@ use smallvec::SmallVec;
 use super::summary::Summaries;
 
 pub(super) fn fold(code: &Builder, summaries: &Summaries) {
-    Folder { summaries, known: FxHashMap::default() }.function(code);
+    Folder {
+        summaries,
+        known: FxHashMap::default(),
+    }
+    .function(code);
 }
 
 struct Folder<'a> {
@@ -38,7 +42,9 @@ impl Rewrite for Folder<'_> {
         let (folded, ty) = (self.outcome(&code.read(), id), code.type_of(id));
         let (result, dropped) = match folded {
             None => return id,
-            Some(Folded::Value(value)) => return code.add_expression(ExprKind::Constant(value), ty),
+            Some(Folded::Value(value)) => {
+                return code.add_expression(ExprKind::Constant(value), ty);
+            }
             Some(Folded::Operand { kept, dropped }) => (kept, dropped),
             Some(Folded::Zero { dropped }) => (code.filled(ty, 0.0), dropped),
         };
@@ -56,22 +62,38 @@ impl Rewrite for Folder<'_> {
                 };
                 code.push(Statement::Declare(local, Some(value)));
             }
-            Statement::If { condition, accept, reject } => {
+            Statement::If {
+                condition,
+                accept,
+                reject,
+            } => {
                 let condition = self.expression(code, condition);
                 if let Some(flag) = code.number(condition) {
                     let taken = self.block(code, if flag != 0.0 { accept } else { reject });
                     return code.function().body.extend(taken);
                 }
                 let (accept, reject) = (self.block(code, accept), self.block(code, reject));
-                code.push(Statement::If { condition, accept, reject });
+                code.push(Statement::If {
+                    condition,
+                    accept,
+                    reject,
+                });
             }
-            Statement::Switch { selector, mut cases } => {
+            Statement::Switch {
+                selector,
+                mut cases,
+            } => {
                 let selector = self.expression(code, selector);
                 // The switch stays, for any `break` in the case that is taken.
                 if let Some(number) = code.number(selector) {
                     let find = |label| cases.iter().position(|case| case.labels.contains(&label));
-                    let Some(taken) = find(Some(number as i32)).or_else(|| find(None)) else { return };
-                    cases = vec![Case { labels: vec![None], body: cases.swap_remove(taken).body }];
+                    let Some(taken) = find(Some(number as i32)).or_else(|| find(None)) else {
+                        return;
+                    };
+                    cases = vec![Case {
+                        labels: vec![None],
+                        body: cases.swap_remove(taken).body,
+                    }];
                 }
                 cases
                     .iter_mut()
@@ -106,33 +128,59 @@ impl Folder<'_> {
             | ExprKind::Math(Math::Noise, _) => return None,
             _ => {}
         }
-        if let Some(values) =
-            expr.kind.operands().into_iter().map(value).collect::<Option<SmallVec<[_; 4]>>>()
+        if let Some(values) = expr
+            .kind
+            .operands()
+            .into_iter()
+            .map(value)
+            .collect::<Option<SmallVec<[_; 4]>>>()
         {
             return operate(module, expr, &values).map(Folded::Value);
         }
-        let is_all =
-            |operand, test: fn(&f64) -> bool| value(operand).is_some_and(|value| value.iter().all(test));
-        let (is_zero, is_set) =
-            (|it| is_all(it, |&number| number == 0.0), |it| is_all(it, |&number| number != 0.0));
+        let is_all = |operand, test: fn(&f64) -> bool| {
+            value(operand).is_some_and(|value| value.iter().all(test))
+        };
+        let (is_zero, is_set) = (
+            |it| is_all(it, |&number| number == 0.0),
+            |it| is_all(it, |&number| number != 0.0),
+        );
         match expr.kind {
-            ExprKind::Select { condition, accept, reject } if is_set(condition) => {
-                Some(Folded::Operand { kept: accept, dropped: reject })
-            }
-            ExprKind::Select { condition, accept, reject } if is_zero(condition) => {
-                Some(Folded::Operand { kept: reject, dropped: accept })
-            }
-            ExprKind::Binary(op, left, right) => {
-                [(left, right), (right, left)].into_iter().find_map(|(one, other)| match op {
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } if is_set(condition) => Some(Folded::Operand {
+                kept: accept,
+                dropped: reject,
+            }),
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } if is_zero(condition) => Some(Folded::Operand {
+                kept: reject,
+                dropped: accept,
+            }),
+            ExprKind::Binary(op, left, right) => [(left, right), (right, left)]
+                .into_iter()
+                .find_map(|(one, other)| match op {
                     BinaryOp::Multiply | BinaryOp::And if is_zero(one) => {
                         Some(Folded::Zero { dropped: other })
                     }
-                    BinaryOp::Or if is_set(one) => Some(Folded::Operand { kept: one, dropped: other }),
-                    BinaryOp::And if is_set(one) => Some(Folded::Operand { kept: other, dropped: one }),
-                    BinaryOp::Or if is_zero(one) => Some(Folded::Operand { kept: other, dropped: one }),
+                    BinaryOp::Or if is_set(one) => Some(Folded::Operand {
+                        kept: one,
+                        dropped: other,
+                    }),
+                    BinaryOp::And if is_set(one) => Some(Folded::Operand {
+                        kept: other,
+                        dropped: one,
+                    }),
+                    BinaryOp::Or if is_zero(one) => Some(Folded::Operand {
+                        kept: other,
+                        dropped: one,
+                    }),
                     _ => None,
-                })
-            }
+                }),
             _ => None,
         }
     }

@@ -45,10 +45,13 @@ impl Helpers {
     ) -> Id<Expr> {
         let known = self.0.borrow().get(&key).copied();
         let function = known.unwrap_or_else(|| {
-            let name = key.1.map_or(key.0.into(), |width| format!("{}{width}", key.0));
+            let name = key
+                .1
+                .map_or(key.0.into(), |width| format!("{}{width}", key.0));
             let formals = arguments.map(|(name, value)| (name, code.type_of(value)));
-            let function =
-                code.add_function(&name, &formals, |own| write(std::array::from_fn(|index| own[index])));
+            let function = code.add_function(&name, &formals, |own| {
+                write(std::array::from_fn(|index| own[index]))
+            });
             self.0.borrow_mut().insert(key, function);
             function
         });

@@ -8,8 +8,8 @@ use fxport_ir::limits::MAX_CALL_DEPTH;
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{
-    Block, Case, Expr, ExprKind, Function, Global, Id, Loop, Member, Module, Statement, Storage, Struct,
-    Type, Value, with_stack,
+    Block, Case, Expr, ExprKind, Function, Global, Id, Loop, Member, Module, Statement, Storage,
+    Struct, Type, Value, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -52,14 +52,19 @@ impl Import<'_, '_> {
         // The checker follows the calls of shaders, but not those of statics' initialisers or of `compile`'s arguments.
         if self.depth == MAX_CALL_DEPTH {
             self.work.fail(
-                Report::error(format!("calls are limited to a depth of {MAX_CALL_DEPTH}")).at(source.span),
+                Report::error(format!("calls are limited to a depth of {MAX_CALL_DEPTH}"))
+                    .at(source.span),
             );
         }
         let mut locals = source.locals.clone();
-        locals.values_mut().for_each(|local| local.ty = self.ty(local.ty));
+        locals
+            .values_mut()
+            .for_each(|local| local.ty = self.ty(local.ty));
         self.depth += 1;
         let goes_on = self.work.spend(locals.len(), source.span);
-        let body = self.with_scope(true, |import| import.block(if goes_on { &source.body } else { &[] }));
+        let body = self.with_scope(true, |import| {
+            import.block(if goes_on { &source.body } else { &[] })
+        });
         self.depth -= 1;
         let function = Function {
             name: source.name.clone(),
@@ -69,7 +74,11 @@ impl Import<'_, '_> {
             locals,
             body,
             // The HLSL of an intrinsic lies in no file.
-            span: if source.span.start == 0 { Span::NONE } else { source.span },
+            span: if source.span.start == 0 {
+                Span::NONE
+            } else {
+                source.span
+            },
         };
         let copy = self.target.functions.add(function);
         self.imported.functions.insert(id, copy);
@@ -77,14 +86,21 @@ impl Import<'_, '_> {
     }
 
     fn block(&mut self, block: &[Statement]) -> Block {
-        let sources = self.spelling.as_ref().map(|spelling| &spelling.effect.sources);
+        let sources = self
+            .spelling
+            .as_ref()
+            .map(|spelling| &spelling.effect.sources);
         let statements = block.iter().filter(|statement| match statement {
             Statement::Comments(span) => {
                 sources.is_some_and(|sources| !sources.comments_in(*span).is_empty())
             }
             _ => true,
         });
-        with_stack(|| statements.map(|statement| self.statement(statement)).collect())
+        with_stack(|| {
+            statements
+                .map(|statement| self.statement(statement))
+                .collect()
+        })
     }
 
     fn statement(&mut self, statement: &Statement) -> Statement {
@@ -94,25 +110,43 @@ impl Import<'_, '_> {
             (Statement::Return(_), value) => Statement::Return(value),
             (Statement::Evaluate(_), Some(expr)) => Statement::Evaluate(expr),
             (Statement::Block(block), _) => Statement::Block(self.block(block)),
-            (Statement::If { accept, reject, .. }, Some(condition)) => {
-                Statement::If { condition, accept: self.block(accept), reject: self.block(reject) }
-            }
+            (Statement::If { accept, reject, .. }, Some(condition)) => Statement::If {
+                condition,
+                accept: self.block(accept),
+                reject: self.block(reject),
+            },
             (Statement::Loop(inner), condition) => {
                 let [start, body, step] =
                     [&inner.start, &inner.body, &inner.step].map(|block| self.block(block));
-                Statement::Loop(Box::new(Loop { start, condition, body, step, counter: None, ..**inner }))
+                Statement::Loop(Box::new(Loop {
+                    start,
+                    condition,
+                    body,
+                    step,
+                    counter: None,
+                    ..**inner
+                }))
             }
             (Statement::Switch { cases, .. }, Some(selector)) => {
-                let case = |case: &Case| Case { labels: case.labels.clone(), body: self.block(&case.body) };
-                Statement::Switch { selector, cases: cases.iter().map(case).collect() }
+                let case = |case: &Case| Case {
+                    labels: case.labels.clone(),
+                    body: self.block(&case.body),
+                };
+                Statement::Switch {
+                    selector,
+                    cases: cases.iter().map(case).collect(),
+                }
             }
             _ => statement.clone(),
         }
     }
 
     pub fn expression(&mut self, id: Id<Expr>) -> Id<Expr> {
-        let spelt =
-            if self.spelling.is_some() && !self.work.has_failed() { self.as_written(id) } else { None };
+        let spelt = if self.spelling.is_some() && !self.work.has_failed() {
+            self.as_written(id)
+        } else {
+            None
+        };
         spelt.unwrap_or_else(|| self.copy(id))
     }
 
@@ -120,7 +154,11 @@ impl Import<'_, '_> {
     pub fn copy(&mut self, id: Id<Expr>) -> Id<Expr> {
         let Expr { ref kind, ty, span } = self.source.expressions[id];
         let is_built = matches!(kind, ExprKind::Constant(_) | ExprKind::Construct(_));
-        let size = if is_built { self.source.components(ty) } else { 0 };
+        let size = if is_built {
+            self.source.components(ty)
+        } else {
+            0
+        };
         if !self.work.spend(1 + size, span) {
             return self.target.expressions.add(Expr {
                 kind: ExprKind::Constant(Value::new()),
@@ -130,7 +168,11 @@ impl Import<'_, '_> {
         }
         let mut operands = kind.operands();
         if !operands.is_empty() {
-            with_stack(|| operands.iter_mut().for_each(|operand| *operand = self.expression(*operand)));
+            with_stack(|| {
+                operands
+                    .iter_mut()
+                    .for_each(|operand| *operand = self.expression(*operand))
+            });
         }
         let kind = match *kind {
             ExprKind::Global(global) => ExprKind::Global(self.global(global)),
@@ -146,7 +188,10 @@ impl Import<'_, '_> {
             return known;
         }
         let source = &self.source.globals[id];
-        let mut global = Global { ty: self.ty(source.ty), ..source.clone() };
+        let mut global = Global {
+            ty: self.ty(source.ty),
+            ..source.clone()
+        };
         let copy = match source.storage {
             Storage::State(state, index) => *self
                 .states
@@ -161,12 +206,17 @@ impl Import<'_, '_> {
         };
         self.imported.globals.insert(id, copy);
         match self.target.globals[copy].storage {
-            Storage::Uniform { parameter, .. } => _ = self.imported.parameters.insert(copy, parameter),
+            Storage::Uniform { parameter, .. } => {
+                _ = self.imported.parameters.insert(copy, parameter)
+            }
             Storage::Constant(ref value) => _ = self.work.spend(value.len(), source.span),
             Storage::Static(Some(initializer)) => {
                 let initializer = self.outside_functions(|import| import.expression(initializer));
                 self.target.globals[copy].storage = Storage::Static(Some(initializer));
-                if !matches!(self.target.expressions[initializer].kind, ExprKind::Constant(_)) {
+                if !matches!(
+                    self.target.expressions[initializer].kind,
+                    ExprKind::Constant(_)
+                ) {
                     self.imported.computed_statics.insert(copy, id.index());
                 }
             }
@@ -185,16 +235,26 @@ impl Import<'_, '_> {
                 let element = self.ty(array.element);
                 self.target.array_of(element, array.length)
             }
-            Type::Struct(id) => Type::Struct(self.imported.structs.get(&id).copied().unwrap_or_else(|| {
-                let source = &self.source.structs[id];
-                let members =
-                    source.members.iter().map(|it| Member { ty: self.ty(it.ty), ..it.clone() }).collect();
-                let copy = self.target.add_struct(source.name.clone(), members);
-                self.imported.structs.insert(id, copy);
-                copy
-            })),
+            Type::Struct(id) => {
+                Type::Struct(self.imported.structs.get(&id).copied().unwrap_or_else(|| {
+                    let source = &self.source.structs[id];
+                    let members = source
+                        .members
+                        .iter()
+                        .map(|it| Member {
+                            ty: self.ty(it.ty),
+                            ..it.clone()
+                        })
+                        .collect();
+                    let copy = self.target.add_struct(source.name.clone(), members);
+                    self.imported.structs.insert(id, copy);
+                    copy
+                }))
+            }
             Type::Numeric(scalar, shape) => Type::Numeric(
-                self.spelling.as_ref().map_or(scalar, |spelling| spelling.scalar(scalar)),
+                self.spelling
+                    .as_ref()
+                    .map_or(scalar, |spelling| spelling.scalar(scalar)),
                 shape,
             ),
             _ => ty,

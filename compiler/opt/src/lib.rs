@@ -40,14 +40,16 @@ mod work;
 use fxport_ir::diagnostic::Report;
 pub use link::{Bindings, UnknownBindings, sampler_slots};
 pub use link::{
-    Buffer, FRAGMENT_ENTRY, Linked, Linker, Listing, Program, ResourceSlot, ShaderSource, ShaderUsage,
-    Uniform, UniformSource, VERTEX_ENTRY,
+    Buffer, FRAGMENT_ENTRY, Linked, Linker, Listing, Program, ResourceSlot, ShaderSource,
+    ShaderUsage, Uniform, UniformSource, VERTEX_ENTRY,
 };
 pub use lookups::SamplerUse;
 pub use observer::{Observer, PASS_NAMES};
 pub use port::{Ported, PortedProgram};
 pub use style::Oddity;
-pub use variant::{Attribute, AttributeKind, CLIP_POSITION, FogSource, Points, SamplerVariant, Variant};
+pub use variant::{
+    Attribute, AttributeKind, CLIP_POSITION, FogSource, Points, SamplerVariant, Variant,
+};
 
 /// Finds out what one shader uses.
 pub fn usage(source: ShaderSource) -> Result<ShaderUsage, Report> {

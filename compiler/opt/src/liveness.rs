@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use fxport_ir::source::Span;
 use fxport_ir::{
-    Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement, with_stack,
+    Direction, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Statement,
+    with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -37,7 +38,11 @@ impl Mask {
     }
 
     fn first(count: usize) -> Self {
-        Self(if count > Self::LAST { u128::MAX } else { (1 << count) - 1 })
+        Self(if count > Self::LAST {
+            u128::MAX
+        } else {
+            (1 << count) - 1
+        })
     }
 
     /// The same components within a whole in which this part starts at `offset`.
@@ -49,7 +54,10 @@ impl Mask {
     /// The components of one part.
     fn part(self, offset: usize, length: usize) -> Self {
         // A signed shift repeats the last bit.
-        Self((self.0.cast_signed() >> offset.min(Self::LAST)).cast_unsigned() & Self::first(length).0)
+        Self(
+            (self.0.cast_signed() >> offset.min(Self::LAST)).cast_unsigned()
+                & Self::first(length).0,
+        )
     }
 }
 
@@ -66,19 +74,33 @@ pub(super) struct Live {
 }
 
 /// What is needed to compute all of a function's outputs.
-pub(super) fn live(module: &Module, summaries: &Summaries, work: &Work, function: Id<Function>) -> Live {
+pub(super) fn live(
+    module: &Module,
+    summaries: &Summaries,
+    work: &Work,
+    function: Id<Function>,
+) -> Live {
     let (globals, stored, calls) = Default::default();
-    let mut analysis = Analysis { module, summaries, work, globals, stored, calls };
+    let mut analysis = Analysis {
+        module,
+        summaries,
+        work,
+        globals,
+        stored,
+        calls,
+    };
     loop {
         let outputs = vec![Mask::ALL; module.functions[function].arguments.len() + 1];
         let arguments = analysis.function(function, outputs);
         // A static is followed without regard to order, so a store to it may have been passed over too early.
-        let is_settled = analysis
-            .stored
-            .drain()
-            .all(|(global, seen)| analysis.globals.get(&global).copied().unwrap_or_default() == seen);
+        let is_settled = analysis.stored.drain().all(|(global, seen)| {
+            analysis.globals.get(&global).copied().unwrap_or_default() == seen
+        });
         if is_settled || work.has_failed() {
-            return Live { arguments, globals: analysis.globals };
+            return Live {
+                arguments,
+                globals: analysis.globals,
+            };
         }
         analysis.calls.clear();
     }
@@ -106,8 +128,11 @@ impl Analysis<'_> {
         }
         let function = &self.module.functions[id];
         let mut at_end = Needed::default();
-        for (argument, &needed) in
-            function.arguments.iter().zip(&key.1).filter(|(it, _)| it.direction != Direction::In)
+        for (argument, &needed) in function
+            .arguments
+            .iter()
+            .zip(&key.1)
+            .filter(|(it, _)| it.direction != Direction::In)
         {
             at_end.add(argument.local, needed);
         }
@@ -125,8 +150,11 @@ impl Analysis<'_> {
             useful: 0,
         };
         walk.block(&function.body);
-        let inputs: Rc<[_]> =
-            function.arguments.iter().map(|argument| walk.needed.of(argument.local)).collect();
+        let inputs: Rc<[_]> = function
+            .arguments
+            .iter()
+            .map(|argument| walk.needed.of(argument.local))
+            .collect();
         self.calls.insert(key, inputs.clone());
         inputs
     }
@@ -142,7 +170,8 @@ impl Needed {
     }
 
     fn of(&self, local: Id<Local>) -> Mask {
-        self.find(local).map_or(Mask::NONE, |position| self.0[position].1)
+        self.find(local)
+            .map_or(Mask::NONE, |position| self.0[position].1)
     }
 
     fn add(&mut self, local: Id<Local>, mask: Mask) {
@@ -154,11 +183,15 @@ impl Needed {
     }
 
     fn take(&mut self, local: Id<Local>) -> Mask {
-        self.find(local).map_or(Mask::NONE, |position| self.0.remove(position).1)
+        self.find(local)
+            .map_or(Mask::NONE, |position| self.0.remove(position).1)
     }
 
     fn unite(&mut self, other: &Self) {
-        other.0.iter().for_each(|&(local, mask)| self.add(local, mask));
+        other
+            .0
+            .iter()
+            .for_each(|&(local, mask)| self.add(local, mask));
     }
 
     /// What a copy or a union counts against the limit on operations.
@@ -184,12 +217,21 @@ struct Walk<'a, 'm> {
 
 impl Walk<'_, '_> {
     fn block(&mut self, block: &[Statement]) {
-        with_stack(|| block.iter().rev().for_each(|statement| self.statement(statement)));
+        with_stack(|| {
+            block
+                .iter()
+                .rev()
+                .for_each(|statement| self.statement(statement))
+        });
     }
 
     fn statement(&mut self, statement: &Statement) {
         let is_simple = matches!(statement, Statement::Declare(..) | Statement::Evaluate(_));
-        if !self.analysis.work.spend(if is_simple { 0 } else { self.needed.cost() }, Span::NONE) {
+        if !self
+            .analysis
+            .work
+            .spend(if is_simple { 0 } else { self.needed.cost() }, Span::NONE)
+        {
             return;
         }
         let useful = self.useful;
@@ -205,9 +247,16 @@ impl Walk<'_, '_> {
             }
             Statement::If { .. } | Statement::Switch { .. } => {
                 self.branches(statement);
-                if self.useful > useful { Mask::ALL } else { Mask::NONE }
+                if self.useful > useful {
+                    Mask::ALL
+                } else {
+                    Mask::NONE
+                }
             }
-            Statement::Break | Statement::Continue | Statement::Return(_) | Statement::Discard(_) => {
+            Statement::Break
+            | Statement::Continue
+            | Statement::Return(_)
+            | Statement::Discard(_) => {
                 match statement {
                     Statement::Break => self.needed.clone_from(&self.at_break),
                     Statement::Continue => self.needed.clone_from(&self.at_continue),
@@ -218,7 +267,10 @@ impl Walk<'_, '_> {
                 self.result
             }
         };
-        statement.expression().into_iter().for_each(|expr| self.need(expr, wanted));
+        statement
+            .expression()
+            .into_iter()
+            .for_each(|expr| self.need(expr, wanted));
     }
 
     fn branches(&mut self, statement: &Statement) {
@@ -226,7 +278,11 @@ impl Walk<'_, '_> {
         let is_switch = matches!(statement, Statement::Switch { .. });
         let outer = is_switch.then(|| std::mem::replace(&mut self.at_break, after.clone()));
         // A switch may take no case at all.
-        let mut before = if is_switch { after.clone() } else { Needed::default() };
+        let mut before = if is_switch {
+            after.clone()
+        } else {
+            Needed::default()
+        };
         statement.for_each_block(|arm| {
             self.needed.clone_from(&after);
             self.block(arm);
@@ -243,15 +299,27 @@ impl Walk<'_, '_> {
             std::mem::take(&mut self.at_continue),
         );
         let mut at_test = self.needed.clone();
-        at_test.unite(&self.at_heads.remove(&std::ptr::from_ref(inner)).unwrap_or_default());
+        at_test.unite(
+            &self
+                .at_heads
+                .remove(&std::ptr::from_ref(inner))
+                .unwrap_or_default(),
+        );
         loop {
             self.needed.clone_from(&at_test);
             self.block(&inner.step);
             self.at_continue.clone_from(&self.needed);
             self.block(&inner.body);
             self.needed.unite(&self.at_break);
-            let wanted = if self.useful > useful { Mask::ALL } else { Mask::NONE };
-            inner.condition.into_iter().for_each(|condition| self.need(condition, wanted));
+            let wanted = if self.useful > useful {
+                Mask::ALL
+            } else {
+                Mask::NONE
+            };
+            inner
+                .condition
+                .into_iter()
+                .for_each(|condition| self.need(condition, wanted));
             self.needed.unite(&at_test);
             if self.needed == at_test || !self.analysis.work.spend(1 + at_test.cost(), Span::NONE) {
                 break;
@@ -281,7 +349,10 @@ impl Walk<'_, '_> {
             let lanes = picks.iter().enumerate().filter(|&(lane, _)| mask.has(lane));
             return Some(Mask(lanes.fold(0, |bits, (_, pick)| bits | 1 << pick)));
         }
-        Some(mask.part(0, self.analysis.module.components(expr.ty)).placed_at(self.offset(expr)?))
+        Some(
+            mask.part(0, self.analysis.module.components(expr.ty))
+                .placed_at(self.offset(expr)?),
+        )
     }
 
     /// Visits an expression of which `wanted` is needed. Operands are visited last to first.
@@ -296,7 +367,9 @@ impl Walk<'_, '_> {
             }
             ExprKind::Global(_) => {}
             _ if !self.analysis.work.spend(0, Span::NONE) => {}
-            _ => with_stack(|| self.need_operands(expr, wanted.part(0, module.components(expr.ty)))),
+            _ => {
+                with_stack(|| self.need_operands(expr, wanted.part(0, module.components(expr.ty))))
+            }
         }
     }
 
@@ -305,7 +378,11 @@ impl Walk<'_, '_> {
         let size = |id: Id<Expr>| module.components(module.expressions[id].ty);
         match expr.kind {
             ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => {
-                self.need(base, self.within_base(expr, wanted).unwrap_or(wanted.all_if_any()));
+                self.need(
+                    base,
+                    self.within_base(expr, wanted)
+                        .unwrap_or(wanted.all_if_any()),
+                );
                 if let ExprKind::Index(_, index) = expr.kind {
                     self.need(index, wanted.all_if_any());
                 }
@@ -317,9 +394,12 @@ impl Walk<'_, '_> {
                     self.need(part, wanted.part(offset, size(part)));
                 }
             }
-            ExprKind::Target => {
-                self.targets.last().copied().into_iter().for_each(|place| self.need(place, wanted))
-            }
+            ExprKind::Target => self
+                .targets
+                .last()
+                .copied()
+                .into_iter()
+                .for_each(|place| self.need(place, wanted)),
             ExprKind::Assign { place, value } => {
                 let mut needed = self.store(place);
                 needed |= wanted;
@@ -351,8 +431,16 @@ impl Walk<'_, '_> {
                     _ => false,
                 };
                 for operand in kind.operands().into_iter().rev() {
-                    let keeps_lanes = is_lane_by_lane && size(operand) == module.components(expr.ty);
-                    self.need(operand, if keeps_lanes { wanted } else { wanted.all_if_any() });
+                    let keeps_lanes =
+                        is_lane_by_lane && size(operand) == module.components(expr.ty);
+                    self.need(
+                        operand,
+                        if keeps_lanes {
+                            wanted
+                        } else {
+                            wanted.all_if_any()
+                        },
+                    );
                 }
             }
         }
@@ -373,7 +461,12 @@ impl Walk<'_, '_> {
         }
         if let (ExprKind::Local(local), Some(replaced)) = (&part.kind, replaced) {
             let is_whole = std::ptr::eq(part, &module.expressions[place]);
-            let kept = self.needed.take(*local).0 & if is_whole { 0 } else { !replaced.0 | 1 << Mask::LAST };
+            let kept = self.needed.take(*local).0
+                & if is_whole {
+                    0
+                } else {
+                    !replaced.0 | 1 << Mask::LAST
+                };
             self.needed.add(*local, Mask(kept));
         }
         needed
@@ -385,16 +478,23 @@ impl Walk<'_, '_> {
         let whole = match expr.kind {
             ExprKind::Local(local) => return self.needed.of(local).part(0, length),
             ExprKind::Global(global) => {
-                let needed = self.analysis.globals.get(&global).copied().unwrap_or_default();
+                let needed = self
+                    .analysis
+                    .globals
+                    .get(&global)
+                    .copied()
+                    .unwrap_or_default();
                 self.analysis.stored.entry(global).or_insert(needed);
                 return needed.part(0, length);
             }
-            ref kind => kind.base().map_or(Mask::NONE, |base| with_stack(|| self.needed_of(base))),
+            ref kind => kind
+                .base()
+                .map_or(Mask::NONE, |base| with_stack(|| self.needed_of(base))),
         };
         match (&expr.kind, self.offset(expr)) {
-            (ExprKind::Swizzle(_, picks), _) => {
-                Mask(picks.iter().rev().fold(0, |bits, &pick| bits << 1 | u128::from(whole.has(pick.into()))))
-            }
+            (ExprKind::Swizzle(_, picks), _) => Mask(picks.iter().rev().fold(0, |bits, &pick| {
+                bits << 1 | u128::from(whole.has(pick.into()))
+            })),
             (_, Some(offset)) => whole.part(offset, length),
             (_, None) => whole.all_if_any(),
         }
@@ -404,18 +504,34 @@ impl Walk<'_, '_> {
         let module = self.analysis.module;
         let pairs = || module.functions[id].arguments.iter().zip(operands);
         let output = |(argument, &place): (&fxport_ir::Argument, _)| {
-            if argument.direction == Direction::In { Mask::NONE } else { self.store(place) }
+            if argument.direction == Direction::In {
+                Mask::NONE
+            } else {
+                self.store(place)
+            }
         };
         let outputs: Vec<_> = pairs().map(output).chain([wanted]).collect();
         let summary = self.analysis.summaries.of(module, id);
         self.useful += usize::from(summary.has_effects);
         let is_new = !self.analysis.calls.contains_key(&(id, outputs.clone()));
         let is_needed = summary.has_effects || outputs.iter().any(|mask| !mask.is_empty());
-        self.analysis.work.spend(if is_new && is_needed { summary.own_size / 8 } else { 0 }, Span::NONE);
+        self.analysis.work.spend(
+            if is_new && is_needed {
+                summary.own_size / 8
+            } else {
+                0
+            },
+            Span::NONE,
+        );
         let inputs = is_needed.then(|| self.analysis.function(id, outputs));
         for (position, (argument, &operand)) in pairs().enumerate().rev() {
             if argument.direction != Direction::Out {
-                self.need(operand, inputs.as_ref().map_or(Mask::NONE, |inputs| inputs[position]));
+                self.need(
+                    operand,
+                    inputs
+                        .as_ref()
+                        .map_or(Mask::NONE, |inputs| inputs[position]),
+                );
             }
         }
     }

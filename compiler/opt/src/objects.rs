@@ -49,7 +49,9 @@ impl Tracker<'_> {
             ExprKind::Global(global) => self.of_global(global),
             ExprKind::Member(base, _) | ExprKind::Index(base, _) => {
                 let (whole, mut part) = (inner(base), Objects::new());
-                self.starts(id).into_iter().for_each(|start| merge(&mut part, &whole[start..start + count]));
+                self.starts(id)
+                    .into_iter()
+                    .for_each(|start| merge(&mut part, &whole[start..start + count]));
                 part
             }
             ExprKind::Construct(ref parts) => parts.iter().flat_map(|&part| inner(part)).collect(),
@@ -58,7 +60,12 @@ impl Tracker<'_> {
                 merge(&mut either, &inner(reject));
                 either
             }
-            ExprKind::Call(function, _) => self.shared.results.get(&function).cloned().unwrap_or_default(),
+            ExprKind::Call(function, _) => self
+                .shared
+                .results
+                .get(&function)
+                .cloned()
+                .unwrap_or_default(),
             ExprKind::Assign { value, .. } | ExprKind::Sequence(_, value) => inner(value),
             _ => Objects::new(),
         };
@@ -69,12 +76,19 @@ impl Tracker<'_> {
     fn of_global(&self, id: Id<Global>) -> Objects {
         let global = &self.module.globals[id];
         match global.storage {
-            Storage::Uniform { ref objects, .. } => objects.iter().map(|&handle| only(handle)).collect(),
+            Storage::Uniform { ref objects, .. } => {
+                objects.iter().map(|&handle| only(handle)).collect()
+            }
             Storage::Constant(ref value) => of_value(self.module, global.ty, value),
-            Storage::Static(initializer) => self.shared.statics.get(&id).cloned().unwrap_or_else(|| {
-                let value = initializer.and_then(|initializer| self.module.constant(initializer));
-                value.map(|value| of_value(self.module, global.ty, value)).unwrap_or_default()
-            }),
+            Storage::Static(initializer) => {
+                self.shared.statics.get(&id).cloned().unwrap_or_else(|| {
+                    let value =
+                        initializer.and_then(|initializer| self.module.constant(initializer));
+                    value
+                        .map(|value| of_value(self.module, global.ty, value))
+                        .unwrap_or_default()
+                })
+            }
             Storage::State(..) | Storage::Texture(_) => Objects::new(),
         }
     }
@@ -89,15 +103,20 @@ impl Tracker<'_> {
         };
         let ty = module.expressions[base].ty;
         let indices = low as usize..=(high as usize).min(module.parts(ty) - 1);
-        indices.map(|index| module.part_offset(ty, index, Module::objects)).collect()
+        indices
+            .map(|index| module.part_offset(ty, index, Module::objects))
+            .collect()
     }
 
     fn bounds(&self, index: Id<Expr>) -> [f64; 2] {
         let known = match self.module.expressions[index].kind {
             ExprKind::Convert(inner) => return with_stack(|| self.bounds(inner)),
-            ExprKind::Local(local) => {
-                self.own.counters.iter().find(|(it, _)| *it == local).map(|&(_, bounds)| bounds)
-            }
+            ExprKind::Local(local) => self
+                .own
+                .counters
+                .iter()
+                .find(|(it, _)| *it == local)
+                .map(|&(_, bounds)| bounds),
             _ => self.module.constant(index).map(|value| [value[0]; 2]),
         };
         known.unwrap_or([0.0, f64::MAX])
@@ -109,7 +128,10 @@ impl Tracker<'_> {
         let (mut starts, mut variable) = (vec![0], place);
         while let Some(base) = self.module.expressions[variable].kind.base() {
             let outer = self.starts(variable);
-            starts = starts.iter().flat_map(|inner| outer.iter().map(move |outer| outer + inner)).collect();
+            starts = starts
+                .iter()
+                .flat_map(|inner| outer.iter().map(move |outer| outer + inner))
+                .collect();
             variable = base;
         }
         let (mut whole, mut has_grown) = (self.of(variable), false);
@@ -133,7 +155,11 @@ impl Tracker<'_> {
 }
 
 fn only(component: f64) -> Handles {
-    if component == 0.0 { Handles::new() } else { smallvec![component as u32] }
+    if component == 0.0 {
+        Handles::new()
+    } else {
+        smallvec![component as u32]
+    }
 }
 
 fn of_value(module: &Module, ty: Type, value: &[f64]) -> Objects {
@@ -156,5 +182,8 @@ fn add(handles: &mut Handles, more: &Handles) {
 /// Makes `objects` also allow what `other` does.
 pub(super) fn merge(objects: &mut Objects, other: &[Handles]) {
     objects.resize(other.len().max(objects.len()), Handles::new());
-    objects.iter_mut().zip(other).for_each(|(handles, more)| add(handles, more));
+    objects
+        .iter_mut()
+        .zip(other)
+        .for_each(|(handles, more)| add(handles, more));
 }

@@ -42,7 +42,10 @@ impl Observer {
 
     /// Stops a debug build if the pass has broken one of the IR's invariants.
     pub(crate) fn after(&self, pass: &str, module: &Module, function: &Function, form: Form) {
-        debug_assert!(PASS_NAMES.contains(&pass), "`{pass}` is not in `PASS_NAMES`");
+        debug_assert!(
+            PASS_NAMES.contains(&pass),
+            "`{pass}` is not in `PASS_NAMES`"
+        );
         if let Some(callback) = &self.0 {
             callback(pass, module, function);
         }

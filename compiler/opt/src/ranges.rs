@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use fxport_ir::state::State;
 use fxport_ir::{
-    BinaryOp, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Scalar, Statement, Storage,
-    UnaryOp, with_stack,
+    BinaryOp, Expr, ExprKind, Function, Global, Id, Local, Loop, Math, Module, Scalar, Statement,
+    Storage, UnaryOp, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,12 +39,22 @@ impl Range {
     const EMPTY: Self = Self::new(f64::INFINITY, f64::NEG_INFINITY);
 
     const fn new(low: f64, high: f64) -> Self {
-        Self { low, high, growth: Growth::Ordinary }
+        Self {
+            low,
+            high,
+            growth: Growth::Ordinary,
+        }
     }
 
     fn of(numbers: &[f64]) -> Self {
-        let range = numbers.iter().fold(Self::EMPTY, |all, &number| all.or(Self::new(number, number)));
-        range.growing(if range.magnitude().high > HUGE.sqrt() { Growth::Huge } else { Growth::Ordinary })
+        let range = numbers.iter().fold(Self::EMPTY, |all, &number| {
+            all.or(Self::new(number, number))
+        });
+        range.growing(if range.magnitude().high > HUGE.sqrt() {
+            Growth::Huge
+        } else {
+            Growth::Ordinary
+        })
     }
 
     /// The number that every component is, if there is one.
@@ -87,22 +97,44 @@ impl Range {
 
     /// The range of a function that never falls.
     fn map(self, function: impl Fn(f64) -> f64) -> Self {
-        Self { low: function(self.low), high: function(self.high), ..self }
+        Self {
+            low: function(self.low),
+            high: function(self.high),
+            ..self
+        }
     }
 
     fn zip(self, other: Self, function: fn(f64, f64) -> f64) -> Self {
-        let bound = |a, b, unknown| Some(function(a, b)).filter(|it: &f64| !it.is_nan()).unwrap_or(unknown);
-        let (low, high) =
-            (bound(self.low, other.low, f64::NEG_INFINITY), bound(self.high, other.high, f64::INFINITY));
-        Self { low, high, growth: self.growth.max(other.growth) }
+        let bound = |a, b, unknown| {
+            Some(function(a, b))
+                .filter(|it: &f64| !it.is_nan())
+                .unwrap_or(unknown)
+        };
+        let (low, high) = (
+            bound(self.low, other.low, f64::NEG_INFINITY),
+            bound(self.high, other.high, f64::INFINITY),
+        );
+        Self {
+            low,
+            high,
+            growth: self.growth.max(other.growth),
+        }
     }
 
     fn negated(self) -> Self {
-        Self { low: -self.high, high: -self.low, ..self }
+        Self {
+            low: -self.high,
+            high: -self.low,
+            ..self
+        }
     }
 
     fn magnitude(self) -> Self {
-        Self { low: self.low.max(-self.high).max(0.0), high: self.high.max(-self.low), ..self }
+        Self {
+            low: self.low.max(-self.high).max(0.0),
+            high: self.high.max(-self.low),
+            ..self
+        }
     }
 
     fn plus(self, other: Self) -> Self {
@@ -111,16 +143,29 @@ impl Range {
 
     fn times(self, other: Self) -> Self {
         let product = |a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
-        let corners =
-            [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
-        let range =
-            corners.iter().fold(Self::EMPTY, |all, &(a, b)| all.or(Self::new(product(a, b), product(a, b))));
+        let corners = [
+            (self.low, other.low),
+            (self.low, other.high),
+            (self.high, other.low),
+            (self.high, other.high),
+        ];
+        let range = corners.iter().fold(Self::EMPTY, |all, &(a, b)| {
+            all.or(Self::new(product(a, b), product(a, b)))
+        });
         // A guard brings a factor that has overflowed back, if the other one may be zero.
         let factor = |own: Self, other: Self| {
-            if other.may_be_zero() { own.growth.min(Growth::Huge) } else { own.growth }
+            if other.may_be_zero() {
+                own.growth.min(Growth::Huge)
+            } else {
+                own.growth
+            }
         };
         let (first, second) = (factor(self, other), factor(other, self));
-        let least = if first.min(second) > Growth::Ordinary { Growth::Compounded } else { Growth::Ordinary };
+        let least = if first.min(second) > Growth::Ordinary {
+            Growth::Compounded
+        } else {
+            Growth::Ordinary
+        };
         range.growing(first.max(second).max(least))
     }
 
@@ -130,7 +175,11 @@ impl Range {
 
     fn reciprocal(self) -> Self {
         if self.may_be_zero() {
-            let range = if self.low >= 0.0 { Self::new(1.0 / self.high, f64::INFINITY) } else { Self::ANY };
+            let range = if self.low >= 0.0 {
+                Self::new(1.0 / self.high, f64::INFINITY)
+            } else {
+                Self::ANY
+            };
             return range.growing(Growth::Huge);
         }
         Self::new(1.0 / self.high, 1.0 / self.low)
@@ -144,8 +193,12 @@ impl Ranges {
     /// Covers all that the entry points reach. An expression with several uses gets a range that holds for each.
     pub fn find(module: &Module, entries: &[Id<Function>]) -> Self {
         let (globals, functions) = Default::default();
-        let mut analysis =
-            Analysis { module, ranges: vec![Range::EMPTY; module.expressions.len()], globals, functions };
+        let mut analysis = Analysis {
+            module,
+            ranges: vec![Range::EMPTY; module.expressions.len()],
+            globals,
+            functions,
+        };
         for &entry in entries {
             analysis.function(entry, &[]);
         }
@@ -153,7 +206,9 @@ impl Ranges {
     }
 
     pub fn of(&self, expr: Id<Expr>) -> Range {
-        Some(self.0[expr.index()]).filter(|range| range.low <= range.high).unwrap_or(Range::ANY)
+        Some(self.0[expr.index()])
+            .filter(|range| range.low <= range.high)
+            .unwrap_or(Range::ANY)
     }
 }
 
@@ -177,7 +232,10 @@ impl Analysis<'_> {
         let function = &self.module.functions[id];
         let mut inputs = given.to_vec();
         if let Some(known) = self.functions.get(&id) {
-            inputs.iter_mut().zip(&known.inputs).for_each(|(own, earlier)| *own = (*own).max(*earlier));
+            inputs
+                .iter_mut()
+                .zip(&known.inputs)
+                .for_each(|(own, earlier)| *own = (*own).max(*earlier));
             if inputs == known.inputs {
                 return (known.result, known.outputs);
             }
@@ -187,19 +245,39 @@ impl Analysis<'_> {
             locals[argument.local.index()] =
                 Range::ANY.growing(inputs.get(position).copied().unwrap_or(Growth::Ordinary));
         }
-        let mut walk = Walk { analysis: self, locals, replaced: Vec::new(), result: Range::EMPTY, loops: 0 };
+        let mut walk = Walk {
+            analysis: self,
+            locals,
+            replaced: Vec::new(),
+            result: Range::EMPTY,
+            loops: 0,
+        };
         walk.block(&function.body);
-        let outputs =
-            function.arguments.iter().map(|argument| walk.locals[argument.local.index()].growth).max();
+        let outputs = function
+            .arguments
+            .iter()
+            .map(|argument| walk.locals[argument.local.index()].growth)
+            .max();
         let (result, outputs) = (walk.result, outputs.unwrap_or(Growth::Ordinary));
-        self.functions.insert(id, Outcome { inputs, outputs, result });
+        self.functions.insert(
+            id,
+            Outcome {
+                inputs,
+                outputs,
+                result,
+            },
+        );
         (result, outputs)
     }
 
     fn global(&mut self, id: Id<Global>) -> &mut Range {
         let storage = &self.module.globals[id].storage;
         self.globals.entry(id).or_insert_with(|| {
-            if let Storage::Constant(value) = storage { Range::of(value) } else { Range::ANY }
+            if let Storage::Constant(value) = storage {
+                Range::of(value)
+            } else {
+                Range::ANY
+            }
         })
     }
 }
@@ -221,7 +299,9 @@ impl Walk<'_, '_> {
                 with_stack(|| self.repeat(inner));
                 continue;
             }
-            let value = statement.expression().map_or(Range::new(0.0, 0.0), |expr| self.expression(expr));
+            let value = statement
+                .expression()
+                .map_or(Range::new(0.0, 0.0), |expr| self.expression(expr));
             match statement {
                 Statement::Declare(local, _) => self.set(*local, value),
                 Statement::Return(Some(_)) => self.result = self.result.or(value),
@@ -252,18 +332,29 @@ impl Walk<'_, '_> {
             .flat_map(|it| self.analysis.module.locals_written(it))
             .collect();
         let forget = |walk: &mut Self| {
-            written.iter().for_each(|&it| walk.set(it, Range::ANY.growing(walk.locals[it.index()].growth)))
+            written
+                .iter()
+                .for_each(|&it| walk.set(it, Range::ANY.growing(walk.locals[it.index()].growth)))
         };
         let round = |walk: &mut Self| {
             forget(walk);
-            inner.condition.filter(|_| inner.test_first).map(|condition| walk.expression(condition));
+            inner
+                .condition
+                .filter(|_| inner.test_first)
+                .map(|condition| walk.expression(condition));
             if let Some(counter) = &inner.counter {
-                walk.set(counter.local, Range::new(counter.bounds[0], counter.bounds[1]));
+                walk.set(
+                    counter.local,
+                    Range::new(counter.bounds[0], counter.bounds[1]),
+                );
             }
             walk.block(&inner.body);
             forget(walk);
             walk.block(&inner.step);
-            inner.condition.filter(|_| !inner.test_first).map(|condition| walk.expression(condition));
+            inner
+                .condition
+                .filter(|_| !inner.test_first)
+                .map(|condition| walk.expression(condition));
         };
         self.loops += 1;
         if self.perhaps(round) && self.loops <= LEVELS_FOLLOWED_TWICE {
@@ -274,7 +365,10 @@ impl Walk<'_, '_> {
     }
 
     fn set(&mut self, local: Id<Local>, range: Range) {
-        self.replaced.push((local, std::mem::replace(&mut self.locals[local.index()], range)));
+        self.replaced.push((
+            local,
+            std::mem::replace(&mut self.locals[local.index()], range),
+        ));
     }
 
     fn store(&mut self, place: Id<Expr>, value: Range) {
@@ -300,7 +394,9 @@ impl Walk<'_, '_> {
             ref kind => {
                 let mut operands = smallvec::SmallVec::<[Range; 4]>::new();
                 with_stack(|| {
-                    kind.operands().iter().for_each(|&operand| operands.push(self.expression(operand)))
+                    kind.operands()
+                        .iter()
+                        .for_each(|&operand| operands.push(self.expression(operand)))
                 });
                 self.operation(expr, &operands).settled()
             }
@@ -311,7 +407,11 @@ impl Walk<'_, '_> {
 
     fn operation(&mut self, expr: &Expr, operands: &[Range]) -> Range {
         let module = self.analysis.module;
-        let any = || operands.iter().fold(Range::ANY, |all, &operand| all.or(operand));
+        let any = || {
+            operands
+                .iter()
+                .fold(Range::ANY, |all, &operand| all.or(operand))
+        };
         match expr.kind {
             ExprKind::Assign { place, .. } => {
                 self.store(place, operands[1]);
@@ -333,8 +433,10 @@ impl Walk<'_, '_> {
             ExprKind::Swizzle(base, ref picks) => match module.expressions[base].kind {
                 // A viewport's width and height.
                 ExprKind::Global(it)
-                    if matches!(module.globals[it].storage, Storage::State(State::Viewport, _))
-                        && picks.iter().all(|&pick| pick >= 2) =>
+                    if matches!(
+                        module.globals[it].storage,
+                        Storage::State(State::Viewport, _)
+                    ) && picks.iter().all(|&pick| pick >= 2) =>
                 {
                     Range::new(1.0, f64::INFINITY)
                 }
@@ -349,7 +451,9 @@ impl Walk<'_, '_> {
                     operands[1].or(Range::new(0.0, 0.0))
                 }
             }
-            ExprKind::Construct(_) => operands.iter().fold(Range::EMPTY, |all, &part| all.or(part)),
+            ExprKind::Construct(_) => operands
+                .iter()
+                .fold(Range::EMPTY, |all, &part| all.or(part)),
             ExprKind::Select { .. } => operands[1].or(operands[2]),
             ExprKind::Convert(_) if expr.ty.holds(Scalar::is_float) => operands[0],
             ExprKind::Convert(_)
@@ -364,13 +468,22 @@ impl Walk<'_, '_> {
             }
             ExprKind::Binary(op, left, right) => {
                 let range = binary(op, operands[0], operands[1], module.is_same(left, right));
-                if expr.ty.holds(Scalar::is_integer) { range.map(f64::trunc) } else { range }
+                if expr.ty.holds(Scalar::is_integer) {
+                    range.map(f64::trunc)
+                } else {
+                    range
+                }
             }
             ExprKind::Math(math, ref ids) => {
                 let terms = module.expressions[ids[0]].ty.shape().columns() as f64;
                 let is_square = math == Math::Dot && module.is_same(ids[0], ids[1]);
-                let product =
-                    || if is_square { operands[0].squared() } else { operands[0].times(operands[1]) };
+                let product = || {
+                    if is_square {
+                        operands[0].squared()
+                    } else {
+                        operands[0].times(operands[1])
+                    }
+                };
                 match math {
                     Math::Dot | Math::Mul => product().map(|term| term * terms),
                     Math::Cross => product().plus(product().negated()),
@@ -401,7 +514,11 @@ fn binary(op: BinaryOp, left: Range, right: Range, is_same: bool) -> Range {
 /// Absent if nothing is known beyond the operands' growth.
 fn function(math: Math, operands: &[Range]) -> Option<Range> {
     let x = operands[0];
-    let huge_at_zero = if x.may_be_zero() { Growth::Huge } else { Growth::Ordinary };
+    let huge_at_zero = if x.may_be_zero() {
+        Growth::Huge
+    } else {
+        Growth::Ordinary
+    };
     Some(match math {
         Math::Abs => x.magnitude(),
         Math::Sign => x.map(|it| f64::from(it > 0.0) - f64::from(it < 0.0)),
@@ -454,6 +571,12 @@ fn power(base: Range, exponent: Range) -> Range {
         Range::NOT_NEGATIVE.growing(base.growth)
     };
     // An odd exponent may keep the sign.
-    let is_odd = exponent.only().is_some_and(|exponent| exponent.abs() % 2.0 == 1.0);
-    if is_odd && base.low < 0.0 { range.or(range.negated()) } else { range }
+    let is_odd = exponent
+        .only()
+        .is_some_and(|exponent| exponent.abs() % 2.0 == 1.0);
+    if is_odd && base.low < 0.0 {
+        range.or(range.negated())
+    } else {
+        range
+    }
 }

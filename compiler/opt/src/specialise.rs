@@ -9,8 +9,8 @@ use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::Stage;
 use fxport_ir::source::Span;
 use fxport_ir::{
-    Builder, Direction, Expr, ExprKind, Form, Function, Global, Id, Local, Math, Object, Operands, Rewrite,
-    Statement, Storage, Type, any_statement, with_deep_stack, with_stack,
+    Builder, Direction, Expr, ExprKind, Form, Function, Global, Id, Local, Math, Object, Operands,
+    Rewrite, Statement, Storage, Type, any_statement, with_deep_stack, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -62,17 +62,32 @@ impl Specialiser {
     }
 
     /// Makes the copy of a function that nothing calls. Absent if it takes objects that only a call could name.
-    pub fn alone(&mut self, code: &Builder, setting: &Setting, id: Id<Function>) -> Option<Id<Function>> {
+    pub fn alone(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        id: Id<Function>,
+    ) -> Option<Id<Function>> {
         let module = code.read();
         let given = |(position, (_, local)): (usize, (_, &Local))| match module.objects(local.ty) {
             0 => Some(Given::Passed(Objects::new())),
-            _ => self.sampler_arguments.read_as(&module, id, position).map(Given::Bound),
+            _ => self
+                .sampler_arguments
+                .read_as(&module, id, position)
+                .map(Given::Bound),
         };
         let function = &module.functions[id];
-        let (given, span) =
-            (function.signature().enumerate().map(given).collect::<Option<_>>()?, function.span);
+        let (given, span) = (
+            function
+                .signature()
+                .enumerate()
+                .map(given)
+                .collect::<Option<_>>()?,
+            function.span,
+        );
         drop(module);
-        self.instance(code, setting, (id, given), span).map(|instance| instance.function)
+        self.instance(code, setting, (id, given), span)
+            .map(|instance| instance.function)
     }
 
     fn run_with(
@@ -96,29 +111,53 @@ impl Specialiser {
             pass("fold", &mut || fold::fold(code, &self.summaries));
         }
         pass("unreachable", &mut || dead_code::remove_unreachable(code));
-        let has_loops = any_statement(&code.function().body, &mut |it| matches!(it, Statement::Loop(_)));
+        let has_loops = any_statement(&code.function().body, &mut |it| {
+            matches!(it, Statement::Loop(_))
+        });
         pass("count_loops", &mut || {
             if has_loops {
                 count_loops::count_loops(code, style, setting.work);
             }
         });
         let (needs, result) = Default::default();
-        let mut walk = Walk { specialiser: self, setting, objects, needs, result, nesting: 0, loops: 0 };
+        let mut walk = Walk {
+            specialiser: self,
+            setting,
+            objects,
+            needs,
+            result,
+            nesting: 0,
+            loops: 0,
+        };
         pass("specialise", &mut || walk.function(code));
-        let Walk { needs, objects, result, .. } = walk;
+        let Walk {
+            needs,
+            objects,
+            result,
+            ..
+        } = walk;
         pass("lockstep", &mut || {
             if has_loops && setting.stage == Stage::Pixel {
                 lockstep::lockstep(code, style, &self.summaries);
             }
         });
-        let remove =
-            if style.keeps_functions { dead_code::remove_unread_objects } else { dead_code::remove_unread };
+        let remove = if style.keeps_functions {
+            dead_code::remove_unread_objects
+        } else {
+            dead_code::remove_unread
+        };
         pass("dead_code", &mut || remove(code, &self.summaries));
         (needs, objects, result)
     }
 
     /// Absent past a limit.
-    fn instance(&mut self, code: &Builder, setting: &Setting, key: Key, span: Span) -> Option<Rc<Instance>> {
+    fn instance(
+        &mut self,
+        code: &Builder,
+        setting: &Setting,
+        key: Key,
+        span: Span,
+    ) -> Option<Rc<Instance>> {
         let mut known = self.instances.get(&key).into_iter().flatten();
         if let Some(instance) = known.find(|instance| setting.meets(&instance.needs)) {
             return Some(instance.clone());
@@ -135,8 +174,15 @@ impl Specialiser {
         if !result.is_empty() {
             self.objects.results.insert(function, result);
         }
-        let instance = Rc::new(Instance { function, needs, outputs });
-        self.instances.entry(key).or_default().push(instance.clone());
+        let instance = Rc::new(Instance {
+            function,
+            needs,
+            outputs,
+        });
+        self.instances
+            .entry(key)
+            .or_default()
+            .push(instance.clone());
         Some(instance)
     }
 }
@@ -156,19 +202,26 @@ fn clone_function(function: &Function) -> Function {
 
 /// Takes the arguments that a copy knows out of its signature, and gives the objects that the others hold.
 fn receive(code: &Builder, given: &[Given]) -> LocalObjects {
-    let (mut objects, mut aliases) = (LocalObjects::default(), FxHashMap::<Id<Local>, _>::default());
+    let (mut objects, mut aliases) = (
+        LocalObjects::default(),
+        FxHashMap::<Id<Local>, _>::default(),
+    );
     let arguments = std::mem::take(&mut code.function().arguments);
     let constants = code.block(|| {
         for (argument, given) in arguments.into_iter().zip(given) {
             let local = argument.local;
             match given {
                 Given::Passed(held) => {
-                    objects.locals.extend((!held.is_empty()).then(|| (local, held.clone())));
+                    objects
+                        .locals
+                        .extend((!held.is_empty()).then(|| (local, held.clone())));
                     code.function().arguments.push(argument);
                 }
                 Given::Constant(bits) => {
-                    let (ty, value) =
-                        (code.function().locals[local].ty, bits.iter().copied().map(f64::from_bits));
+                    let (ty, value) = (
+                        code.function().locals[local].ty,
+                        bits.iter().copied().map(f64::from_bits),
+                    );
                     code.push(Statement::Declare(
                         local,
                         Some(code.add_expression(ExprKind::Constant(value.collect()), ty)),
@@ -186,7 +239,11 @@ fn receive(code: &Builder, given: &[Given]) -> LocalObjects {
     code.function().body.splice(..0, constants);
     if !aliases.is_empty() {
         let alias = |kind: &ExprKind| {
-            if let ExprKind::Local(local) = kind { aliases.get(local).copied() } else { None }
+            if let ExprKind::Local(local) = kind {
+                aliases.get(local).copied()
+            } else {
+                None
+            }
         };
         code.replace_expressions(
             |module, id| alias(&module.expressions[id].kind).is_some(),
@@ -225,7 +282,12 @@ impl Rewrite for Walk<'_> {
             ExprKind::Sample(ref sample) if is_bound(module.expressions[sample.sampler].ty) => {
                 let sample = (**sample).clone();
                 drop(module);
-                self.specialiser.lookups.look_up_passed(code, self.setting, &mut self.needs, &sample)
+                self.specialiser.lookups.look_up_passed(
+                    code,
+                    self.setting,
+                    &mut self.needs,
+                    &sample,
+                )
             }
             ExprKind::Sample(ref sample) => {
                 let sample = (**sample).clone();
@@ -241,7 +303,11 @@ impl Rewrite for Walk<'_> {
                     (samplers.unwrap_or_default(), textures),
                     span,
                 );
-                self.after(code, sample.texture.into_iter().chain([sample.sampler]), value)
+                self.after(
+                    code,
+                    sample.texture.into_iter().chain([sample.sampler]),
+                    value,
+                )
             }
             ExprKind::Assign { place, value } if module.objects(ty) > 0 => {
                 drop(module);
@@ -254,17 +320,23 @@ impl Rewrite for Walk<'_> {
                 id
             }
             ExprKind::Math(Math::Noise, _) => {
-                let report =
-                    Report::error("`noise` cannot run in a shader").label(span, "reached from a pass");
+                let report = Report::error("`noise` cannot run in a shader")
+                    .label(span, "reached from a pass");
                 self.setting.work.fail(
-                    report.help("only a function that fills a texture may call it; sample that texture"),
+                    report.help(
+                        "only a function that fills a texture may call it; sample that texture",
+                    ),
                 );
                 id
             }
             ExprKind::Math(math, _) if math.is_derivative() => {
                 drop(module);
                 self.needs.stage = Some(self.setting.stage);
-                if self.setting.stage == Stage::Vertex { code.filled(ty, 0.0) } else { id }
+                if self.setting.stage == Stage::Vertex {
+                    code.filled(ty, 0.0)
+                } else {
+                    id
+                }
             }
             _ => id,
         }
@@ -276,7 +348,9 @@ impl Rewrite for Walk<'_> {
             Statement::Declare(local, Some(value)) => {
                 let value = self.expression(code, value);
                 let held = self.objects_of(code, value);
-                self.objects.locals.extend((!held.is_empty()).then_some((local, held)));
+                self.objects
+                    .locals
+                    .extend((!held.is_empty()).then_some((local, held)));
                 return code.push(Statement::Declare(local, Some(value)));
             }
             Statement::Return(Some(value)) => {
@@ -287,9 +361,12 @@ impl Rewrite for Walk<'_> {
             }
             Statement::Discard(span) => self.discard(span),
             Statement::Loop(ref inner) => {
-                self.objects
-                    .counters
-                    .extend(inner.counter.as_ref().map(|counter| (counter.local, counter.bounds)));
+                self.objects.counters.extend(
+                    inner
+                        .counter
+                        .as_ref()
+                        .map(|counter| (counter.local, counter.bounds)),
+                );
                 (self.nesting, self.loops) = (nesting + 1, loops + 1);
             }
             Statement::If { .. } | Statement::Switch { .. } => self.nesting += 1,
@@ -317,7 +394,9 @@ impl Walk<'_> {
         }
         // Taking a part of a variable takes time in the size of the whole.
         let mut size = count;
-        code.read().walk(value, &mut |_, expr| size += code.read().objects(expr.ty) / 8);
+        code.read().walk(value, &mut |_, expr| {
+            size += code.read().objects(expr.ty) / 8
+        });
         if !self.setting.work.spend(size, Span::NONE) {
             return vec![Default::default(); count];
         }
@@ -328,16 +407,19 @@ impl Walk<'_> {
     fn store(&mut self, code: &Builder, place: Id<Expr>, value: &Objects, span: Span) {
         let is_certain = self.nesting == 0;
         if self.track(code, |tracker| tracker.store(place, value, is_certain)) && self.loops > 0 {
-            let report = Report::error("a loop cannot change which sampler or texture a variable holds");
-            self.setting.work.fail(report.at(span).help("choose with `?:` or an index"));
+            let report =
+                Report::error("a loop cannot change which sampler or texture a variable holds");
+            self.setting
+                .work
+                .fail(report.at(span).help("choose with `?:` or an index"));
         }
     }
 
     fn discard(&mut self, span: Span) {
         self.needs.stage = Some(self.setting.stage);
         if self.setting.stage == Stage::Vertex {
-            let report =
-                Report::error("only a pixel shader can discard").label(span, "reached from a vertex shader");
+            let report = Report::error("only a pixel shader can discard")
+                .label(span, "reached from a vertex shader");
             self.setting.work.fail(report);
         }
     }
@@ -370,23 +452,38 @@ impl Walk<'_> {
         span: Span,
     ) -> Option<Id<Expr>> {
         let deciding = self.deciding(code, function, operands);
-        let bind = |(position, &operand)| self.as_bound(code, function, position, operand).unwrap_or(operand);
+        let bind = |(position, &operand)| {
+            self.as_bound(code, function, position, operand)
+                .unwrap_or(operand)
+        };
         let operands: Operands = operands.iter().enumerate().map(bind).collect();
         let given: Vec<_> = (operands.iter().enumerate())
             .map(|(position, &operand)| self.given(code, function, position, operand, deciding))
             .collect();
-        let is_passed = |&position: &usize| matches!(given[position], Given::Passed(_) | Given::Bound(_));
-        let passed: Operands =
-            (0..operands.len()).filter(is_passed).map(|position| operands[position]).collect();
-        let bound: Operands =
-            (0..operands.len()).filter(|it| !is_passed(it)).map(|position| operands[position]).collect();
-        let instance = self.specialiser.instance(code, self.setting, (function, given), span)?;
-        self.setting.work.spend(instance.needs.lookups.len() / 4, span);
+        let is_passed =
+            |&position: &usize| matches!(given[position], Given::Passed(_) | Given::Bound(_));
+        let passed: Operands = (0..operands.len())
+            .filter(is_passed)
+            .map(|position| operands[position])
+            .collect();
+        let bound: Operands = (0..operands.len())
+            .filter(|it| !is_passed(it))
+            .map(|position| operands[position])
+            .collect();
+        let instance = self
+            .specialiser
+            .instance(code, self.setting, (function, given), span)?;
+        self.setting
+            .work
+            .spend(instance.needs.lookups.len() / 4, span);
         self.needs.include(&instance.needs);
         for (position, &place) in passed.iter().enumerate() {
             let argument = code.read().functions[instance.function].arguments[position].clone();
-            if let Some(held) =
-                instance.outputs.locals.get(&argument.local).filter(|_| argument.direction != Direction::In)
+            if let Some(held) = instance
+                .outputs
+                .locals
+                .get(&argument.local)
+                .filter(|_| argument.direction != Direction::In)
             {
                 self.store(code, place, held, span);
             }
@@ -403,20 +500,35 @@ impl Walk<'_> {
         operand: Id<Expr>,
     ) -> Option<Id<Expr>> {
         let is_sampler = matches!(code.type_of(operand), Type::Object(Object::Sampler(_)));
-        (self.setting.style.keeps_functions && is_sampler && code.read().is_access(operand)).then_some(())?;
-        let wanted = self.specialiser.sampler_arguments.read_as(&code.read(), callee, position)?;
-        let [handle] = self.objects_of(code, operand).pop()?[..] else { return None };
-        let bound = self.specialiser.lookups.passable(code, self.setting, &mut self.needs, handle)?;
+        (self.setting.style.keeps_functions && is_sampler && code.read().is_access(operand))
+            .then_some(())?;
+        let wanted = self
+            .specialiser
+            .sampler_arguments
+            .read_as(&code.read(), callee, position)?;
+        let [handle] = self.objects_of(code, operand).pop()?[..] else {
+            return None;
+        };
+        let bound =
+            self.specialiser
+                .lookups
+                .passable(code, self.setting, &mut self.needs, handle)?;
         (code.type_of(bound) == wanted).then_some(bound)
     }
 
     /// The constant operands that change the callee's code.
-    fn deciding(&mut self, code: &Builder, function: Id<Function>, operands: &Operands) -> Arguments {
+    fn deciding(
+        &mut self,
+        code: &Builder,
+        function: Id<Function>,
+        operands: &Operands,
+    ) -> Arguments {
         let module = code.read();
         let (mut constants, mut zeros) = (0, 0);
         for (position, &operand) in (0..Arguments::BITS).zip(operands) {
-            if let Some(value) =
-                module.constant(operand).filter(|_| module.expressions[operand].ty.numeric().is_some())
+            if let Some(value) = module
+                .constant(operand)
+                .filter(|_| module.expressions[operand].ty.numeric().is_some())
             {
                 constants |= 1 << position;
                 zeros |= Arguments::from(value.iter().all(|&number| number == 0.0)) << position;
@@ -429,18 +541,31 @@ impl Walk<'_> {
         let sets = self.specialiser.deciders.of(&module, function);
         if self.setting.style.keeps_functions {
             // Only an odd exponent keeps the sign of a power.
-            let is_odd =
-                |&operand: &Id<Expr>| module.constant(operand).is_some_and(|it| it[0].abs() % 2.0 == 1.0);
+            let is_odd = |&operand: &Id<Expr>| {
+                module
+                    .constant(operand)
+                    .is_some_and(|it| it[0].abs() % 2.0 == 1.0)
+            };
             let odd = (0..Arguments::BITS)
                 .zip(operands)
                 .filter(|(_, it)| is_odd(it))
                 .fold(0, |all, (at, _)| all | 1 << at);
-            return sets.iter().filter(|&&set| set & !odd == 0).fold(0, |all, set| all | set);
+            return sets
+                .iter()
+                .filter(|&&set| set & !odd == 0)
+                .fold(0, |all, set| all | set);
         }
-        let deciding = sets.iter().filter(|&&set| set & !constants == 0).fold(0, |all, set| all | set);
+        let deciding = sets
+            .iter()
+            .filter(|&&set| set & !constants == 0)
+            .fold(0, |all, set| all | set);
         // A weight of zero may leave a sampler dead.
         deciding
-            | if zeros != 0 && self.specialiser.summaries.of(&module, function).samples { zeros } else { 0 }
+            | if zeros != 0 && self.specialiser.summaries.of(&module, function).samples {
+                zeros
+            } else {
+                0
+            }
     }
 
     fn given(
@@ -453,15 +578,23 @@ impl Walk<'_> {
     ) -> Given {
         let held = self.objects_of(code, operand);
         let module = code.read();
-        let local = &module.functions[function].locals[module.functions[function].arguments[position].local];
+        let local = &module.functions[function].locals
+            [module.functions[function].arguments[position].local];
         let is_uniform =
             |global: Id<Global>| matches!(module.globals[global].storage, Storage::Uniform { .. });
         let is_copied = self.setting.style.keeps_functions
             && !matches!(module.expressions[operand].kind, ExprKind::Global(global) if is_uniform(global));
         let is_large = matches!(local.ty, Type::Array(_)) && !is_copied || !held.is_empty();
-        let constant = |value: &[f64]| Given::Constant(value.iter().map(|number| number.to_bits()).collect());
-        match (&module.expressions[operand].kind, module.constant(operand), &held[..]) {
-            _ if is_bound(module.expressions[operand].ty) => Given::Bound(module.expressions[operand].ty),
+        let constant =
+            |value: &[f64]| Given::Constant(value.iter().map(|number| number.to_bits()).collect());
+        match (
+            &module.expressions[operand].kind,
+            module.constant(operand),
+            &held[..],
+        ) {
+            _ if is_bound(module.expressions[operand].ty) => {
+                Given::Bound(module.expressions[operand].ty)
+            }
             _ if local.written => Given::Passed(held),
             (_, _, [only]) if matches!(local.ty, Type::Object(_)) && only.len() == 1 => {
                 constant(&[only[0].into()])
@@ -472,7 +605,10 @@ impl Walk<'_> {
                 Given::Global(global)
             }
             (_, Some(value), _)
-                if is_large || deciding.checked_shr(position as u32).is_some_and(|bits| bits & 1 != 0) =>
+                if is_large
+                    || deciding
+                        .checked_shr(position as u32)
+                        .is_some_and(|bits| bits & 1 != 0) =>
             {
                 constant(value)
             }

@@ -40,7 +40,9 @@ pub enum Oddity {
 impl Style {
     /// Whether the code for an oddity is to be left out here. If so, the place is noted.
     pub fn omits(&self, oddity: Oddity, span: Span) -> bool {
-        self.omitted.borrow_mut().extend(self.is_modern.then_some((oddity, span)));
+        self.omitted
+            .borrow_mut()
+            .extend(self.is_modern.then_some((oddity, span)));
         self.is_modern
     }
 }
@@ -49,8 +51,12 @@ impl Oddity {
     /// How a port without it may draw another picture.
     pub fn consequence(self) -> &'static str {
         match self {
-            Self::HalfPixel => "geometry lies half a pixel further up and left; remove any half-texel offset",
-            Self::DivisionByZero => "a division by zero gives an infinity or NaN, not a huge number or 0",
+            Self::HalfPixel => {
+                "geometry lies half a pixel further up and left; remove any half-texel offset"
+            }
+            Self::DivisionByZero => {
+                "a division by zero gives an infinity or NaN, not a huge number or 0"
+            }
             Self::ZeroTimesInfinity => "zero times an overflowed value gives NaN, not 0",
             Self::NegativeOrZeroOperand => {
                 "`pow`, `sqrt`, `log` and `normalize` may give NaN for a negative or zero operand"

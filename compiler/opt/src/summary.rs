@@ -37,14 +37,21 @@ impl Summaries {
         if let Some(known) = self.0.borrow().get(&function) {
             return known.clone();
         }
-        let summary = Rc::new(with_stack(|| self.of_block(module, &module.functions[function].body)));
+        let summary = Rc::new(with_stack(|| {
+            self.of_block(module, &module.functions[function].body)
+        }));
         self.0.borrow_mut().insert(function, summary.clone());
         summary
     }
 
     pub fn of_block(&self, module: &Module, block: &[Statement]) -> Summary {
-        let has_effects = any_statement(block, &mut |statement| matches!(statement, Statement::Discard(_)));
-        let mut summary = Summary { has_effects, ..Summary::default() };
+        let has_effects = any_statement(block, &mut |statement| {
+            matches!(statement, Statement::Discard(_))
+        });
+        let mut summary = Summary {
+            has_effects,
+            ..Summary::default()
+        };
         module.walk_block(block, &mut |_, expr| {
             summary.own_size += 1;
             if matches!(expr.ty, Type::Array(_) | Type::Struct(_))
@@ -52,7 +59,9 @@ impl Summaries {
             {
                 summary.aggregates.push(expr.ty);
             }
-            module.for_each_written(expr, |root| summary.has_effects |= matches!(root, ExprKind::Global(_)));
+            module.for_each_written(expr, |root| {
+                summary.has_effects |= matches!(root, ExprKind::Global(_))
+            });
             match expr.kind {
                 ExprKind::Global(global) => summary.globals.push(global),
                 ExprKind::Math(math, _) => {
@@ -98,7 +107,11 @@ impl Summaries {
     }
 
     /// All that `roots` reach: the functions, each after those that it calls, and the globals.
-    pub fn reach(&self, module: &Module, roots: &[Id<Function>]) -> (Vec<Id<Function>>, Vec<Id<Global>>) {
+    pub fn reach(
+        &self,
+        module: &Module,
+        roots: &[Id<Function>],
+    ) -> (Vec<Id<Function>>, Vec<Id<Global>>) {
         let (mut functions, mut globals, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
         while let Some((function, is_done)) = pending.pop() {

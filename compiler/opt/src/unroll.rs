@@ -2,7 +2,9 @@
 //!
 //! wgpu and browsers add a counter to every loop, which keeps drivers from unrolling it themselves.
 
-use fxport_ir::{Builder, Counter, Expr, ExprKind, Id, Local, Loop, Rewrite, Statement, any_statement};
+use fxport_ir::{
+    Builder, Counter, Expr, ExprKind, Id, Local, Loop, Rewrite, Statement, any_statement,
+};
 
 use super::summary::Summaries;
 
@@ -27,15 +29,25 @@ impl Rewrite for Unroller<'_> {
     }
 
     fn statement(&mut self, code: &Builder, statement: Statement) {
-        let Statement::Loop(mut inner) = statement else { return self.statement_parts(code, statement) };
+        let Statement::Loop(mut inner) = statement else {
+            return self.statement_parts(code, statement);
+        };
         self.loop_parts(code, &mut inner);
         let copies = self.copies(code, &inner);
-        if let Some(Counter { local, values: Some(values), .. }) = &inner.counter
+        if let Some(Counter {
+            local,
+            values: Some(values),
+            ..
+        }) = &inner.counter
             && copies == values.len() - 1
         {
             code.function().body.append(&mut inner.start);
             for &value in &values[..copies] {
-                let round = Substitution { local: *local, value }.block(code, inner.body.clone());
+                let round = Substitution {
+                    local: *local,
+                    value,
+                }
+                .block(code, inner.body.clone());
                 code.push(Statement::Block(round));
                 code.function().body.extend_from_slice(&inner.step);
             }
@@ -56,7 +68,13 @@ impl Rewrite for Unroller<'_> {
 impl Unroller<'_> {
     /// How many times to write the body: a number that divides the rounds, or 0.
     fn copies(&mut self, code: &Builder, inner: &Loop) -> usize {
-        let Some(Counter { values: Some(values), .. }) = &inner.counter else { return 0 };
+        let Some(Counter {
+            values: Some(values),
+            ..
+        }) = &inner.counter
+        else {
+            return 0;
+        };
         let runs_straight = |it: &Statement| {
             matches!(
                 it,
@@ -70,10 +88,16 @@ impl Unroller<'_> {
         if any_statement(&inner.body, &mut |statement| !runs_straight(statement)) {
             return 0;
         }
-        let size = self.summaries.of_block(&code.read(), &inner.body).size.saturating_add(4);
+        let size = self
+            .summaries
+            .of_block(&code.read(), &inner.body)
+            .size
+            .saturating_add(4);
         let rounds = values.len() - 1;
         let most = rounds.min(MAX_UNROLLED_SIZE.min(*self.budget) / size);
-        let copies = (1..=most).rfind(|&copies| rounds.is_multiple_of(copies)).unwrap_or(0);
+        let copies = (1..=most)
+            .rfind(|&copies| rounds.is_multiple_of(copies))
+            .unwrap_or(0);
         *self.budget -= copies * size;
         copies
     }
@@ -87,8 +111,11 @@ struct Substitution {
 
 impl Rewrite for Substitution {
     fn expression(&mut self, code: &Builder, id: Id<Expr>) -> Id<Expr> {
-        let is_counter =
-            matches!(code.read().expressions[id].kind, ExprKind::Local(local) if local == self.local);
-        if is_counter { code.filled(code.type_of(id), self.value) } else { self.operands(code, id) }
+        let is_counter = matches!(code.read().expressions[id].kind, ExprKind::Local(local) if local == self.local);
+        if is_counter {
+            code.filled(code.type_of(id), self.value)
+        } else {
+            self.operands(code, id)
+        }
     }
 }

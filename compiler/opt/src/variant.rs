@@ -49,13 +49,23 @@ pub struct Variant {
 impl Variant {
     /// The component by which a pixel shader's input is divided, if it is a projected texture coordinate.
     pub(crate) fn divisor(&self, input: &Semantic) -> Option<usize> {
-        self.divisors.get(input.index as usize).filter(|_| input.usage == Usage::TexCoord)?.map(usize::from)
+        self.divisors
+            .get(input.index as usize)
+            .filter(|_| input.usage == Usage::TexCoord)?
+            .map(usize::from)
     }
 
     /// The same variant for a host whose views convert to and from sRGB.
     pub fn without_srgb(&self) -> Self {
-        let samplers = self.samplers.map(|sampler| SamplerVariant { decode_srgb: false, ..sampler });
-        Self { encode_srgb: 0, samplers, ..self.clone() }
+        let samplers = self.samplers.map(|sampler| SamplerVariant {
+            decode_srgb: false,
+            ..sampler
+        });
+        Self {
+            encode_srgb: 0,
+            samplers,
+            ..self.clone()
+        }
     }
 }
 

@@ -19,10 +19,14 @@ impl Work {
     /// Counts operations, and says whether to go on.
     #[inline]
     pub fn spend(&self, operations: usize, span: Span) -> bool {
-        self.operations.set(self.operations.get().saturating_add(operations));
+        self.operations
+            .set(self.operations.get().saturating_add(operations));
         if self.operations.get() > MAX_PASS_OPERATIONS && !self.has_failed() {
             self.fail(
-                Report::error(format!("a pass is limited to {MAX_PASS_OPERATIONS} operations")).at(span),
+                Report::error(format!(
+                    "a pass is limited to {MAX_PASS_OPERATIONS} operations"
+                ))
+                .at(span),
             );
         }
         !self.has_failed()
@@ -31,10 +35,13 @@ impl Work {
     /// Counts one more specialised function, and says whether to go on.
     pub fn spend_function(&self, span: Span) -> bool {
         if self.functions.replace(self.functions.get() + 1) == MAX_PASS_FUNCTIONS {
-            let report = Report::error(format!("a pass is limited to {MAX_PASS_FUNCTIONS} functions"));
-            self.fail(
-                report.label(span, "each set of samplers and constant flags makes a function of its own"),
-            );
+            let report = Report::error(format!(
+                "a pass is limited to {MAX_PASS_FUNCTIONS} functions"
+            ));
+            self.fail(report.label(
+                span,
+                "each set of samplers and constant flags makes a function of its own",
+            ));
         }
         !self.has_failed()
     }
@@ -49,6 +56,8 @@ impl Work {
 
     /// Gives the operations that were counted, or the first error.
     pub fn finish(self) -> Result<usize, Report> {
-        self.error.into_inner().map_or(Ok(self.operations.get()), Err)
+        self.error
+            .into_inner()
+            .map_or(Ok(self.operations.get()), Err)
     }
 }

@@ -30,8 +30,12 @@ impl Choice {
     pub fn values(&self, defaults: &Effect) -> Effect {
         let mut values = defaults.clone();
         for &(parameter, value) in self.settings.iter().take(1).flatten() {
-            let scalar = values.parameter_at(parameter.index()).expect("a setting names a parameter");
-            values.set(&scalar, value).expect("a scalar takes any number");
+            let scalar = values
+                .parameter_at(parameter.index())
+                .expect("a setting names a parameter");
+            values
+                .set(&scalar, value)
+                .expect("a scalar takes any number");
         }
         values
     }
@@ -39,15 +43,22 @@ impl Choice {
 
 pub(super) fn find(effect: &BudgetedEffect, pass: &Pass) -> Result<Vec<Choice>, Report> {
     let formulas = [Stage::Vertex, Stage::Pixel].map(|stage| {
-        let last = pass.states.iter().rfind(|assignment| assignment.state == stage.shader_state());
-        last.map(|assignment| &assignment.value).filter(|value| matches!(value, StateValue::Formula { .. }))
+        let last = pass
+            .states
+            .iter()
+            .rfind(|assignment| assignment.state == stage.shader_state());
+        last.map(|assignment| &assignment.value)
+            .filter(|value| matches!(value, StateValue::Formula { .. }))
     });
     if formulas.iter().all(Option::is_none) {
         return Ok(Vec::new());
     }
     let pick = |rows: &[Row]| -> Result<_, Report> {
-        let [vertex, pixel] =
-            formulas.map(|formula| formula.map(|value| effect.value_of(value, rows)).transpose());
+        let [vertex, pixel] = formulas.map(|formula| {
+            formula
+                .map(|value| effect.value_of(value, rows))
+                .transpose()
+        });
         Ok([vertex?, pixel?].map(|value| Handle::from_component(*value?.first()?)))
     };
     let reach = Reach::of(effect, formulas.into_iter().flatten());
@@ -58,21 +69,33 @@ pub(super) fn find(effect: &BudgetedEffect, pass: &Pass) -> Result<Vec<Choice>, 
         effect.spend(1 + choices.len() / 16)?;
         set(effect, &setting, &mut rows);
         // A value that the effect was not written for may well fail to evaluate.
-        let Some(shaders) = pick(&rows).ok().filter(|&shaders| shaders != default) else { continue };
+        let Some(shaders) = pick(&rows).ok().filter(|&shaders| shaders != default) else {
+            continue;
+        };
         match choices.iter_mut().find(|choice| choice.shaders == shaders) {
             Some(choice) => choice.settings.push(setting),
-            None => choices.push(Choice { shaders, settings: vec![setting] }),
+            None => choices.push(Choice {
+                shaders,
+                settings: vec![setting],
+            }),
         }
     }
     for handle in reach.shaders {
         effect.spend(1 + choices.len() / 16)?;
-        let Some(shader) = effect.shader(handle) else { continue };
+        let Some(shader) = effect.shader(handle) else {
+            continue;
+        };
         let (stage, mut shaders) = (usize::from(shader.profile.stage == Stage::Pixel), default);
         let picks = |shaders: [Option<Handle>; 2]| shaders[stage] == Some(handle);
-        if formulas[stage].is_some() && !picks(default) && !choices.iter().any(|choice| picks(choice.shaders))
+        if formulas[stage].is_some()
+            && !picks(default)
+            && !choices.iter().any(|choice| picks(choice.shaders))
         {
             shaders[stage] = Some(handle);
-            choices.push(Choice { shaders, settings: Vec::new() });
+            choices.push(Choice {
+                shaders,
+                settings: Vec::new(),
+            });
         }
     }
     Ok(choices)
@@ -97,14 +120,20 @@ struct Reach {
 
 impl Reach {
     fn of<'a>(effect: &EffectData, formulas: impl Iterator<Item = &'a StateValue>) -> Self {
-        let mut reach = Self { shaders: Vec::new(), scalars: Vec::new(), longest_array: 2 };
+        let mut reach = Self {
+            shaders: Vec::new(),
+            scalars: Vec::new(),
+            longest_array: 2,
+        };
         for formula in formulas {
             if let StateValue::Formula { expr, inputs } = formula {
                 let is_scalar = |&&input: &&Id<Parameter>| {
                     matches!(effect.parameters[input].ty, Type::Numeric(_, Shape::Scalar))
                 };
                 reach.scalars.extend(inputs.iter().filter(is_scalar));
-                effect.module.for_each_reachable(vec![*expr], |expr| reach.add(effect, expr));
+                effect
+                    .module
+                    .for_each_reachable(vec![*expr], |expr| reach.add(effect, expr));
             }
         }
         reach.scalars.sort_unstable_by_key(|scalar| scalar.index());
@@ -130,15 +159,24 @@ impl Reach {
         };
         let mut rest = &components[..];
         module.for_each_leaf(expr.ty, &mut |leaf| {
-            let own = rest.split_off(..module.components(leaf)).unwrap_or_default();
-            if matches!(leaf, Type::Object(Object::VertexShader | Object::PixelShader)) {
+            let own = rest
+                .split_off(..module.components(leaf))
+                .unwrap_or_default();
+            if matches!(
+                leaf,
+                Type::Object(Object::VertexShader | Object::PixelShader)
+            ) {
                 self.add_handles(own);
             }
         });
     }
 
     fn add_handles(&mut self, components: &[f64]) {
-        self.shaders.extend(components.iter().filter_map(|&component| Handle::from_component(component)));
+        self.shaders.extend(
+            components
+                .iter()
+                .filter_map(|&component| Handle::from_component(component)),
+        );
     }
 
     /// Every combination of values that could index an array, or none if there are too many.
@@ -153,8 +191,9 @@ impl Reach {
             if settings.len().saturating_mul(count as usize) > MAX_TRIALS {
                 return Vec::new();
             }
-            let extended =
-                |setting: Setting| (0..count).map(move |value| [&setting[..], &[(scalar, value)]].concat());
+            let extended = |setting: Setting| {
+                (0..count).map(move |value| [&setting[..], &[(scalar, value)]].concat())
+            };
             settings = settings.into_iter().flat_map(extended).collect();
         }
         settings

@@ -25,12 +25,24 @@ pub fn write_bytecode(effect: &CompiledEffect, target: Target) -> Result<Vec<u8>
 }
 
 /// A file for each bytecode target among these.
-pub(super) fn files(effect: &CompiledEffect, targets: &[Target]) -> Result<Vec<OutputFile>, Report> {
+pub(super) fn files(
+    effect: &CompiledEffect,
+    targets: &[Target],
+) -> Result<Vec<OutputFile>, Report> {
     let file = |&target: &Target| {
         let name = format!("effect.{target}");
-        Ok(OutputFile { name, target: Some(target), stage: None, content: write(effect, target)? })
+        Ok(OutputFile {
+            name,
+            target: Some(target),
+            stage: None,
+            content: write(effect, target)?,
+        })
     };
-    targets.iter().filter(|target| target.is_bytecode()).map(file).collect()
+    targets
+        .iter()
+        .filter(|target| target.is_bytecode())
+        .map(file)
+        .collect()
 }
 
 fn write(effect: &CompiledEffect, target: Target) -> Result<Vec<u8>, Report> {
@@ -38,10 +50,13 @@ fn write(effect: &CompiledEffect, target: Target) -> Result<Vec<u8>, Report> {
         Target::Fxb => Ok(fxport_codegen::write_effect(effect)?.bytes),
         Target::Xnb => Ok(fxport_codegen::write_effect(effect)?.to_xnb()),
         Target::Cso => {
-            let shaders = effect
-                .objects
-                .iter()
-                .filter_map(|it| if let Resource::Shader(it) = it { Some(it) } else { None });
+            let shaders = effect.objects.iter().filter_map(|it| {
+                if let Resource::Shader(it) = it {
+                    Some(it)
+                } else {
+                    None
+                }
+            });
             match shaders.collect::<Vec<_>>()[..] {
                 [shader] => fxport_codegen::write_shader(effect, shader),
                 ref all => Err(Report::error(format!(
@@ -51,8 +66,9 @@ fn write(effect: &CompiledEffect, target: Target) -> Result<Vec<u8>, Report> {
                 .help("write the effect as `fxb`, or name one function: `--entry main --profile ps_2_0`")),
             }
         }
-        _ => {
-            Err(Report::error(format!("{target} is not Direct3D 9 bytecode")).help("choose fxb, xnb or cso"))
-        }
+        _ => Err(
+            Report::error(format!("{target} is not Direct3D 9 bytecode"))
+                .help("choose fxb, xnb or cso"),
+        ),
     }
 }

@@ -19,7 +19,13 @@ fn part(kind: &str, (name, index): (&str, usize)) -> String {
     }
     name.chars()
         .take(MAX_PART)
-        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
+        .map(|letter| {
+            if letter.is_ascii_alphanumeric() {
+                letter
+            } else {
+                '_'
+            }
+        })
         .collect()
 }
 
@@ -30,7 +36,12 @@ pub(super) struct Stems(FxHashMap<String, u32>);
 impl Stems {
     /// A stem has one hyphen, so one with a number added is unlike any other.
     pub fn unique(&mut self, stem: &str) -> String {
-        match self.0.entry(stem.to_ascii_lowercase()).and_modify(|count| *count += 1).or_insert(1) {
+        match self
+            .0
+            .entry(stem.to_ascii_lowercase())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
             1 => stem.into(),
             count => format!("{stem}-{count}"),
         }
@@ -49,6 +60,9 @@ mod tests {
         assert_eq!(name("CON", ""), "CON-pass0");
         assert_eq!(name("con", "影"), "con-pass0-2");
         assert_eq!(name("con", "pass0-2"), "con-pass0_2");
-        assert_eq!(name("", &"x".repeat(300)).len(), "technique3-".len() + MAX_PART);
+        assert_eq!(
+            name("", &"x".repeat(300)).len(),
+            "technique3-".len() + MAX_PART
+        );
     }
 }

@@ -7,7 +7,9 @@ use serde_json::ser::{Formatter, Serializer};
 
 pub(super) fn write(value: &impl Serialize) -> Vec<u8> {
     let mut text = Vec::with_capacity(8192);
-    value.serialize(&mut Serializer::with_formatter(&mut text, Layout(0))).expect("every key is a string");
+    value
+        .serialize(&mut Serializer::with_formatter(&mut text, Layout(0)))
+        .expect("every key is a string");
     text.push(b'\n');
     text
 }

@@ -45,7 +45,10 @@ use crate::compile::CompiledEffect;
 /// assert_eq!(names, ["Fill-Only.wgsl", "manifest.json"]);
 /// # Ok::<(), fxport_compiler::Diagnostics>(())
 /// ```
-pub fn translate(effect: &CompiledEffect, options: &TranslateOptions) -> Result<Translation, Diagnostics> {
+pub fn translate(
+    effect: &CompiledEffect,
+    options: &TranslateOptions,
+) -> Result<Translation, Diagnostics> {
     translate_observed(effect, options, Observer::default())
 }
 
@@ -62,7 +65,10 @@ fn translate_all(
     options: &TranslateOptions,
     observer: Observer,
 ) -> Result<Translation, Report> {
-    options.targets.iter().try_for_each(|&target| target::admit(target, options.bindings))?;
+    options
+        .targets
+        .iter()
+        .try_for_each(|&target| target::admit(target, options.bindings))?;
     let (start, effect) = (TrackedStates::new(options)?, &BudgetedEffect::new(compiled));
     let mut binaries = bytecode::files(compiled, &options.targets)?;
     // Bytecode alone needs no pass to be linked, and is not held to WebGPU's limits.
@@ -75,13 +81,34 @@ fn translate_all(
     let techniques: Vec<_> = techniques
         .map(|(index, technique)| translator.technique(technique, index, start.clone()))
         .collect::<Result<_, _>>()?;
-    let Programs { mut files, list, linker, .. } = translator.programs;
-    writers::write(&linker.finish()?, options.bindings, &mut files, |work| effect.spend(work))?;
+    let Programs {
+        mut files,
+        list,
+        linker,
+        ..
+    } = translator.programs;
+    writers::write(&linker.finish()?, options.bindings, &mut files, |work| {
+        effect.spend(work)
+    })?;
     let files_of = |pass: &manifest::Pass| list[pass.draw.program].files.clone();
-    let passes = techniques.iter().map(|technique| technique.passes.iter().map(files_of).collect()).collect();
-    let content = json::write(&manifest::Manifest::new(effect, &list, &files, options.bindings, techniques));
+    let passes = techniques
+        .iter()
+        .map(|technique| technique.passes.iter().map(files_of).collect())
+        .collect();
+    let content = json::write(&manifest::Manifest::new(
+        effect,
+        &list,
+        &files,
+        options.bindings,
+        techniques,
+    ));
     files.append(&mut binaries);
-    files.push(OutputFile { name: "manifest.json".into(), target: None, stage: None, content });
+    files.push(OutputFile {
+        name: "manifest.json".into(),
+        target: None,
+        stage: None,
+        content,
+    });
     Ok(Translation { files, passes })
 }
 
@@ -106,8 +133,16 @@ pub(crate) struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(compiled: &CompiledEffect, effect: &'a BudgetedEffect<'a>, programs: Programs<'a>) -> Self {
-        Self { effect, values: default_values(compiled), programs }
+    pub fn new(
+        compiled: &CompiledEffect,
+        effect: &'a BudgetedEffect<'a>,
+        programs: Programs<'a>,
+    ) -> Self {
+        Self {
+            effect,
+            values: default_values(compiled),
+            programs,
+        }
     }
 
     /// States and shaders carry over from each pass to the next.
@@ -121,12 +156,22 @@ impl<'a> Translator<'a> {
         let passes = technique.passes.iter().enumerate().map(|(position, pass)| {
             let stem = files::stem((&technique.name, index), (&pass.name, position));
             let (draw, others) =
-                self.pass([index, position], &mut device, |programs, device| programs.draw(device, &stem))?;
+                self.pass([index, position], &mut device, |programs, device| {
+                    programs.draw(device, &stem)
+                })?;
             let alternative = |(choice, draw)| manifest::Alternative::new(effect, &choice, draw);
             let alternatives = others.into_iter().map(alternative).collect();
-            Ok(manifest::Pass { name: &pass.name, depends_on: device.inputs(effect), draw, alternatives })
+            Ok(manifest::Pass {
+                name: &pass.name,
+                depends_on: device.inputs(effect),
+                draw,
+                alternatives,
+            })
         });
-        Ok(manifest::Technique { name: &technique.name, passes: passes.collect::<Result<_, Report>>()? })
+        Ok(manifest::Technique {
+            name: &technique.name,
+            passes: passes.collect::<Result<_, Report>>()?,
+        })
     }
 
     /// Applies a technique's pass. `describe` is given the states of its usual draw, and of each alternative.
@@ -136,8 +181,15 @@ impl<'a> Translator<'a> {
         device: &mut TrackedStates,
         mut describe: impl FnMut(&mut Programs<'a>, &TrackedStates) -> Result<T, Report>,
     ) -> Result<(T, Vec<(Choice, T)>), Report> {
-        self.values.set_technique_index(technique).expect("the technique is the effect's own");
-        let (effect, Self { values, programs, .. }) = (self.effect, self);
+        self.values
+            .set_technique_index(technique)
+            .expect("the technique is the effect's own");
+        let (
+            effect,
+            Self {
+                values, programs, ..
+            },
+        ) = (self.effect, self);
         let pass = &effect.techniques[technique].passes[position];
         let mut draws = || {
             let choices = alternatives::find(effect, pass)?;
@@ -148,7 +200,12 @@ impl<'a> Translator<'a> {
             for (choice, before) in choices.into_iter().zip(before.iter().cycle()) {
                 effect.spend((effect.rows.len() + effect.objects.len()) / 16)?;
                 let (mut device, mut values) = (before.clone(), choice.values(values));
-                device.apply((effect, &mut programs.linker), &mut values, position, choice.shaders)?;
+                device.apply(
+                    (effect, &mut programs.linker),
+                    &mut values,
+                    position,
+                    choice.shaders,
+                )?;
                 others.push((choice, describe(programs, &device)?));
             }
             Ok((usual, others))
@@ -195,14 +252,20 @@ impl Translation {
 
     /// The manifest, as JSON.
     pub fn manifest(&self) -> &str {
-        self.files.last().and_then(OutputFile::text).expect("the manifest is the last file")
+        self.files
+            .last()
+            .and_then(OutputFile::text)
+            .expect("the manifest is the last file")
     }
 }
 
 impl OutputFile {
     /// The content as text; absent for SPIR-V and bytecode.
     pub fn text(&self) -> Option<&str> {
-        if self.target.is_some_and(|target| target == Target::Spirv || target.is_bytecode()) {
+        if self
+            .target
+            .is_some_and(|target| target == Target::Spirv || target.is_bytecode())
+        {
             None
         } else {
             str::from_utf8(&self.content).ok()

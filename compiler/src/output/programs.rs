@@ -55,13 +55,26 @@ impl<'a> Programs<'a> {
         arena: &'a Arena<FixedShader>,
     ) -> Self {
         let (linker, known, fixed, stems, list, files) = Default::default();
-        Self { effect, linker, options, known, arena, fixed, stems, list, files }
+        Self {
+            effect,
+            linker,
+            options,
+            known,
+            arena,
+            fixed,
+            stems,
+            list,
+            files,
+        }
     }
 
     /// Describes a draw with the device as it stands. A new program's files are named after `stem`.
     pub(super) fn draw(&mut self, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
         let key = self.key(&device.states);
-        let linear = ProgramKey { stages: key.stages.clone(), variant: key.variant.without_srgb() };
+        let linear = ProgramKey {
+            stages: key.stages.clone(),
+            variant: key.variant.without_srgb(),
+        };
         let converts = linear != key;
         let draw = self.describe(key, device, stem)?;
         if !converts {
@@ -74,7 +87,14 @@ impl<'a> Programs<'a> {
     /// The position in [`list`](Self::list) of a draw's program, for a host whose views convert sRGB.
     pub fn with_srgb_views(&mut self, states: &States) -> Result<usize, Report> {
         let ProgramKey { stages, variant } = self.key(states);
-        self.index(ProgramKey { stages, variant: variant.without_srgb() }, states, "")
+        self.index(
+            ProgramKey {
+                stages,
+                variant: variant.without_srgb(),
+            },
+            states,
+            "",
+        )
     }
 
     fn key(&self, states: &States) -> ProgramKey {
@@ -99,7 +119,12 @@ impl<'a> Programs<'a> {
         Ok(*self.known.entry(key).or_insert(self.list.len() - 1))
     }
 
-    fn describe(&mut self, key: ProgramKey, device: &TrackedStates, stem: &str) -> Result<Draw<'a>, Report> {
+    fn describe(
+        &mut self,
+        key: ProgramKey,
+        device: &TrackedStates,
+        stem: &str,
+    ) -> Result<Draw<'a>, Report> {
         let index = self.index(key, &device.states, stem)?;
         Ok(Draw::new(
             self.effect,
@@ -113,14 +138,30 @@ impl<'a> Programs<'a> {
     fn add(&mut self, key: &ProgramKey, states: &States, stem: &str) -> Result<(), Report> {
         let [vertex, pixel] = [Stage::Vertex, Stage::Pixel].map(|stage| {
             let (effect, code) = (self.effect, &key.stages[stage as usize]);
-            let build = || &*self.arena.alloc(code.build_fixed().expect("a stage without a shader is fixed"));
-            match states.shader(stage).and_then(|loaded| effect.shader(loaded.handle)) {
+            let build = || {
+                &*self.arena.alloc(
+                    code.build_fixed()
+                        .expect("a stage without a shader is fixed"),
+                )
+            };
+            match states
+                .shader(stage)
+                .and_then(|loaded| effect.shader(loaded.handle))
+            {
                 Some(shader) => ShaderSource { effect, shader },
-                None => self.fixed.entry(code.clone()).or_insert_with(build).source(),
+                None => self
+                    .fixed
+                    .entry(code.clone())
+                    .or_insert_with(build)
+                    .source(),
             }
         });
-        let opt::Program { attributes, uniforms, textures, targets } =
-            self.linker.add(vertex, pixel, &key.variant)?;
+        let opt::Program {
+            attributes,
+            uniforms,
+            textures,
+            targets,
+        } = self.linker.add(vertex, pixel, &key.variant)?;
         let first = self.files.len();
         self.files.extend(writers::files(
             &self.options.targets,
@@ -128,14 +169,26 @@ impl<'a> Programs<'a> {
             &self.stems.unique(stem),
         ));
         let (files, points) = (first..self.files.len(), key.variant.points.is_some());
-        self.list.push(Program { files, attributes, uniforms, textures, targets, points });
-        self.effect.spend(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * self.linker.take_operations())
+        self.list.push(Program {
+            files,
+            attributes,
+            uniforms,
+            textures,
+            targets,
+            points,
+        });
+        self.effect
+            .spend(PROGRAM_OPERATIONS + LINKED_OPERATION_COST * self.linker.take_operations())
     }
 }
 
 /// Its pixel shader lies elsewhere, so any of its outputs may be wanted.
 fn is_bare_vertex_shader(effect: &EffectData) -> bool {
-    let [Technique { passes, .. }] = &effect.techniques[..] else { return false };
-    let [Pass { states, .. }] = &passes[..] else { return false };
+    let [Technique { passes, .. }] = &effect.techniques[..] else {
+        return false;
+    };
+    let [Pass { states, .. }] = &passes[..] else {
+        return false;
+    };
     matches!(&states[..], [only] if only.state == State::VertexShader)
 }

@@ -34,7 +34,14 @@ pub enum Target {
 
 impl Target {
     /// Every shading language.
-    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Msl, Self::Hlsl, Self::GlslEs];
+    pub const ALL: &[Self] = &[
+        Self::Wgsl,
+        Self::Spirv,
+        Self::Glsl,
+        Self::Msl,
+        Self::Hlsl,
+        Self::GlslEs,
+    ];
 
     /// Every kind of Direct3D 9 bytecode.
     pub const BYTECODE: &[Self] = &[Self::Fxb, Self::Xnb, Self::Cso];
@@ -73,29 +80,40 @@ impl fmt::Display for Target {
 
 /// The error of parsing a name that no [`Target`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown target `{0}`; the targets are wgsl, spirv, glsl, glsl-es, msl, hlsl, fxb, xnb and cso")]
+#[error(
+    "unknown target `{0}`; the targets are wgsl, spirv, glsl, glsl-es, msl, hlsl, fxb, xnb and cso"
+)]
 pub struct UnknownTarget(String);
 
 impl FromStr for Target {
     type Err = UnknownTarget;
 
     fn from_str(name: &str) -> Result<Self, UnknownTarget> {
-        let found =
-            Self::ALL.iter().chain(Self::BYTECODE).find(|target| target.name().eq_ignore_ascii_case(name));
+        let found = Self::ALL
+            .iter()
+            .chain(Self::BYTECODE)
+            .find(|target| target.name().eq_ignore_ascii_case(name));
         found.copied().ok_or_else(|| UnknownTarget(name.into()))
     }
 }
 
 /// The files that one program takes in a language: the ending of each, and its stage if it holds only one.
-pub(super) fn parts(target: Target, bindings: Bindings) -> &'static [(&'static str, Option<Stage>)] {
+pub(super) fn parts(
+    target: Target,
+    bindings: Bindings,
+) -> &'static [(&'static str, Option<Stage>)] {
     match target {
         Target::Wgsl => &[("wgsl", None)],
-        Target::Spirv if bindings == Bindings::Sdl3 => {
-            &[("vert.spv", Some(Stage::Vertex)), ("frag.spv", Some(Stage::Pixel))]
-        }
+        Target::Spirv if bindings == Bindings::Sdl3 => &[
+            ("vert.spv", Some(Stage::Vertex)),
+            ("frag.spv", Some(Stage::Pixel)),
+        ],
         Target::Spirv => &[("spv", None)],
         Target::Glsl => &[("vert", Some(Stage::Vertex)), ("frag", Some(Stage::Pixel))],
-        Target::GlslEs => &[("es.vert", Some(Stage::Vertex)), ("es.frag", Some(Stage::Pixel))],
+        Target::GlslEs => &[
+            ("es.vert", Some(Stage::Vertex)),
+            ("es.frag", Some(Stage::Pixel)),
+        ],
         Target::Msl => &[("metal", None)],
         Target::Hlsl => &[("hlsl", None)],
         Target::Fxb | Target::Xnb | Target::Cso => &[],
@@ -127,7 +145,9 @@ pub(super) fn through_naga(
         (Target::Msl, _) => module.to_msl(),
         (Target::Hlsl, _) => module.to_hlsl(),
         _ if target.is_bytecode() => {
-            return Err(Report::error(format!("{target} is written from a whole effect")));
+            return Err(Report::error(format!(
+                "{target} is written from a whole effect"
+            )));
         }
         _ => module.to_spirv(),
     };

@@ -15,7 +15,11 @@ const SHADERS: &str = "
     float4 Shade(float2 uv : TEXCOORD0, uniform float gain) : COLOR { return tex2D(Smooth, uv) * gain; }";
 
 fn translate_with(source: &str, options: &TranslateOptions) -> Translation {
-    translate(&compile("test.fx", format!("{SHADERS}\n{source}"), &Options::new()).unwrap(), options).unwrap()
+    translate(
+        &compile("test.fx", format!("{SHADERS}\n{source}"), &Options::new()).unwrap(),
+        options,
+    )
+    .unwrap()
 }
 
 fn manifest(source: &str) -> Value {
@@ -24,7 +28,8 @@ fn manifest(source: &str) -> Value {
 
 /// The draw of a pass with these states after its shader.
 fn draw(states: &str) -> Value {
-    let source = format!("technique T {{ pass {{ PixelShader = compile ps_2_0 Shade(1); {states} }} }}");
+    let source =
+        format!("technique T {{ pass {{ PixelShader = compile ps_2_0 Shade(1); {states} }} }}");
     manifest(&source)["techniques"][0]["passes"][0]["draw"].take()
 }
 
@@ -38,7 +43,15 @@ fn equal_passes_share_a_file() {
     }";
     let translation = translate_with(source, &TranslateOptions::new());
     let names = [0, 1, 2, 3].map(|pass| translation.pass(0, pass).unwrap()[0].name.as_str());
-    assert_eq!(names, ["A-First.wgsl", "A-First.wgsl", "A-Bright.wgsl", "A-Tested.wgsl"]);
+    assert_eq!(
+        names,
+        [
+            "A-First.wgsl",
+            "A-First.wgsl",
+            "A-Bright.wgsl",
+            "A-Tested.wgsl"
+        ]
+    );
     assert_eq!(translation.files().len(), 4);
 }
 
@@ -47,7 +60,10 @@ fn states_carry_over_passes_but_not_techniques() {
     let manifest = manifest(
         "bool Solid; technique A { pass { CullMode = Cw; ZWriteEnable = (Solid); } pass {} } technique B { pass {} }",
     );
-    let (carried, fresh) = (&manifest["techniques"][0]["passes"][1], &manifest["techniques"][1]["passes"][0]);
+    let (carried, fresh) = (
+        &manifest["techniques"][0]["passes"][1],
+        &manifest["techniques"][1]["passes"][0],
+    );
     assert_eq!(carried["draw"]["primitive"]["cullMode"], "front");
     assert_eq!(carried["dependsOn"], json!(["Solid"]));
     assert_eq!(fresh["draw"]["primitive"]["cullMode"], "back");
@@ -57,9 +73,17 @@ fn states_carry_over_passes_but_not_techniques() {
 #[test]
 fn starting_states_apply_and_are_checked() {
     let effect = compile("test.fx", "technique T { pass {} }", &Options::new()).unwrap();
-    let unculled = translate(&effect, &TranslateOptions::new().state(State::CullMode, 0, &[1.0])).unwrap();
+    let unculled = translate(
+        &effect,
+        &TranslateOptions::new().state(State::CullMode, 0, &[1.0]),
+    )
+    .unwrap();
     assert!(unculled.manifest().contains(r#""cullMode": "none""#));
-    let error = translate(&effect, &TranslateOptions::new().state(State::ColorOp, 8, &[1.0])).unwrap_err();
+    let error = translate(
+        &effect,
+        &TranslateOptions::new().state(State::ColorOp, 8, &[1.0]),
+    )
+    .unwrap_err();
     assert!(error.to_string().contains("`ColorOp[8]` cannot start as"));
 }
 
@@ -87,22 +111,35 @@ fn every_shader_of_an_array_is_converted() {
          PixelShader All[3] = { compile ps_2_0 Shade(1), compile ps_2_0 Shade(2), compile ps_2_0 Shade(3) };
          technique T { pass { PixelShader = (All[Choice[Quality]]); } }",
     );
-    let alternatives = manifest["techniques"][0]["passes"][0]["alternatives"].as_array().unwrap();
-    let found: Vec<_> = alternatives.iter().map(|it| json!([it["when"], it["draw"]["program"]])).collect();
-    assert_eq!(found, [json!([[{ "Quality": 1 }, { "Quality": 2 }], 1]), json!([[], 2])]);
+    let alternatives = manifest["techniques"][0]["passes"][0]["alternatives"]
+        .as_array()
+        .unwrap();
+    let found: Vec<_> = alternatives
+        .iter()
+        .map(|it| json!([it["when"], it["draw"]["program"]]))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            json!([[{ "Quality": 1 }, { "Quality": 2 }], 1]),
+            json!([[], 2])
+        ]
+    );
 }
 
 #[test]
 fn blending_follows_webgpus_rules() {
-    let blend = |states| draw(&format!("AlphaBlendEnable = true; {states}"))["targets"][0]["blend"].take();
+    let blend =
+        |states| draw(&format!("AlphaBlendEnable = true; {states}"))["targets"][0]["blend"].take();
     let component = |source, target, operation| json!({ "srcFactor": source, "dstFactor": target, "operation": operation });
     assert_eq!(blend(""), Value::Null);
     assert_eq!(
         blend("SrcBlend = BothInvSrcAlpha;")["alpha"],
         component("one-minus-src-alpha", "src-alpha", "add")
     );
-    let separate =
-        blend("BlendOp = Min; SrcBlend = Zero; SeparateAlphaBlendEnable = true; DestBlendAlpha = DestAlpha;");
+    let separate = blend(
+        "BlendOp = Min; SrcBlend = Zero; SeparateAlphaBlendEnable = true; DestBlendAlpha = DestAlpha;",
+    );
     assert_eq!(separate["color"], component("one", "one", "min"));
     assert_eq!(separate["alpha"], component("one", "dst-alpha", "add"));
 }
@@ -126,8 +163,9 @@ fn depth_bias_is_a_uniform_and_not_the_pipelines() {
 
 #[test]
 fn a_light_keeps_its_index_and_is_dark_without_a_colour() {
-    let manifest =
-        manifest("technique T { pass { Lighting = true; LightEnable[40] = true; LightType[40] = Point; } }");
+    let manifest = manifest(
+        "technique T { pass { Lighting = true; LightEnable[40] = true; LightType[40] = Point; } }",
+    );
     let states = &manifest["techniques"][0]["passes"][0]["draw"]["states"];
     assert_eq!(states["LightDiffuse[40]"], json!([0.0, 0.0, 0.0, 0.0]));
 }
@@ -139,7 +177,12 @@ fn projection_follows_the_states_of_each_pass() {
         pass { TextureTransformFlags[0] = Projected; }
     }";
     let translation = translate_with(source, &TranslateOptions::new());
-    let projects = |pass| translation.pass(0, pass).unwrap()[0].text().unwrap().contains("projected");
+    let projects = |pass| {
+        translation.pass(0, pass).unwrap()[0]
+            .text()
+            .unwrap()
+            .contains("projected")
+    };
     assert_eq!([projects(0), projects(1)], [false, true]);
 }
 
@@ -150,16 +193,32 @@ fn a_draw_that_converts_srgb_has_a_twin_that_leaves_it_to_views() {
         pass { PixelShader = compile ps_2_0 Shade(1); SrgbWriteEnable = true; }
         pass { SrgbWriteEnable = false; SrgbTexture[0] = true; }
     }";
-    let (manifest, translation) = (manifest(source), translate_with(source, &TranslateOptions::new()));
+    let (manifest, translation) = (
+        manifest(source),
+        translate_with(source, &TranslateOptions::new()),
+    );
     let converts = |draw: &Value| {
-        let code = translation.files()[draw["program"].as_u64().unwrap() as usize].text().unwrap();
+        let code = translation.files()[draw["program"].as_u64().unwrap() as usize]
+            .text()
+            .unwrap();
         [code.contains("encode_srgb"), code.contains("decode_srgb")]
     };
-    let views = |draw: &Value| [draw["targets"][0]["srgb"] == true, draw["textures"][0]["srgb"] == true];
+    let views = |draw: &Value| {
+        [
+            draw["targets"][0]["srgb"] == true,
+            draw["textures"][0]["srgb"] == true,
+        ]
+    };
     for (pass, expected) in [(0, [true, false]), (1, [false, true])] {
         let draw = &manifest["techniques"][0]["passes"][pass]["draw"];
         assert_eq!([converts(draw), views(draw)], [expected, [false; 2]]);
-        assert_eq!([converts(&draw["withSrgbViews"]), views(&draw["withSrgbViews"])], [[false; 2], expected]);
+        assert_eq!(
+            [
+                converts(&draw["withSrgbViews"]),
+                views(&draw["withSrgbViews"])
+            ],
+            [[false; 2], expected]
+        );
     }
 }
 
@@ -175,27 +234,41 @@ fn a_constant_state_after_the_shader_overrides_the_parameter_in_its_register() {
          }",
     );
     let overrides = |pass: usize| &manifest["techniques"][0]["passes"][pass]["draw"]["overrides"];
-    let start = manifest["programs"][0]["uniforms"]["parameters"]["Pinned"].as_u64().unwrap();
+    let start = manifest["programs"][0]["uniforms"]["parameters"]["Pinned"]
+        .as_u64()
+        .unwrap();
     // The register holds the second column.
-    let expected =
-        json!([{ "offset": start + 4, "numbers": [8.0] }, { "offset": start + 20, "numbers": [9.0] }]);
-    assert_eq!([overrides(0), overrides(1), overrides(2)], [&Value::Null, &expected, &Value::Null]);
+    let expected = json!([{ "offset": start + 4, "numbers": [8.0] }, { "offset": start + 20, "numbers": [9.0] }]);
+    assert_eq!(
+        [overrides(0), overrides(1), overrides(2)],
+        [&Value::Null, &expected, &Value::Null]
+    );
 }
 
 #[test]
 fn sampler_states_become_a_valid_descriptor() {
     let descriptor = |states| draw(states)["textures"][0]["descriptor"].take();
     let plain = descriptor("MaxMipLevel[0] = 2;");
-    assert_eq!([&plain["addressModeV"], &plain["minFilter"]], ["clamp-to-edge", "linear"]);
+    assert_eq!(
+        [&plain["addressModeV"], &plain["minFilter"]],
+        ["clamp-to-edge", "linear"]
+    );
     assert_eq!([&plain["lodMinClamp"], &plain["lodMaxClamp"]], [0.0, 0.25]);
-    let blocky =
-        "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
+    let blocky = "MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 64; MipFilter[0] = Point; MaxMipLevel[0] = 2;";
     assert_eq!(descriptor(blocky)["maxAnisotropy"], 1);
-    let one_level = descriptor("MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 4; MagFilter[0] = Linear;");
-    assert_eq!(json!([one_level["maxAnisotropy"], one_level["lodMaxClamp"]]), json!([4, 0.0]));
+    let one_level =
+        descriptor("MinFilter[0] = Anisotropic; MaxAnisotropy[0] = 4; MagFilter[0] = Linear;");
+    assert_eq!(
+        json!([one_level["maxAnisotropy"], one_level["lodMaxClamp"]]),
+        json!([4, 0.0])
+    );
     let smooth = descriptor(&format!("{blocky} MagFilter[0] = Linear;"));
     assert_eq!(
-        json!([smooth["maxAnisotropy"], smooth["mipmapFilter"], smooth["lodMinClamp"]]),
+        json!([
+            smooth["maxAnisotropy"],
+            smooth["mipmapFilter"],
+            smooth["lodMinClamp"]
+        ]),
         json!([16, "linear", 2.0])
     );
 }
@@ -204,7 +277,11 @@ fn sampler_states_become_a_valid_descriptor() {
 fn pixel_only_pass_reads_like_a_port() {
     let source = "sampler Sprite; float4 Tint(float4 tint : COLOR, float2 uv : TEXCOORD) : COLOR { return tex2D(Sprite, uv) * tint; }
         technique T { pass { PixelShader = compile ps_2_0 Tint(); } }";
-    insta::assert_snapshot!(translate_with(source, &TranslateOptions::new()).files()[0].text().unwrap());
+    insta::assert_snapshot!(
+        translate_with(source, &TranslateOptions::new()).files()[0]
+            .text()
+            .unwrap()
+    );
 }
 
 #[test]
@@ -213,10 +290,16 @@ fn validators_accept_the_other_languages() {
         pass { VertexShader = compile vs_3_0 Place(); PixelShader = compile ps_3_0 Shade(2); }
         pass { VertexShader = NULL; PixelShader = NULL; Lighting = true; LightEnable[0] = true; LightType[0] = Spot;
                FogEnable = true; FogTableMode = Exp; AlphaTestEnable = true; AlphaFunc = Less; } }";
-    let translation = translate_with(source, &TranslateOptions::new().targets(Target::ALL.iter().copied()));
+    let translation = translate_with(
+        source,
+        &TranslateOptions::new().targets(Target::ALL.iter().copied()),
+    );
     let folder = tempfile::tempdir().unwrap();
     let run = |tool, arguments: &[&str]| {
-        let output = Command::new(tool).args(arguments).current_dir(&folder).output();
+        let output = Command::new(tool)
+            .args(arguments)
+            .current_dir(&folder)
+            .output();
         let output = output.expect("install spirv-tools and glslang-tools");
         assert!(output.status.success(), "{tool} {arguments:?}: {output:?}");
     };
@@ -227,7 +310,10 @@ fn validators_accept_the_other_languages() {
             Some(Target::Glsl | Target::GlslEs) => run("glslangValidator", &[&file.name]),
             Some(Target::Hlsl) => {
                 for (stage, entry) in [("vert", "vs_main"), ("frag", "fs_main")] {
-                    run("glslangValidator", &["-D", "-V", "-S", stage, "-e", entry, &file.name]);
+                    run(
+                        "glslangValidator",
+                        &["-D", "-V", "-S", stage, "-e", entry, &file.name],
+                    );
                 }
             }
             Some(Target::Msl) => assert!(file.text().unwrap().contains("[[texture(0)]]")),

@@ -40,11 +40,19 @@ impl TrackedStates {
     pub fn new(options: &TranslateOptions) -> Result<Self, Report> {
         let mut states = States::direct3d9();
         // With no lights, Direct3D 9's default draws black, so every host turned it off.
-        for (state, index, value) in [(State::Lighting, 0, vec![0.0])].iter().chain(&options.states) {
-            let refusal = |_| Report::error(format!("`{state:?}[{index}]` cannot start as {value:?}"));
+        for (state, index, value) in [(State::Lighting, 0, vec![0.0])]
+            .iter()
+            .chain(&options.states)
+        {
+            let refusal =
+                |_| Report::error(format!("`{state:?}[{index}]` cannot start as {value:?}"));
             states.set_at(*state, *index, value).map_err(refusal)?;
         }
-        Ok(Self { states, formulas: FxHashMap::default(), registers: BTreeSet::new() })
+        Ok(Self {
+            states,
+            formulas: FxHashMap::default(),
+            registers: BTreeSet::new(),
+        })
     }
 
     /// A shader in `chosen` replaces the one that the pass would pick.
@@ -55,8 +63,22 @@ impl TrackedStates {
         pass: usize,
         chosen: [Option<Handle>; 2],
     ) -> Result<(), Report> {
-        let Self { states, formulas, registers } = self;
-        states.apply_observed(values, pass, &mut Tracker { effect, linker, chosen, formulas, registers })?;
+        let Self {
+            states,
+            formulas,
+            registers,
+        } = self;
+        states.apply_observed(
+            values,
+            pass,
+            &mut Tracker {
+                effect,
+                linker,
+                chosen,
+                formulas,
+                registers,
+            },
+        )?;
         effect.spend(formulas.values().map(Vec::len).sum::<usize>() / 16)
     }
 
@@ -64,12 +86,19 @@ impl TrackedStates {
     pub fn overwritten(&self, effect: &BudgetedEffect) -> Result<Vec<Overwritten>, Report> {
         let mut found = Vec::new();
         for stage in STAGES {
-            let is_written = self.registers.iter().any(|(state, _)| stage.constant_states().contains(state));
-            let Some(shader) = self.states.shader(stage).filter(|_| is_written) else { continue };
+            let is_written = self
+                .registers
+                .iter()
+                .any(|(state, _)| stage.constant_states().contains(state));
+            let Some(shader) = self.states.shader(stage).filter(|_| is_written) else {
+                continue;
+            };
             for &parameter in &shader.usage.parameters {
                 let pinned = effect.pinned_numbers(shader.source().shader, parameter);
                 effect.spend(1 + pinned.len() / 4)?;
-                let written = pinned.iter().filter(|it| self.registers.contains(&(it.state, it.register)));
+                let written = pinned
+                    .iter()
+                    .filter(|it| self.registers.contains(&(it.state, it.register)));
                 found.extend(written.map(|it| Overwritten {
                     parameter,
                     position: it.position,
@@ -82,13 +111,18 @@ impl TrackedStates {
 
     /// Each slot that was last set by a formula, with the parameters that it reads.
     pub fn formulas(&self) -> impl Iterator<Item = (Slot, &[Id<Parameter>])> {
-        self.formulas.iter().map(|(&slot, inputs)| (slot, &inputs[..]))
+        self.formulas
+            .iter()
+            .map(|(&slot, inputs)| (slot, &inputs[..]))
     }
 
     /// The names of the parameters that the states depend on, in source order.
     pub fn inputs<'a>(&self, effect: &'a EffectData) -> Vec<&'a str> {
         let inputs = BTreeSet::from_iter(self.formulas.values().flatten().copied());
-        inputs.into_iter().map(|input| effect.parameters[input].name.as_str()).collect()
+        inputs
+            .into_iter()
+            .map(|input| effect.parameters[input].name.as_str())
+            .collect()
     }
 }
 
@@ -103,7 +137,12 @@ struct Tracker<'a, 'b> {
 
 impl Observer for Tracker<'_, '_> {
     fn usage(&mut self, _: &EffectData, shader: Handle) -> Result<ShaderUsage, Report> {
-        let (effect, shader) = (self.effect, self.effect.shader(shader).expect("only shaders are examined"));
+        let (effect, shader) = (
+            self.effect,
+            self.effect
+                .shader(shader)
+                .expect("only shaders are examined"),
+        );
         let usage = self.linker.usage(ShaderSource { effect, shader })?;
         effect.spend(self.linker.take_operations()).map(|()| usage)
     }
@@ -118,10 +157,17 @@ impl Observer for Tracker<'_, '_> {
             _ => self.formulas.insert((state, first), inputs.into()),
         };
         if state.info().kind == ValueKind::Registers {
+            self.registers.extend(
+                (first..state.info().slots.count())
+                    .take(slots)
+                    .map(|index| (state, index)),
+            );
+        } else if let Some(stage) = STAGES
+            .into_iter()
+            .find(|stage| stage.shader_state() == state)
+        {
             self.registers
-                .extend((first..state.info().slots.count()).take(slots).map(|index| (state, index)));
-        } else if let Some(stage) = STAGES.into_iter().find(|stage| stage.shader_state() == state) {
-            self.registers.retain(|(state, _)| !stage.constant_states().contains(state));
+                .retain(|(state, _)| !stage.constant_states().contains(state));
         }
     }
 

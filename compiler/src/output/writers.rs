@@ -27,12 +27,16 @@ pub fn to_target_with(
 ) -> Result<Vec<OutputFile>, Diagnostics> {
     admit(target, bindings).map_err(without_places)?;
     let mut files = Vec::from_iter(files(&[target], bindings, "program"));
-    write(code, bindings, &mut files, |_| Ok(())).map(|()| files).map_err(without_places)
+    write(code, bindings, &mut files, |_| Ok(()))
+        .map(|()| files)
+        .map_err(without_places)
 }
 
 /// The same code as a validated module of naga, which wgpu takes without parsing.
 pub fn to_naga(code: &Linked) -> Result<naga::Module, Diagnostics> {
-    lower(&code.module, &code.listing(0..1)).map(|it| it.module).map_err(without_places)
+    lower(&code.module, &code.listing(0..1))
+        .map(|it| it.module)
+        .map_err(without_places)
 }
 
 /// A back end's failures have no place in the effect.
@@ -41,7 +45,11 @@ fn without_places(report: Report) -> Diagnostics {
 }
 
 /// A program's files, still empty.
-pub(super) fn files(targets: &[Target], bindings: Bindings, stem: &str) -> impl Iterator<Item = OutputFile> {
+pub(super) fn files(
+    targets: &[Target],
+    bindings: Bindings,
+    stem: &str,
+) -> impl Iterator<Item = OutputFile> {
     targets.iter().flat_map(move |&target| {
         let file = move |&(ending, stage)| OutputFile {
             name: format!("{stem}.{ending}"),
@@ -70,7 +78,9 @@ pub(super) fn write(
     let files_each = (files.len() / count.max(1)).max(1);
     for (index, files) in files.chunks_mut(files_each).enumerate() {
         let listing = linked.listing(index..index + 1).bound(bindings);
-        let module = needs_modules.then(|| lower(&linked.module, &listing)).transpose()?;
+        let module = needs_modules
+            .then(|| lower(&linked.module, &listing))
+            .transpose()?;
         for file in files {
             if bindings == Bindings::Sdl3 && file.target == Some(Target::Spirv) {
                 fit_sdl3(&listing, &file.name)?;

@@ -49,7 +49,11 @@ impl Draft {
             !followed.contains(slot) && !matches!(slot.0, State::VertexShader | State::PixelShader)
         });
         let inputs = BTreeSet::from_iter(inputs.flat_map(|(_, inputs)| inputs));
-        let depends_on = Vec::from_iter(inputs.into_iter().map(|&id| effect.parameters[id].name.clone()));
+        let depends_on = Vec::from_iter(
+            inputs
+                .into_iter()
+                .map(|&id| effect.parameters[id].name.clone()),
+        );
         let pass = Pass {
             points: program.points.then_some(true),
             states: values.if_any(),
@@ -57,7 +61,8 @@ impl Draft {
             depends_on: Some(depends_on).filter(|names| !names.is_empty()),
             ..pipeline([states, defaults], assigned)
         };
-        let texture = |&(stage, used): &(Stage, SamplerUse)| texture(effect, [states, defaults], stage, used);
+        let texture =
+            |&(stage, used): &(Stage, SamplerUse)| texture(effect, [states, defaults], stage, used);
         let has_vertex_shader = states.shader(Stage::Vertex).is_some();
         Ok(Self {
             pass,
@@ -72,7 +77,10 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
     let (own, usual) = (states.pipeline_state(), defaults.pipeline_state());
     let sets = |state| assigned.contains_key(&(state, 0));
     let is_unbuffered = !states.block().is_set(State::ZEnable, 0);
-    let components = own.blend.into_iter().flat_map(|blend| [blend.color, blend.alpha]);
+    let components = own
+        .blend
+        .into_iter()
+        .flat_map(|blend| [blend.color, blend.alpha]);
     let mut factors = components.flat_map(|component| [component.src_factor, component.dst_factor]);
     let srgb = states.block().is_set(State::SrgbWriteEnable, 0);
     let fill_mode = match own.fill {
@@ -95,13 +103,24 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
         depth_bias_slope_scale: Some(own.depth.slope_scale()).filter(|&scale| scale != 0.0),
         stencil_front: own.stencil.map(|stencil| stencil.front),
         stencil_back: own.stencil.map(|stencil| stencil.back),
-        stencil_read_mask: own.stencil.map(|stencil| stencil.read_mask).filter(|&mask| mask != u8::MAX),
-        stencil_write_mask: own.stencil.map(|stencil| stencil.write_mask).filter(|&mask| mask != u8::MAX),
+        stencil_read_mask: own
+            .stencil
+            .map(|stencil| stencil.read_mask)
+            .filter(|&mask| mask != u8::MAX),
+        stencil_write_mask: own
+            .stencil
+            .map(|stencil| stencil.write_mask)
+            .filter(|&mask| mask != u8::MAX),
         stencil_reference: own.stencil.map(|_| states.stencil_reference()),
         blend_enabled: (own.blend.is_none() && sets(State::AlphaBlendEnable)).then_some(false),
         blend: own.blend,
         blend_constant: factors
-            .any(|factor| matches!(factor, BlendFactor::Constant | BlendFactor::OneMinusConstant))
+            .any(|factor| {
+                matches!(
+                    factor,
+                    BlendFactor::Constant | BlendFactor::OneMinusConstant
+                )
+            })
             .then(|| states.blend_constant()),
         write_masks: (own.write_masks != usual.write_masks).then_some(own.write_masks),
         sample_mask: (own.sample_mask != usual.sample_mask).then_some(own.sample_mask),
@@ -120,7 +139,9 @@ fn state_values(
     let (mut values, mut followed, mut covered) =
         (Named::default(), FxHashSet::default(), FxHashSet::default());
     for uniform in &program.uniforms {
-        let UniformSource::State(state, first) = uniform.source else { continue };
+        let UniformSource::State(state, first) = uniform.source else {
+            continue;
+        };
         let kind = state.info().kind;
         let width = match kind {
             ValueKind::Enum(_) | ValueKind::Flags(_) | ValueKind::Float | ValueKind::Object => 1,
@@ -130,14 +151,16 @@ fn state_values(
             if state == State::Viewport || !covered.insert((state, slot)) {
                 continue;
             }
-            let [own, usual] =
-                [states, defaults].map(|it| &it.block().rows_from(state, slot).as_flattened()[..width]);
+            let [own, usual] = [states, defaults]
+                .map(|it| &it.block().rows_from(state, slot).as_flattened()[..width]);
             let assignment = assigned.get(&(state, slot));
             let value = match assignment.and_then(|it| sole_parameter(effect, it)) {
                 Some(id) => {
                     followed.insert((state, slot));
                     let rows = effect.module.rows(effect.parameters[id].ty) as u32;
-                    covered.extend((slot..slot + rows.div_ceil(kind.rows())).map(|slot| (state, slot)));
+                    covered.extend(
+                        (slot..slot + rows.div_ceil(kind.rows())).map(|slot| (state, slot)),
+                    );
                     Value::Text(effect.parameters[id].name.clone())
                 }
                 None if own == usual && assignment.is_none() => continue,
@@ -156,7 +179,9 @@ fn sole_parameter(effect: &BudgetedEffect, assignment: &Assignment) -> Option<Id
     };
     let &[id] = &inputs[..] else { return None };
     let parameter = &effect.parameters[id];
-    let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage else { return None };
+    let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage else {
+        return None;
+    };
     let mut only_moves = true;
     module.for_each_reachable(vec![*expr], |expr| {
         only_moves &= match expr.kind {
@@ -177,28 +202,44 @@ fn sole_parameter(effect: &BudgetedEffect, assignment: &Assignment) -> Option<Id
         }
         row += module.rows(leaf);
     });
-    let value = effect.spend(rows.len() / 16).and_then(|()| effect.evaluate(*expr, &rows)).ok()?;
+    let value = effect
+        .spend(rows.len() / 16)
+        .and_then(|()| effect.evaluate(*expr, &rows))
+        .ok()?;
     let is_padding = |rest: &[f64]| rest.len() < 4 && rest.iter().all(|&number| number == 0.0);
     let is_copy = only_moves && value.strip_prefix(&numbers[..]).is_some_and(is_padding);
     (is_copy && assignment.state.admit(assignment.index, &numbers).is_ok()).then_some(id)
 }
 
-fn overrides(effect: &BudgetedEffect, device: &TrackedStates) -> Result<Named<Vec<Option<f64>>>, Report> {
+fn overrides(
+    effect: &BudgetedEffect,
+    device: &TrackedStates,
+) -> Result<Named<Vec<Option<f64>>>, Report> {
     let mut overwritten = device.overwritten(effect)?;
     overwritten.sort_by_key(|it| it.parameter);
     let runs = overwritten.chunk_by(|left, right| left.parameter == right.parameter);
     let describe = runs.map(|run| {
-        let (parameter, mut numbers, mut row) = (&effect.parameters[run[0].parameter], Vec::new(), 0);
-        let given = FxHashMap::from_iter(run.iter().map(|it| (it.position, f64::from(finite(it.number)))));
+        let (parameter, mut numbers, mut row) =
+            (&effect.parameters[run[0].parameter], Vec::new(), 0);
+        let given = FxHashMap::from_iter(
+            run.iter()
+                .map(|it| (it.position, f64::from(finite(it.number)))),
+        );
         effect.module.for_each_leaf(parameter.ty, &mut |leaf| {
             for _ in 0..effect.module.rows(leaf) {
                 numbers.extend(
-                    (0..leaf.shape().columns()).map(|column| given.get(&(4 * row + column)).copied()),
+                    (0..leaf.shape().columns())
+                        .map(|column| given.get(&(4 * row + column)).copied()),
                 );
                 row += 1;
             }
         });
-        numbers.truncate(numbers.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        numbers.truncate(
+            numbers
+                .iter()
+                .rposition(Option::is_some)
+                .map_or(0, |last| last + 1),
+        );
         (&parameter.name, numbers)
     });
     Ok(describe.collect())
@@ -211,29 +252,46 @@ fn texture(
     used: SamplerUse,
 ) -> (Texture, Option<Sampler>) {
     // A fixed-function stage has samplers of its own; there, the effect's is the one in `Sampler[n]`.
-    let sampler =
-        states.shader(stage).map(|_| used.sampler).or(states.block().handle(State::Sampler, used.slot));
-    let sampler = sampler.and_then(|sampler| effect.sampler(sampler)).filter(|it| it.parameter.is_some());
-    let bound = states.textures()[used.slot as usize].map(|texture| Handle::from_index(texture.id as usize));
+    let sampler = states
+        .shader(stage)
+        .map(|_| used.sampler)
+        .or(states.block().handle(State::Sampler, used.slot));
+    let sampler = sampler
+        .and_then(|sampler| effect.sampler(sampler))
+        .filter(|it| it.parameter.is_some());
+    let bound = states.textures()[used.slot as usize]
+        .map(|texture| Handle::from_index(texture.id as usize));
     let texture = Texture {
         sampler: sampler.map(|sampler| sampler.name.clone()),
-        parameter: used.texture.or(bound).and_then(|it| Some(effect.texture(it)?.name.clone())),
+        parameter: used
+            .texture
+            .or(bound)
+            .and_then(|it| Some(effect.texture(it)?.name.clone())),
         register: Some(match used.slot.checked_sub(Slots::FIRST_VERTEX_SAMPLER) {
             Some(index) => <States>::VERTEX_SAMPLER + index,
             None => used.slot,
         }),
-        srgb: states.block().is_set(State::SrgbTexture, used.slot).then_some(true),
+        srgb: states
+            .block()
+            .is_set(State::SrgbTexture, used.slot)
+            .then_some(true),
     };
     let state = states.sampler_state(used.slot);
-    let has_states = sampler.is_some_and(|it| it.states.iter().any(|it| it.state != State::Texture));
+    let has_states =
+        sampler.is_some_and(|it| it.states.iter().any(|it| it.state != State::Texture));
     let is_own = has_states || state != defaults.sampler_state(used.slot);
-    (texture, is_own.then(|| Sampler::new(state, used.dimension == Dimension::D3)))
+    (
+        texture,
+        is_own.then(|| Sampler::new(state, used.dimension == Dimension::D3)),
+    )
 }
 
 impl Sampler {
     /// The keys in which a sampler state differs from WebGPU's defaults. Only a volume is addressed in w.
     pub fn new(state: SamplerState, reads_volume: bool) -> Self {
-        let [u, v, w] = state.address.map(|mode| (mode != AddressMode::ClampToEdge).then_some(mode));
+        let [u, v, w] = state
+            .address
+            .map(|mode| (mode != AddressMode::ClampToEdge).then_some(mode));
         let filter = |mode| (mode != FilterMode::Nearest).then_some(mode);
         Self {
             address_mode_u: u,
@@ -262,9 +320,21 @@ pub(super) struct Draws<'a> {
 }
 
 impl<'a> Draws<'a> {
-    pub fn new(effect: &'a EffectData, programs: &'a [PortProgram], manifest: &'a mut Manifest) -> Self {
+    pub fn new(
+        effect: &'a EffectData,
+        programs: &'a [PortProgram],
+        manifest: &'a mut Manifest,
+    ) -> Self {
         let (textures, samplers, states, vertex_entries) = Default::default();
-        Self { effect, programs, manifest, textures, samplers, states, vertex_entries }
+        Self {
+            effect,
+            programs,
+            manifest,
+            textures,
+            samplers,
+            states,
+            vertex_entries,
+        }
     }
 
     /// `drafts` has each technique's passes. Gives a warning for each whose states no longer follow a parameter.
@@ -277,16 +347,24 @@ impl<'a> Draws<'a> {
                 described.name = Some(pass.name.clone()).filter(|name| !name.is_empty());
                 described.annotations = annotations(effect, &pass.annotations);
                 if let Some(names) = &described.depends_on {
-                    let message =
-                        format!("in the port, this pass's states do not follow `{}`", names.join("`, `"));
-                    let help =
-                        "the manifest has the states that the defaults give; have the host set any others";
+                    let message = format!(
+                        "in the port, this pass's states do not follow `{}`",
+                        names.join("`, `")
+                    );
+                    let help = "the manifest has the states that the defaults give; have the host set any others";
                     warnings.push(Report::warning(message).at(pass.span).help(help));
                 }
                 passes.push(described);
             }
-            let (name, annotations) = (technique.name.clone(), annotations(effect, &technique.annotations));
-            self.manifest.techniques.push(Technique { name, annotations, passes });
+            let (name, annotations) = (
+                technique.name.clone(),
+                annotations(effect, &technique.annotations),
+            );
+            self.manifest.techniques.push(Technique {
+                name,
+                annotations,
+                passes,
+            });
         }
         self.list_unread_textures();
         warnings
@@ -295,32 +373,56 @@ impl<'a> Draws<'a> {
     fn pass(&mut self, usual: Draft, others: Alternatives) -> Pass {
         let (usual, parameters) = (self.finish(usual), &self.effect.parameters);
         let alternatives = Vec::from_iter(others.into_iter().map(|(choice, draft)| {
-            let named = |&(id, value): &(Id<Parameter>, u32)| (&parameters[id].name, f64::from(value));
-            let when = choice.settings.iter().map(|setting| setting.iter().map(named).collect()).collect();
-            Pass { when: Some(when), ..usual.difference(&self.finish(draft)) }
+            let named =
+                |&(id, value): &(Id<Parameter>, u32)| (&parameters[id].name, f64::from(value));
+            let when = choice
+                .settings
+                .iter()
+                .map(|setting| setting.iter().map(named).collect())
+                .collect();
+            Pass {
+                when: Some(when),
+                ..usual.difference(&self.finish(draft))
+            }
         }));
-        Pass { alternatives: Some(alternatives).filter(|list| !list.is_empty()), ..usual }
+        Pass {
+            alternatives: Some(alternatives).filter(|list| !list.is_empty()),
+            ..usual
+        }
     }
 
     fn finish(&mut self, draft: Draft) -> Pass {
-        let (program, mut textures, mut samplers) = (&self.programs[draft.program], Vec::new(), Vec::new());
+        let (program, mut textures, mut samplers) =
+            (&self.programs[draft.program], Vec::new(), Vec::new());
         for variables in &program.textures {
-            let Some((texture, sampler)) = variables.live.map(|index| &draft.textures[index]) else {
+            let Some((texture, sampler)) = variables.live.map(|index| &draft.textures[index])
+            else {
                 continue;
             };
             let usual = self.textures.entry(&variables.texture).or_insert_with(|| {
-                self.manifest.textures.0.push((variables.texture.clone(), texture.clone()));
+                self.manifest
+                    .textures
+                    .0
+                    .push((variables.texture.clone(), texture.clone()));
                 texture.clone()
             });
-            textures.extend((usual != texture).then(|| (variables.texture.clone(), texture.clone())));
+            textures
+                .extend((usual != texture).then(|| (variables.texture.clone(), texture.clone())));
             let usual = self.samplers.entry(&variables.sampler).or_insert_with(|| {
-                self.manifest.samplers.0.extend(sampler.clone().map(|it| (variables.sampler.clone(), it)));
+                self.manifest
+                    .samplers
+                    .0
+                    .extend(sampler.clone().map(|it| (variables.sampler.clone(), it)));
                 sampler.clone()
             });
             let hosts = || Sampler::new(<States>::direct3d9().sampler_state(0), true);
             let differs = usual != sampler;
-            samplers
-                .extend(differs.then(|| (variables.sampler.clone(), sampler.clone().unwrap_or_else(hosts))));
+            samplers.extend(differs.then(|| {
+                (
+                    variables.sampler.clone(),
+                    sampler.clone().unwrap_or_else(hosts),
+                )
+            }));
         }
         let mut state_members = Vec::new();
         for (member, state, slot) in &program.states {
@@ -333,13 +435,27 @@ impl<'a> Draws<'a> {
         }
         let [vertex, fragment] = &program.entries;
         if self.vertex_entries.insert(vertex) {
-            let locations = program.attributes.iter().map(|(semantic, at)| (semantic.to_string(), *at));
-            self.manifest.attributes.0.push((vertex.clone(), locations.collect()));
+            let locations = program
+                .attributes
+                .iter()
+                .map(|(semantic, at)| (semantic.to_string(), *at));
+            self.manifest
+                .attributes
+                .0
+                .push((vertex.clone(), locations.collect()));
             // Fixed function takes a vertex without a colour for white.
             let color = Semantic::new(Usage::Color, 0);
-            if !draft.has_vertex_shader && program.attributes.iter().any(|(semantic, _)| *semantic == color) {
+            if !draft.has_vertex_shader
+                && program
+                    .attributes
+                    .iter()
+                    .any(|(semantic, _)| *semantic == color)
+            {
                 let white = Named(vec![(color.to_string(), [1.0; 4])]);
-                self.manifest.attribute_defaults.0.push((vertex.clone(), white));
+                self.manifest
+                    .attribute_defaults
+                    .0
+                    .push((vertex.clone(), white));
             }
         }
         Pass {
@@ -354,8 +470,15 @@ impl<'a> Draws<'a> {
 
     fn list_unread_textures(&mut self) {
         for variables in self.programs.iter().flat_map(|program| &program.textures) {
-            if self.textures.insert(&variables.texture, Texture::default()).is_none() {
-                self.manifest.textures.0.push((variables.texture.clone(), Texture::default()));
+            if self
+                .textures
+                .insert(&variables.texture, Texture::default())
+                .is_none()
+            {
+                self.manifest
+                    .textures
+                    .0
+                    .push((variables.texture.clone(), Texture::default()));
             }
         }
     }

@@ -1,11 +1,16 @@
 //! The records of a port's manifest. `docs/porting.md` describes them, and must change with them.
 
-#![allow(missing_docs, reason = "plain fields have the names of WebGPU or Direct3D 9")]
+#![allow(
+    missing_docs,
+    reason = "plain fields have the names of WebGPU or Direct3D 9"
+)]
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use fxport_device::pipeline::{AddressMode, BlendState, CompareFunction, CullMode, FilterMode, StencilFace};
+use fxport_device::pipeline::{
+    AddressMode, BlendState, CompareFunction, CullMode, FilterMode, StencilFace,
+};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -14,7 +19,12 @@ pub(super) const VERSION: u32 = 1;
 
 /// What a host must know of a port beside its WGSL.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "a port's manifest")]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    deny_unknown_fields,
+    expecting = "a port's manifest"
+)]
 #[non_exhaustive]
 pub struct Manifest {
     /// The format's version. The key also tells a manifest from a scene.
@@ -86,7 +96,12 @@ pub struct Texture {
 
 /// `GPUSamplerDescriptor`, with WebGPU's defaults.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "a sampler")]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    deny_unknown_fields,
+    expecting = "a sampler"
+)]
 #[non_exhaustive]
 pub struct Sampler {
     pub address_mode_u: Option<AddressMode>,
@@ -113,7 +128,12 @@ pub struct Technique {
 /// A pass, or one of its alternatives. What a pass leaves out is the host's to choose, and what an alternative
 /// leaves out is as in its pass.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "a pass")]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    deny_unknown_fields,
+    expecting = "a pass"
+)]
 #[non_exhaustive]
 pub struct Pass {
     pub name: Option<String>,
@@ -166,7 +186,11 @@ pub enum FillMode {
 
 impl Manifest {
     pub(super) fn new(module: String) -> Self {
-        Self { port: VERSION, module, ..Self::default() }
+        Self {
+            port: VERSION,
+            module,
+            ..Self::default()
+        }
     }
 
     /// The manifest's text.
@@ -180,7 +204,13 @@ impl Pass {
     pub(super) fn difference(&self, alternative: &Self) -> Self {
         let (own, mut other) = (self.keys(), alternative.keys());
         other.retain(|key, value| own.get(key) != Some(value));
-        for key in ["states", "stateMembers", "overrides", "textures", "samplers"] {
+        for key in [
+            "states",
+            "stateMembers",
+            "overrides",
+            "textures",
+            "samplers",
+        ] {
             if own.contains_key(key) && !alternative.keys().contains_key(key) {
                 other.insert(key.into(), serde_json::Map::new().into());
             }
@@ -214,7 +244,9 @@ pub struct Named<T>(pub Vec<(String, T)>);
 impl<T> Named<T> {
     /// The value of a key.
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+        self.iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, value)| value)
     }
 
     /// Each key with its value.
@@ -240,7 +272,12 @@ impl<T> Default for Named<T> {
 
 impl<K: Into<String>, T> FromIterator<(K, T)> for Named<T> {
     fn from_iter<I: IntoIterator<Item = (K, T)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value)).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        )
     }
 }
 

@@ -106,40 +106,74 @@ fn port_all(compiled: &CompiledEffect, options: &PortOptions) -> Result<Port, Re
     }
     let (start, effect) = (TrackedStates::new(&host)?, &BudgetedEffect::new(compiled));
     let fixed_shaders = typed_arena::Arena::new();
-    let mut translator = Translator::new(compiled, effect, Programs::new(effect, &host, &fixed_shaders));
+    let mut translator = Translator::new(
+        compiled,
+        effect,
+        Programs::new(effect, &host, &fixed_shaders),
+    );
     let (mut labels, mut drafts) = (Vec::new(), Vec::new());
     for (index, technique) in effect.techniques.iter().enumerate() {
-        let (mut device, mut assigned, mut passes) = (start.clone(), draws::Assigned::default(), Vec::new());
+        let (mut device, mut assigned, mut passes) =
+            (start.clone(), draws::Assigned::default(), Vec::new());
         for (position, pass) in technique.passes.iter().enumerate() {
             assigned.extend(pass.assignments().map(|it| ((it.state, it.index), it)));
-            passes.push(translator.pass([index, position], &mut device, |programs, device| {
-                let program = programs.with_srgb_views(&device.states)?;
-                Draft::new(effect, device, &assigned, program, &programs.list[program])
-            })?);
-            labels.resize(translator.programs.list.len(), label(technique, [index, position]));
+            passes.push(
+                translator.pass([index, position], &mut device, |programs, device| {
+                    let program = programs.with_srgb_views(&device.states)?;
+                    Draft::new(effect, device, &assigned, program, &programs.list[program])
+                })?,
+            );
+            labels.resize(
+                translator.programs.list.len(),
+                label(technique, [index, position]),
+            );
         }
         drafts.push(passes);
     }
-    let mut ported = translator.programs.linker.port(effect, &labels, options.modern)?;
+    let mut ported = translator
+        .programs
+        .linker
+        .port(effect, &labels, options.modern)?;
     ported.listing = ported.listing.bound(host.bindings);
     let module = wgsl::port(effect, ported)?;
 
-    let stem = || compiled.dependencies().first().and_then(|path| path.file_stem()).unwrap_or_default();
-    let name = options.module.clone().unwrap_or_else(|| format!("{}.wgsl", stem().display()));
+    let stem = || {
+        compiled
+            .dependencies()
+            .first()
+            .and_then(|path| path.file_stem())
+            .unwrap_or_default()
+    };
+    let name = options
+        .module
+        .clone()
+        .unwrap_or_else(|| format!("{}.wgsl", stem().display()));
     let mut manifest = Manifest::new(name);
     let mut warnings = parameters::describe(effect, &module.buffers, &mut manifest);
     warnings.extend(Draws::new(effect, &module.programs, &mut manifest).describe(drafts));
     warnings.extend(module.differences);
-    Ok(Port { wgsl: module.text, manifest, warnings: effect.sources.resolve(warnings) })
+    Ok(Port {
+        wgsl: module.text,
+        manifest,
+        warnings: effect.sources.resolve(warnings),
+    })
 }
 
 /// What a pass's entry points are named after.
 fn label(technique: &Technique, [index, position]: [usize; 2]) -> String {
-    let or_numbered =
-        |name: &str, kind, number| if name.is_empty() { format!("{kind}{number}") } else { name.into() };
+    let or_numbered = |name: &str, kind, number| {
+        if name.is_empty() {
+            format!("{kind}{number}")
+        } else {
+            name.into()
+        }
+    };
     let name = or_numbered(&technique.name, "technique", index);
     match &technique.passes[..] {
         [_] => name,
-        passes => format!("{name}_{}", or_numbered(&passes[position].name, "pass", position)),
+        passes => format!(
+            "{name}_{}",
+            or_numbered(&passes[position].name, "pass", position)
+        ),
     }
 }

@@ -10,10 +10,19 @@ use super::manifest::{Manifest, Named, Parameter, Value};
 use crate::output::finite;
 
 /// Gives a warning for each parameter that the port cannot supply.
-pub(super) fn describe(effect: &EffectData, buffers: &[PortBuffer], manifest: &mut Manifest) -> Vec<Report> {
+pub(super) fn describe(
+    effect: &EffectData,
+    buffers: &[PortBuffer],
+    manifest: &mut Manifest,
+) -> Vec<Report> {
     let members = buffers.iter().flat_map(|buffer| &buffer.members);
-    let members = FxHashMap::from_iter(members.filter_map(|(name, parameter)| Some(((*parameter)?, name))));
-    let mut types = TypeNames { effect, structs: FxHashMap::default(), taken: FxHashSet::default() };
+    let members =
+        FxHashMap::from_iter(members.filter_map(|(name, parameter)| Some(((*parameter)?, name))));
+    let mut types = TypeNames {
+        effect,
+        structs: FxHashMap::default(),
+        taken: FxHashSet::default(),
+    };
     let mut warnings = Vec::new();
     for (id, parameter) in effect.parameters.iter() {
         if !is_set_by_host(effect, parameter.ty) && parameter.semantic.is_none() {
@@ -21,17 +30,33 @@ pub(super) fn describe(effect: &EffectData, buffers: &[PortBuffer], manifest: &m
         }
         let function = Annotations(effect, &parameter.annotations).find(&["function"]);
         if let (Type::Object(Object::Texture(_)), Some(function)) = (parameter.ty, function) {
-            let report = Report::warning(format!("the port has no function to fill `{}`", parameter.name));
-            warnings.push(report.at(function.span).help("have the host bind a texture of the same content"));
+            let report = Report::warning(format!(
+                "the port has no function to fill `{}`",
+                parameter.name
+            ));
+            warnings.push(
+                report
+                    .at(function.span)
+                    .help("have the host bind a texture of the same content"),
+            );
         }
         let described = Parameter {
             ty: types.of(parameter.ty, &mut manifest.structs),
-            member: members.get(&id).filter(|&&name| *name != parameter.name).map(|&name| name.clone()),
+            member: members
+                .get(&id)
+                .filter(|&&name| *name != parameter.name)
+                .map(|&name| name.clone()),
             semantic: parameter.semantic.clone(),
-            default: parameter.default.as_ref().and_then(|value| default(effect, parameter.ty, value)),
+            default: parameter
+                .default
+                .as_ref()
+                .and_then(|value| default(effect, parameter.ty, value)),
             annotations: annotations(effect, &parameter.annotations),
         };
-        manifest.parameters.0.push((parameter.name.clone(), described));
+        manifest
+            .parameters
+            .0
+            .push((parameter.name.clone(), described));
     }
     warnings
 }
@@ -41,17 +66,19 @@ pub(super) fn annotations(effect: &EffectData, all: &[Annotation]) -> Option<Nam
     let mut seen = FxHashSet::default();
     let kept = all.iter().filter(|annotation| {
         let name = annotation.name.to_ascii_lowercase();
-        let is_for_editors =
-            ["ui", "sasui", "desc", "function", "target"].iter().any(|it| name.starts_with(it));
+        let is_for_editors = ["ui", "sasui", "desc", "function", "target"]
+            .iter()
+            .any(|it| name.starts_with(it));
         !is_for_editors && seen.insert(name)
     });
     let value = |annotation: &Annotation| match annotation.ty {
-        Type::Object(Object::String) => {
-            Some(Value::Text(effect.string(Handle::from_component(*annotation.value.first()?)?)?.into()))
-        }
-        ty => {
-            (effect.module.objects(ty) == 0).then(|| Value::Numbers(numbers(effect, ty, &annotation.value)))
-        }
+        Type::Object(Object::String) => Some(Value::Text(
+            effect
+                .string(Handle::from_component(*annotation.value.first()?)?)?
+                .into(),
+        )),
+        ty => (effect.module.objects(ty) == 0)
+            .then(|| Value::Numbers(numbers(effect, ty, &annotation.value))),
     };
     Named::from_iter(kept.filter_map(|it| Some((&it.name, value(it)?)))).if_any()
 }
@@ -67,9 +94,14 @@ fn is_set_by_host(effect: &EffectData, ty: Type) -> bool {
 /// Large arrays mostly end in zeros, which are left out.
 fn default(effect: &EffectData, ty: Type, value: &[f64]) -> Option<Vec<f64>> {
     let mut numbers = numbers(effect, ty, value);
-    let last = numbers.iter().rposition(|&number| number != 0.0).unwrap_or(0);
+    let last = numbers
+        .iter()
+        .rposition(|&number| number != 0.0)
+        .unwrap_or(0);
     if matches!(ty, Type::Array(_)) {
-        numbers.truncate((last + 1).next_multiple_of(effect.module.components(effect.module.part(ty, 0))));
+        numbers.truncate(
+            (last + 1).next_multiple_of(effect.module.components(effect.module.part(ty, 0))),
+        );
     }
     (!numbers.is_empty()).then_some(numbers)
 }
@@ -77,14 +109,20 @@ fn default(effect: &EffectData, ty: Type, value: &[f64]) -> Option<Vec<f64>> {
 /// A value's components, less its objects.
 fn numbers(effect: &EffectData, ty: Type, value: &[f64]) -> Vec<f64> {
     let (mut numbers, mut rest) = (Vec::new(), value.iter().copied());
-    effect.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-        Some((scalar, shape)) => numbers.extend(
-            rest.by_ref()
-                .take(shape.components())
-                .map(|number| if scalar.is_float() { finite(number as f32).into() } else { number }),
-        ),
-        None => _ = rest.next(),
-    });
+    effect
+        .module
+        .for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+            Some((scalar, shape)) => {
+                numbers.extend(rest.by_ref().take(shape.components()).map(|number| {
+                    if scalar.is_float() {
+                        finite(number as f32).into()
+                    } else {
+                        number
+                    }
+                }))
+            }
+            None => _ = rest.next(),
+        });
     numbers
 }
 
@@ -102,9 +140,14 @@ impl TypeNames<'_> {
             element = module.arrays[id].element;
         }
         let (whole, base) = (module.type_name(ty), module.type_name(element));
-        let Type::Struct(id) = element else { return whole };
+        let Type::Struct(id) = element else {
+            return whole;
+        };
         if !self.structs.contains_key(&id) {
-            let members = module.structs[id].members.iter().map(|it| (&it.name, self.of(it.ty, listed)));
+            let members = module.structs[id]
+                .members
+                .iter()
+                .map(|it| (&it.name, self.of(it.ty, listed)));
             let members = members.collect();
             // Structs may have no name, or that of another.
             let mut name = base.replace(['[', ']'], "_");

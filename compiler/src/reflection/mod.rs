@@ -33,11 +33,20 @@ impl CompiledEffect {
     /// Describes the effect. It fails only if a shader cannot be linked, since then its uses are unknown.
     pub fn reflect(&self) -> Result<Reflection, Diagnostics> {
         let budgeted = &BudgetedEffect::new(self);
-        let parameters =
-            self.parameters.iter().map(|(_, parameter)| parameters::describe(budgeted, parameter));
-        let techniques = self.techniques.iter().map(|technique| passes::describe(budgeted, technique));
+        let parameters = self
+            .parameters
+            .iter()
+            .map(|(_, parameter)| parameters::describe(budgeted, parameter));
+        let techniques = self
+            .techniques
+            .iter()
+            .map(|technique| passes::describe(budgeted, technique));
         let reflection = parameters.collect::<Result<_, _>>().and_then(|parameters| {
-            Ok(Reflection { version: VERSION, parameters, techniques: techniques.collect::<Result<_, _>>()? })
+            Ok(Reflection {
+                version: VERSION,
+                parameters,
+                techniques: techniques.collect::<Result<_, _>>()?,
+            })
         });
         reflection.map_err(|report| self.sources.resolve(vec![report]))
     }

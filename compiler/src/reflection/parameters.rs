@@ -10,7 +10,10 @@ use crate::budget::BudgetedEffect;
 /// What describing a member costs. Each one is written out at each use of its struct.
 const MEMBER_OPERATIONS: usize = 8;
 
-pub(super) fn describe(effect: &BudgetedEffect, parameter: &effect::Parameter) -> Result<Parameter, Report> {
+pub(super) fn describe(
+    effect: &BudgetedEffect,
+    parameter: &effect::Parameter,
+) -> Result<Parameter, Report> {
     effect.spend(MEMBER_OPERATIONS * members(&effect.module, parameter.ty))?;
     let ty = describe_type(&effect.module, parameter.ty);
     let handles = match &effect.module.globals[parameter.global].storage {
@@ -18,10 +21,20 @@ pub(super) fn describe(effect: &BudgetedEffect, parameter: &effect::Parameter) -
         _ => &[],
     };
     let handles = handles.iter().map(|&handle| Handle::from_component(handle));
-    let samplers = handles.clone().flatten().filter_map(|handle| effect.sampler(handle)).map(|sampler| {
-        let states = sampler.states.iter().map(|state| passes::assignment(effect, state, None));
-        Ok(Sampler { name: sampler.name.clone(), states: states.collect::<Result<_, Report>>()? })
-    });
+    let samplers = handles
+        .clone()
+        .flatten()
+        .filter_map(|handle| effect.sampler(handle))
+        .map(|sampler| {
+            let states = sampler
+                .states
+                .iter()
+                .map(|state| passes::assignment(effect, state, None));
+            Ok(Sampler {
+                name: sampler.name.clone(),
+                states: states.collect::<Result<_, Report>>()?,
+            })
+        });
     let shaders = handles.filter(|_| matches!(ty.class, Class::VertexShader | Class::PixelShader));
     let shaders = shaders.map(|handle| passes::shader(effect, handle, &mut passes::Uses::new()));
     // Other objects are described by `samplers` and `shaders`, or are the host's to set.
@@ -54,8 +67,14 @@ fn members(module: &Module, ty: ir::Type) -> usize {
 }
 
 fn describe_register(register: &effect::Register) -> Register {
-    let stage = register.stage.map(|stage| if stage == Stage::Vertex { "vs" } else { "ps" }.into());
-    Register { stage, set: register.set, index: register.index }
+    let stage = register
+        .stage
+        .map(|stage| if stage == Stage::Vertex { "vs" } else { "ps" }.into());
+    Register {
+        stage,
+        set: register.set,
+        index: register.index,
+    }
 }
 
 fn describe_type(module: &Module, ty: ir::Type) -> Type {
@@ -64,7 +83,11 @@ fn describe_type(module: &Module, ty: ir::Type) -> Type {
         array.push(module.arrays[id].length);
         element = module.arrays[id].element;
     }
-    let members = if let ir::Type::Struct(id) = element { &module.structs[id].members[..] } else { &[] };
+    let members = if let ir::Type::Struct(id) = element {
+        &module.structs[id].members[..]
+    } else {
+        &[]
+    };
     let members = members.iter().map(|member| Member {
         name: member.name.clone(),
         ty: with_stack(|| describe_type(module, member.ty)),

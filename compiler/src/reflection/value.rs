@@ -45,34 +45,60 @@ pub struct Annotation {
 impl Value {
     /// The numbers, if it is numbers.
     pub fn numbers(&self) -> Option<&[f64]> {
-        if let Self::Numbers(numbers) = self { Some(numbers) } else { None }
+        if let Self::Numbers(numbers) = self {
+            Some(numbers)
+        } else {
+            None
+        }
     }
 
     /// The text, if it is one string or name.
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Of a struct that mixes numbers and objects, this keeps the numbers.
     pub(super) fn new(effect: &EffectData, ty: Type, components: &[f64]) -> Self {
-        let (mut numbers, mut names, mut rest) = (Vec::new(), Vec::new(), components.iter().copied());
-        effect.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((scalar, shape)) => {
-                let exact = |number| if scalar.is_float() { shortest(number) } else { number };
-                numbers.extend(rest.by_ref().take(shape.components()).map(exact));
-            }
-            None => names.push(rest.next().map_or(Self::None, |handle| Self::object(effect, handle))),
-        });
+        let (mut numbers, mut names, mut rest) =
+            (Vec::new(), Vec::new(), components.iter().copied());
+        effect
+            .module
+            .for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+                Some((scalar, shape)) => {
+                    let exact = |number| {
+                        if scalar.is_float() {
+                            shortest(number)
+                        } else {
+                            number
+                        }
+                    };
+                    numbers.extend(rest.by_ref().take(shape.components()).map(exact));
+                }
+                None => names.push(
+                    rest.next()
+                        .map_or(Self::None, |handle| Self::object(effect, handle)),
+                ),
+            });
         match ty {
             _ if !numbers.is_empty() => Self::Numbers(numbers),
             Type::Object(_) => names.pop().unwrap_or(Self::None),
-            _ => Self::Texts(names.iter().map(|name| name.text().unwrap_or_default().into()).collect()),
+            _ => Self::Texts(
+                names
+                    .iter()
+                    .map(|name| name.text().unwrap_or_default().into())
+                    .collect(),
+            ),
         }
     }
 
     /// A string's text, or another object's name.
     pub(super) fn object(effect: &EffectData, handle: f64) -> Self {
-        let name = match Handle::from_component(handle).and_then(|handle| effect.objects.get(handle.index()))
+        let name = match Handle::from_component(handle)
+            .and_then(|handle| effect.objects.get(handle.index()))
         {
             Some(Resource::String(text)) => text,
             Some(Resource::Texture(texture)) => &texture.name,
@@ -87,7 +113,9 @@ impl Value {
 impl Annotations {
     /// The first value of this name. As in Direct3D 9's hosts, letter case does not matter.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.iter().find(|annotation| annotation.name.eq_ignore_ascii_case(name)).map(|found| &found.value)
+        self.iter()
+            .find(|annotation| annotation.name.eq_ignore_ascii_case(name))
+            .map(|found| &found.value)
     }
 
     /// All of them, in source order.
@@ -128,13 +156,18 @@ impl<'a> IntoIterator for &'a Annotations {
 impl Serialize for Annotations {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let first = self.iter().filter(|annotation| seen.insert(&annotation.name));
+        let first = self
+            .iter()
+            .filter(|annotation| seen.insert(&annotation.name));
         serializer.collect_map(first.map(|annotation| (&annotation.name, &annotation.value)))
     }
 }
 
 pub(crate) fn shortest(number: f64) -> f64 {
-    (number as f32).to_string().parse().expect("a float reads back as one")
+    (number as f32)
+        .to_string()
+        .parse()
+        .expect("a float reads back as one")
 }
 
 /// JSON has no infinities, so they are strings that JavaScript's `Number` and Python's `float` read.
@@ -154,7 +187,8 @@ impl Reflection {
         let mut json = Vec::new();
         let mut serializer =
             serde_json::Serializer::with_formatter(&mut json, InlineLists(PrettyFormatter::new()));
-        self.serialize(&mut serializer).expect("the records have only string keys");
+        self.serialize(&mut serializer)
+            .expect("the records have only string keys");
         String::from_utf8(json).expect("JSON is UTF-8") + "\n"
     }
 }
@@ -163,7 +197,11 @@ impl Reflection {
 struct InlineLists(PrettyFormatter<'static>);
 
 impl Formatter for InlineLists {
-    fn begin_array_value<W: ?Sized + io::Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
+    fn begin_array_value<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         writer.write_all(if first { b"" } else { b", " })
     }
 
@@ -171,7 +209,11 @@ impl Formatter for InlineLists {
         self.0.begin_object(writer)
     }
 
-    fn begin_object_key<W: ?Sized + io::Write>(&mut self, writer: &mut W, first: bool) -> io::Result<()> {
+    fn begin_object_key<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
         self.0.begin_object_key(writer, first)
     }
 

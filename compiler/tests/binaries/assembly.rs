@@ -6,9 +6,12 @@ use crate::{open, refusal};
 
 #[test]
 fn file_of_assembly_is_an_effect_of_one_pass() {
-    let effect =
-        open("; Direct3D 8 style\nVS.1.1\n#define POSITION v0\nm4x4 oPos, POSITION, c[4] ; it's last");
-    let shader = effect.shader(fxport_ir::effect::Handle::from_index(0)).unwrap();
+    let effect = open(
+        "; Direct3D 8 style\nVS.1.1\n#define POSITION v0\nm4x4 oPos, POSITION, c[4] ; it's last",
+    );
+    let shader = effect
+        .shader(fxport_ir::effect::Handle::from_index(0))
+        .unwrap();
     assert_eq!(shader.profile.to_string(), "vs_1_1");
     assert_eq!(shader.inputs[0].semantic.to_string(), "POSITION0");
 }
@@ -42,12 +45,16 @@ fn mistakes_are_shown_at_their_lines() {
 #[test]
 fn subroutines_cannot_multiply_the_work() {
     let level = |label: u32| format!("label l{label}\ncall l{0}\ncall l{0}\nret\n", label + 1);
-    let message =
-        refusal(format!("vs_2_0\ncall l0\nret\n{}label l40\nret", (0..40).map(level).collect::<String>()));
+    let message = refusal(format!(
+        "vs_2_0\ncall l0\nret\n{}label l40\nret",
+        (0..40).map(level).collect::<String>()
+    ));
     assert!(message.contains("times as long"), "{message}");
 }
 
 #[test]
 fn nesting_is_limited() {
-    assert!(refusal(format!("vs_2_0\n{}", "if b0\n".repeat(100_000))).contains("levels of nesting"));
+    assert!(
+        refusal(format!("vs_2_0\n{}", "if b0\n".repeat(100_000))).contains("levels of nesting")
+    );
 }

@@ -10,13 +10,25 @@ pub(crate) const LZ4: u8 = 0x40;
 
 /// The content of an XNA file whose one object is `object`.
 fn content(reader: &str, object: &[u8]) -> Vec<u8> {
-    let name = format!("Microsoft.Xna.Framework.Content.{reader}, Microsoft.Xna.Framework.Graphics");
-    [&[1, name.len() as u8], name.as_bytes(), &[0, 0, 0, 0, 0, 1], &words(&[object.len() as u32]), object]
-        .concat()
+    let name =
+        format!("Microsoft.Xna.Framework.Content.{reader}, Microsoft.Xna.Framework.Graphics");
+    [
+        &[1, name.len() as u8],
+        name.as_bytes(),
+        &[0, 0, 0, 0, 0, 1],
+        &words(&[object.len() as u32]),
+        object,
+    ]
+    .concat()
 }
 
 fn header(platform: u8, flags: u8, body: &[u8]) -> Vec<u8> {
-    [&[b'X', b'N', b'B', platform, 5, flags], &words(&[10 + body.len() as u32])[..], body].concat()
+    [
+        &[b'X', b'N', b'B', platform, 5, flags],
+        &words(&[10 + body.len() as u32])[..],
+        body,
+    ]
+    .concat()
 }
 
 /// One frame that holds one stored block.
@@ -24,25 +36,41 @@ fn lzx(content: &[u8]) -> Vec<u8> {
     // No call translation, block type 3 and 24 bits of length, in 16-bit words; then three match offsets.
     let [a, b, c, d] = (3 << 28 | (content.len() as u32) << 4).to_be_bytes();
     let block = [&[b, a, d, c], &words(&[1; 3])[..], content].concat();
-    [&[0xFF], &(content.len() as u16).to_be_bytes()[..], &(block.len() as u16).to_be_bytes(), &block].concat()
+    [
+        &[0xFF],
+        &(content.len() as u16).to_be_bytes()[..],
+        &(block.len() as u16).to_be_bytes(),
+        &block,
+    ]
+    .concat()
 }
 
 /// `effect` as XNA 4 builds it.
 pub(crate) fn xnb(flags: u8, effect: &[u8]) -> Vec<u8> {
-    let content = content("EffectReader", &[&words(&[0xBCF0_0BCF, 16, 0, 0]), effect].concat());
+    let content = content(
+        "EffectReader",
+        &[&words(&[0xBCF0_0BCF, 16, 0, 0]), effect].concat(),
+    );
     let packed = match flags {
         LZX => lzx(&content),
         LZ4 => lz4_flex::block::compress(&content),
         _ => return header(b'w', flags, &content),
     };
-    header(b'w', flags, &[words(&[content.len() as u32]), packed].concat())
+    header(
+        b'w',
+        flags,
+        &[words(&[content.len() as u32]), packed].concat(),
+    )
 }
 
 #[test]
 fn xnb_holds_the_same_effect_however_it_is_packed() {
     let expected = disassemble("input", FEATURES).unwrap();
     for flags in [0, LZX, LZ4] {
-        assert_eq!(disassemble("input", xnb(flags, FEATURES)).unwrap(), expected);
+        assert_eq!(
+            disassemble("input", xnb(flags, FEATURES)).unwrap(),
+            expected
+        );
     }
 }
 
@@ -72,11 +100,17 @@ fn source_may_start_like_a_binary() {
 #[test]
 fn stated_size_is_checked_before_decompressing() {
     let message = refusal(header(b'w', LZ4, &words(&[0xFFFF_FFFF, 0])));
-    assert_eq!(message, "input, byte 10: decompressed content is limited to 16777216 bytes");
+    assert_eq!(
+        message,
+        "input, byte 10: decompressed content is limited to 16777216 bytes"
+    );
 }
 
 #[test]
 fn fault_in_compressed_content_says_so() {
     let message = refusal(xnb(LZ4, &FEATURES[..8]));
-    assert!(message.starts_with("input, byte 110 of the decompressed content: "), "{message}");
+    assert!(
+        message.starts_with("input, byte 110 of the decompressed content: "),
+        "{message}"
+    );
 }

@@ -13,7 +13,9 @@ const FEATURES: &[u8] = include_bytes!("features.fxb");
 
 /// A shader binary with a constant table: the last ps_3_0 shader in the effect, and what follows it.
 fn bare_shader() -> &'static [u8] {
-    let start = FEATURES.windows(6).rposition(|bytes| bytes == [0, 3, 0xFF, 0xFF, 0xFE, 0xFF]);
+    let start = FEATURES
+        .windows(6)
+        .rposition(|bytes| bytes == [0, 3, 0xFF, 0xFF, 0xFE, 0xFF]);
     &FEATURES[start.expect("the effect has a ps_3_0 shader")..]
 }
 
@@ -29,22 +31,38 @@ fn open(content: impl AsRef<[u8]>) -> CompiledEffect {
 #[track_caller]
 fn refusal(content: impl AsRef<[u8]>) -> String {
     let errors = compile("input", content, &Options::new()).expect_err("the input is refused");
-    errors.render(DiagnosticFormat::Short).trim_start_matches("input: error: ").trim_end().into()
+    errors
+        .render(DiagnosticFormat::Short)
+        .trim_start_matches("input: error: ")
+        .trim_end()
+        .into()
 }
 
 /// Each parameter with its type and its numbers.
 fn parameters(effect: &CompiledEffect) -> Vec<String> {
     let describe = |(_, parameter): (_, &fxport_ir::effect::Parameter)| {
-        let ty = effect.module.type_name(parameter.ty).replace("Lamp", "struct");
-        let numbers = parameter.default.as_ref().filter(|_| effect.module.objects(parameter.ty) == 0);
-        format!("{ty} {} {:?} {:?} {}", parameter.name, parameter.semantic, numbers, parameter.shared)
+        let ty = effect
+            .module
+            .type_name(parameter.ty)
+            .replace("Lamp", "struct");
+        let numbers = parameter
+            .default
+            .as_ref()
+            .filter(|_| effect.module.objects(parameter.ty) == 0);
+        format!(
+            "{ty} {} {:?} {:?} {}",
+            parameter.name, parameter.semantic, numbers, parameter.shared
+        )
     };
     effect.parameters.iter().map(describe).collect()
 }
 
 #[test]
 fn binary_has_the_parameters_of_its_source() {
-    assert_eq!(parameters(&open(FEATURES)), parameters(&open(include_bytes!("features.fx"))));
+    assert_eq!(
+        parameters(&open(FEATURES)),
+        parameters(&open(include_bytes!("features.fx")))
+    );
 }
 
 #[test]
@@ -61,8 +79,14 @@ fn bare_shader_takes_parameters_and_defaults_from_its_table() {
 #[test]
 fn parameter_names_survive_in_wgsl() {
     let translation = fxport_compiler::translate(&open(FEATURES), &Default::default()).unwrap();
-    let indexed = translation.pass(3, 0).and_then(|files| files[0].text()).unwrap();
-    assert!(indexed.contains("uniforms.Lamps[") && indexed.contains(".Frame["), "{indexed}");
+    let indexed = translation
+        .pass(3, 0)
+        .and_then(|files| files[0].text())
+        .unwrap();
+    assert!(
+        indexed.contains("uniforms.Lamps[") && indexed.contains(".Frame["),
+        "{indexed}"
+    );
 }
 
 #[test]

@@ -1,11 +1,17 @@
 //! The bytecode that fxport writes: its instructions, its records and its limits.
 
-use fxport_compiler::{Options, Target, TranslateOptions, compile, disassemble, translate, write_bytecode};
+use fxport_compiler::{
+    Options, Target, TranslateOptions, compile, disassemble, translate, write_bytecode,
+};
 
 use crate::open;
 
 fn effect(profile: &str, code: &str) -> String {
-    let state = if profile.starts_with("vs") { "VertexShader" } else { "PixelShader" };
+    let state = if profile.starts_with("vs") {
+        "VertexShader"
+    } else {
+        "PixelShader"
+    };
     format!("{code}\ntechnique T {{ pass P {{ {state} = compile {profile} Main(); }} }}")
 }
 
@@ -23,14 +29,25 @@ fn listing(source: &str) -> String {
 #[track_caller]
 fn instructions(profile: &str, code: &str) -> String {
     let listing = listing(&effect(profile, code));
-    let lines = listing.lines().map(str::trim).skip_while(|line| !line.starts_with(&profile[..4])).skip(1);
-    let names = lines.take_while(|line| *line != "};").filter_map(|line| line.split(' ').next());
-    names.filter(|name| !name.starts_with("dcl") && !name.starts_with("def")).collect::<Vec<_>>().join(" ")
+    let lines = listing
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| !line.starts_with(&profile[..4]))
+        .skip(1);
+    let names = lines
+        .take_while(|line| *line != "};")
+        .filter_map(|line| line.split(' ').next());
+    names
+        .filter(|name| !name.starts_with("dcl") && !name.starts_with("def"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[track_caller]
 fn refusal(source: &str) -> String {
-    write_bytecode(&open(source), Target::Fxb).expect_err("it does not fit").to_string()
+    write_bytecode(&open(source), Target::Fxb)
+        .expect_err("it does not fit")
+        .to_string()
 }
 
 #[test]
@@ -44,7 +61,10 @@ fn what_depends_only_on_parameters_goes_to_the_preshader() {
 fn a_preshader_keeps_to_what_d3dx_can_run() {
     let code = "float4 A; float4 Main() : COLOR { float4 s = log2(A); for (int i = 0; i < 60; i++) s = s * A + A; return s; }";
     let listing = listing(&effect("ps_2_0", code));
-    assert!(listing.matches("//   log").count() == 4 && !listing.contains("r32"), "{listing}");
+    assert!(
+        listing.matches("//   log").count() == 4 && !listing.contains("r32"),
+        "{listing}"
+    );
 }
 
 #[test]
@@ -52,13 +72,15 @@ fn a_bare_shader_has_no_preshader() {
     let source = "float Angle; float4 main(float4 c : COLOR) : COLOR { return c * sqrt(Angle); }";
     let effect = compile("bare.hlsl", source, &Options::new().entry("main", "ps_2_0")).unwrap();
     let listing = disassemble("bare.cso", write_bytecode(&effect, Target::Cso).unwrap()).unwrap();
-    assert!(listing.contains("rsq") && !listing.contains("Preshader"), "{listing}");
+    assert!(
+        listing.contains("rsq") && !listing.contains("Preshader"),
+        "{listing}"
+    );
 }
 
 #[test]
 fn products_sums_and_clamps_share_an_instruction() {
-    let code =
-        "float4 Main(float4 c : COLOR) : COLOR { return saturate(c * 2 + 1) * (2 * c + 1 > -100 || true); }";
+    let code = "float4 Main(float4 c : COLOR) : COLOR { return saturate(c * 2 + 1) * (2 * c + 1 > -100 || true); }";
     assert_eq!(instructions("ps_3_0", code), "mad_sat");
 }
 
@@ -76,7 +98,10 @@ fn attributes_decide_the_layout() {
             &format!("float4 Main(float4 c : COLOR) : COLOR {{ {statement} c *= c; return c; }}"),
         )
     };
-    assert_eq!(shader("[unroll] for (int i = 0; i < 30; i++)"), ["mul"; 30].join(" "));
+    assert_eq!(
+        shader("[unroll] for (int i = 0; i < 30; i++)"),
+        ["mul"; 30].join(" ")
+    );
     assert!(shader("[loop] for (int i = 0; i < 2; i++)").contains("rep mul endrep"));
     assert!(shader("[branch] if (c.x > 0)").contains("if_lt mul endif"));
     assert_eq!(shader("[flatten] if (c.x > 0)"), "mul cmp");
@@ -94,7 +119,10 @@ fn a_lookup_with_gradients_stays_out_of_a_dynamic_branch() {
     let code = "sampler S; float4 Main(float4 c : COLOR) : COLOR {
         [branch] if (c.x > 0) c = c * tex2D(S, c.xy * 2) + 1; return c; }";
     let names = instructions("ps_3_0", code);
-    assert!(names.find("texld").unwrap() < names.find("if_").unwrap(), "{names}");
+    assert!(
+        names.find("texld").unwrap() < names.find("if_").unwrap(),
+        "{names}"
+    );
 }
 
 #[test]
@@ -102,7 +130,11 @@ fn registers_are_those_of_the_source_or_of_fxc() {
     let code = "float4 Tint : register(c7); sampler Dead, Fixed : register(s0), Free;
         float4 Main(float2 uv : TEXCOORD) : COLOR { return tex2D(Free, uv) * Tint + tex2D(Fixed, uv); }";
     let listing = listing(&effect("ps_2_0", code));
-    for entry in ["c7         float4 Tint", "s0         sampler2D Fixed", "s1         sampler2D Free"] {
+    for entry in [
+        "c7         float4 Tint",
+        "s0         sampler2D Fixed",
+        "s1         sampler2D Free",
+    ] {
         assert!(listing.contains(entry), "{listing}");
     }
 }
@@ -110,16 +142,24 @@ fn registers_are_those_of_the_source_or_of_fxc() {
 #[test]
 fn model_1_source_becomes_ps_2_0_and_assembly_stays() {
     assert!(listing(&effect("ps_1_1", "float4 Main() : COLOR { return 1; }")).contains("ps_2_0"));
-    let listing =
-        listing("technique { pass { PixelShader = asm { ps_1_1\n tex t0\n mul_x2 r0, t0_bx2, 1-v0 }; } }");
-    assert!(listing.contains("ps_1_1") && listing.contains("mul_x2 r0, t0_bx2, 1-v0"), "{listing}");
+    let listing = listing(
+        "technique { pass { PixelShader = asm { ps_1_1\n tex t0\n mul_x2 r0, t0_bx2, 1-v0 }; } }",
+    );
+    assert!(
+        listing.contains("ps_1_1") && listing.contains("mul_x2 r0, t0_bx2, 1-v0"),
+        "{listing}"
+    );
 }
 
 #[test]
 fn a_shader_that_is_too_long_gets_its_count_its_limit_and_a_profile() {
-    let code = "float4 Main(float4 c : COLOR) : COLOR { for (int i = 0; i < 70; i++) c *= c; return c; }";
+    let code =
+        "float4 Main(float4 c : COLOR) : COLOR { for (int i = 0; i < 70; i++) c *= c; return c; }";
     let message = refusal(&effect("ps_2_0", code));
-    assert!(message.contains("`Main` needs 71 arithmetic instruction slots, and ps_2_0 has 64"), "{message}");
+    assert!(
+        message.contains("`Main` needs 71 arithmetic instruction slots, and ps_2_0 has 64"),
+        "{message}"
+    );
     assert!(message.contains("it fits `ps_2_b`"), "{message}");
 }
 
@@ -127,7 +167,10 @@ fn a_shader_that_is_too_long_gets_its_count_its_limit_and_a_profile() {
 fn ps_2_a_and_ps_2_b_are_told_apart() {
     let chain = "sampler S; float4 Main(float4 c : TEXCOORD) : COLOR { for (int i = 0; i < 5; i++) c = tex2D(S, c.xy); return c; }";
     assert!(refusal(&effect("ps_2_b", chain)).contains("4 levels of dependent texture reads"));
-    assert_eq!(instructions("ps_2_a", chain), "texld texld texld texld texld mov");
+    assert_eq!(
+        instructions("ps_2_a", chain),
+        "texld texld texld texld texld mov"
+    );
     let gradient = "float4 Main(float4 c : TEXCOORD) : COLOR { return ddx(c); }";
     assert!(refusal(&effect("ps_2_b", gradient)).contains("ps_2_b has no gradient instructions"));
 }
@@ -143,7 +186,10 @@ fn unrolling_is_limited() {
     let code = "float4 Main(float4 c : COLOR) : COLOR {
         [unroll] for (int i = 0; i < 1000; i++) { float large[60000]; c *= c; } return c; }";
     let message = refusal(&effect("ps_3_0", code));
-    assert!(message.contains(&format!("limited to {} steps", fxport_compiler::limits::MAX_GENERATOR_STEPS)));
+    assert!(message.contains(&format!(
+        "limited to {} steps",
+        fxport_compiler::limits::MAX_GENERATOR_STEPS
+    )));
 }
 
 #[test]
@@ -152,7 +198,11 @@ fn strings_keep_the_bytes_of_their_file() {
     let source =
         b"float A < string N = \"\x8d\xb6\"; >; float B < string N = \"\x8d\xb7\"; >; technique { pass {} }";
     for written in [binary(source), binary(binary(source))] {
-        assert!([b"\x8d\xb6\0", b"\x8d\xb7\0"].iter().all(|word| written.windows(3).any(|it| it == *word)));
+        assert!(
+            [b"\x8d\xb6\0", b"\x8d\xb7\0"]
+                .iter()
+                .all(|word| written.windows(3).any(|it| it == *word))
+        );
     }
 }
 
@@ -163,15 +213,30 @@ fn records_read_back_as_fxc_s_do() {
         let declarations = listing.lines().filter(|line| !line.starts_with(' '));
         declarations.map(String::from).collect::<Vec<_>>()
     };
-    assert_eq!(parameters(&binary(include_bytes!("features.fx"))), parameters(crate::FEATURES));
+    assert_eq!(
+        parameters(&binary(include_bytes!("features.fx"))),
+        parameters(crate::FEATURES)
+    );
 }
 
 #[test]
 fn a_translation_holds_the_bytecode_before_its_manifest() {
     let effect = open(effect("ps_2_0", "float4 Main() : COLOR { return 1; }"));
-    let translation =
-        translate(&effect, &TranslateOptions::new().targets([Target::Xnb, Target::Wgsl])).unwrap();
-    let names: Vec<_> = translation.files().iter().map(|file| file.name.as_str()).collect();
+    let translation = translate(
+        &effect,
+        &TranslateOptions::new().targets([Target::Xnb, Target::Wgsl]),
+    )
+    .unwrap();
+    let names: Vec<_> = translation
+        .files()
+        .iter()
+        .map(|file| file.name.as_str())
+        .collect();
     assert_eq!(names, ["T-P.wgsl", "effect.xnb", "manifest.json"]);
-    assert_eq!(open(&translation.files()[1].content).technique_names().collect::<Vec<_>>(), ["T"]);
+    assert_eq!(
+        open(&translation.files()[1].content)
+            .technique_names()
+            .collect::<Vec<_>>(),
+        ["T"]
+    );
 }

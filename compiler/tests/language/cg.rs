@@ -8,12 +8,24 @@ use crate::{compile_as, last_default, wgsl};
 
 #[test]
 fn the_dialect_does_not_loosen_effect_files() {
-    for source in
-        ["fixed3 v = 1;", "float3 v = float3(1);", "float v = mix(0, 2, 0.5);", "float2 v = float2(1, 1).ts;"]
-    {
-        assert!(last_default("test.cgfx", source).iter().all(|&number| number == 1.0));
+    for source in [
+        "fixed3 v = 1;",
+        "float3 v = float3(1);",
+        "float v = mix(0, 2, 0.5);",
+        "float2 v = float2(1, 1).ts;",
+    ] {
         assert!(
-            fxport_compiler::compile("test.fx", format!("{source} technique {{}}"), &Options::new()).is_err()
+            last_default("test.cgfx", source)
+                .iter()
+                .all(|&number| number == 1.0)
+        );
+        assert!(
+            fxport_compiler::compile(
+                "test.fx",
+                format!("{source} technique {{}}"),
+                &Options::new()
+            )
+            .is_err()
         );
     }
 }
@@ -25,7 +37,10 @@ fn inverse_undoes_a_matrix() {
         [-2., 1., 1.5, -0.5]
     );
     assert_eq!(
-        last_default("test.cgfx", "float3x3 v = inverse(float3x3(2, 0, 0, 0, 4, 0, 2, 0, 1));"),
+        last_default(
+            "test.cgfx",
+            "float3x3 v = inverse(float3x3(2, 0, 0, 0, 4, 0, 2, 0, 1));"
+        ),
         [0.5, 0., 0., 0., 0.25, 0., -1., 0., 1.]
     );
 }
@@ -47,10 +62,17 @@ fn varyings_get_direct3d_semantics() {
         float4 main(float4 a : TEX0, Previous previous, float4 at : WPOS, uniform samplerRECT map : TEXUNIT2) {
             return a + tex2D(previous.picture, previous.uv / previous.size) + texRECTproj(map, at.xyw);
         }";
-    let effect = fxport_compiler::compile("test.cg", source, &Options::new().entry("main", "fp40")).unwrap();
-    let Some(Resource::Shader(shader)) = effect.objects.last() else { panic!("no shader") };
-    let names: Vec<_> =
-        shader.inputs.iter().chain(&shader.outputs).map(|varying| varying.semantic.to_string()).collect();
+    let effect =
+        fxport_compiler::compile("test.cg", source, &Options::new().entry("main", "fp40")).unwrap();
+    let Some(Resource::Shader(shader)) = effect.objects.last() else {
+        panic!("no shader")
+    };
+    let names: Vec<_> = shader
+        .inputs
+        .iter()
+        .chain(&shader.outputs)
+        .map(|varying| varying.semantic.to_string())
+        .collect();
     assert_eq!(names, ["TEXCOORD0", "TEXCOORD1", "VPOS0", "COLOR0"]);
     assert!(wgsl(&effect).contains("previous.size"));
 }
@@ -72,14 +94,24 @@ fn opengl_states_become_direct3d_states() {
         (State::AlphaFunc, 5.),
         (State::AlphaRef, 51.),
     ];
-    assert_eq!(states_of("test.cgfx", "", pass), expected.map(|(state, value)| (state, 0, vec![value])));
+    assert_eq!(
+        states_of("test.cgfx", "", pass),
+        expected.map(|(state, value)| (state, 0, vec![value]))
+    );
 }
 
 #[test]
 fn unknown_states_are_warned_of() {
-    let effect = compile_as("test.cgfx", "technique { pass { LogicOp = Xor; GeometryProgram = NULL; } }");
+    let effect = compile_as(
+        "test.cgfx",
+        "technique { pass { LogicOp = Xor; GeometryProgram = NULL; } }",
+    );
     assert_eq!(
-        effect.warnings().iter().map(|warning| warning.message()).collect::<Vec<_>>(),
+        effect
+            .warnings()
+            .iter()
+            .map(|warning| warning.message())
+            .collect::<Vec<_>>(),
         ["the state `LogicOp` has no counterpart here, and is ignored"]
     );
 }
@@ -88,7 +120,9 @@ fn unknown_states_are_warned_of() {
 fn whatever_selects_cg_selects_its_preprocessor() {
     // Unlike fxc, Cg finds a macro's arguments on the next line.
     let is_cg = |name: &str, options: Options| {
-        let text = fxport_compiler::preprocess(name, "#define F(x) found\nF\n(1)", &options).unwrap().text;
+        let text = fxport_compiler::preprocess(name, "#define F(x) found\nF\n(1)", &options)
+            .unwrap()
+            .text;
         text.contains("found")
     };
     assert!(is_cg("test.CgFX", Options::new()));

@@ -18,6 +18,10 @@ fn diagnostics_point_at_the_mistake() {
 
 #[test]
 fn a_fault_on_line_zero_is_printed() {
-    let failure = fxport_compiler::compile("a.fx", "#line 0\n#error no", &fxport_compiler::Options::new());
+    let failure = fxport_compiler::compile(
+        "a.fx",
+        "#line 0\n#error no",
+        &fxport_compiler::Options::new(),
+    );
     assert!(failure.unwrap_err().to_string().contains("#error no"));
 }

@@ -12,9 +12,14 @@ const PLAIN_VERTEX: &str = "void vertex(inout float4 p : POSITION, inout float4 
 
 /// Compiles one pass of the functions `vertex` and `pixel`. A source without the first gets a plain one.
 fn effect(source: &str, arguments: &str) -> CompiledEffect {
-    let vertex = if source.contains(" vertex(") { "" } else { PLAIN_VERTEX };
-    let pass =
-        format!("VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 pixel({arguments});");
+    let vertex = if source.contains(" vertex(") {
+        ""
+    } else {
+        PLAIN_VERTEX
+    };
+    let pass = format!(
+        "VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 pixel({arguments});"
+    );
     let source = format!("{source} {vertex} technique {{ pass {{ {pass} }} }}");
     compile("test.fx", source, &Options::new()).unwrap_or_else(|error| panic!("{error}"))
 }
@@ -24,7 +29,10 @@ fn source(effect: &CompiledEffect, stage: Stage) -> ShaderSource<'_> {
         Resource::Shader(shader) if shader.profile.stage == stage => Some(shader),
         _ => None,
     });
-    ShaderSource { effect, shader: shader.unwrap() }
+    ShaderSource {
+        effect,
+        shader: shader.unwrap(),
+    }
 }
 
 fn link(
@@ -39,7 +47,11 @@ fn link(
 }
 
 fn try_link(effect: &CompiledEffect, variant: &Variant) -> Result<(Program, Validated), Report> {
-    link(source(effect, Stage::Vertex), source(effect, Stage::Pixel), variant)
+    link(
+        source(effect, Stage::Vertex),
+        source(effect, Stage::Pixel),
+        variant,
+    )
 }
 
 fn linked(source: &str) -> (Program, Validated) {
@@ -47,7 +59,11 @@ fn linked(source: &str) -> (Program, Validated) {
 }
 
 fn function_names(pass: &Validated) -> Vec<&str> {
-    pass.module.functions.iter().filter_map(|(_, function)| function.name.as_deref()).collect()
+    pass.module
+        .functions
+        .iter()
+        .filter_map(|(_, function)| function.name.as_deref())
+        .collect()
 }
 
 /// The pixel shader's samplers as `name=slot`, having checked that `usage` and `link` agree on them.
@@ -56,15 +72,25 @@ fn registers(text: &str, arguments: &str) -> String {
     let samplers = usage(source(&effect, Stage::Pixel)).unwrap().samplers;
     let textures = try_link(&effect, &Variant::default()).unwrap().0.textures;
     assert_eq!(textures.len(), samplers.len(), "{text}");
-    assert!(samplers.iter().all(|&used| textures.contains(&(Stage::Pixel, used))));
-    let describe =
-        |used: &SamplerUse| format!("{}={}", effect.sampler(used.sampler).unwrap().name, used.slot);
+    assert!(
+        samplers
+            .iter()
+            .all(|&used| textures.contains(&(Stage::Pixel, used)))
+    );
+    let describe = |used: &SamplerUse| {
+        format!(
+            "{}={}",
+            effect.sampler(used.sampler).unwrap().name,
+            used.slot
+        )
+    };
     samplers.iter().map(describe).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn registers_skip_reserved_ones_and_keep_arrays_together() {
-    let source = "sampler A, B, List[4], C; sampler Unused : register(s1); sampler Fixed[3] : register(s5);
+    let source =
+        "sampler A, B, List[4], C; sampler Unused : register(s1); sampler Fixed[3] : register(s5);
         float4 pixel(float2 p : TEXCOORD) : COLOR {
             return tex2D(C, p) + tex2D(List[1], p) + tex2D(A, p) + tex2D(Fixed[1], p);
         }";
@@ -123,7 +149,9 @@ fn a_seventeenth_sampler_is_an_error() {
             for (int i = 0; i < 17; i++) sum += tex2D(Many[i], p);
             return sum;
         }";
-    let error = try_link(&effect(source, ""), &Variant::default()).err().unwrap();
+    let error = try_link(&effect(source, ""), &Variant::default())
+        .err()
+        .unwrap();
     assert_eq!(error.message, "ps_3_0 has only 16 sampler registers");
 }
 
@@ -136,8 +164,18 @@ fn both_stages_share_a_function_unless_it_samples() {
         float4 vertex(float4 p : POSITION) : POSITION { return twice(fetch(p)); }
         float4 pixel(float4 p : TEXCOORD) : COLOR { return twice(fetch(p)); }",
     );
-    assert_eq!(function_names(&pass), ["twice", "fetch", "vertex", "fetch", "pixel"]);
-    assert_eq!(program.textures.iter().map(|(_, used)| used.slot).collect::<Vec<_>>(), [16, 0]);
+    assert_eq!(
+        function_names(&pass),
+        ["twice", "fetch", "vertex", "fetch", "pixel"]
+    );
+    assert_eq!(
+        program
+            .textures
+            .iter()
+            .map(|(_, used)| used.slot)
+            .collect::<Vec<_>>(),
+        [16, 0]
+    );
 }
 
 #[test]
@@ -149,7 +187,11 @@ fn only_what_is_read_is_passed() {
         float4 pixel(Out o) : COLOR { return o.read.xyxy; }",
     );
     assert_eq!(
-        program.attributes.iter().map(Semantic::to_string).collect::<Vec<_>>(),
+        program
+            .attributes
+            .iter()
+            .map(Semantic::to_string)
+            .collect::<Vec<_>>(),
         ["POSITION0", "TEXCOORD0"]
     );
     assert_eq!(pass.module.entry_points[1].function.arguments.len(), 1);
@@ -158,8 +200,9 @@ fn only_what_is_read_is_passed() {
 #[test]
 fn guards_are_left_out_where_ranges_allow() {
     let guarded = |expression: &str| {
-        let (_, pass) =
-            linked(&format!("float4 pixel(float4 v : TEXCOORD) : COLOR {{ return {expression}; }}"));
+        let (_, pass) = linked(&format!(
+            "float4 pixel(float4 v : TEXCOORD) : COLOR {{ return {expression}; }}"
+        ));
         pass.module.functions.len() > 2 || !pass.module.constants.is_empty()
     };
     for safe in [
@@ -174,7 +217,14 @@ fn guards_are_left_out_where_ranges_allow() {
     ] {
         assert!(!guarded(safe), "{safe}");
     }
-    for unsafe_ in ["1 / v", "1 / dot(v, v)", "pow(v, v.x)", "log(saturate(v))", "sin(v)", "v * exp(v)"] {
+    for unsafe_ in [
+        "1 / v",
+        "1 / dot(v, v)",
+        "pow(v, v.x)",
+        "log(saturate(v))",
+        "sin(v)",
+        "v * exp(v)",
+    ] {
         assert!(guarded(unsafe_), "{unsafe_}");
     }
 }
@@ -185,16 +235,29 @@ fn every_uniform_starts_a_row_with_or_without_padding() {
         "float Unread, Gain; float2 Shift; float3 Tint; bool Flag; float3x2 Affine; float Weights[2];
         float4 pixel() : COLOR { return Gain + Shift.x + Tint.x + Flag + Affine._32 + Weights[1]; }",
     );
-    assert_eq!(program.uniforms.iter().map(|uniform| uniform.rows).collect::<Vec<_>>(), [1, 1, 1, 1, 3, 2]);
+    assert_eq!(
+        program
+            .uniforms
+            .iter()
+            .map(|uniform| uniform.rows)
+            .collect::<Vec<_>>(),
+        [1, 1, 1, 1, 3, 2]
+    );
     let offsets = |module: &naga::Module| {
         let (_, uniforms) = module.global_variables.iter().next().unwrap();
         let TypeInner::Struct { members, .. } = &module.types[uniforms.ty].inner else {
             panic!("not a struct")
         };
-        members.iter().map(|member| member.offset).collect::<Vec<_>>()
+        members
+            .iter()
+            .map(|member| member.offset)
+            .collect::<Vec<_>>()
     };
     assert_eq!(offsets(&pass.module), [0, 16, 32, 48, 64, 112]);
-    assert_eq!(offsets(&pass.padded().unwrap().module), [0, 8, 16, 32, 44, 48, 64, 112]);
+    assert_eq!(
+        offsets(&pass.padded().unwrap().module),
+        [0, 8, 16, 32, 44, 48, 64, 112]
+    );
 }
 
 #[test]
@@ -207,9 +270,11 @@ fn every_sampler_variant_validates_in_every_lookup() {
         }",
         "",
     );
-    for (channels, smooth_border) in
-        [(Channels::Shadow, true), (Channels::LuminanceAlpha, false), (Channels::Linear, false)]
-    {
+    for (channels, smooth_border) in [
+        (Channels::Shadow, true),
+        (Channels::LuminanceAlpha, false),
+        (Channels::Linear, false),
+    ] {
         let decode_srgb = channels != Channels::Shadow;
         let sampler = SamplerVariant {
             border: 5,
@@ -220,9 +285,20 @@ fn every_sampler_variant_validates_in_every_lookup() {
             channels,
             dimension: None,
         };
-        let (program, _) =
-            try_link(&effect, &Variant { samplers: [sampler; 20], ..Variant::default() }).unwrap();
-        assert!(program.uniforms.iter().any(|run| run.source == UniformSource::State(State::BorderColor, 2)));
+        let (program, _) = try_link(
+            &effect,
+            &Variant {
+                samplers: [sampler; 20],
+                ..Variant::default()
+            },
+        )
+        .unwrap();
+        assert!(
+            program
+                .uniforms
+                .iter()
+                .any(|run| run.source == UniformSource::State(State::BorderColor, 2))
+        );
     }
 }
 
@@ -234,15 +310,23 @@ fn a_loop_cannot_change_a_sampler() {
             for (int i = 0; i < 2; i++) { sum += tex2D(s, p); s = B; }
             return sum;
         }";
-    let error = try_link(&effect(source, ""), &Variant::default()).err().unwrap();
-    assert!(error.message.contains("a loop cannot change which sampler"), "{error:?}");
+    let error = try_link(&effect(source, ""), &Variant::default())
+        .err()
+        .unwrap();
+    assert!(
+        error.message.contains("a loop cannot change which sampler"),
+        "{error:?}"
+    );
 }
 
 #[test]
 fn a_sample_that_is_overwritten_takes_no_register() {
     let of = |body: &str| {
         let helpers = "sampler A, B; struct Pair { float4 one, other; }; void set(out float4 c, float2 p) { c = tex2D(B, p); }";
-        registers(&format!("{helpers} float4 pixel(float2 p : TEXCOORD) : COLOR {{ {body} }}"), "")
+        registers(
+            &format!("{helpers} float4 pixel(float2 p : TEXCOORD) : COLOR {{ {body} }}"),
+            "",
+        )
     };
     for dead in [
         "float4 c = tex2D(A, p); c = tex2D(B, p); return c;",
@@ -272,7 +356,11 @@ fn an_input_that_nothing_reads_needs_no_attribute() {
         float4 pixel() : COLOR { return 1; }",
     );
     assert_eq!(
-        program.attributes.iter().map(Semantic::to_string).collect::<Vec<_>>(),
+        program
+            .attributes
+            .iter()
+            .map(Semantic::to_string)
+            .collect::<Vec<_>>(),
         ["POSITION0", "TEXCOORD5"]
     );
 }
@@ -285,8 +373,21 @@ fn a_table_is_folded_into_unrolled_rounds_and_is_otherwise_copied_once() {
             return v;
         }";
     for (unrolls, variables) in [(true, 0), (false, 1)] {
-        let (_, pass) = try_link(&effect(source, ""), &Variant { unrolls, ..Variant::default() }).unwrap();
-        assert_eq!((pass.module.global_variables.len(), pass.module.constants.len()), (variables, 0));
+        let (_, pass) = try_link(
+            &effect(source, ""),
+            &Variant {
+                unrolls,
+                ..Variant::default()
+            },
+        )
+        .unwrap();
+        assert_eq!(
+            (
+                pass.module.global_variables.len(),
+                pass.module.constants.len()
+            ),
+            (variables, 0)
+        );
     }
 }
 
@@ -300,16 +401,27 @@ fn runaway_specialisation_ends_in_an_error() {
     );
     for level in (0..14).rev() {
         let call = |value: bool| {
-            let actuals = flags(&|flag| if flag == level { value.to_string() } else { format!("b{flag}") });
+            let actuals = flags(&|flag| {
+                if flag == level {
+                    value.to_string()
+                } else {
+                    format!("b{flag}")
+                }
+            });
             format!("f{}(x, {actuals})", level + 1)
         };
-        source +=
-            &format!("float f{level}(float x, {formals}) {{ return {} + {}; }}", call(true), call(false));
+        source += &format!(
+            "float f{level}(float x, {formals}) {{ return {} + {}; }}",
+            call(true),
+            call(false)
+        );
     }
     source += &format!(
         "float4 pixel(float x : TEXCOORD) : COLOR {{ return f0(x, {}); }}",
         flags(&|_| "true".into())
     );
-    let error = try_link(&effect(&source, ""), &Variant::default()).err().unwrap();
+    let error = try_link(&effect(&source, ""), &Variant::default())
+        .err()
+        .unwrap();
     assert_eq!(error.message, "a pass is limited to 4096 functions");
 }

@@ -30,11 +30,21 @@ fn reflection(source: &str) -> Value {
 fn last_default(name: &str, declarations: &str) -> Vec<f64> {
     let reflection = reflection_of(name, &format!("{declarations} technique {{}}"));
     let default = &reflection["parameters"].as_array().unwrap().last().unwrap()["default"];
-    default.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+    default
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|number| number.as_f64().unwrap())
+        .collect()
 }
 
 fn wgsl(effect: &CompiledEffect) -> String {
-    let translation =
-        translate(effect, &TranslateOptions::new()).unwrap_or_else(|diagnostics| panic!("{diagnostics}"));
-    translation.pass(0, 0).unwrap().iter().filter_map(|file| file.text()).collect()
+    let translation = translate(effect, &TranslateOptions::new())
+        .unwrap_or_else(|diagnostics| panic!("{diagnostics}"));
+    translation
+        .pass(0, 0)
+        .unwrap()
+        .iter()
+        .filter_map(|file| file.text())
+        .collect()
 }

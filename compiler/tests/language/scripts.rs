@@ -11,15 +11,35 @@ const DECLARATIONS: &str = "texture Glow : RENDERCOLORTARGET; texture Z : RENDER
     float4 Black; int Count, Index;\n";
 
 fn parse(source: &str) -> Scripts {
-    let effect = compile("test.fx", format!("{DECLARATIONS}{source}"), &Options::new()).unwrap();
+    let effect = compile(
+        "test.fx",
+        format!("{DECLARATIONS}{source}"),
+        &Options::new(),
+    )
+    .unwrap();
     assert_eq!(effect.warnings.len(), 0, "{}", effect.warnings());
     Scripts::parse(&effect, &mut Vec::new())
 }
 
 fn warnings(source: &str) -> String {
-    let effect = compile("test.fx", format!("{DECLARATIONS}{source}"), &Options::new()).unwrap();
-    let line = |report: &Report| format!("{} {}", report.message, report.help.as_deref().unwrap_or(""));
-    effect.warnings.iter().map(|report| line(report).trim().to_owned() + "\n").collect()
+    let effect = compile(
+        "test.fx",
+        format!("{DECLARATIONS}{source}"),
+        &Options::new(),
+    )
+    .unwrap();
+    let line = |report: &Report| {
+        format!(
+            "{} {}",
+            report.message,
+            report.help.as_deref().unwrap_or("")
+        )
+    };
+    effect
+        .warnings
+        .iter()
+        .map(|report| line(report).trim().to_owned() + "\n")
+        .collect()
 }
 
 fn technique(script: &str) -> String {
@@ -44,9 +64,14 @@ fn commands_take_any_case_and_spacing() {
 
 #[test]
 fn render_monkey_clears_with_bytes_and_implies_the_draw() {
-    let scripts = parse(r#"technique { pass < string Script = "ClearColor = (0, 51, 0, 255);"; > {} }"#);
+    let scripts =
+        parse(r#"technique { pass < string Script = "ClearColor = (0, 51, 0, 255);"; > {} }"#);
     let color = Command::SetClear(Buffer::Color, Operand::Literal([0.0, 0.2, 0.0, 1.0]));
-    let expected = [color, Command::Clear(Buffer::Color, None), Command::DrawGeometry];
+    let expected = [
+        color,
+        Command::Clear(Buffer::Color, None),
+        Command::DrawGeometry,
+    ];
     assert_eq!(scripts.techniques[0].passes[0].commands, expected);
 }
 
@@ -56,7 +81,13 @@ fn a_choice_of_techniques_may_name_absent_ones() {
         r#"float Script : STANDARDSGLOBAL < string Script = "Technique=Technique?B:B10;"; >;
         technique A { pass {} } technique B { pass {} }"#,
     );
-    assert_eq!(scripts.effect.commands, [Command::Technique { selector: None, choices: vec![1] }]);
+    assert_eq!(
+        scripts.effect.commands,
+        [Command::Technique {
+            selector: None,
+            choices: vec![1]
+        }]
+    );
 }
 
 #[test]
@@ -67,8 +98,14 @@ fn targets_have_their_sizes_formats_and_levels() {
         technique("RenderColorTarget=B;")
     ));
     let facts = |target: &Target| (target.size, target.format, target.levels, target.is_drawn);
-    assert_eq!(facts(&scripts.targets[2]), (Size::Ratio([0.5, 0.25]), Format::Rgba8, 0, false));
-    assert_eq!(facts(&scripts.targets[3]), (Size::Pixels([8, 4]), Format::R32f, 1, true));
+    assert_eq!(
+        facts(&scripts.targets[2]),
+        (Size::Ratio([0.5, 0.25]), Format::Rgba8, 0, false)
+    );
+    assert_eq!(
+        facts(&scripts.targets[3]),
+        (Size::Pixels([8, 4]), Format::R32f, 1, true)
+    );
 }
 
 #[test]
@@ -95,12 +132,18 @@ fn each_mistake_is_one_warning() {
 #[test]
 fn a_warning_points_at_its_annotation() {
     let source = "technique Main\n<\nstring Script = \"Jump=1;\";\n> { pass {} }";
-    let text = compile("test.fx", source, &Options::new()).unwrap().warnings().to_string();
+    let text = compile("test.fx", source, &Options::new())
+        .unwrap()
+        .warnings()
+        .to_string();
     assert!(text.contains("test.fx:3:"), "{text}");
 }
 
 #[test]
 fn loops_nest_to_a_limit() {
     let text = warnings(&technique(&"LoopByCount=2;".repeat(17)));
-    assert!(text.starts_with("a script's loops nest at most 16 deep"), "{text}");
+    assert!(
+        text.starts_with("a script's loops nest at most 16 deep"),
+        "{text}"
+    );
 }

@@ -6,27 +6,41 @@ fn value(declarations: &str) -> Vec<f64> {
 
 #[test]
 fn operators_bind_as_in_c() {
-    assert_eq!(value("float4 v = { 2 + 3 * 4 - 1, 1 << 2 + 1, 1 | 2 == 2, 8 - 4 - 2 };"), [13., 8., 1., 2.]);
-    assert_eq!(value("float2 v = { 0 ? 1 : 0 ? 2 : 3, 1 || 0 && 0 };"), [3., 1.]);
+    assert_eq!(
+        value("float4 v = { 2 + 3 * 4 - 1, 1 << 2 + 1, 1 | 2 == 2, 8 - 4 - 2 };"),
+        [13., 8., 1., 2.]
+    );
+    assert_eq!(
+        value("float2 v = { 0 ? 1 : 0 ? 2 : 3, 1 || 0 && 0 };"),
+        [3., 1.]
+    );
 }
 
 #[test]
 fn parentheses_are_a_cast_only_around_a_type() {
     assert_eq!(
-        value("typedef int Whole; static const float a = 5; float2 v = { (Whole) -2.5, (a) - 2.5 };"),
+        value(
+            "typedef int Whole; static const float a = 5; float2 v = { (Whole) -2.5, (a) - 2.5 };"
+        ),
         [-2., 2.5]
     );
 }
 
 #[test]
 fn literals_take_every_spelling() {
-    assert_eq!(value("float4 v = { 0x1f, 017, 'a', 25e-2h };"), [31., 15., 97., 0.25]);
+    assert_eq!(
+        value("float4 v = { 0x1f, 017, 'a', 25e-2h };"),
+        [31., 15., 97., 0.25]
+    );
     assert_eq!(value("float4 v = { 2.xx, 1..x, (3).x };"), [2., 2., 1., 3.]);
 }
 
 #[test]
 fn integers_truncate_toward_zero() {
-    assert_eq!(value("float4 v = { -7 / 2, -7 % 2, (int)-1.9, (int)(0.29 * 100) };"), [-3., -1., -1., 29.]);
+    assert_eq!(
+        value("float4 v = { -7 / 2, -7 % 2, (int)-1.9, (int)(0.29 * 100) };"),
+        [-3., -1., -1., 29.]
+    );
 }
 
 #[test]
@@ -39,8 +53,14 @@ fn intrinsics_on_integers_keep_or_change_their_type() {
 
 #[test]
 fn legacy_arithmetic_takes_magnitudes() {
-    assert_eq!(value("float4 v = { sqrt(-4), log2(-8), pow(-4, 0.5), pow(-2, 3) };"), [2., 3., 2., -8.]);
-    assert_eq!(value("float3 v = { round(2.5), round(-2.5), 0 * (1 / 0.0) };"), [3., -2., 0.]);
+    assert_eq!(
+        value("float4 v = { sqrt(-4), log2(-8), pow(-4, 0.5), pow(-2, 3) };"),
+        [2., 3., 2., -8.]
+    );
+    assert_eq!(
+        value("float3 v = { round(2.5), round(-2.5), 0 * (1 / 0.0) };"),
+        [3., -2., 0.]
+    );
 }
 
 #[test]
@@ -53,10 +73,22 @@ fn intrinsics_written_in_hlsl_ignore_the_effects_own_names() {
 
 #[test]
 fn matrices_multiply_by_rows_and_are_cut_down_to_fit() {
-    assert_eq!(value("float3 v = mul(float2(1, 10), float2x3(1, 2, 3, 4, 5, 6));"), [41., 52., 63.]);
-    assert_eq!(value("float2 v = mul(float2x3(1, 2, 3, 4, 5, 6), float2(1, 10));"), [21., 54.]);
-    assert_eq!(value("float2x2 v = (float2x2)float3x3(1, 2, 3, 4, 5, 6, 7, 8, 9);"), [1., 2., 4., 5.]);
-    assert_eq!(value("float2x2 v = max(float2x3(1, 2, 3, 4, 5, 6), (float3x2)3);"), [3., 3., 4., 5.]);
+    assert_eq!(
+        value("float3 v = mul(float2(1, 10), float2x3(1, 2, 3, 4, 5, 6));"),
+        [41., 52., 63.]
+    );
+    assert_eq!(
+        value("float2 v = mul(float2x3(1, 2, 3, 4, 5, 6), float2(1, 10));"),
+        [21., 54.]
+    );
+    assert_eq!(
+        value("float2x2 v = (float2x2)float3x3(1, 2, 3, 4, 5, 6, 7, 8, 9);"),
+        [1., 2., 4., 5.]
+    );
+    assert_eq!(
+        value("float2x2 v = max(float2x3(1, 2, 3, 4, 5, 6), (float3x2)3);"),
+        [3., 3., 4., 5.]
+    );
 }
 
 #[test]
@@ -71,7 +103,12 @@ fn initialisers_flatten_and_convert() {
 fn overloads_prefer_a_splat_to_a_change_of_kind_and_that_to_a_truncation() {
     let overloads = "float f(int a) { return 1; } float f(float3 a) { return 2; }
         float g(int3 a) { return 3; } float g(float2 a) { return 4; }";
-    assert_eq!(value(&format!("{overloads} float2 v = {{ f(0.5), g(float3(1, 2, 3)) }};")), [2., 3.]);
+    assert_eq!(
+        value(&format!(
+            "{overloads} float2 v = {{ f(0.5), g(float3(1, 2, 3)) }};"
+        )),
+        [2., 3.]
+    );
 }
 
 #[test]
@@ -90,8 +127,7 @@ fn a_constructor_can_be_assigned_to() {
 
 #[test]
 fn loop_variables_outlive_their_loops() {
-    let source =
-        "float f() { for (int i = 0; i < 2; i++); for (int i = 0; i < 3; i++); return i; } float v = f();";
+    let source = "float f() { for (int i = 0; i < 2; i++); for (int i = 0; i < 3; i++); return i; } float v = f();";
     assert_eq!(value(source), [3.]);
 }
 
@@ -106,14 +142,17 @@ fn methods_and_namespaces_resolve_names() {
 
 #[test]
 fn switch_picks_its_case() {
-    let source = "float f(int x) { switch (x) { case 1: case 2: return 10; default: break; } return 20; }
+    let source =
+        "float f(int x) { switch (x) { case 1: case 2: return 10; default: break; } return 20; }
         float2 v = { f(2), f(3) };";
     assert_eq!(value(source), [10., 20.]);
 }
 
 #[test]
 fn noise_is_zero_on_the_lattice_and_small_between() {
-    let [on, between] = value("float2 v = { noise(float3(3, -4, 5)), noise(float2(0.3, 7.6)) };")[..] else {
+    let [on, between] =
+        value("float2 v = { noise(float3(3, -4, 5)), noise(float2(0.3, 7.6)) };")[..]
+    else {
         panic!()
     };
     assert_eq!(on, 0.0);
@@ -122,23 +161,35 @@ fn noise_is_zero_on_the_lattice_and_small_between() {
 
 #[test]
 fn hexadecimal_is_unsigned_and_wraps_into_int() {
-    assert_eq!(value("int v[2] = { 0xFFFF0000, 4294967295 };"), [-65536., -1.]);
+    assert_eq!(
+        value("int v[2] = { 0xFFFF0000, 4294967295 };"),
+        [-65536., -1.]
+    );
     assert_eq!(value("bool2 v = { -0x10 > 0, -16 > 0 };"), [1., 0.]);
 }
 
 #[test]
 fn literals_that_overflow_give_the_smallest_int() {
-    assert_eq!(value("bool2 v = { -2147483648 < 0, 2000000000 + 2000000000 == -2147483648 };"), [1., 1.]);
+    assert_eq!(
+        value("bool2 v = { -2147483648 < 0, 2000000000 + 2000000000 == -2147483648 };"),
+        [1., 1.]
+    );
 }
 
 #[test]
 fn a_variable_may_hide_a_type() {
-    assert_eq!(value("static const float Vector = 2; float v = (Vector) + 1;"), [3.]);
+    assert_eq!(
+        value("static const float Vector = 2; float v = (Vector) + 1;"),
+        [3.]
+    );
 }
 
 #[test]
 fn an_assignment_can_be_assigned_to() {
-    assert_eq!(value("float f() { float a; (a = 2) *= 3; return a; } float v = f();"), [6.]);
+    assert_eq!(
+        value("float f() { float a; (a = 2) *= 3; return a; } float v = f();"),
+        [6.]
+    );
 }
 
 #[test]
@@ -161,11 +212,19 @@ fn assignment_through_a_cast_sets_the_components_that_it_covers() {
 fn overloads_prefer_narrowing_to_turning_an_integer_into_a_float() {
     let overloads = "float f(bool a) { return 1; } float f(float a) { return 2; }
         float g(half a) { return 3; } float g(double a) { return 4; }";
-    assert_eq!(value(&format!("{overloads} float3 v = {{ f((int)1), g((int)1), g(1.0f) }};")), [1., 4., 4.]);
+    assert_eq!(
+        value(&format!(
+            "{overloads} float3 v = {{ f((int)1), g((int)1), g(1.0f) }};"
+        )),
+        [1., 4., 4.]
+    );
 }
 
 #[test]
 fn overloads_prefer_making_a_uint_signed_to_the_reverse() {
     let overloads = "float f(uint a, uint b) { return 1; } float f(int a, int b) { return 2; }";
-    assert_eq!(value(&format!("{overloads} float v = f((uint)1, (int)1);")), [2.]);
+    assert_eq!(
+        value(&format!("{overloads} float v = f((uint)1, (int)1);")),
+        [2.]
+    );
 }

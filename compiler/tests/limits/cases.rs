@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fxport_compiler::limits::*;
-use fxport_compiler::{DiagnosticFormat, Diagnostics, FileSystem, Options, Target, TranslateOptions};
+use fxport_compiler::{
+    DiagnosticFormat, Diagnostics, FileSystem, Options, Target, TranslateOptions,
+};
 
 pub struct Case {
     pub name: &'static str,
@@ -23,7 +25,12 @@ const fn case(
     message: &'static str,
     source: fn(usize) -> String,
 ) -> Case {
-    Case { name, source, sizes, message }
+    Case {
+        name,
+        source,
+        sizes,
+        message,
+    }
 }
 
 const fn at(limit: usize) -> [usize; 2] {
@@ -151,15 +158,25 @@ pub const HEAVY: &[Case] = &[
 /// Compiles and translates on a thread with a stack of 1 MB. Gives the messages, which are warnings on success.
 pub fn convert(source: String, targets: &'static [Target]) -> Result<String, String> {
     let work = move || -> Result<_, Diagnostics> {
-        let effect =
-            fxport_compiler::compile("input.fx", source, &Options::new().file_system(Arc::new(Includes)))?;
-        fxport_compiler::translate(&effect, &TranslateOptions::new().targets(targets.iter().copied()))?;
+        let effect = fxport_compiler::compile(
+            "input.fx",
+            source,
+            &Options::new().file_system(Arc::new(Includes)),
+        )?;
+        fxport_compiler::translate(
+            &effect,
+            &TranslateOptions::new().targets(targets.iter().copied()),
+        )?;
         Ok(effect.warnings())
     };
     let text = |messages: Diagnostics| messages.render(DiagnosticFormat::Short);
-    let thread =
-        std::thread::Builder::new().stack_size(1 << 20).spawn(move || work().map(text).map_err(text));
-    thread.expect("a thread starts").join().expect("the compiler does not panic")
+    let thread = std::thread::Builder::new()
+        .stack_size(1 << 20)
+        .spawn(move || work().map(text).map_err(text));
+    thread
+        .expect("a thread starts")
+        .join()
+        .expect("the compiler does not panic")
 }
 
 /// The file `n` includes the file `n - 1`.
@@ -190,7 +207,9 @@ pub fn each(count: usize, text: impl Fn(usize) -> String) -> String {
 
 /// An `if` with `count` more arms.
 pub fn arms(count: usize) -> String {
-    each(count, |index| format!("if (x < {index}) x += {index}; else ")) + "if (x < 1e6) x++;"
+    each(count, |index| {
+        format!("if (x < {index}) x += {index}; else ")
+    }) + "if (x < 1e6) x++;"
 }
 
 fn wrap(levels: usize, open: &str, middle: &str, close: &str) -> String {
@@ -198,7 +217,12 @@ fn wrap(levels: usize, open: &str, middle: &str, close: &str) -> String {
 }
 
 fn calls(depth: usize) -> String {
-    let callers = each(depth, |index| format!("float f{}(float x) {{ return f{index}(x) + 1; }}", index + 1));
+    let callers = each(depth, |index| {
+        format!(
+            "float f{}(float x) {{ return f{index}(x) + 1; }}",
+            index + 1
+        )
+    });
     format!("float f0(float x) {{ return x; }} {callers}")
 }
 

@@ -4,7 +4,9 @@ use fxport_compiler::{Options, TranslateOptions, compile, compile_file, print_ir
 use insta::assert_snapshot;
 
 fn printed(source: &str) -> String {
-    print_ir(&compile("test.fx", source, &Options::new()).unwrap_or_else(|errors| panic!("{errors}")))
+    print_ir(
+        &compile("test.fx", source, &Options::new()).unwrap_or_else(|errors| panic!("{errors}")),
+    )
 }
 
 #[test]
@@ -86,7 +88,11 @@ fn an_include_is_printed_where_it_stands() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("middle.fxh"), "float Second;").unwrap();
     let path = folder.path().join("main.fx");
-    std::fs::write(&path, "float First;\n#include \"middle.fxh\"\nfloat Third; technique T {}").unwrap();
+    std::fs::write(
+        &path,
+        "float First;\n#include \"middle.fxh\"\nfloat Third; technique T {}",
+    )
+    .unwrap();
     assert_snapshot!(print_ir(&compile_file(path, &Options::new()).unwrap()), @"
     uniform float First;
     uniform float Second;
@@ -98,14 +104,23 @@ fn an_include_is_printed_where_it_stands() {
 
 #[test]
 fn a_compiled_effect_is_printed_too() {
-    let effect =
-        compile("features.fxb", include_bytes!("../binaries/features.fxb"), &Options::new()).unwrap();
+    let effect = compile(
+        "features.fxb",
+        include_bytes!("../binaries/features.fxb"),
+        &Options::new(),
+    )
+    .unwrap();
     assert!(print_ir(&effect).contains("PixelShader = compile ps_"));
 }
 
 #[test]
 fn an_unknown_pass_is_refused_with_the_known_ones() {
     let effect = crate::effect("float4 pixel() : COLOR { return 1; }");
-    let error = print_ir_after(&effect, "inline", &TranslateOptions::new()).unwrap_err().to_string();
-    assert!(error.contains("no pass `inline`") && error.contains("count_loops"), "{error}");
+    let error = print_ir_after(&effect, "inline", &TranslateOptions::new())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("no pass `inline`") && error.contains("count_loops"),
+        "{error}"
+    );
 }

@@ -59,7 +59,8 @@ fn count_loops_finds_the_rounds_or_writes_out_the_limit() {
 
 #[test]
 fn specialise_copies_a_function_for_each_deciding_constant() {
-    let source = "float4 shade(float4 color, bool dark) { if (dark) return color * 0.5; return color; }
+    let source =
+        "float4 shade(float4 color, bool dark) { if (dark) return color * 0.5; return color; }
         float4 pixel(float4 uv : TEXCOORD) : COLOR {
             return shade(uv, true) + shade(uv, false);
         }";

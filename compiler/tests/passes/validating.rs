@@ -8,7 +8,13 @@ fn shader(body: &str) -> (Module, Function) {
         "float4 Tint; void set(out float x) {{ x = 1; }} float4 pixel(float4 uv : TEXCOORD) : COLOR {{ {body} }}"
     );
     let module = crate::effect(&source).module.clone();
-    let function = module.functions.iter().find(|(_, it)| it.name == "pixel").unwrap().1.clone();
+    let function = module
+        .functions
+        .iter()
+        .find(|(_, it)| it.name == "pixel")
+        .unwrap()
+        .1
+        .clone();
     assert_eq!(validate(&module, &function, Form::Any), Ok(()), "{body}");
     (module, function)
 }
@@ -55,11 +61,32 @@ fn a_statement_with_a_value_of_the_wrong_type_is_refused() {
     let (module, function) = shader("return uv.xy.xyxy + dot(uv, uv);");
     let number = find(&module, &function, "Math");
     for (statement, words) in [
-        (Statement::Return(Some(number)), "a result has the wrong type"),
-        (Statement::Declare(Id::new(0), Some(number)), "an initialiser has the wrong type"),
-        (Statement::If { condition: number, accept: Vec::new(), reject: Vec::new() }, "no `bool`"),
+        (
+            Statement::Return(Some(number)),
+            "a result has the wrong type",
+        ),
+        (
+            Statement::Declare(Id::new(0), Some(number)),
+            "an initialiser has the wrong type",
+        ),
+        (
+            Statement::If {
+                condition: number,
+                accept: Vec::new(),
+                reject: Vec::new(),
+            },
+            "no `bool`",
+        ),
     ] {
-        assert_refused(&module, &Function { body: vec![statement], ..function.clone() }, Form::Any, words);
+        assert_refused(
+            &module,
+            &Function {
+                body: vec![statement],
+                ..function.clone()
+            },
+            Form::Any,
+            words,
+        );
     }
 }
 
@@ -75,10 +102,18 @@ fn a_store_to_a_local_that_is_not_marked_as_written_is_refused() {
 #[test]
 fn an_operand_that_comes_after_its_operation_is_refused() {
     let (mut module, function) = shader("return -uv;");
-    let (negation, operand) = (find(&module, &function, "Unary"), find(&module, &function, "Local"));
+    let (negation, operand) = (
+        find(&module, &function, "Unary"),
+        find(&module, &function, "Local"),
+    );
     let late = module.expressions.add(module.expressions[operand].clone());
     module.expressions[negation].kind = module.expressions[negation].kind.with_operands(&[late]);
-    assert_refused(&module, &function, Form::Any, "an operand comes after its operation");
+    assert_refused(
+        &module,
+        &function,
+        Form::Any,
+        "an operand comes after its operation",
+    );
 }
 
 #[test]
@@ -88,7 +123,10 @@ fn a_jump_with_nothing_to_leave_is_refused() {
         let body = vec![Statement::Block(vec![jump])];
         assert_refused(
             &module,
-            &Function { body, ..function.clone() },
+            &Function {
+                body,
+                ..function.clone()
+            },
             Form::Any,
             "a jump has nothing to leave",
         );
@@ -120,5 +158,13 @@ fn legal_form_refuses_what_wgsl_lacks() {
     }
     let (module, function) = shader("return uv;");
     assert_eq!(validate(&module, &function, Form::Legal), Ok(()));
-    assert_refused(&module, &Function { body: Vec::new(), ..function }, Form::Legal, "run off the end");
+    assert_refused(
+        &module,
+        &Function {
+            body: Vec::new(),
+            ..function
+        },
+        Form::Legal,
+        "run off the end",
+    );
 }

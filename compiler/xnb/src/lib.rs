@@ -49,11 +49,18 @@ pub fn is_for_xbox(file: &[u8]) -> bool {
 
 /// Opens a file whose content may decompress to `limit` bytes.
 pub fn open(file: &[u8], limit: usize) -> Result<Asset<'_>> {
-    let mut reader = Reader { bytes: file, offset: 0, unpacked: false };
+    let mut reader = Reader {
+        bytes: file,
+        offset: 0,
+        unpacked: false,
+    };
     let [_, _, _, _platform, version, flags] = reader.array()?;
     let (place, stated) = (reader, reader.word()?);
     if stated > file.len() {
-        return Err(place.fault(format!("the file should have {stated} bytes, but has {}", file.len())));
+        return Err(place.fault(format!(
+            "the file should have {stated} bytes, but has {}",
+            file.len()
+        )));
     }
     if flags & (LZX | LZ4) == 0 {
         return main_object(file.into(), reader.offset, version);
@@ -63,9 +70,16 @@ pub fn open(file: &[u8], limit: usize) -> Result<Asset<'_>> {
         return Err(place.fault(format!("decompressed content is limited to {limit} bytes")));
     }
     reader.bytes = &file[..stated.max(reader.offset)];
-    let content = if flags & LZX != 0 { lzx(reader, size)? } else { lz4(reader, size)? };
+    let content = if flags & LZX != 0 {
+        lzx(reader, size)?
+    } else {
+        lz4(reader, size)?
+    };
     if content.len() != size {
-        return Err(place.fault(format!("the content should have {size} bytes, but has {}", content.len())));
+        return Err(place.fault(format!(
+            "the content should have {size} bytes, but has {}",
+            content.len()
+        )));
     }
     main_object(content.into(), 0, version)
 }
@@ -78,7 +92,11 @@ fn lz4(reader: Reader, size: usize) -> Result<Vec<u8>> {
 
 /// Each frame starts with its packed size; one that is not full length puts 0xFF and its own size first.
 fn lzx(mut packed: Reader, size: usize) -> Result<Vec<u8>> {
-    let big_endian = |reader: &mut Reader| reader.array().map(|bytes| usize::from(u16::from_be_bytes(bytes)));
+    let big_endian = |reader: &mut Reader| {
+        reader
+            .array()
+            .map(|bytes| usize::from(u16::from_be_bytes(bytes)))
+    };
     let (mut decoder, mut content) = (Lzxd::new(WindowSize::KB64), Vec::new());
     while content.len() < size {
         let (place, mut frame_size) = (packed, LZX_FRAME);
@@ -91,13 +109,19 @@ fn lzx(mut packed: Reader, size: usize) -> Result<Vec<u8>> {
             return Err(place.fault("the LZX data is corrupt: a frame has an impossible size"));
         }
         let frame = decoder.decompress_next(packed.take(packed_size)?, frame_size);
-        content.extend(frame.map_err(|error| place.fault(format!("the LZX data is corrupt: {error}")))?);
+        content.extend(
+            frame.map_err(|error| place.fault(format!("the LZX data is corrupt: {error}")))?,
+        );
     }
     Ok(content)
 }
 
 fn main_object(content: Cow<[u8]>, offset: usize, version: u8) -> Result<Asset> {
-    let mut reader = Reader { bytes: &content, offset, unpacked: matches!(content, Cow::Owned(_)) };
+    let mut reader = Reader {
+        bytes: &content,
+        offset,
+        unpacked: matches!(content, Cow::Owned(_)),
+    };
     let mut type_readers = Vec::new();
     for _ in 0..reader.short_number()? {
         let length = reader.short_number()?;
@@ -106,13 +130,31 @@ fn main_object(content: Cow<[u8]>, offset: usize, version: u8) -> Result<Asset> 
     }
     let _shared_objects = reader.short_number()?;
     let place = reader;
-    let type_reader = reader.short_number()?.checked_sub(1).and_then(|index| type_readers.get(index));
-    let full_name =
-        String::from_utf8_lossy(type_reader.ok_or_else(|| place.fault("the main object has no type"))?);
+    let type_reader = reader
+        .short_number()?
+        .checked_sub(1)
+        .and_then(|index| type_readers.get(index));
+    let full_name = String::from_utf8_lossy(
+        type_reader.ok_or_else(|| place.fault("the main object has no type"))?,
+    );
     // "Microsoft.Xna.Framework.Content.EffectReader, Microsoft.Xna.Framework.Graphics, Version=…"
-    let name = full_name.split([',', '`']).next().and_then(|name| name.rsplit('.').next()).unwrap_or("");
-    let (kind, type_offset, start) = (name.trim_end_matches("Reader").into(), place.offset, reader.offset);
-    Ok(Asset { kind, version, content, type_offset, start })
+    let name = full_name
+        .split([',', '`'])
+        .next()
+        .and_then(|name| name.rsplit('.').next())
+        .unwrap_or("");
+    let (kind, type_offset, start) = (
+        name.trim_end_matches("Reader").into(),
+        place.offset,
+        reader.offset,
+    );
+    Ok(Asset {
+        kind,
+        version,
+        content,
+        type_offset,
+        start,
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -124,12 +166,21 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { message: message.into(), offset: self.offset, unpacked: self.unpacked }
+        Fault {
+            message: message.into(),
+            offset: self.offset,
+            unpacked: self.unpacked,
+        }
     }
 
     fn take(&mut self, length: usize) -> Result<&'a [u8]> {
         let rest = &self.bytes[self.offset..];
-        let short = || self.fault(format!("the data ends early: {} of {length} bytes are there", rest.len()));
+        let short = || {
+            self.fault(format!(
+                "the data ends early: {} of {length} bytes are there",
+                rest.len()
+            ))
+        };
         let taken = rest.get(..length).ok_or_else(short)?;
         self.offset += length;
         Ok(taken)

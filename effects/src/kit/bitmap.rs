@@ -15,13 +15,18 @@ impl Bitmap {
     /// Asks a function for the texel at each column and row.
     pub fn from_fn(size: [u32; 2], mut texel: impl FnMut(u32, u32) -> Vec4) -> Self {
         let texels = (0..size[0] * size[1]).map(|index| texel(index % size[0], index / size[0]));
-        Self { size, texels: texels.collect() }
+        Self {
+            size,
+            texels: texels.collect(),
+        }
     }
 
     /// Asks a function for the colour at the texture coordinates of each texel's centre.
     pub fn paint(size: [u32; 2], mut color: impl FnMut(Vec2) -> Vec4) -> Self {
         let extent = vec2(size[0] as f32, size[1] as f32);
-        Self::from_fn(size, |x, y| color((vec2(x as f32, y as f32) + 0.5) / extent))
+        Self::from_fn(size, |x, y| {
+            color((vec2(x as f32, y as f32) + 0.5) / extent)
+        })
     }
 
     /// The width and height.
@@ -51,7 +56,9 @@ impl Bitmap {
     /// The same texels as an image, to add mip levels to.
     pub fn image(&self, precision: Precision) -> Result<Image> {
         let size = [self.size[0], self.size[1], 1];
-        Image::from_fn(TextureKind::Flat, size, precision, |[x, y, _]| self.at(x as i32, y as i32).into())
+        Image::from_fn(TextureKind::Flat, size, precision, |[x, y, _]| {
+            self.at(x as i32, y as i32).into()
+        })
     }
 
     /// The same texels as a texture of one level.

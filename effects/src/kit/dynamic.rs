@@ -17,9 +17,19 @@ pub struct DynamicMesh<const N: usize> {
 
 impl<const N: usize> DynamicMesh<N> {
     /// A mesh with no vertices yet.
-    pub fn new(device: &wgpu::Device, semantics: [&str; N], topology: PrimitiveTopology) -> Result<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        semantics: [&str; N],
+        topology: PrimitiveTopology,
+    ) -> Result<Self> {
         let layout = VertexLayout::packed(semantics.map(|name| (name, VertexFormat::Float32x4)))?;
-        Ok(Self { device: device.clone(), layout, topology, buffer: allocate(device, 16), count: 0 })
+        Ok(Self {
+            device: device.clone(),
+            layout,
+            topology,
+            buffer: allocate(device, 16),
+            count: 0,
+        })
     }
 
     /// Replaces the vertices. Submit the draws of the old ones first.
@@ -49,5 +59,10 @@ impl<const N: usize> DynamicMesh<N> {
 
 fn allocate(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
     let usage = BufferUsages::VERTEX | BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
 }

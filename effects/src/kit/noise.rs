@@ -31,7 +31,12 @@ pub fn value_noise(position: Vec3, period: i32) -> f32 {
     let weight = t * t * (3.0 - 2.0 * t);
     let corner = |x, y, z| {
         let point = (cell + IVec3::new(x, y, z)).rem_euclid(IVec3::splat(period));
-        to_unit(point.to_array().into_iter().fold(1, |hash, axis| scramble(hash ^ axis as u32)))
+        to_unit(
+            point
+                .to_array()
+                .into_iter()
+                .fold(1, |hash, axis| scramble(hash ^ axis as u32)),
+        )
     };
     let mix = |from: f32, to: f32, weight: f32| from + (to - from) * weight;
     let row = |y, z| mix(corner(0, y, z), corner(1, y, z), weight.x);

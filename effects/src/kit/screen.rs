@@ -42,22 +42,46 @@ impl Screen {
     }
 
     /// Draws a white [`sprite`] of `size` pixels at `origin`.
-    pub fn place(&mut self, target: &Canvas, effect: &mut Effect, origin: Vec2, size: Vec2) -> Result<()> {
-        let quad = sprite(self.context.device(), target.size(), origin, size, Vec4::ONE)?;
+    pub fn place(
+        &mut self,
+        target: &Canvas,
+        effect: &mut Effect,
+        origin: Vec2,
+        size: Vec2,
+    ) -> Result<()> {
+        let quad = sprite(
+            self.context.device(),
+            target.size(),
+            origin,
+            size,
+            Vec4::ONE,
+        )?;
         self.draw(target, effect, &quad)
     }
 
     /// A [`sprite`] that covers the whole target.
     pub fn cover(&self, target: &Canvas, tint: Vec4) -> Result<Mesh> {
         let [width, height] = target.size();
-        sprite(self.context.device(), target.size(), Vec2::ZERO, vec2(width as f32, height as f32), tint)
+        sprite(
+            self.context.device(),
+            target.size(),
+            Vec2::ZERO,
+            vec2(width as f32, height as f32),
+            tint,
+        )
     }
 }
 
 /// A rectangle of `size` pixels with its top left corner at `origin`, in a target of `target` pixels.
 ///
 /// `POSITION` is in clip space, `COLOR0` is the tint, and `TEXCOORD0` runs from (0, 0) to (1, 1).
-pub fn sprite(device: &wgpu::Device, target: [u32; 2], origin: Vec2, size: Vec2, tint: Vec4) -> Result<Mesh> {
+pub fn sprite(
+    device: &wgpu::Device,
+    target: [u32; 2],
+    origin: Vec2,
+    size: Vec2,
+    tint: Vec4,
+) -> Result<Mesh> {
     let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
     let position = |corner: Vec2| {
         let share = (origin + corner * size - 0.5) / vec2(target[0] as f32, target[1] as f32);

@@ -15,7 +15,11 @@ pub fn effect(name: &str) -> Effect {
 /// A 32-bit float target.
 #[track_caller]
 pub fn float_canvas(size: [u32; 2]) -> Canvas {
-    succeed(Canvas::new(device(), size, wgpu::TextureFormat::Rgba32Float))
+    succeed(Canvas::new(
+        device(),
+        size,
+        wgpu::TextureFormat::Rgba32Float,
+    ))
 }
 
 /// A 32-bit float texture.
@@ -53,7 +57,10 @@ pub fn grey(level: f32) -> Vec4 {
 /// Checks a number. NaN is close to nothing.
 #[track_caller]
 pub fn assert_close(actual: f32, expected: f32, tolerance: f32) {
-    assert!((actual - expected).abs() <= tolerance, "got {actual}, expected {expected} within {tolerance}");
+    assert!(
+        (actual - expected).abs() <= tolerance,
+        "got {actual}, expected {expected} within {tolerance}"
+    );
 }
 
 /// Checks all four channels of every pixel.

@@ -49,7 +49,10 @@ fn every_scene_draws_a_picture() {
 fn the_readme_shows_every_picture() {
     let readme = succeed(std::fs::read_to_string(root().join("README.md")));
     for picture in names().iter().map(|name| format!("{name}/picture.png")) {
-        assert!(root().join(&picture).exists() && readme.contains(&picture), "{picture} is missing");
+        assert!(
+            root().join(&picture).exists() && readme.contains(&picture),
+            "{picture} is missing"
+        );
     }
 }
 
@@ -73,17 +76,29 @@ fn spirv_is_valid() {
         for file in shaders(&translate(&path, Target::Spirv)) {
             let module = scratch.path().join(&file.name);
             succeed(std::fs::write(&module, &file.content));
-            let verdict = Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(module).output();
+            let verdict = Command::new("spirv-val")
+                .args(["--target-env", "vulkan1.1"])
+                .arg(module)
+                .output();
             let verdict = verdict.expect("cannot run spirv-val; install the package spirv-tools");
             let complaint = String::from_utf8_lossy(&verdict.stderr);
-            assert!(verdict.status.success(), "{} of {}: {complaint}", file.name, path.display());
+            assert!(
+                verdict.status.success(),
+                "{} of {}: {complaint}",
+                file.name,
+                path.display()
+            );
         }
     }
 }
 
 #[track_caller]
 fn assert_shows_something(name: &str, pixels: &Pixels) {
-    let unlike = pixels.values().iter().filter(|pixel| pixel[..3] != pixels.at(0, 0)[..3]).count();
+    let unlike = pixels
+        .values()
+        .iter()
+        .filter(|pixel| pixel[..3] != pixels.at(0, 0)[..3])
+        .count();
     assert!(unlike > 100, "{name} draws a blank picture");
 }
 
@@ -95,25 +110,37 @@ fn compile(path: &Path) -> CompiledEffect {
 }
 
 fn translate(path: &Path, target: Target) -> Translation {
-    succeed(fxport_compiler::translate(&compile(path), &TranslateOptions::new().targets([target])))
+    succeed(fxport_compiler::translate(
+        &compile(path),
+        &TranslateOptions::new().targets([target]),
+    ))
 }
 
 fn shaders(translation: &Translation) -> impl Iterator<Item = &OutputFile> {
-    translation.files().iter().filter(|file| file.target.is_some())
+    translation
+        .files()
+        .iter()
+        .filter(|file| file.target.is_some())
 }
 
 fn names() -> Vec<String> {
-    let names = entries(root()).into_iter().map(|path| path.file_name().unwrap().display().to_string());
+    let names = entries(root())
+        .into_iter()
+        .map(|path| path.file_name().unwrap().display().to_string());
     names.filter(|name| source(name).exists()).collect()
 }
 
 fn effect_files() -> impl Iterator<Item = PathBuf> {
-    let files = names().into_iter().flat_map(|name| entries(&root().join(name)));
+    let files = names()
+        .into_iter()
+        .flat_map(|name| entries(&root().join(name)));
     files.filter(|path| path.extension().is_some_and(|extension| extension == "fx"))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = succeed(folder.read_dir()).map(|entry| succeed(entry).path()).collect();
+    let mut paths: Vec<_> = succeed(folder.read_dir())
+        .map(|entry| succeed(entry).path())
+        .collect();
     paths.sort();
     paths
 }

@@ -21,7 +21,11 @@ pub enum Blocks {
 
 impl Blocks {
     pub(crate) fn block_bytes(self) -> usize {
-        if matches!(self, Self::Bc1 | Self::Bc4) { 8 } else { 16 }
+        if matches!(self, Self::Bc1 | Self::Bc4) {
+            8
+        } else {
+            16
+        }
     }
 
     pub(crate) fn counts([width, height, depth]: [u32; 3]) -> [u32; 3] {
@@ -55,7 +59,10 @@ impl Blocks {
                 for (channel, half) in block.chunks_exact(8).enumerate() {
                     let mut values = [0; 16];
                     bcdec_rs::bc4(half, &mut values, 4, false);
-                    texels.chunks_exact_mut(4).zip(values).for_each(|(texel, value)| texel[channel] = value);
+                    texels
+                        .chunks_exact_mut(4)
+                        .zip(values)
+                        .for_each(|(texel, value)| texel[channel] = value);
                 }
             }
         }

@@ -57,5 +57,13 @@ pub enum Error {
 }
 
 fn check_limit(what: &'static str, needed: u64, limit: u64) -> Result<()> {
-    if needed <= limit { Ok(()) } else { Err(Error::Limit { what, needed, limit }) }
+    if needed <= limit {
+        Ok(())
+    } else {
+        Err(Error::Limit {
+            what,
+            needed,
+            limit,
+        })
+    }
 }

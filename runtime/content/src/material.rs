@@ -61,7 +61,11 @@ impl Default for Material {
             emissive_map: None,
             sphere_map: None,
             toon_map: None,
-            edge: Edge { is_drawn: false, color: Vec4::W, size: 1.0 },
+            edge: Edge {
+                is_drawn: false,
+                color: Vec4::W,
+                size: 1.0,
+            },
             two_sided: false,
             casts_ground_shadow: true,
             casts_shadow: true,
@@ -83,7 +87,9 @@ pub enum Map {
 impl Map {
     /// Files write an empty name for no picture.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(name.trim()).filter(|name| !name.is_empty()).map(|name| Self::File(name.into()))
+        Some(name.trim())
+            .filter(|name| !name.is_empty())
+            .map(|name| Self::File(name.into()))
     }
 }
 

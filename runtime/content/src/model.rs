@@ -84,7 +84,10 @@ impl Model {
             ("NORMAL0", column(|vertex| vertex.normal.extend(0.0))),
             ("TANGENT0", column(|vertex| vertex.tangent.extend(1.0))),
             ("BINORMAL0", column(|vertex| vertex.binormal.extend(1.0))),
-            ("TEXCOORD0", column(|vertex| vertex.uv.extend(0.0).extend(1.0))),
+            (
+                "TEXCOORD0",
+                column(|vertex| vertex.uv.extend(0.0).extend(1.0)),
+            ),
             ("COLOR0", column(|vertex| vertex.color)),
         ];
         let mut all = BTreeMap::from(usual.map(|(semantic, values)| (semantic.to_owned(), values)));
@@ -94,9 +97,14 @@ impl Model {
 
     /// The least and the greatest corner of the box around the triangles, if there are any.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let positions = self.indices.iter().map(|&index| self.vertices[index as usize].position);
-        (positions.filter(|position| position.is_finite()).map(|position| [position; 2]))
-            .reduce(|[least, greatest], [position, _]| [least.min(position), greatest.max(position)])
+        let positions = self
+            .indices
+            .iter()
+            .map(|&index| self.vertices[index as usize].position);
+        (positions
+            .filter(|position| position.is_finite())
+            .map(|position| [position; 2]))
+        .reduce(|[least, greatest], [position, _]| [least.min(position), greatest.max(position)])
     }
 
     /// Moves the vertices and the bones. Front faces stay in front, even if the matrix is a mirror.
@@ -127,8 +135,12 @@ impl Model {
             let [(a, a_uv), (b, b_uv)] =
                 [second, third].map(|own| (own.position - first.position, own.uv - first.uv));
             let side = a_uv.perp_dot(b_uv).signum();
-            let frame = [a.cross(b), (a * b_uv.y - b * a_uv.y) * side, (b * a_uv.x - a * b_uv.x) * side]
-                .map(|axis| if axis.is_finite() { axis } else { Vec3::ZERO });
+            let frame = [
+                a.cross(b),
+                (a * b_uv.y - b * a_uv.y) * side,
+                (b * a_uv.x - a * b_uv.x) * side,
+            ]
+            .map(|axis| if axis.is_finite() { axis } else { Vec3::ZERO });
             for &index in triangle {
                 let sum = &mut sums[index as usize];
                 *sum = std::array::from_fn(|axis| sum[axis] + frame[axis]);
@@ -136,11 +148,22 @@ impl Model {
         }
         for (vertex, [normal, tangent, binormal]) in self.vertices.iter_mut().zip(sums) {
             let normal = vertex.normal.normalize_or(normal.normalize_or(Vec3::Y));
-            let tangent = tangent.reject_from(normal).normalize_or(normal.any_orthonormal_vector());
+            let tangent = tangent
+                .reject_from(normal)
+                .normalize_or(normal.any_orthonormal_vector());
             let tangent = vertex.tangent.normalize_or(tangent);
-            let across = normal.cross(tangent).normalize_or(normal.any_orthonormal_vector());
-            let binormal = vertex.binormal.normalize_or(binormal.reject_from(normal).normalize_or(across));
-            *vertex = Vertex { normal, tangent, binormal, ..*vertex };
+            let across = normal
+                .cross(tangent)
+                .normalize_or(normal.any_orthonormal_vector());
+            let binormal = vertex
+                .binormal
+                .normalize_or(binormal.reject_from(normal).normalize_or(across));
+            *vertex = Vertex {
+                normal,
+                tangent,
+                binormal,
+                ..*vertex
+            };
         }
     }
 }
@@ -148,7 +171,11 @@ impl Model {
 impl Vertex {
     /// A white vertex, whose directions are yet to be derived.
     pub(crate) fn at(position: Vec3) -> Self {
-        Self { position, color: Vec4::ONE, ..Self::default() }
+        Self {
+            position,
+            color: Vec4::ONE,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn mover(matrix: Mat4) -> impl Fn(&mut Self) {

@@ -48,8 +48,20 @@ pub enum Encoding {
 
 impl Picture {
     /// Takes levels that keep the invariant.
-    pub fn new(kind: TextureKind, size: [u32; 3], encoding: Encoding, levels: Vec<Vec<Vec<u8>>>) -> Self {
-        Self { kind, size, encoding, levels, may_narrow: false, is_built: false }
+    pub fn new(
+        kind: TextureKind,
+        size: [u32; 3],
+        encoding: Encoding,
+        levels: Vec<Vec<Vec<u8>>>,
+    ) -> Self {
+        Self {
+            kind,
+            size,
+            encoding,
+            levels,
+            may_narrow: false,
+            is_built: false,
+        }
     }
 
     /// A flat picture of one level.
@@ -61,7 +73,12 @@ impl Picture {
                 bytes.len()
             )));
         }
-        Ok(Self::new(TextureKind::Flat, size, Encoding::Plain(precision), vec![vec![bytes]]))
+        Ok(Self::new(
+            TextureKind::Flat,
+            size,
+            Encoding::Plain(precision),
+            vec![vec![bytes]],
+        ))
     }
 
     /// A picture of one level, whose texel at `[x, y, z]` a function gives. For a cube map, `z` is the face.
@@ -72,8 +89,14 @@ impl Picture {
         mut texel: impl FnMut([u32; 3]) -> [f32; 4],
     ) -> Result<Self> {
         let size = checked_size(kind, size)?;
-        let face = |face| vec![precision.encode(positions(size).map(|[x, y, z]| texel([x, y, z + face])))];
-        Ok(Self::new(kind, size, Encoding::Plain(precision), (0..kind.faces() as u32).map(face).collect()))
+        let face =
+            |face| vec![precision.encode(positions(size).map(|[x, y, z]| texel([x, y, z + face])))];
+        Ok(Self::new(
+            kind,
+            size,
+            Encoding::Plain(precision),
+            (0..kind.faces() as u32).map(face).collect(),
+        ))
     }
 
     /// How many mip levels it has.
@@ -109,7 +132,13 @@ impl Picture {
         for (level, bytes) in self.levels.iter_mut().flat_map(|levels| (0..).zip(levels)) {
             *bytes = blocks.decode_level(bytes, level_size(self.size, level));
         }
-        (Self { encoding: Encoding::Plain(Precision::Unorm8), ..self }, Precision::Unorm8)
+        (
+            Self {
+                encoding: Encoding::Plain(Precision::Unorm8),
+                ..self
+            },
+            Precision::Unorm8,
+        )
     }
 
     /// Multiplies each colour by its alpha.
@@ -117,10 +146,12 @@ impl Picture {
     pub fn premultiplied(self) -> Self {
         let (mut picture, precision) = self.into_plain();
         for bytes in picture.levels.iter_mut().flatten() {
-            let texels = bytes.chunks_exact(precision.texel_bytes()).map(|texel| precision.decode(texel));
-            *bytes = precision.encode(
-                texels.map(|[red, green, blue, alpha]| [red * alpha, green * alpha, blue * alpha, alpha]),
-            );
+            let texels = bytes
+                .chunks_exact(precision.texel_bytes())
+                .map(|texel| precision.decode(texel));
+            *bytes = precision.encode(texels.map(|[red, green, blue, alpha]| {
+                [red * alpha, green * alpha, blue * alpha, alpha]
+            }));
         }
         picture
     }
@@ -150,11 +181,26 @@ fn halve(bytes: &[u8], size: [u32; 3], precision: Precision) -> Vec<u8> {
 
 /// The size of one face, once it is known to be safe to allocate.
 pub fn checked_size(kind: TextureKind, [width, height, depth]: [u32; 3]) -> Result<[u32; 3]> {
-    let size = [width, height, if kind == TextureKind::Volume { depth } else { 1 }];
+    let size = [
+        width,
+        height,
+        if kind == TextureKind::Volume {
+            depth
+        } else {
+            1
+        },
+    ];
     if size.contains(&0) || (kind == TextureKind::Cube && width != height) {
-        return Err(Error::Invalid(format!("a {kind:?} texture cannot be {width} × {height} × {}", size[2])));
+        return Err(Error::Invalid(format!(
+            "a {kind:?} texture cannot be {width} × {height} × {}",
+            size[2]
+        )));
     }
-    check_limit("the texture's longest side", width.max(height).max(size[2]).into(), MAX_SIDE.into())?;
+    check_limit(
+        "the texture's longest side",
+        width.max(height).max(size[2]).into(),
+        MAX_SIDE.into(),
+    )?;
     let texels = size.into_iter().map(u64::from).product::<u64>() * kind.faces() as u64;
     check_limit("the texture's number of texels", texels, MAX_TEXELS)?;
     Ok(size)

@@ -12,7 +12,9 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.rest.split_off(..count).ok_or_else(|| self.ends_early())
+        self.rest
+            .split_off(..count)
+            .ok_or_else(|| self.ends_early())
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {

@@ -172,32 +172,45 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn texture(message: impl Into<String>) -> Self {
-        Self::Texture { message: message.into() }
+        Self::Texture {
+            message: message.into(),
+        }
     }
 
     /// An [`Error::Target`].
     pub fn target(message: impl Into<String>) -> Self {
-        Self::Target { message: message.into() }
+        Self::Target {
+            message: message.into(),
+        }
     }
 
     /// An [`Error::Geometry`].
     pub fn geometry(message: impl Into<String>) -> Self {
-        Self::Geometry { message: message.into() }
+        Self::Geometry {
+            message: message.into(),
+        }
     }
 
     /// An [`Error::Device`].
     pub fn device(message: impl Into<String>) -> Self {
-        Self::Device { message: message.into() }
+        Self::Device {
+            message: message.into(),
+        }
     }
 
     /// An [`Error::Scene`].
     pub fn scene(message: impl Into<String>) -> Self {
-        Self::Scene { message: message.into() }
+        Self::Scene {
+            message: message.into(),
+        }
     }
 
     /// An [`Error::File`].
     pub fn file(path: impl Into<PathBuf>, reason: impl ToString) -> Self {
-        Self::File { path: path.into(), reason: reason.to_string() }
+        Self::File {
+            path: path.into(),
+            reason: reason.to_string(),
+        }
     }
 
     /// An [`Error::NoAdapter`].
@@ -207,7 +220,15 @@ impl Error {
 
     /// Fails with an [`Error::Limit`] if more is needed than the limit allows.
     pub fn check_limit(what: impl FnOnce() -> String, needed: u64, limit: u64) -> Result<()> {
-        if needed <= limit { Ok(()) } else { Err(Self::Limit { what: what(), needed, limit }) }
+        if needed <= limit {
+            Ok(())
+        } else {
+            Err(Self::Limit {
+                what: what(),
+                needed,
+                limit,
+            })
+        }
     }
 }
 
@@ -215,9 +236,15 @@ impl From<fxport_content::Error> for Error {
     fn from(error: fxport_content::Error) -> Self {
         match error {
             fxport_content::Error::Invalid(message) => Self::Texture { message },
-            fxport_content::Error::Limit { what, needed, limit } => {
-                Self::Limit { what: what.into(), needed, limit }
-            }
+            fxport_content::Error::Limit {
+                what,
+                needed,
+                limit,
+            } => Self::Limit {
+                what: what.into(),
+                needed,
+                limit,
+            },
         }
     }
 }
@@ -230,9 +257,33 @@ impl From<device::Error> for Error {
             Compile(diagnostics) => Self::Compile(diagnostics),
             UnknownParameter { name, suggestion } => Self::UnknownParameter { name, suggestion },
             UnknownTechnique { name, known } => Self::UnknownTechnique { name, known },
-            UnknownPass { technique, index, count } => Self::UnknownPass { technique, index, count },
-            WrongType { name, expected, found } => Self::WrongType { name, expected, found },
-            Unreadable { name, actual, wanted } => Self::Unreadable { name, actual, wanted },
+            UnknownPass {
+                technique,
+                index,
+                count,
+            } => Self::UnknownPass {
+                technique,
+                index,
+                count,
+            },
+            WrongType {
+                name,
+                expected,
+                found,
+            } => Self::WrongType {
+                name,
+                expected,
+                found,
+            },
+            Unreadable {
+                name,
+                actual,
+                wanted,
+            } => Self::Unreadable {
+                name,
+                actual,
+                wanted,
+            },
             StateIndex { state, index } => Self::StateIndex { state, index },
         }
     }
@@ -246,7 +297,8 @@ pub fn guarded<T>(device: &wgpu::Device, create: impl FnOnce() -> T) -> Result<T
     use std::task::{Context, Poll, Waker};
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
-    if cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
+    if cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu
+    {
         return Ok(create());
     }
     let scopes = [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));

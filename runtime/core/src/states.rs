@@ -94,7 +94,11 @@ impl States {
 
     /// Binds a texture, or `None`, to a sampler register: 0 to 15, or from [`Self::VERTEX_SAMPLER`].
     #[inline]
-    pub fn set_texture<'a>(&mut self, sampler: u32, texture: impl Into<Option<&'a Texture>>) -> Result<()> {
+    pub fn set_texture<'a>(
+        &mut self,
+        sampler: u32,
+        texture: impl Into<Option<&'a Texture>>,
+    ) -> Result<()> {
         Ok(self.0.set_texture(sampler, texture.into())?)
     }
 

@@ -55,13 +55,19 @@ impl VertexLayout {
             stream.check()?;
             for Element { semantic, .. } in &stream.elements {
                 if seen.contains(&semantic) {
-                    return Err(Error::geometry(format!("the vertex layout has `{semantic}` twice")));
+                    return Err(Error::geometry(format!(
+                        "the vertex layout has `{semantic}` twice"
+                    )));
                 }
                 seen.push(semantic);
             }
         }
         let has_slow_streams = streams.iter().any(|stream| stream.step_rate > 1);
-        Ok(Self { fingerprint: fingerprint(&streams), streams, has_slow_streams })
+        Ok(Self {
+            fingerprint: fingerprint(&streams),
+            streams,
+            has_slow_streams,
+        })
     }
 
     /// A layout of one buffer whose elements follow each other without gaps.
@@ -93,20 +99,35 @@ impl VertexLayout {
 impl Stream {
     /// A stream with `stride` bytes from one vertex to the next, and no elements yet.
     pub fn new(stride: u64) -> Self {
-        Self { stride, step_mode: VertexStepMode::Vertex, step_rate: 1, elements: Vec::new() }
+        Self {
+            stride,
+            step_mode: VertexStepMode::Vertex,
+            step_rate: 1,
+            elements: Vec::new(),
+        }
     }
 
     /// A stream whose elements follow each other without gaps.
     pub fn packed<'a>(elements: impl IntoIterator<Item = (&'a str, VertexFormat)>) -> Self {
-        elements.into_iter().fold(Self::new(0), |stream, (semantic, format)| {
-            let offset = stream.stride;
-            Self { stride: offset + format.size(), ..stream }.element(semantic, format, offset)
-        })
+        elements
+            .into_iter()
+            .fold(Self::new(0), |stream, (semantic, format)| {
+                let offset = stream.stride;
+                Self {
+                    stride: offset + format.size(),
+                    ..stream
+                }
+                .element(semantic, format, offset)
+            })
     }
 
     /// Adds an element, such as `"TEXCOORD1"`, at `offset` bytes into each vertex.
     pub fn element(mut self, semantic: &str, format: VertexFormat, offset: u64) -> Self {
-        self.elements.push(Element { semantic: Semantic::parse(semantic), format, offset });
+        self.elements.push(Element {
+            semantic: Semantic::parse(semantic),
+            format,
+            offset,
+        });
         self
     }
 
@@ -119,7 +140,11 @@ impl Stream {
     ///
     /// WebGPU has only the rate 1, so with a higher one a draw takes a call for each step.
     pub fn per_instances(self, step_rate: u32) -> Self {
-        Self { step_mode: VertexStepMode::Instance, step_rate, ..self }
+        Self {
+            step_mode: VertexStepMode::Instance,
+            step_rate,
+            ..self
+        }
     }
 
     fn check(&self) -> Result<()> {
@@ -132,7 +157,12 @@ impl Stream {
                 self.stride
             )));
         }
-        for Element { semantic, format, offset } in &self.elements {
+        for Element {
+            semantic,
+            format,
+            offset,
+        } in &self.elements
+        {
             use VertexFormat::{Float64, Float64x2, Float64x3, Float64x4};
             let fault = if matches!(format, Float64 | Float64x2 | Float64x3 | Float64x4) {
                 "has 64-bit floats, which effects cannot read"
@@ -143,7 +173,9 @@ impl Stream {
             } else {
                 continue;
             };
-            return Err(Error::geometry(format!("vertex element `{semantic}` at offset {offset} {fault}")));
+            return Err(Error::geometry(format!(
+                "vertex element `{semantic}` at offset {offset} {fault}"
+            )));
         }
         Ok(())
     }
@@ -172,9 +204,13 @@ impl Element {
 fn kind(format: VertexFormat) -> AttributeKind {
     use VertexFormat as F;
     match format {
-        F::Uint8 | F::Uint8x2 | F::Uint8x4 | F::Uint16 | F::Uint16x2 | F::Uint16x4 => AttributeKind::Uint,
+        F::Uint8 | F::Uint8x2 | F::Uint8x4 | F::Uint16 | F::Uint16x2 | F::Uint16x4 => {
+            AttributeKind::Uint
+        }
         F::Uint32 | F::Uint32x2 | F::Uint32x3 | F::Uint32x4 => AttributeKind::Uint,
-        F::Sint8 | F::Sint8x2 | F::Sint8x4 | F::Sint16 | F::Sint16x2 | F::Sint16x4 => AttributeKind::Sint,
+        F::Sint8 | F::Sint8x2 | F::Sint8x4 | F::Sint16 | F::Sint16x2 | F::Sint16x4 => {
+            AttributeKind::Sint
+        }
         F::Sint32 | F::Sint32x2 | F::Sint32x3 | F::Sint32x4 => AttributeKind::Sint,
         _ => AttributeKind::Float,
     }
@@ -212,5 +248,8 @@ pub fn vertex_format(declaration_type: u8) -> Option<VertexFormat> {
 /// ```
 pub fn fan_indices<I: Copy>(fan: impl IntoIterator<Item = I>) -> Vec<I> {
     let fan: Vec<I> = fan.into_iter().collect();
-    fan.windows(2).skip(1).flat_map(|edge| [edge[0], edge[1], fan[0]]).collect()
+    fan.windows(2)
+        .skip(1)
+        .flat_map(|edge| [edge[0], edge[1], fan[0]])
+        .collect()
 }

@@ -8,13 +8,23 @@ const SIDE: u32 = 128;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let picture = render()?.to_rgba8();
-    Ok(image::save_buffer("bloom.png", &picture, SIDE, SIDE, image::ColorType::Rgba8)?)
+    Ok(image::save_buffer(
+        "bloom.png",
+        &picture,
+        SIDE,
+        SIDE,
+        image::ColorType::Rgba8,
+    )?)
 }
 
 fn render() -> Result<Pixels> {
     let gpu = headless::device()?;
     let canvas = |format| Canvas::new(&gpu, [SIDE; 2], format);
-    let (scene, glow, spare) = (canvas(Rgba16Float)?, canvas(Rgba16Float)?, canvas(Rgba16Float)?);
+    let (scene, glow, spare) = (
+        canvas(Rgba16Float)?,
+        canvas(Rgba16Float)?,
+        canvas(Rgba16Float)?,
+    );
     let (screen, quad) = (canvas(Rgba8Unorm)?, Mesh::quad(&gpu)?);
 
     let mut effect = Effect::from_source(include_str!("bloom.fx"))?;
@@ -43,7 +53,10 @@ fn the_lamp_glows_evenly_and_the_glow_fades() -> Result<()> {
     let pixels = render()?;
     let red = |x, y| pixels.at(x, y)[0];
     let outward = [80, 84, 120].map(|x| red(x, 64));
-    assert!(outward[0] > outward[1] && outward[1] > outward[2] + 0.05, "{outward:?}");
+    assert!(
+        outward[0] > outward[1] && outward[1] > outward[2] + 0.05,
+        "{outward:?}"
+    );
     assert!((outward[2] - 0.1).abs() < 0.01);
     for mirrored in [red(47, 64), red(64, 80), red(64, 47)] {
         assert!((mirrored - outward[0]).abs() < 0.01);

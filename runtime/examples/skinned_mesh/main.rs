@@ -16,27 +16,46 @@ const SEGMENTS: u16 = 32;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let picture = render(1.0)?.to_rgba8();
-    Ok(image::save_buffer("skinned_mesh.png", &picture, SIDE, SIDE, image::ColorType::Rgba8)?)
+    Ok(image::save_buffer(
+        "skinned_mesh.png",
+        &picture,
+        SIDE,
+        SIDE,
+        image::ColorType::Rgba8,
+    )?)
 }
 
 /// Draws the arm with its elbow bent by this many radians.
 fn render(bend: f32) -> Result<Pixels> {
     let gpu = headless::device()?;
     let canvas = Canvas::with_targets(&gpu, [SIDE; 2], &[wgpu::TextureFormat::Rgba8Unorm], 4)?;
-    let buffer =
-        |contents, usage| gpu.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
+    let buffer = |contents, usage| {
+        gpu.create_buffer_init(&BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    };
     let ((vertices, indices), bones) = (arm(), [0, 1, 0, 0].repeat((RINGS * SEGMENTS).into()));
-    let streams =
-        [bytemuck::cast_slice(&vertices), &bones[..]].map(|bytes| buffer(bytes, BufferUsages::VERTEX));
+    let streams = [bytemuck::cast_slice(&vertices), &bones[..]]
+        .map(|bytes| buffer(bytes, BufferUsages::VERTEX));
     let index_buffer = buffer(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
     let layout = VertexLayout::new([
-        Stream::packed([("POSITION", Float32x3), ("NORMAL", Float32x3), ("BLENDWEIGHT", Float32)]),
+        Stream::packed([
+            ("POSITION", Float32x3),
+            ("NORMAL", Float32x3),
+            ("BLENDWEIGHT", Float32),
+        ]),
         Stream::packed([("BLENDINDICES", Uint8x4)]),
     ])?;
 
     let mut effect = Effect::from_source(include_str!("skin.fx"))?;
     let view = Mat4::look_at_lh(Vec3::new(0.0, 0.0, -3.0), Vec3::ZERO, Vec3::Y);
-    effect.set_standard(&Standard::new().view(view).projection(Mat4::perspective_lh(0.8, 1.0, 0.1, 10.0)));
+    effect.set_standard(
+        &Standard::new()
+            .view(view)
+            .projection(Mat4::perspective_lh(0.8, 1.0, 0.1, 10.0)),
+    );
     effect.set_from("Bones[0]", Mat4::IDENTITY)?;
     effect.set_from("Bones[1]", Mat4::from_rotation_z(bend))?;
 
@@ -57,11 +76,20 @@ fn render(bend: f32) -> Result<Pixels> {
 
 /// A tube along x with its elbow at the origin: positions, normals and the upper arm's weight.
 fn arm() -> (Vec<[f32; 7]>, Vec<u16>) {
-    let grid = |rings| (0..rings).flat_map(|ring| (0..SEGMENTS).map(move |segment| (ring, segment)));
+    let grid =
+        |rings| (0..rings).flat_map(|ring| (0..SEGMENTS).map(move |segment| (ring, segment)));
     let vertices = grid(RINGS).map(|(ring, segment)| {
         let x = 2.0 * f32::from(ring) / f32::from(RINGS - 1) - 1.0;
         let (z, y) = (TAU * f32::from(segment) / f32::from(SEGMENTS)).sin_cos();
-        [x, 0.2 * y, 0.2 * z, 0.0, y, z, (0.5 - 2.0 * x).clamp(0.0, 1.0)]
+        [
+            x,
+            0.2 * y,
+            0.2 * z,
+            0.0,
+            y,
+            z,
+            (0.5 - 2.0 * x).clamp(0.0, 1.0),
+        ]
     });
     let indices = grid(RINGS - 1).flat_map(|(ring, segment)| {
         [(0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1)]
@@ -77,7 +105,13 @@ fn the_forearm_follows_its_bone_and_faces_the_light() -> Result<()> {
     let is_lit = |pixels: &Pixels, [x, y]: [u32; 2]| {
         glam::vec4(1.0, 0.7, 0.4, 1.0).abs_diff_eq(pixels.at(x, y).into(), 0.02)
     };
-    assert_eq!([is_lit(&straight, right), is_lit(&straight, above)], [true, false]);
-    assert_eq!([is_lit(&raised, right), is_lit(&raised, above)], [false, true]);
+    assert_eq!(
+        [is_lit(&straight, right), is_lit(&straight, above)],
+        [true, false]
+    );
+    assert_eq!(
+        [is_lit(&raised, right), is_lit(&raised, above)],
+        [false, true]
+    );
     Ok(())
 }

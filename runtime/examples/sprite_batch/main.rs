@@ -2,7 +2,9 @@
 //! value for each sprite, all in one render pass that the host owns. Writes `sprite_batch.png`.
 
 use fxport_runtime::headless::{self, Canvas, Pixels};
-use fxport_runtime::{Context, Effect, Image, Precision, Result, States, Texture, TextureKind, VertexLayout};
+use fxport_runtime::{
+    Context, Effect, Image, Precision, Result, States, Texture, TextureKind, VertexLayout,
+};
 use wgpu::VertexFormat::{Float32x2, Float32x4};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
@@ -13,15 +15,24 @@ const TINT: [f32; 4] = [1.0, 0.4, 0.0, 1.0];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let picture = render()?.to_rgba8();
-    Ok(image::save_buffer("sprite_batch.png", &picture, SIZE[0], SIZE[1], image::ColorType::Rgba8)?)
+    Ok(image::save_buffer(
+        "sprite_batch.png",
+        &picture,
+        SIZE[0],
+        SIZE[1],
+        image::ColorType::Rgba8,
+    )?)
 }
 
 fn render() -> Result<Pixels> {
     let gpu = headless::device()?;
     let canvas = Canvas::new(&gpu, SIZE, wgpu::TextureFormat::Rgba8Unorm)?;
     let (texture, vertices) = (disc(&gpu)?, sprite_strips(&gpu));
-    let layout =
-        VertexLayout::packed([("POSITION", Float32x2), ("TEXCOORD", Float32x2), ("COLOR", Float32x4)])?;
+    let layout = VertexLayout::packed([
+        ("POSITION", Float32x2),
+        ("TEXCOORD", Float32x2),
+        ("COLOR", Float32x4),
+    ])?;
 
     let mut context = Context::new(&gpu);
     let mut batch = Effect::from_source(include_str!("batch.fx"))?;
@@ -30,10 +41,20 @@ fn render() -> Result<Pixels> {
     batch.set("ViewportSize", SIZE)?;
 
     let view = canvas.texture(0).raw().create_view(&Default::default());
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-    let target =
-        wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
-    let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
+    let ops = wgpu::Operations {
+        load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+        store: wgpu::StoreOp::Store,
+    };
+    let target = wgpu::RenderPassColorAttachment {
+        view: &view,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    };
+    let descriptor = wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(target)],
+        ..Default::default()
+    };
     let mut encoder = gpu.create_command_encoder(&Default::default());
     {
         let mut pass = encoder.begin_render_pass(&descriptor);
@@ -56,16 +77,23 @@ fn render() -> Result<Pixels> {
 
 /// A white disc with a soft edge and premultiplied alpha.
 fn disc(device: &wgpu::Device) -> Result<Texture> {
-    let texel = |[x, y, _]: [u32; 3]| [(30.0 - (x as f32 - 31.5).hypot(y as f32 - 31.5)).clamp(0.0, 1.0); 4];
-    Image::from_fn(TextureKind::Flat, [64, 64, 1], Precision::Unorm8, texel)?.with_mips().upload(device)
+    let texel = |[x, y, _]: [u32; 3]| {
+        [(30.0 - (x as f32 - 31.5).hypot(y as f32 - 31.5)).clamp(0.0, 1.0); 4]
+    };
+    Image::from_fn(TextureKind::Flat, [64, 64, 1], Precision::Unorm8, texel)?
+        .with_mips()
+        .upload(device)
 }
 
 /// Four vertices for each sprite in a row.
 fn sprite_strips(device: &wgpu::Device) -> wgpu::Buffer {
-    let corners =
-        (0..SPRITES).flat_map(|sprite| [[0, 0], [1, 0], [0, 1], [1, 1]].map(|corner| (sprite, corner)));
+    let corners = (0..SPRITES)
+        .flat_map(|sprite| [[0, 0], [1, 0], [0, 1], [1, 1]].map(|corner| (sprite, corner)));
     let vertex = |(sprite, [u, v]): (u32, [u32; 2])| {
-        [[(sprite + u) * SIDE, v * SIDE, u, v].map(|number| number as f32), TINT]
+        [
+            [(sprite + u) * SIDE, v * SIDE, u, v].map(|number| number as f32),
+            TINT,
+        ]
     };
     let vertices: Vec<_> = corners.map(vertex).collect();
     let contents = bytemuck::cast_slice(&vertices);
@@ -81,7 +109,8 @@ fn sprites_fade_from_their_tint_to_its_grey() -> Result<()> {
     let pixels = render()?;
     let grey = 0.3 * TINT[0] + 0.59 * TINT[1];
     for sprite in 0..SPRITES {
-        let expected = glam::Vec4::from(TINT).lerp([grey, grey, grey, 1.0].into(), sprite as f32 / 4.0);
+        let expected =
+            glam::Vec4::from(TINT).lerp([grey, grey, grey, 1.0].into(), sprite as f32 / 4.0);
         assert!(expected.abs_diff_eq(pixels.at(sprite * SIDE + SIDE / 2, SIDE / 2).into(), 0.01));
         assert_eq!(pixels.at(sprite * SIDE, 0), [0.0, 0.0, 0.0, 1.0]);
     }

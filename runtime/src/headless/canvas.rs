@@ -37,7 +37,11 @@ impl Canvas {
         samples: u32,
     ) -> Result<Self> {
         let limit = device.limits().max_texture_dimension_2d;
-        Error::check_limit(|| "the target's longest side".into(), size[0].max(size[1]).into(), limit.into())?;
+        Error::check_limit(
+            || "the target's longest side".into(),
+            size[0].max(size[1]).into(),
+            limit.into(),
+        )?;
         let create = |format, samples| target(device, size, format, samples);
         let color = |&format: &TextureFormat| {
             let texture = Texture::new(&create(format, 1)?)?;
@@ -88,9 +92,19 @@ impl Canvas {
     ///
     /// If `SRGBWriteEnable` is set when this is called, the pass draws to sRGB views, and so blends in linear
     /// light.
-    pub fn draw(&self, context: &mut Context, draw: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<()> {
-        let srgb = context.states().model_mut().block().is_set(State::SrgbWriteEnable, 0);
-        self.submit_pass(None, srgb, |pass, targets| draw(&mut context.record(pass, targets)))
+    pub fn draw(
+        &self,
+        context: &mut Context,
+        draw: impl FnOnce(&mut Recorder) -> Result<()>,
+    ) -> Result<()> {
+        let srgb = context
+            .states()
+            .model_mut()
+            .block()
+            .is_set(State::SrgbWriteEnable, 0);
+        self.submit_pass(None, srgb, |pass, targets| {
+            draw(&mut context.record(pass, targets))
+        })
     }
 
     /// Applies each pass of the effect's current technique in turn, and has `draw` draw with it.
@@ -122,7 +136,11 @@ impl Canvas {
         record: impl FnOnce(&mut wgpu::RenderPass, Targets) -> Result<()>,
     ) -> Result<()> {
         let format = |texture: &wgpu::Texture| {
-            if srgb { texture.format().add_srgb_suffix() } else { texture.format() }
+            if srgb {
+                texture.format().add_srgb_suffix()
+            } else {
+                texture.format()
+            }
         };
         let view = |texture: &wgpu::Texture| {
             texture.create_view(&wgpu::TextureViewDescriptor {
@@ -131,11 +149,15 @@ impl Canvas {
             })
         };
         let submit = || {
-            let views =
-                self.colors.iter().map(|color| (view(color.texture.raw()), color.samples.as_ref().map(view)));
+            let views = self
+                .colors
+                .iter()
+                .map(|color| (view(color.texture.raw()), color.samples.as_ref().map(view)));
             let (views, depth) = (views.collect::<Vec<_>>(), view(&self.depth));
-            let colors: Vec<_> =
-                views.iter().map(|(view, samples)| Some(attachment(view, samples.as_ref(), clear))).collect();
+            let colors: Vec<_> = views
+                .iter()
+                .map(|(view, samples)| Some(attachment(view, samples.as_ref(), clear)))
+                .collect();
             let descriptor = wgpu::RenderPassDescriptor {
                 color_attachments: &colors,
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -145,7 +167,11 @@ impl Canvas {
                 }),
                 ..Default::default()
             };
-            let formats = self.colors.iter().map(|color| format(color.texture.raw())).enumerate();
+            let formats = self
+                .colors
+                .iter()
+                .map(|color| format(color.texture.raw()))
+                .enumerate();
             let targets = formats.fold(Targets::from(&descriptor), |targets, (index, format)| {
                 targets.with_format(index, format)
             });
@@ -154,8 +180,9 @@ impl Canvas {
             self.device.queue().submit([encoder.finish()]);
             Ok(())
         };
-        guarded(&self.device, submit)
-            .map_err(|reason| Error::device(format!("the device refused a render pass: {reason}")))?
+        guarded(&self.device, submit).map_err(|reason| {
+            Error::device(format!("the device refused a render pass: {reason}"))
+        })?
     }
 }
 
@@ -172,7 +199,11 @@ fn target(
     };
     let descriptor = wgpu::TextureDescriptor {
         label: Some("fxport canvas"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: samples,
         dimension: wgpu::TextureDimension::D2,
@@ -182,7 +213,9 @@ fn target(
         texture_binding_view_dimension: None,
     };
     guarded(device, || device.create_texture(&descriptor)).map_err(|reason| {
-        Error::target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
+        Error::target(format!(
+            "cannot make a {width} × {height} {format:?} target: {reason}"
+        ))
     })
 }
 
@@ -191,7 +224,9 @@ fn attachment<'a>(
     samples: Option<&'a wgpu::TextureView>,
     clear: Option<[f32; 4]>,
 ) -> wgpu::RenderPassColorAttachment<'a> {
-    let clear = clear.map(|color| color.map(f64::from)).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
+    let clear = clear
+        .map(|color| color.map(f64::from))
+        .map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
     wgpu::RenderPassColorAttachment {
         view: samples.unwrap_or(view),
         depth_slice: None,
@@ -201,5 +236,8 @@ fn attachment<'a>(
 }
 
 fn operations<T>(clear: Option<T>) -> wgpu::Operations<T> {
-    wgpu::Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
+    wgpu::Operations {
+        load: clear.map_or(LoadOp::Load, LoadOp::Clear),
+        store: StoreOp::Store,
+    }
 }

@@ -17,8 +17,17 @@ pub struct Mesh {
 
 impl Mesh {
     /// Takes each semantic with its value at every vertex, and three indices a triangle.
-    pub fn new(device: &wgpu::Device, attributes: &[(&str, &[[f32; 4]])], indices: &[u32]) -> Result<Self> {
-        Self::with_topology(device, attributes, Some(indices), PrimitiveTopology::TriangleList)
+    pub fn new(
+        device: &wgpu::Device,
+        attributes: &[(&str, &[[f32; 4]])],
+        indices: &[u32],
+    ) -> Result<Self> {
+        Self::with_topology(
+            device,
+            attributes,
+            Some(indices),
+            PrimitiveTopology::TriangleList,
+        )
     }
 
     /// The same for any kind of primitive. Without indices, the vertices are drawn in order.
@@ -29,25 +38,39 @@ impl Mesh {
         topology: PrimitiveTopology,
     ) -> Result<Self> {
         let count = attributes.first().map_or(0, |(_, values)| values.len());
-        let (drawn, unit) = indices.map_or((count, "vertices"), |indices| (indices.len(), "indices"));
+        let (drawn, unit) =
+            indices.map_or((count, "vertices"), |indices| (indices.len(), "indices"));
         let (corners, kind) = match topology {
             PrimitiveTopology::TriangleList => (3, "a list of triangles"),
             PrimitiveTopology::LineList => (2, "a list of lines"),
             _ => (1, "a mesh"),
         };
-        let fault = if let Some((name, values)) = attributes.iter().find(|(_, values)| values.len() != count)
+        let fault = if let Some((name, values)) =
+            attributes.iter().find(|(_, values)| values.len() != count)
         {
-            Some(format!("`{name}` has {} vertices, but `{}` has {count}", values.len(), attributes[0].0))
-        } else if let Some(index) = indices.into_iter().flatten().find(|&&index| index as usize >= count) {
-            Some(format!("index {index} is beyond the mesh's {count} vertices"))
+            Some(format!(
+                "`{name}` has {} vertices, but `{}` has {count}",
+                values.len(),
+                attributes[0].0
+            ))
+        } else if let Some(index) = indices
+            .into_iter()
+            .flatten()
+            .find(|&&index| index as usize >= count)
+        {
+            Some(format!(
+                "index {index} is beyond the mesh's {count} vertices"
+            ))
         } else {
-            (drawn == 0 || !drawn.is_multiple_of(corners)).then(|| format!("{drawn} {unit} are not {kind}"))
+            (drawn == 0 || !drawn.is_multiple_of(corners))
+                .then(|| format!("{drawn} {unit} are not {kind}"))
         };
         if let Some(fault) = fault {
             return Err(Error::geometry(fault));
         }
-        let rows: Vec<_> =
-            (0..count).flat_map(|vertex| attributes.iter().map(move |(_, values)| values[vertex])).collect();
+        let rows: Vec<_> = (0..count)
+            .flat_map(|vertex| attributes.iter().map(move |(_, values)| values[vertex]))
+            .collect();
         let semantics = Vec::from_iter(attributes.iter().map(|&(name, _)| name));
         Self::interleaved(device, &semantics, &rows, indices, topology)
     }
@@ -76,7 +99,11 @@ impl Mesh {
             .map_err(|reason| Error::device(format!("the device refused a mesh: {reason}")))
         };
         Ok(Self {
-            layout: VertexLayout::packed(semantics.iter().map(|&name| (name, VertexFormat::Float32x4)))?,
+            layout: VertexLayout::packed(
+                semantics
+                    .iter()
+                    .map(|&name| (name, VertexFormat::Float32x4)),
+            )?,
             vertices: buffer(bytemuck::cast_slice(rows), BufferUsages::VERTEX)?,
             indices: indices
                 .map(|indices| buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX))
@@ -91,7 +118,10 @@ impl Mesh {
     pub fn quad(device: &wgpu::Device) -> Result<Self> {
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
         let attributes: [(_, &[_]); _] = [
-            ("POSITION", &corners.map(|[u, v]| [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.5, 1.0])),
+            (
+                "POSITION",
+                &corners.map(|[u, v]| [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.5, 1.0]),
+            ),
             ("NORMAL", &[[0.0, 0.0, -1.0, 0.0]; 4]),
             ("COLOR", &[[1.0; 4]; 4]),
             ("TEXCOORD", &corners.map(|[u, v]| [u, v, 0.0, 1.0])),
@@ -116,11 +146,17 @@ impl Mesh {
     }
 
     /// Draws some of its indices, or without those some of its vertices.
-    pub(crate) fn draw_part(&self, recorder: &mut Recorder, part: std::ops::Range<u32>) -> Result<()> {
+    pub(crate) fn draw_part(
+        &self,
+        recorder: &mut Recorder,
+        part: std::ops::Range<u32>,
+    ) -> Result<()> {
         recorder.set_vertex_layout(&self.layout);
         recorder.set_topology(self.topology);
         recorder.set_vertex_buffer(0, self.vertices.slice(..))?;
-        let Some(indices) = &self.indices else { return recorder.draw(part, 0..1) };
+        let Some(indices) = &self.indices else {
+            return recorder.draw(part, 0..1);
+        };
         recorder.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32)?;
         recorder.draw_indexed(part, 0, 0..1)
     }

@@ -44,14 +44,19 @@ impl std::ops::Deref for Gpu {
 /// Finds the best adapter. `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
 pub fn adapter() -> Result<wgpu::Adapter> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
-        return Err(Error::no_adapter("depend on wgpu with a back end, as its default features do"));
+        return Err(Error::no_adapter(
+            "depend on wgpu with a back end, as its default features do",
+        ));
     }
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Driver validation and the checks for indirect draws would double the start-up time.
     descriptor.flags = wgpu::InstanceFlags::empty();
     let power_preference =
         wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    let options = wgpu::RequestAdapterOptions {
+        power_preference,
+        ..Default::default()
+    };
     pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&options))
         .map_err(|_| Error::no_adapter(ADVICE))
 }
@@ -59,7 +64,11 @@ pub fn adapter() -> Result<wgpu::Adapter> {
 /// Opens the best adapter, with its full limits and as many of [`USEFUL_FEATURES`] as it has.
 pub fn device() -> Result<Gpu> {
     let adapter = adapter()?;
-    open(&adapter, adapter.features() & USEFUL_FEATURES, adapter.limits())
+    open(
+        &adapter,
+        adapter.features() & USEFUL_FEATURES,
+        adapter.limits(),
+    )
 }
 
 /// Opens an adapter with exactly these features and limits.
@@ -71,7 +80,8 @@ pub fn open(adapter: &wgpu::Adapter, features: Features, limits: wgpu::Limits) -
         ..Default::default()
     };
     let opened = pollster::block_on(adapter.request_device(&descriptor));
-    let (device, queue) =
-        opened.map_err(|error| Error::device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+    let (device, queue) = opened.map_err(|error| {
+        Error::device(format!("cannot open {}: {error}", adapter.get_info().name))
+    })?;
     Ok(Gpu { device, queue })
 }

@@ -39,22 +39,40 @@ pub(super) struct Assets {
 
 impl Assets {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (files, warnings, effects, meshes, mesh_bytes, images, maps, generated) = Default::default();
-        Self { device: device.clone(), files, warnings, effects, meshes, mesh_bytes, images, maps, generated }
+        let (files, warnings, effects, meshes, mesh_bytes, images, maps, generated) =
+            Default::default();
+        Self {
+            device: device.clone(),
+            files,
+            warnings,
+            effects,
+            meshes,
+            mesh_bytes,
+            images,
+            maps,
+            generated,
+        }
     }
 
     /// Assets that read every file anew, but keep the generated textures.
     pub fn renewed(&self) -> Self {
-        Self { generated: self.generated.clone(), ..Self::new(&self.device) }
+        Self {
+            generated: self.generated.clone(),
+            ..Self::new(&self.device)
+        }
     }
 
     /// Makes the textures that an effect describes itself, if the scene asks for that.
     pub fn adopt(&mut self, scene: &Scene, mut effect: Effect) -> Result<Effect> {
-        self.files.extend_from_slice(effect.compiled().dependencies());
+        self.files
+            .extend_from_slice(effect.compiled().dependencies());
         if scene.file.runs_scripts() {
             let (compiled, is_automatic) = (effect.compiled().clone(), scene.file.automatic);
-            let keys: &[_] =
-                if is_automatic { &["ResourceName", "SasResourceAddress"] } else { &["ResourceName"] };
+            let keys: &[_] = if is_automatic {
+                &["ResourceName", "SasResourceAddress"]
+            } else {
+                &["ResourceName"]
+            };
             let warnings = effect.load_textures_with(&self.device, keys, |parameter, name| {
                 let read = |name: &str| compiled.read_resource(name);
                 let file = match is_automatic {
@@ -84,8 +102,11 @@ impl Assets {
             return Ok(effect.clone());
         }
         admit_effect(scene, &key.0)?;
-        let options =
-            defines.iter().fold(scene.options.clone(), |options, (name, value)| options.define(name, value));
+        let options = defines
+            .iter()
+            .fold(scene.options.clone(), |options, (name, value)| {
+                options.define(name, value)
+            });
         let compiled = fxport_compiler::compile_file(&key.0, &options)?;
         self.warn(compiled.warnings());
         let effect = self.adopt(scene, Effect::new(compiled))?;
@@ -93,9 +114,16 @@ impl Assets {
         Ok(effect)
     }
 
-    pub fn mesh(&mut self, scene: &Scene, source: &MeshSource, viewport: [u32; 2]) -> Result<Uploaded> {
+    pub fn mesh(
+        &mut self,
+        scene: &Scene,
+        source: &MeshSource,
+        viewport: [u32; 2],
+    ) -> Result<Uploaded> {
         let source = match source {
-            MeshSource::File(file) => MeshSource::File(self.files.push_mut(scene.resolve(file)).clone()),
+            MeshSource::File(file) => {
+                MeshSource::File(self.files.push_mut(scene.resolve(file)).clone())
+            }
             _ => source.clone(),
         };
         let size = if source.is_screen() { viewport } else { [0; 2] };
@@ -112,12 +140,23 @@ impl Assets {
         })
     }
 
-    pub fn image(&mut self, scene: &Scene, file: impl AsRef<Path>, premultiplies: bool) -> Result<Texture> {
+    pub fn image(
+        &mut self,
+        scene: &Scene,
+        file: impl AsRef<Path>,
+        premultiplies: bool,
+    ) -> Result<Texture> {
         let path = scene.resolve(file);
         self.files.push(path.clone());
         cached(&mut self.images, (path, premultiplies), |(path, _)| {
             let image = read_image(scene, path)?;
-            if premultiplies { image.premultiplied() } else { image }.with_mips().upload(&self.device)
+            if premultiplies {
+                image.premultiplied()
+            } else {
+                image
+            }
+            .with_mips()
+            .upload(&self.device)
         })
     }
 
@@ -130,7 +169,9 @@ impl Assets {
                 Map::File(name) => name,
             };
             let sources = scene.options.source_map(model);
-            let Ok((path, bytes)) = nearby(name, |name| sources.read_resource(name)) else { return Ok(None) };
+            let Ok((path, bytes)) = nearby(name, |name| sources.read_resource(name)) else {
+                return Ok(None);
+            };
             self.files.push(path.clone());
             Ok(cached(&mut self.images, (path, false), |_| upload(&bytes)).ok())
         });
@@ -138,11 +179,14 @@ impl Assets {
     }
 
     pub fn generated(&mut self, recipe: Recipe) -> Result<Texture> {
-        cached(&mut self.generated, recipe, |recipe| recipe.image()?.upload(&self.device))
+        cached(&mut self.generated, recipe, |recipe| {
+            recipe.image()?.upload(&self.device)
+        })
     }
 
     fn warn(&mut self, warnings: Diagnostics) {
-        self.warnings.extend((!warnings.is_empty()).then_some(warnings));
+        self.warnings
+            .extend((!warnings.is_empty()).then_some(warnings));
     }
 }
 
@@ -164,29 +208,51 @@ fn cached<K: PartialEq, V: Clone>(
 /// If none is there, the fault is that of the whole path.
 pub(super) fn nearby<T>(name: &str, read: impl Fn(&str) -> io::Result<T>) -> io::Result<T> {
     read(name).or_else(|error| {
-        let endings =
-            Vec::from_iter(name.rmatch_indices(['/', '\\', ':']).take(3).map(|(at, _)| &name[at + 1..]));
-        let mut endings = endings.into_iter().rev().filter(|ending| !ending.starts_with(['/', '\\', '.']));
+        let endings = Vec::from_iter(
+            name.rmatch_indices(['/', '\\', ':'])
+                .take(3)
+                .map(|(at, _)| &name[at + 1..]),
+        );
+        let mut endings = endings
+            .into_iter()
+            .rev()
+            .filter(|ending| !ending.starts_with(['/', '\\', '.']));
         endings.find_map(|ending| read(ending).ok()).ok_or(error)
     })
 }
 
 pub(super) fn read_image(scene: &Scene, path: &Path) -> Result<Image> {
-    let bytes = scene.options.read_named(&scene.path, path, MAX_RESOURCE_BYTES).map_err(unreadable(path))?;
+    let bytes = scene
+        .options
+        .read_named(&scene.path, path, MAX_RESOURCE_BYTES)
+        .map_err(unreadable(path))?;
     Image::decode(&bytes).map_err(|error| Error::file(path, error))
 }
 
 /// A `.json` file may lie anywhere, as other models may, unless it is a link to another kind of file.
 pub(super) fn read_mesh_or_scene(scene: &Scene, path: &Path) -> Result<Vec<u8>> {
-    let is_json = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    let real = path.canonicalize().ok().filter(|real| is_json(path) && is_json(real));
+    let is_json = |path: &Path| {
+        path.extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+    };
+    let real = path
+        .canonicalize()
+        .ok()
+        .filter(|real| is_json(path) && is_json(real));
     let named_by = real.as_ref().unwrap_or(&scene.path);
-    scene.options.read_named(named_by, path, MAX_FILE_BYTES).map_err(unreadable(path))
+    scene
+        .options
+        .read_named(named_by, path, MAX_FILE_BYTES)
+        .map_err(unreadable(path))
 }
 
 /// A model may name what an effect in its place could include.
 pub(super) fn read_beside_model(scene: &Scene, model: &Path, name: &str) -> io::Result<Vec<u8>> {
-    scene.options.read_named(model, &model.with_file_name(name.replace('\\', "/")), MAX_FILE_BYTES)
+    scene.options.read_named(
+        model,
+        &model.with_file_name(name.replace('\\', "/")),
+        MAX_FILE_BYTES,
+    )
 }
 
 /// Fails if the scene may not name this file. The compiler takes any effect as the user's choice, and prints from it.

@@ -54,12 +54,20 @@ impl Camera {
         let turn = Quat::from_axis_angle(up.normalize(), (self.orbit * time).to_radians());
         let aspect = self.aspect.unwrap_or(viewport_aspect);
         let projection = match self.height.map(|height| height / 2.0) {
-            Some(half) => {
-                Mat4::orthographic_lh(-half * aspect, half * aspect, -half, half, self.near, self.far)
-            }
+            Some(half) => Mat4::orthographic_lh(
+                -half * aspect,
+                half * aspect,
+                -half,
+                half,
+                self.near,
+                self.far,
+            ),
             None => Mat4::perspective_lh(self.fov.to_radians(), aspect, self.near, self.far),
         };
-        [Mat4::look_at_lh(target + turn * (position - target), target, up), projection]
+        [
+            Mat4::look_at_lh(target + turn * (position - target), target, up),
+            projection,
+        ]
     }
 
     /// The direction in which it looks at time 0.
@@ -74,7 +82,9 @@ impl Camera {
         }
         let has_depth = self.near < self.far && (self.height.is_some() || self.near > 0.0);
         let is_sound = has_depth && self.fov > 0.0 && self.fov < 180.0 && projection.is_finite();
-        is_sound.then_some(()).ok_or("a camera needs 0 < `near` < `far`, 0 < `fov` < 180, and a size above 0")
+        is_sound
+            .then_some(())
+            .ok_or("a camera needs 0 < `near` < `far`, 0 < `fov` < 180, and a size above 0")
     }
 }
 
@@ -97,7 +107,10 @@ struct WorldObject {
 
 impl World {
     pub fn fixed(matrix: Mat4) -> Self {
-        Self { around: [matrix, Mat4::IDENTITY], spin: Vec3::ZERO }
+        Self {
+            around: [matrix, Mat4::IDENTITY],
+            spin: Vec3::ZERO,
+        }
     }
 
     pub fn spinning(self, spin: Vec3) -> Self {
@@ -122,18 +135,28 @@ impl TryFrom<Spelling<WorldObject>> for World {
         const EXPECTED: &str = "expected 16 numbers, or `scale`, `rotate`, `spin` and `translate`";
         let parts = match spelling {
             Spelling::Numbers(rows) => {
-                return Ok(Self::fixed(Mat4::from_cols_array(&exactly(&rows).ok_or(EXPECTED)?)));
+                return Ok(Self::fixed(Mat4::from_cols_array(
+                    &exactly(&rows).ok_or(EXPECTED)?,
+                )));
             }
             Spelling::Object(parts) => parts,
             Spelling::Text(_) => return Err(EXPECTED),
         };
         let scale = match &parts.scale {
             None => Some([1.0; 3]),
-            Some(Spelling::Numbers(numbers)) => exactly(numbers).or(exactly(numbers).map(|[all]| [all; 3])),
+            Some(Spelling::Numbers(numbers)) => {
+                exactly(numbers).or(exactly(numbers).map(|[all]| [all; 3]))
+            }
             Some(_) => None,
         };
         let scale = Mat4::from_scale(scale.ok_or("`scale` is one number or three")?.into());
-        let around = [rotation(parts.rotate.into()) * scale, Mat4::from_translation(parts.translate.into())];
-        Ok(Self { around, spin: parts.spin.into() })
+        let around = [
+            rotation(parts.rotate.into()) * scale,
+            Mat4::from_translation(parts.translate.into()),
+        ];
+        Ok(Self {
+            around,
+            spin: parts.spin.into(),
+        })
     }
 }

@@ -9,7 +9,9 @@ use fxport_ir::effect::Resource;
 use fxport_ir::state::unknown;
 use fxport_runtime_core::painter::{Paint, Painter};
 use fxport_runtime_core::surface::{Clear, Surface};
-use fxport_runtime_core::{Effect, Error, Recorder, Result, ScriptHost, ScriptRunner, States, Texture};
+use fxport_runtime_core::{
+    Effect, Error, Recorder, Result, ScriptHost, ScriptRunner, States, Texture,
+};
 use glam::Mat4;
 use wgpu::CommandEncoder;
 
@@ -74,12 +76,17 @@ pub(super) enum Binding {
 impl Slot {
     /// `key` is a texture parameter, a sampler, or of the form `register(s3)`. If no parameter is named so, `s3` will do.
     pub fn find(effect: &Effect, key: &str) -> Result<Self> {
-        let long = key.strip_prefix("register(s").and_then(|rest| rest.strip_suffix(')'));
-        let short = || key.strip_prefix(['s', 'S']).filter(|_| effect.parameter(key).is_err());
+        let long = key
+            .strip_prefix("register(s")
+            .and_then(|rest| rest.strip_suffix(')'));
+        let short = || {
+            key.strip_prefix(['s', 'S'])
+                .filter(|_| effect.parameter(key).is_err())
+        };
         match long.or_else(short).and_then(|number| number.parse().ok()) {
-            Some(register) => {
-                States::direct3d9().set_texture(register, None).map(|()| Self::Register(register))
-            }
+            Some(register) => States::direct3d9()
+                .set_texture(register, None)
+                .map(|()| Self::Register(register)),
             None => effect.texture(key).map(|_| Self::Parameter(key.into())),
         }
     }
@@ -118,13 +125,22 @@ impl Draw {
             Some(file) => assets.effect(scene, file, &own.defines)?,
             None => main.clone(),
         };
-        let runner = shared.runs_scripts().then(|| ScriptRunner::new(&assets.device, &effect)).transpose()?;
-        match own.technique.as_ref().or(shared.technique.as_ref().filter(|_| is_main)) {
+        let runner = shared
+            .runs_scripts()
+            .then(|| ScriptRunner::new(&assets.device, &effect))
+            .transpose()?;
+        match own
+            .technique
+            .as_ref()
+            .or(shared.technique.as_ref().filter(|_| is_main))
+        {
             Some(Choice::Name(name)) => effect.set_technique(name)?,
             Some(&Choice::Index(index)) => effect.set_technique_index(index)?,
             None => {
                 let scripted = runner.as_ref().and_then(|runner| runner.technique(&effect));
-                effect.set_technique_index(staging.technique.or(scripted).unwrap_or(effect.technique()))?;
+                effect.set_technique_index(
+                    staging.technique.or(scripted).unwrap_or(effect.technique()),
+                )?;
             }
         }
         let names = own.targets.clone().unwrap_or_else(|| vec![OUTPUT.into()]);
@@ -133,16 +149,37 @@ impl Draw {
             .map(|name| targets.color(name))
             .collect::<Result<Vec<_>>>()
             .map_err(within("targets"))?;
-        let size = own.viewport.map_or(targets[colors[0]].shape.size, |[_, _, size @ ..]| size);
+        let size = own
+            .viewport
+            .map_or(targets[colors[0]].shape.size, |[_, _, size @ ..]| size);
 
-        let host = shared.automatic.then(|| shared.host.unwrap_or_else(|| Host::of(effect.compiled())));
+        let host = shared
+            .automatic
+            .then(|| shared.host.unwrap_or_else(|| Host::of(effect.compiled())));
         let given = own.mesh.as_ref().or(shared.mesh.as_ref());
-        let uploaded =
-            given.map(|source| assets.mesh(scene, source, size)).transpose().map_err(within("mesh"))?;
-        let sources = Vec::from_iter(shared.textures.iter().filter(|_| is_main).chain(&own.textures));
-        let slots = sources.iter().map(|(key, _)| Slot::find(&effect, key)).collect::<Result<Vec<_>>>();
+        let uploaded = given
+            .map(|source| assets.mesh(scene, source, size))
+            .transpose()
+            .map_err(within("mesh"))?;
+        let sources = Vec::from_iter(
+            shared
+                .textures
+                .iter()
+                .filter(|_| is_main)
+                .chain(&own.textures),
+        );
+        let slots = sources
+            .iter()
+            .map(|(key, _)| Slot::find(&effect, key))
+            .collect::<Result<Vec<_>>>();
         let slots = slots.map_err(within("textures"))?;
-        let parameters = || shared.parameters.iter().filter(|_| is_main).chain(&own.parameters);
+        let parameters = || {
+            shared
+                .parameters
+                .iter()
+                .filter(|_| is_main)
+                .chain(&own.parameters)
+        };
         let mut guesses = match runner.as_ref().zip(host) {
             Some((runner, host)) => {
                 let parameters = parameters().map(|(path, _)| path.as_str()).collect();
@@ -158,28 +195,47 @@ impl Draw {
             }
             None => Guesses::default(),
         };
-        let source = given.cloned().unwrap_or(guesses.shape.unwrap_or(Shape::Quad).into());
-        let mut mesh =
-            uploaded.map_or_else(|| assets.mesh(scene, &source, size), Ok).map_err(within("mesh"))?;
+        let source = given
+            .cloned()
+            .unwrap_or(guesses.shape.unwrap_or(Shape::Quad).into());
+        let mut mesh = uploaded
+            .map_or_else(|| assets.mesh(scene, &source, size), Ok)
+            .map_err(within("mesh"))?;
         if let Some(index) = own.subset {
             mesh = mesh.subset(index).map_err(within("subset"))?;
         }
-        let settled = host.map(|_| guesses.describe(scene, own, &effect)).unwrap_or_default();
+        let settled = host
+            .map(|_| guesses.describe(scene, own, &effect))
+            .unwrap_or_default();
         let lamp = host.map(|_| guesses.framing.lamp(0));
         let mut upload = |own: &Option<MeshSource>| -> Result<_> {
-            own.as_ref().map(|own| Ok((assets.mesh(scene, own, size)?.mesh, own.is_screen()))).transpose()
+            own.as_ref()
+                .map(|own| Ok((assets.mesh(scene, own, size)?.mesh, own.is_screen())))
+                .transpose()
         };
-        let by_pass = guesses.pass_meshes.iter().map(&mut upload).collect::<Result<_>>()?;
+        let by_pass = guesses
+            .pass_meshes
+            .iter()
+            .map(&mut upload)
+            .collect::<Result<_>>()?;
         let covers_screen = host.is_some() && guesses.is_filter();
-        let plain_model =
-            guesses.shows_model.then(|| PlainModel::new(&mesh, scene, assets, &mut guesses.missing));
+        let plain_model = guesses
+            .shows_model
+            .then(|| PlainModel::new(&mesh, scene, assets, &mut guesses.missing));
         let geometry = Geometry {
             viewport: own.viewport,
             size,
             is_screen: source.is_screen() || covers_screen,
             indices: own.subset.map(|_| mesh.subsets[0].indices.clone()),
-            materials: host
-                .and_then(|_| Materials::load(guesses.materials, &mesh, scene, assets, &mut guesses.missing)),
+            materials: host.and_then(|_| {
+                Materials::load(
+                    guesses.materials,
+                    &mesh,
+                    scene,
+                    assets,
+                    &mut guesses.missing,
+                )
+            }),
             mesh: mesh.mesh,
             by_pass,
         };
@@ -190,9 +246,14 @@ impl Draw {
         for values in [&shared.states, &own.states] {
             states::apply(values, &mut states).map_err(within("states"))?;
         }
-        let (camera, world) =
-            (own.camera.or(shared.camera).or(guesses.camera), own.world.or(shared.world).or(guesses.world));
-        camera.as_ref().map_or(Ok(()), Camera::check).map_err(Error::scene)?;
+        let (camera, world) = (
+            own.camera.or(shared.camera).or(guesses.camera),
+            own.world.or(shared.world).or(guesses.world),
+        );
+        camera
+            .as_ref()
+            .map_or(Ok(()), Camera::check)
+            .map_err(Error::scene)?;
         let mut draw = Self {
             is_main,
             camera,
@@ -208,7 +269,12 @@ impl Draw {
             world,
             fills_semantics: shared.time.is_some() || shared.runs_scripts() || world.is_some(),
             colors,
-            depth: own.depth.as_ref().map(|name| targets.depth(name)).transpose().map_err(within("depth"))?,
+            depth: own
+                .depth
+                .as_ref()
+                .map(|name| targets.depth(name))
+                .transpose()
+                .map_err(within("depth"))?,
             clear: own.clear.map(|clear| clear.0),
             frames: own.frames.unwrap_or([0, u32::MAX]),
             states,
@@ -219,15 +285,19 @@ impl Draw {
             geometry,
             effect,
         };
-        draw.read_parameters(scene, own).map_err(within("parameters"))?;
+        draw.read_parameters(scene, own)
+            .map_err(within("parameters"))?;
         for (slot, (key, source)) in slots.into_iter().zip(sources) {
             let binding = Binding::new(scene, source, targets, assets, guesses.premultiplies);
             let binding = binding.map_err(within("textures"))?;
             // A pass may bind a register from a parameter, and a script's quad keeps what the pass binds.
-            for (_, name) in
-                guesses.registers.iter().filter(|(register, _)| slot == Slot::Register(*register))
+            for (_, name) in guesses
+                .registers
+                .iter()
+                .filter(|(register, _)| slot == Slot::Register(*register))
             {
-                draw.textures.push((Slot::Parameter(name.clone()), binding.clone()));
+                draw.textures
+                    .push((Slot::Parameter(name.clone()), binding.clone()));
             }
             draw.release(key);
             draw.textures.push((slot, binding));
@@ -237,19 +307,29 @@ impl Draw {
 
     fn read_parameters(&mut self, scene: &Scene, own: &DrawFile) -> Result<()> {
         let is_main = self.is_main;
-        for (path, value) in scene.file.parameters.iter().filter(|_| is_main).chain(&own.parameters) {
+        for (path, value) in scene
+            .file
+            .parameters
+            .iter()
+            .filter(|_| is_main)
+            .chain(&own.parameters)
+        {
             if let ParameterValue::Standard(_, Some(camera)) = value {
                 camera.check().map_err(Error::scene)?;
             }
             self.release(path);
-            self.values.push((self.effect.parameter(path)?, value.clone()));
+            self.values
+                .push((self.effect.parameter(path)?, value.clone()));
         }
         self.set_values(0.0, 0.0).map(drop)
     }
 
     /// Keeps a model's materials from replacing what the user gave to a parameter.
     pub fn release(&mut self, path: &str) {
-        self.geometry.materials.iter_mut().for_each(|materials| materials.retain(|own| own != path));
+        self.geometry
+            .materials
+            .iter_mut()
+            .for_each(|materials| materials.retain(|own| own != path));
     }
 
     /// Techniques and parameters are matched by name. A value that is still its default is left to `other`'s.
@@ -262,7 +342,11 @@ impl Draw {
             false => other.set_technique(name)?,
         }
         let compiled = other.compiled().clone();
-        for name in compiled.parameters.iter().map(|(_, parameter)| &parameter.name) {
+        for name in compiled
+            .parameters
+            .iter()
+            .map(|(_, parameter)| &parameter.name)
+        {
             if let (Ok(mut numbers), Ok(default)) = (own.numbers(name), defaults.numbers(name))
                 && numbers != default
             {
@@ -283,9 +367,11 @@ impl Draw {
         for values in [&mut self.guessed, &mut self.values] {
             values.retain(|(parameter, _)| other.parameter(parameter.path()).is_ok());
         }
-        self.textures
-            .retain(|(slot, _)| !matches!(slot, Slot::Parameter(name) if other.texture(name).is_err()));
-        self.clocks.retain(|(parameter, _)| other.parameter(parameter.path()).is_ok());
+        self.textures.retain(
+            |(slot, _)| !matches!(slot, Slot::Parameter(name) if other.texture(name).is_err()),
+        );
+        self.clocks
+            .retain(|(parameter, _)| other.parameter(parameter.path()).is_ok());
         self.geometry
             .materials
             .iter_mut()
@@ -293,7 +379,11 @@ impl Draw {
         if self.passes == own.passes() {
             self.passes = other.passes();
         }
-        self.runner = self.runner.as_ref().map(|_| ScriptRunner::new(device, &other)).transpose()?;
+        self.runner = self
+            .runner
+            .as_ref()
+            .map(|_| ScriptRunner::new(device, &other))
+            .transpose()?;
         self.effect = other;
         Ok(())
     }
@@ -305,7 +395,9 @@ impl Draw {
         let standard = self.set_values(frame.time, frame.elapsed)?;
         *frame.context.states() = self.states.clone();
         let surface = frame.surface(&self.colors, self.depth)?;
-        self.clear.into_iter().for_each(|clear| surface.clear(frame.encoder, clear));
+        self.clear
+            .into_iter()
+            .for_each(|clear| surface.clear(frame.encoder, clear));
         if self.runner.is_some() {
             self.run_scripts(frame, &surface, standard)?;
         } else {
@@ -313,18 +405,29 @@ impl Draw {
                 let registers = self.bind_textures(frame, &surface)?;
                 frame.context.states().apply(&mut self.effect, pass)?;
                 surface.draw(frame.context, frame.encoder, |recorder| {
-                    self.geometry.draw(recorder, &mut self.effect, pass, &registers)
+                    self.geometry
+                        .draw(recorder, &mut self.effect, pass, &registers)
                 })?;
             }
         }
-        self.colors.iter().try_for_each(|&index| frame.finish_target(index))
+        self.colors
+            .iter()
+            .try_for_each(|&index| frame.finish_target(index))
     }
 
-    fn run_scripts(&mut self, frame: &mut Frame, surface: &Surface, standard: Standard) -> Result<()> {
+    fn run_scripts(
+        &mut self,
+        frame: &mut Frame,
+        surface: &Surface,
+        standard: Standard,
+    ) -> Result<()> {
         let registers = self.bind_textures(frame, surface)?;
         let (context, encoder): (_, &mut CommandEncoder) = (&mut *frame.context, frame.encoder);
         let target = &mut frame.targets[self.colors[0]];
-        let backdrop = self.backdrop.clone().map_or_else(|| target.copy(context.device(), encoder), Ok)?;
+        let backdrop = self
+            .backdrop
+            .clone()
+            .map_or_else(|| target.copy(context.device(), encoder), Ok)?;
 
         let mut host = Stagehand {
             geometry: &self.geometry,
@@ -347,7 +450,11 @@ impl Draw {
     }
 
     /// Gives back the textures that are bound by register, which must be set anew after a pass is applied.
-    fn bind_textures(&mut self, frame: &mut Frame, surface: &Surface) -> Result<Vec<(u32, Texture)>> {
+    fn bind_textures(
+        &mut self,
+        frame: &mut Frame,
+        surface: &Surface,
+    ) -> Result<Vec<(u32, Texture)>> {
         let mut registers = Vec::new();
         for (slot, binding) in &self.textures {
             let texture = match *binding {
@@ -367,10 +474,13 @@ impl Draw {
 
     fn set_values(&mut self, time: f32, elapsed: f32) -> Result<Standard> {
         let [width, height] = self.geometry.size;
-        let world = self.world.map_or(Mat4::IDENTITY, |world| world.matrix(time));
+        let world = self
+            .world
+            .map_or(Mat4::IDENTITY, |world| world.matrix(time));
         let aspect = width as f32 / height as f32;
-        let [view, projection] =
-            self.camera.map_or([Mat4::IDENTITY; 2], |camera| camera.matrices(time, aspect));
+        let [view, projection] = self
+            .camera
+            .map_or([Mat4::IDENTITY; 2], |camera| camera.matrices(time, aspect));
         let standard = Standard::new().time(time, elapsed).viewport(width, height);
         let standard = standard.world(world).view(view).projection(projection);
         let fills_semantics = self.fills_semantics || self.camera.is_some();
@@ -383,7 +493,11 @@ impl Draw {
         };
         values.set(&mut self.effect, standard)?;
         if !self.geometry.is_screen && (self.camera.is_some() || self.world.is_some()) {
-            let transforms = [State::WorldTransform, State::ViewTransform, State::ProjectionTransform];
+            let transforms = [
+                State::WorldTransform,
+                State::ViewTransform,
+                State::ProjectionTransform,
+            ];
             for (state, matrix) in transforms.into_iter().zip([world, view, projection]) {
                 self.states.set(state, matrix.to_cols_array())?;
             }
@@ -407,9 +521,9 @@ impl Values<'_> {
         if self.fills_semantics {
             effect.set_standard(&standard);
         }
-        self.clocks
-            .iter()
-            .try_for_each(|(parameter, clock)| effect.set_numbers(parameter, &[clock(self.time)]))?;
+        self.clocks.iter().try_for_each(|(parameter, clock)| {
+            effect.set_numbers(parameter, &[clock(self.time)])
+        })?;
         set_all(effect, self.given, standard, self.time)
     }
 }
@@ -420,30 +534,39 @@ fn set_all(
     standard: Standard,
     time: f32,
 ) -> Result<()> {
-    let set = values.iter().try_for_each(|(parameter, value)| match value {
-        ParameterValue::Numbers { start, rate } if rate.is_empty() => {
-            effect.model_mut().set_numbers(parameter, start)
-        }
-        ParameterValue::Numbers { start, rate } => {
-            let moved = start.iter().zip(rate.iter().chain(std::iter::repeat(&0.0)));
-            effect.model_mut().set_numbers(
-                parameter,
-                Vec::from_iter(moved.map(|(start, rate)| start + rate * f64::from(time))),
-            )
-        }
-        ParameterValue::Standard(meaning, None) => {
-            effect.model_mut().set_meaning(parameter, *meaning, &standard)
-        }
-        ParameterValue::Standard(meaning, Some(camera)) => {
-            let [view, projection] = camera.matrices(time, 1.0);
-            effect.model_mut().set_meaning(parameter, *meaning, &standard.view(view).projection(projection))
-        }
-    });
+    let set = values
+        .iter()
+        .try_for_each(|(parameter, value)| match value {
+            ParameterValue::Numbers { start, rate } if rate.is_empty() => {
+                effect.model_mut().set_numbers(parameter, start)
+            }
+            ParameterValue::Numbers { start, rate } => {
+                let moved = start.iter().zip(rate.iter().chain(std::iter::repeat(&0.0)));
+                effect.model_mut().set_numbers(
+                    parameter,
+                    Vec::from_iter(moved.map(|(start, rate)| start + rate * f64::from(time))),
+                )
+            }
+            ParameterValue::Standard(meaning, None) => effect
+                .model_mut()
+                .set_meaning(parameter, *meaning, &standard),
+            ParameterValue::Standard(meaning, Some(camera)) => {
+                let [view, projection] = camera.matrices(time, 1.0);
+                effect.model_mut().set_meaning(
+                    parameter,
+                    *meaning,
+                    &standard.view(view).projection(projection),
+                )
+            }
+        });
     Ok(set?)
 }
 
 fn passes(effect: &Effect, choice: Option<&Choice>) -> Result<std::ops::Range<usize>> {
-    let known = effect.compiled().techniques[effect.technique()].passes.iter().map(|pass| pass.name.as_str());
+    let known = effect.compiled().techniques[effect.technique()]
+        .passes
+        .iter()
+        .map(|pass| pass.name.as_str());
     let (found, name) = match choice {
         None => return Ok(effect.passes()),
         Some(&Choice::Index(index)) => (effect.passes().nth(index), index.to_string()),
@@ -467,7 +590,12 @@ struct Stagehand<'a> {
 }
 
 impl ScriptHost for Stagehand<'_> {
-    fn draw_geometry(&mut self, recorder: &mut Recorder, effect: &mut Effect, pass: usize) -> Result<()> {
+    fn draw_geometry(
+        &mut self,
+        recorder: &mut Recorder,
+        effect: &mut Effect,
+        pass: usize,
+    ) -> Result<()> {
         self.geometry.draw(recorder, effect, pass, self.registers)
     }
 
@@ -485,7 +613,11 @@ impl ScriptHost for Stagehand<'_> {
         let is_lamp = mentions(&name.to_ascii_lowercase(), "light|lamp");
         self.values.set(
             effect,
-            if is_lamp { self.standard.view(view).projection(projection) } else { self.standard },
+            if is_lamp {
+                self.standard.view(view).projection(projection)
+            } else {
+                self.standard
+            },
         )
     }
 

@@ -180,10 +180,26 @@ impl SceneFile {
 
     pub fn check(&self) -> Result<(), String> {
         check_size(self.size, "size")?;
-        ensure(self.format != TargetFormat::Depth, "format", "the picture needs a colour format")?;
-        ensure((0.01..=1000.0).contains(&self.frame_rate), "frame_rate", "it must be from 0.01 to 1000")?;
-        ensure(self.time.is_none_or(f32::is_finite), "time", "it is too large")?;
-        ensure(self.automatic || self.host.is_none(), "host", "only an `automatic` scene has one")?;
+        ensure(
+            self.format != TargetFormat::Depth,
+            "format",
+            "the picture needs a colour format",
+        )?;
+        ensure(
+            (0.01..=1000.0).contains(&self.frame_rate),
+            "frame_rate",
+            "it must be from 0.01 to 1000",
+        )?;
+        ensure(
+            self.time.is_none_or(f32::is_finite),
+            "time",
+            "it is too large",
+        )?;
+        ensure(
+            self.automatic || self.host.is_none(),
+            "host",
+            "only an `automatic` scene has one",
+        )?;
         ensure(
             self.automatic || self.input.is_none(),
             "input",
@@ -197,7 +213,11 @@ impl SceneFile {
                 &key,
                 "give `size` or `scale`, not both",
             )?;
-            ensure(target.scale.is_none_or(|scale| scale > 0.0), &key, "`scale` must be above 0")?;
+            ensure(
+                target.scale.is_none_or(|scale| scale > 0.0),
+                &key,
+                "`scale` must be above 0",
+            )?;
             ensure(
                 !target.mips || target.format != TargetFormat::Depth,
                 &key,
@@ -206,7 +226,11 @@ impl SceneFile {
             check_size(target.shape(self.size).size, &key)?;
         }
         let steps = check_steps(&self.draws, "draws")?;
-        ensure(steps <= MAX_STEPS, "draws", &format!("a frame is limited to {MAX_STEPS} steps"))?;
+        ensure(
+            steps <= MAX_STEPS,
+            "draws",
+            &format!("a frame is limited to {MAX_STEPS} steps"),
+        )?;
         ensure(
             self.generated_texels() <= MAX_GENERATED_TEXELS,
             "textures",
@@ -222,7 +246,10 @@ impl SceneFile {
 
     /// Equal recipes make one texture. They hold floats, so their text stands in for a hash.
     fn generated_texels(&self) -> u64 {
-        let (mut sources, mut steps) = (Vec::from_iter(self.textures.values()), Vec::from_iter(&self.draws));
+        let (mut sources, mut steps) = (
+            Vec::from_iter(self.textures.values()),
+            Vec::from_iter(&self.draws),
+        );
         while let Some(step) = steps.pop() {
             sources.extend(step.textures.values());
             steps.extend(&step.draws);
@@ -241,46 +268,93 @@ impl SceneFile {
 
 /// Whether one of the steps that draw passes the test.
 pub(super) fn any_draw(steps: &[DrawFile], test: &impl Fn(&DrawFile) -> bool) -> bool {
-    steps.iter().filter(|step| step.copy.is_none() && step.swap.is_none()).any(|step| match step.repeat {
-        Some(_) => any_draw(&step.draws, test),
-        None => test(step),
-    })
+    steps
+        .iter()
+        .filter(|step| step.copy.is_none() && step.swap.is_none())
+        .any(|step| match step.repeat {
+            Some(_) => any_draw(&step.draws, test),
+            None => test(step),
+        })
 }
 
 /// Counts them too. serde_json limits how deep they nest.
 fn check_steps(steps: &[DrawFile], list: &str) -> Result<u64, String> {
-    steps.iter().enumerate().try_fold(0u64, |count, (index, step)| {
-        let key = format!("{list}[{index}]");
-        let kinds = [step.copy.is_some(), step.swap.is_some(), step.repeat.is_some()];
-        let rest = || DrawFile { copy: None, swap: None, repeat: None, draws: Vec::new(), ..step.clone() };
-        let is_pure = match kinds.into_iter().filter(|&kind| kind).count() {
-            0 => true,
-            kinds => kinds == 1 && rest() == DrawFile::default(),
-        };
-        ensure(is_pure, &key, "`copy`, `swap` and `repeat` are steps of their own, without a draw's keys")?;
-        ensure(step.repeat.is_some() != step.draws.is_empty(), &key, "`repeat` and `draws` go together")?;
-        ensure(step.effect.is_some() || step.defines.is_empty(), &key, "`defines` needs an `effect`")?;
-        ensure(
-            step.frames.is_none_or(|frames| frames.is_sorted()),
-            &key,
-            "`frames` is the first and then the last",
-        )?;
-        let depth = step.clear.and_then(|clear| clear.0.depth);
-        ensure(depth.is_none_or(|depth| (0.0..=1.0).contains(&depth)), &key, "a depth is from 0 to 1")?;
-        let targets = step.targets.as_ref().map_or(1, Vec::len);
-        ensure((1..=COLOR_TARGETS).contains(&targets), &key, "a draw has one to four `targets`")?;
-        let inner = check_steps(&step.draws, &format!("{key}.draws"))?;
-        Ok(count.saturating_add(step.repeat.map_or(1, |rounds| inner.max(1).saturating_mul(rounds.into()))))
-    })
+    steps
+        .iter()
+        .enumerate()
+        .try_fold(0u64, |count, (index, step)| {
+            let key = format!("{list}[{index}]");
+            let kinds = [
+                step.copy.is_some(),
+                step.swap.is_some(),
+                step.repeat.is_some(),
+            ];
+            let rest = || DrawFile {
+                copy: None,
+                swap: None,
+                repeat: None,
+                draws: Vec::new(),
+                ..step.clone()
+            };
+            let is_pure = match kinds.into_iter().filter(|&kind| kind).count() {
+                0 => true,
+                kinds => kinds == 1 && rest() == DrawFile::default(),
+            };
+            ensure(
+                is_pure,
+                &key,
+                "`copy`, `swap` and `repeat` are steps of their own, without a draw's keys",
+            )?;
+            ensure(
+                step.repeat.is_some() != step.draws.is_empty(),
+                &key,
+                "`repeat` and `draws` go together",
+            )?;
+            ensure(
+                step.effect.is_some() || step.defines.is_empty(),
+                &key,
+                "`defines` needs an `effect`",
+            )?;
+            ensure(
+                step.frames.is_none_or(|frames| frames.is_sorted()),
+                &key,
+                "`frames` is the first and then the last",
+            )?;
+            let depth = step.clear.and_then(|clear| clear.0.depth);
+            ensure(
+                depth.is_none_or(|depth| (0.0..=1.0).contains(&depth)),
+                &key,
+                "a depth is from 0 to 1",
+            )?;
+            let targets = step.targets.as_ref().map_or(1, Vec::len);
+            ensure(
+                (1..=COLOR_TARGETS).contains(&targets),
+                &key,
+                "a draw has one to four `targets`",
+            )?;
+            let inner = check_steps(&step.draws, &format!("{key}.draws"))?;
+            Ok(count.saturating_add(
+                step.repeat
+                    .map_or(1, |rounds| inner.max(1).saturating_mul(rounds.into())),
+            ))
+        })
 }
 
 fn check_size(size: [u32; 2], key: &str) -> Result<(), String> {
     let in_range = size.iter().all(|side| (1..=MAX_TARGET_SIDE).contains(side));
-    ensure(in_range, key, &format!("each side must be from 1 to {MAX_TARGET_SIDE}"))
+    ensure(
+        in_range,
+        key,
+        &format!("each side must be from 1 to {MAX_TARGET_SIDE}"),
+    )
 }
 
 fn ensure(holds: bool, key: &str, reason: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(format!("in `{key}`: {reason}")) }
+    if holds {
+        Ok(())
+    } else {
+        Err(format!("in `{key}`: {reason}"))
+    }
 }
 
 impl TargetFile {
@@ -295,14 +369,25 @@ impl TargetFile {
             TargetFormat::R32f => (Format::R32f, Channels::Red),
             TargetFormat::Depth => (Format::Depth, Channels::Shadow),
         };
-        let size = self.size.unwrap_or_else(|| scaled(picture, [self.scale.unwrap_or(1.0); 2]));
-        Shape { size, format, channels, levels: if self.mips { 0 } else { 1 }, samples: 1 }
+        let size = self
+            .size
+            .unwrap_or_else(|| scaled(picture, [self.scale.unwrap_or(1.0); 2]));
+        Shape {
+            size,
+            format,
+            channels,
+            levels: if self.mips { 0 } else { 1 },
+            samples: 1,
+        }
     }
 }
 
 impl ParameterValue {
     pub fn constant(numbers: impl Into<Vec<f32>>) -> Self {
-        Self::Numbers { start: numbers.into().into_iter().map(f64::from).collect(), rate: Vec::new() }
+        Self::Numbers {
+            start: numbers.into().into_iter().map(f64::from).collect(),
+            rate: Vec::new(),
+        }
     }
 }
 
@@ -311,23 +396,35 @@ impl TryFrom<Spelling<ParameterObject>> for ParameterValue {
 
     fn try_from(spelling: Spelling<ParameterObject>) -> Result<Self, String> {
         match spelling {
-            Spelling::Numbers(numbers) => Ok(Self::Numbers { start: numbers, rate: Vec::new() }),
+            Spelling::Numbers(numbers) => Ok(Self::Numbers {
+                start: numbers,
+                rate: Vec::new(),
+            }),
             Spelling::Object(ParameterObject {
                 semantic: Some(semantic),
                 camera,
                 start: None,
                 rate: None,
             }) => {
-                let meaning =
-                    Meaning::parse(&semantic).ok_or(format!("`{semantic}` is not a standard semantic"))?;
+                let meaning = Meaning::parse(&semantic)
+                    .ok_or(format!("`{semantic}` is not a standard semantic"))?;
                 Ok(Self::Standard(meaning, camera))
             }
-            Spelling::Object(ParameterObject { semantic: None, camera: None, start, rate: Some(rate) }) => {
+            Spelling::Object(ParameterObject {
+                semantic: None,
+                camera: None,
+                start,
+                rate: Some(rate),
+            }) => {
                 let start = start.unwrap_or_else(|| vec![0.0; rate.len()]);
                 let fits = rate.len() <= start.len();
-                fits.then_some(Self::Numbers { start, rate }).ok_or("`rate` is longer than `start`".into())
+                fits.then_some(Self::Numbers { start, rate })
+                    .ok_or("`rate` is longer than `start`".into())
             }
-            _ => Err("expected a number, a boolean, a flat list of numbers, a `semantic` or a `rate`".into()),
+            _ => Err(
+                "expected a number, a boolean, a flat list of numbers, a `semantic` or a `rate`"
+                    .into(),
+            ),
         }
     }
 }
@@ -338,11 +435,19 @@ impl TryFrom<Spelling<ClearObject>> for ClearValues {
     fn try_from(spelling: Spelling<ClearObject>) -> Result<Self, &'static str> {
         let clear = match spelling {
             Spelling::Numbers(numbers) => exactly(&numbers).map(Clear::all),
-            Spelling::Object(ClearObject { color, depth, stencil }) => {
-                Some(Clear { color, depth, stencil: stencil.map(u32::from) })
-            }
+            Spelling::Object(ClearObject {
+                color,
+                depth,
+                stencil,
+            }) => Some(Clear {
+                color,
+                depth,
+                stencil: stencil.map(u32::from),
+            }),
             Spelling::Text(_) => None,
         };
-        clear.map(Self).ok_or("expected a colour of four numbers, or `color`, `depth` and `stencil`")
+        clear
+            .map(Self)
+            .ok_or("expected a colour of four numbers, or `color`, `depth` and `stencil`")
     }
 }

@@ -6,7 +6,11 @@ use glam::Vec3;
 use super::camera::Camera;
 
 /// In radii from the centre. The first is in front, above and to the left.
-const LAMPS: [Vec3; 3] = [Vec3::new(-2.2, 3.2, -3.2), Vec3::new(3.8, 1.2, -3.0), Vec3::new(0.5, 4.0, 3.0)];
+const LAMPS: [Vec3; 3] = [
+    Vec3::new(-2.2, 3.2, -3.2),
+    Vec3::new(3.8, 1.2, -3.0),
+    Vec3::new(0.5, 4.0, 3.0),
+];
 /// A little to the right and above, so that three faces of a box show.
 const FRONT: Vec3 = Vec3::new(0.4, 0.35, -1.0);
 /// A model is flat along an axis if it measures less there than this share of its other sides.
@@ -29,27 +33,45 @@ impl Default for Framing {
 
 impl Framing {
     pub fn around_origin(radius: f32) -> Self {
-        Self { centre: Vec3::ZERO, radius, viewer: FRONT }
+        Self {
+            centre: Vec3::ZERO,
+            radius,
+            viewer: FRONT,
+        }
     }
 
     pub fn of(model: &Model) -> Option<Self> {
         let [least, greatest] = model.bounds()?;
         let (centre, sides) = (least.midpoint(greatest), greatest - least);
-        let positions = model.indices.iter().map(|&index| model.vertices[index as usize].position);
-        let radius =
-            positions.filter(|own| own.is_finite()).map(|own| own.distance(centre)).fold(0.0, f32::max);
+        let positions = model
+            .indices
+            .iter()
+            .map(|&index| model.vertices[index as usize].position);
+        let radius = positions
+            .filter(|own| own.is_finite())
+            .map(|own| own.distance(centre))
+            .fold(0.0, f32::max);
         let viewer = match sides {
             Vec3 { x, y, z } if y < FLAT * x.min(z) => FRONT.with_y(1.3),
             Vec3 { x, y, z } if x < FLAT * y.min(z) => FRONT.with_x(1.5),
             _ => FRONT,
         };
-        radius.is_normal().then_some(Self { centre, radius, viewer })
+        radius.is_normal().then_some(Self {
+            centre,
+            radius,
+            viewer,
+        })
     }
 
     /// It takes in the whole mesh, and turns towards the broad side of a flat one.
     pub fn camera(&self, [width, height]: [u32; 2]) -> Camera {
         let narrowness = (height as f32 / width as f32).max(1.0);
-        self.looking_from(self.viewer.normalize() * 2.75 * narrowness, 45.0, 0.1, 100.0 * narrowness)
+        self.looking_from(
+            self.viewer.normalize() * 2.75 * narrowness,
+            45.0,
+            0.1,
+            100.0 * narrowness,
+        )
     }
 
     /// A spot light that takes in the whole mesh.
@@ -58,7 +80,10 @@ impl Framing {
     }
 
     fn looking_from(&self, offset: Vec3, fov: f32, near: f32, far: f32) -> Camera {
-        let (position, target) = ((self.centre + offset * self.radius).into(), self.centre.into());
+        let (position, target) = (
+            (self.centre + offset * self.radius).into(),
+            self.centre.into(),
+        );
         Camera {
             position,
             target,

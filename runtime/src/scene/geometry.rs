@@ -39,21 +39,29 @@ impl Geometry {
         registers: &[(u32, Texture)],
     ) -> Result<()> {
         let bind = |recorder: &mut Recorder| {
-            registers
-                .iter()
-                .try_for_each(|(register, texture)| recorder.states().set_texture(*register, texture))
+            registers.iter().try_for_each(|(register, texture)| {
+                recorder.states().set_texture(*register, texture)
+            })
         };
         bind(recorder)?;
-        if let Some([x, y, width, height]) = self.viewport.map(|own| own.map(|number| number as f32)) {
+        if let Some([x, y, width, height]) =
+            self.viewport.map(|own| own.map(|number| number as f32))
+        {
             recorder.set_viewport([x, y], [width, height], 0.0..1.0)?;
         }
-        match (self.by_pass.get(pass).and_then(Option::as_ref), &self.materials, &self.indices) {
+        match (
+            self.by_pass.get(pass).and_then(Option::as_ref),
+            &self.materials,
+            &self.indices,
+        ) {
             (Some((screen, true)), ..) => draw_untransformed(recorder, screen),
             (Some((mesh, false)), ..) => mesh.draw(recorder),
-            (None, Some(materials), _) => materials.draw(recorder, effect, pass, |recorder, indices| {
-                bind(recorder)?;
-                self.mesh.draw_part(recorder, indices)
-            }),
+            (None, Some(materials), _) => {
+                materials.draw(recorder, effect, pass, |recorder, indices| {
+                    bind(recorder)?;
+                    self.mesh.draw_part(recorder, indices)
+                })
+            }
             (None, None, Some(indices)) => self.mesh.draw_part(recorder, indices.clone()),
             (None, None, None) => self.mesh.draw(recorder),
         }
@@ -62,8 +70,14 @@ impl Geometry {
 
 fn draw_untransformed(recorder: &mut Recorder, mesh: &Mesh) -> Result<()> {
     let states = recorder.states().clone();
-    for state in [State::WorldTransform, State::ViewTransform, State::ProjectionTransform] {
-        recorder.states().set(state, Mat4::IDENTITY.to_cols_array())?;
+    for state in [
+        State::WorldTransform,
+        State::ViewTransform,
+        State::ProjectionTransform,
+    ] {
+        recorder
+            .states()
+            .set(state, Mat4::IDENTITY.to_cols_array())?;
     }
     mesh.draw(recorder)?;
     *recorder.states() = states;
@@ -79,12 +93,20 @@ pub(super) struct PlainModel {
 }
 
 impl PlainModel {
-    pub fn new(mesh: &Uploaded, scene: &Scene, assets: &mut Assets, missing: &mut Missing) -> Result<Self> {
+    pub fn new(
+        mesh: &Uploaded,
+        scene: &Scene,
+        assets: &mut Assets,
+        missing: &mut Missing,
+    ) -> Result<Self> {
         let mut effect = Effect::from_source(PLAIN)?;
         let bindings = Bindings::plain(&effect, assets)?;
         // A shape has no materials, and is white.
         effect.set("MaterialDiffuse", [1.0_f32; 4])?;
-        bindings.maps.iter().try_for_each(|(name, _, white)| effect.set_texture(name, white))?;
+        bindings
+            .maps
+            .iter()
+            .try_for_each(|(name, _, white)| effect.set_texture(name, white))?;
         Ok(Self {
             effect,
             mesh: mesh.mesh.clone(),
@@ -96,9 +118,12 @@ impl PlainModel {
         let states = std::mem::replace(recorder.states(), States::direct3d9());
         self.effect.set_standard(standard);
         let drawn = match &self.materials {
-            Some(materials) => materials
-                .draw(recorder, &mut self.effect, 0, |recorder, part| self.mesh.draw_part(recorder, part)),
-            None => recorder.apply(&mut self.effect, 0).and_then(|()| self.mesh.draw(recorder)),
+            Some(materials) => materials.draw(recorder, &mut self.effect, 0, |recorder, part| {
+                self.mesh.draw_part(recorder, part)
+            }),
+            None => recorder
+                .apply(&mut self.effect, 0)
+                .and_then(|()| self.mesh.draw(recorder)),
         };
         *recorder.states() = states;
         drawn

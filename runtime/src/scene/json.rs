@@ -9,9 +9,12 @@ pub(super) const VERSION: u32 = 1;
 pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = with_integers(&text);
-    let keys: Map<String, Value> = serde_json::from_str(&text).map_err(|error| error.to_string())?;
+    let keys: Map<String, Value> =
+        serde_json::from_str(&text).map_err(|error| error.to_string())?;
     match keys.get("version").filter(|&version| *version != VERSION) {
-        Some(version) => Err(format!("in `version`: this fxport reads version {VERSION}, not {version}")),
+        Some(version) => Err(format!(
+            "in `version`: this fxport reads version {VERSION}, not {version}"
+        )),
         None => serde_json::from_str(&text).map_err(|error| error.to_string()),
     }
 }

@@ -67,15 +67,33 @@ impl Materials {
         let mut load = |map: &Map| {
             let loaded = assets.map(scene, model, map);
             if loaded.is_none() {
-                missing.add(Need::File, if let Map::File(name) = map { name } else { "embedded picture" });
+                missing.add(
+                    Need::File,
+                    if let Map::File(name) = map {
+                        name
+                    } else {
+                        "embedded picture"
+                    },
+                );
             }
             loaded
         };
         let maps = bindings.maps.into_iter().map(|(name, pick, otherwise)| {
-            let textures = subsets.iter().map(|(_, material)| pick(material).and_then(&mut load));
-            (name, textures.map(|own| own.unwrap_or_else(|| otherwise.clone())).collect())
+            let textures = subsets
+                .iter()
+                .map(|(_, material)| pick(material).and_then(&mut load));
+            (
+                name,
+                textures
+                    .map(|own| own.unwrap_or_else(|| otherwise.clone()))
+                    .collect(),
+            )
         });
-        Some(Self { numbers: bindings.numbers, maps: maps.collect(), subsets })
+        Some(Self {
+            numbers: bindings.numbers,
+            maps: maps.collect(),
+            subsets,
+        })
     }
 
     /// Keeps only the parameters whose paths pass the test.
@@ -97,8 +115,13 @@ impl Materials {
             for (parameter, count, property) in &self.numbers {
                 effect.set_numbers(parameter, &property(material).to_array()[..*count])?;
             }
-            self.maps.iter().try_for_each(|(name, textures)| effect.set_texture(name, &textures[index]))?;
-            recorder.states().set(State::CullMode, if material.two_sided { Cull::None } else { cull })?;
+            self.maps
+                .iter()
+                .try_for_each(|(name, textures)| effect.set_texture(name, &textures[index]))?;
+            recorder.states().set(
+                State::CullMode,
+                if material.two_sided { Cull::None } else { cull },
+            )?;
             recorder.apply(effect, pass)?;
             draw(recorder, indices.clone())?;
         }

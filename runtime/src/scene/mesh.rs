@@ -24,9 +24,18 @@ const MAX_CELLS: u64 = 1 << 20;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Spelling<MeshObject>")]
 pub(super) enum MeshSource {
-    Shape { shape: Shape, cells: [u32; 2], color: [f32; 4], scale: f32 },
+    Shape {
+        shape: Shape,
+        cells: [u32; 2],
+        color: [f32; 4],
+        scale: f32,
+    },
     File(PathBuf),
-    Vertices { attributes: BTreeMap<String, Vec<Vec<f32>>>, indices: Option<Vec<u32>>, topology: Topology },
+    Vertices {
+        attributes: BTreeMap<String, Vec<Vec<f32>>>,
+        indices: Option<Vec<u32>>,
+        topology: Topology,
+    },
 }
 
 /// A mesh on the device, and what the automatic scene needs to know of it.
@@ -42,15 +51,28 @@ pub(super) struct Uploaded {
 
 impl From<Mesh> for Uploaded {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, framing: None, path: None, subsets: Arc::default() }
+        Self {
+            mesh,
+            framing: None,
+            path: None,
+            subsets: Arc::default(),
+        }
     }
 }
 
 impl Uploaded {
     /// The same mesh with only one of its subsets.
     pub fn subset(self, index: usize) -> Result<Self> {
-        let fault = || Error::scene(format!("the mesh has {} subsets, counted from 0", self.subsets.len()));
-        Ok(Self { subsets: [self.subsets.get(index).ok_or_else(fault)?.clone()].into(), ..self })
+        let fault = || {
+            Error::scene(format!(
+                "the mesh has {} subsets, counted from 0",
+                self.subsets.len()
+            ))
+        };
+        Ok(Self {
+            subsets: [self.subsets.get(index).ok_or_else(fault)?.clone()].into(),
+            ..self
+        })
     }
 }
 
@@ -82,7 +104,12 @@ pub(super) enum Topology {
 
 impl From<Shape> for MeshSource {
     fn from(shape: Shape) -> Self {
-        Self::Shape { shape, cells: shape.usual_cells(), color: [1.0; 4], scale: 1.0 }
+        Self::Shape {
+            shape,
+            cells: shape.usual_cells(),
+            color: [1.0; 4],
+            scale: 1.0,
+        }
     }
 }
 
@@ -104,9 +131,14 @@ impl MeshSource {
             return Ok(Self::File(name.into()));
         }
         let shape = Shape::deserialize(name.into_deserializer());
-        shape.map(Self::from).map_err(|error: serde::de::value::Error| {
-            format!("{}, or a model's or a .json file", error.to_string().replacen("variant", "shape", 1))
-        })
+        shape
+            .map(Self::from)
+            .map_err(|error: serde::de::value::Error| {
+                format!(
+                    "{}, or a model's or a .json file",
+                    error.to_string().replacen("variant", "shape", 1)
+                )
+            })
     }
 
     fn from_object(object: MeshObject) -> Result<Self, String> {
@@ -145,7 +177,13 @@ impl MeshSource {
     }
 
     pub fn is_screen(&self) -> bool {
-        matches!(self, Self::Shape { shape: Shape::Screen, .. })
+        matches!(
+            self,
+            Self::Shape {
+                shape: Shape::Screen,
+                ..
+            }
+        )
     }
 
     /// Whether it has a body, and so cannot stand for a filter's quad.
@@ -161,29 +199,57 @@ impl MeshSource {
     pub fn warning(&self, mesh: &Mesh) -> Option<Diagnostics> {
         let elements = mesh.layout().vertex_elements();
         let semantics = || elements.iter().map(|element| &element.semantic);
-        if semantics()
-            .any(|own| matches!(own, Semantic { usage: Usage::Position | Usage::PositionT, index: 0 }))
-        {
+        if semantics().any(|own| {
+            matches!(
+                own,
+                Semantic {
+                    usage: Usage::Position | Usage::PositionT,
+                    index: 0
+                }
+            )
+        }) {
             return None;
         }
-        let name = if let Self::File(path) = self { &path.display().to_string() } else { "a mesh" };
+        let name = if let Self::File(path) = self {
+            &path.display().to_string()
+        } else {
+            "a mesh"
+        };
         let known = Vec::from_iter(semantics().map(|own| format!("`{own}`"))).join(", ");
         let text = format!("{name} has no `POSITION`, so every position reads 0; it has {known}");
         Some(Diagnostics::from_message(Severity::Warning, text, None))
     }
 
     /// A file's path is ready to open.
-    pub fn upload(&self, device: &wgpu::Device, viewport: [u32; 2], scene: &Scene) -> Result<Uploaded> {
+    pub fn upload(
+        &self,
+        device: &wgpu::Device,
+        viewport: [u32; 2],
+        scene: &Scene,
+    ) -> Result<Uploaded> {
         match self {
-            &Self::Shape { shape, cells, color, scale } => {
+            &Self::Shape {
+                shape,
+                cells,
+                color,
+                scale,
+            } => {
                 let mut model = shape.triangles(cells, color.into(), viewport);
                 model.transform(Mat4::from_scale(Vec3::splat(scale)));
-                let framing = (shape == Shape::Cube).then(|| Framing::of(&model)).flatten();
-                Ok(Uploaded { framing, ..upload_model(device, model)?.into() })
+                let framing = (shape == Shape::Cube)
+                    .then(|| Framing::of(&model))
+                    .flatten();
+                Ok(Uploaded {
+                    framing,
+                    ..upload_model(device, model)?.into()
+                })
             }
-            Self::Vertices { attributes, indices, topology } => {
-                upload_vertices(device, attributes, indices.as_deref(), *topology).map(Uploaded::from)
-            }
+            Self::Vertices {
+                attributes,
+                indices,
+                topology,
+            } => upload_vertices(device, attributes, indices.as_deref(), *topology)
+                .map(Uploaded::from),
             Self::File(path) => {
                 let uploaded = if let Some(decode) = Model::decoder(path) {
                     let model = read_model(scene, path, decode)?;
@@ -208,14 +274,20 @@ impl MeshSource {
 
 pub(super) fn read_model(scene: &Scene, path: &Path, decode: Decoder) -> Result<Model> {
     let bytes = assets::read_mesh_or_scene(scene, path)?;
-    let model = decode(&bytes, &mut |name| assets::read_beside_model(scene, path, name));
+    let model = decode(&bytes, &mut |name| {
+        assets::read_beside_model(scene, path, name)
+    });
     model.map_err(|error| Error::file(path, Error::from(error)))
 }
 
 fn upload_model(device: &wgpu::Device, mut model: Model) -> Result<Mesh> {
     // A buffer cannot be empty, and this triangle covers no pixel.
     if model.indices.is_empty() {
-        model = Model { vertices: vec![Default::default()], indices: vec![0; 3], ..Model::default() };
+        model = Model {
+            vertices: vec![Default::default()],
+            indices: vec![0; 3],
+            ..Model::default()
+        };
     }
     let mut attributes = model.attributes();
     let coordinates = attributes["TEXCOORD0"].clone();
@@ -223,10 +295,20 @@ fn upload_model(device: &wgpu::Device, mut model: Model) -> Result<Mesh> {
     // A scene knows nothing of the model's bones, so every vertex follows the first.
     attributes.remove("BLENDINDICES0");
     attributes.insert("BLENDWEIGHT0".into(), vec![Vec4::X; model.vertices.len()]);
-    let row = |vertex: usize| attributes.values().map(move |values| values[vertex].to_array());
+    let row = |vertex: usize| {
+        attributes
+            .values()
+            .map(move |values| values[vertex].to_array())
+    };
     let rows = Vec::from_iter((0..model.vertices.len()).flat_map(row));
     let semantics = Vec::from_iter(attributes.keys().map(String::as_str));
-    Mesh::interleaved(device, &semantics, &rows, Some(&model.indices), PrimitiveTopology::TriangleList)
+    Mesh::interleaved(
+        device,
+        &semantics,
+        &rows,
+        Some(&model.indices),
+        PrimitiveTopology::TriangleList,
+    )
 }
 
 fn upload_vertices(
@@ -235,10 +317,17 @@ fn upload_vertices(
     indices: Option<&[u32]>,
     topology: Topology,
 ) -> Result<Mesh> {
-    let columns = attributes.iter().map(|(name, rows)| widen(name, rows)).collect::<Result<Vec<_>>>()?;
+    let columns = attributes
+        .iter()
+        .map(|(name, rows)| widen(name, rows))
+        .collect::<Result<Vec<_>>>()?;
     let in_order = 0..columns.first().map_or(0, Vec::len) as u32;
-    let attributes =
-        Vec::from_iter(attributes.keys().map(String::as_str).zip(columns.iter().map(Vec::as_slice)));
+    let attributes = Vec::from_iter(
+        attributes
+            .keys()
+            .map(String::as_str)
+            .zip(columns.iter().map(Vec::as_slice)),
+    );
     let topology = match topology {
         Topology::Triangles => PrimitiveTopology::TriangleList,
         Topology::TriangleStrip => PrimitiveTopology::TriangleStrip,
@@ -246,7 +335,10 @@ fn upload_vertices(
         Topology::LineStrip => PrimitiveTopology::LineStrip,
         Topology::Points => PrimitiveTopology::PointList,
         Topology::TriangleFan => {
-            let list = indices.map_or_else(|| fan_indices(in_order), |fan| fan_indices(fan.iter().copied()));
+            let list = indices.map_or_else(
+                || fan_indices(in_order),
+                |fan| fan_indices(fan.iter().copied()),
+            );
             return Mesh::new(device, &attributes, &list);
         }
     };
@@ -257,7 +349,9 @@ fn upload_vertices(
 fn widen(name: &str, rows: &[Vec<f32>]) -> Result<Vec<[f32; 4]>> {
     let widen = |(vertex, row): (usize, &Vec<f32>)| {
         if !(1..=4).contains(&row.len()) {
-            return Err(Error::geometry(format!("vertex {vertex} of `{name}` must have 1 to 4 numbers")));
+            return Err(Error::geometry(format!(
+                "vertex {vertex} of `{name}` must have 1 to 4 numbers"
+            )));
         }
         let mut value = [0.0, 0.0, 0.0, 1.0];
         value[..row.len()].copy_from_slice(row);

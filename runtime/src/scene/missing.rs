@@ -25,23 +25,35 @@ impl Missing {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&need, names)| names.iter().for_each(|name| self.add(need, name)));
+        other
+            .0
+            .iter()
+            .for_each(|(&need, names)| names.iter().for_each(|name| self.add(need, name)));
     }
 
     pub fn warning(&self) -> Option<Diagnostics> {
         let line = |(need, names): (&Need, &BTreeSet<String>)| {
-            let names =
-                Vec::from_iter(names.iter().map(|name| format!("`{}`", name.escape_debug()))).join(", ");
+            let names = Vec::from_iter(
+                names
+                    .iter()
+                    .map(|name| format!("`{}`", name.escape_debug())),
+            )
+            .join(", ");
             match need {
                 Need::Input => format!("a stand-in picture for {names} (give --input FILE)"),
                 Need::Model => format!("a stand-in model for {names} (give --mesh FILE)"),
-                Need::Texture => format!("a stand-in texture for {names} (give --texture NAME=FILE)"),
+                Need::Texture => {
+                    format!("a stand-in texture for {names} (give --texture NAME=FILE)")
+                }
                 Need::Number => format!("a guessed value for {names} (give --set NAME=1,2,3)"),
                 Need::File => format!("a stand-in for the model's {names} (give -I FOLDER)"),
                 Need::Use => format!("no use for {names} in this technique"),
             }
         };
-        let text = format!("the scene has {}", Vec::from_iter(self.0.iter().map(line)).join("; "));
+        let text = format!(
+            "the scene has {}",
+            Vec::from_iter(self.0.iter().map(line)).join("; ")
+        );
         (!self.0.is_empty()).then(|| Diagnostics::from_message(Severity::Warning, text, None))
     }
 }

@@ -68,16 +68,28 @@ impl Scene {
 
     /// Reads a scene file through the file system of `options`, and keeps them as [`set_options`](Self::set_options) does.
     pub fn load_with(path: impl AsRef<Path>, options: Options) -> Result<Self> {
-        let blank = Self { path: path.as_ref().into(), options, ..Self::default() };
+        let blank = Self {
+            path: path.as_ref().into(),
+            options,
+            ..Self::default()
+        };
         let json = assets::read_mesh_or_scene(&blank, &blank.path)?;
-        let scene = Self { options: blank.options, ..Self::from_json(path, json)? };
-        scene.effect().map_or(Ok(()), |effect| assets::admit_effect(&scene, &effect))?;
+        let scene = Self {
+            options: blank.options,
+            ..Self::from_json(path, json)?
+        };
+        scene
+            .effect()
+            .map_or(Ok(()), |effect| assets::admit_effect(&scene, &effect))?;
         Ok(scene)
     }
 
     /// Reads a scene held in memory. `path` names it in messages, and its files are found from it.
     pub fn from_json(path: impl AsRef<Path>, json: impl AsRef<[u8]>) -> Result<Self> {
-        let mut scene = Self { path: path.as_ref().into(), ..Self::default() };
+        let mut scene = Self {
+            path: path.as_ref().into(),
+            ..Self::default()
+        };
         scene.file = SceneFile::parse(json.as_ref()).map_err(|reason| scene.error(reason))?;
         Ok(scene)
     }
@@ -85,7 +97,11 @@ impl Scene {
     /// The scene that runs an effect's scripts, and guesses a mesh, a camera, values and textures for it.
     pub fn automatic() -> Self {
         Self {
-            file: SceneFile { automatic: true, clear: automatic::BACKGROUND, ..SceneFile::default() },
+            file: SceneFile {
+                automatic: true,
+                clear: automatic::BACKGROUND,
+                ..SceneFile::default()
+            },
             ..Self::default()
         }
     }
@@ -117,13 +133,18 @@ impl Scene {
 
     /// Sets the main effect's technique, by name or index, for the draws that have none of their own.
     pub fn set_technique(&mut self, technique: &str) {
-        self.file.technique =
-            Some(technique.parse().map_or_else(|_| Choice::Name(technique.into()), Choice::Index));
+        self.file.technique = Some(
+            technique
+                .parse()
+                .map_or_else(|_| Choice::Name(technique.into()), Choice::Index),
+        );
     }
 
     /// Whether [`set_technique`](Self::set_technique) reaches any draw.
     pub fn takes_technique(&self) -> bool {
-        any_draw(&self.file.draws, &|draw| draw.effect.is_none() && draw.technique.is_none())
+        any_draw(&self.file.draws, &|draw| {
+            draw.effect.is_none() && draw.technique.is_none()
+        })
     }
 
     /// Whether [`set_mesh`](Self::set_mesh) reaches any draw.
@@ -163,13 +184,19 @@ impl Scene {
     fn resolve(&self, file: impl AsRef<Path>) -> PathBuf {
         let (folder, file) = (self.path.parent().unwrap_or(Path::new("")), file.as_ref());
         // A scene that was written on Windows may have backslashes.
-        file.to_str()
-            .map_or_else(|| folder.join(file), |name| folder.join(name.replace('\\', MAIN_SEPARATOR_STR)))
+        file.to_str().map_or_else(
+            || folder.join(file),
+            |name| folder.join(name.replace('\\', MAIN_SEPARATOR_STR)),
+        )
     }
 
     fn error(&self, reason: impl std::fmt::Display) -> Error {
         let named = !self.path.as_os_str().is_empty();
-        Error::scene(if named { format!("{}: {reason}", self.path.display()) } else { reason.to_string() })
+        Error::scene(if named {
+            format!("{}: {reason}", self.path.display())
+        } else {
+            reason.to_string()
+        })
     }
 }
 

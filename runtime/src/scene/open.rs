@@ -25,7 +25,8 @@ pub fn open(path: &Path, options: &Options) -> Result<CompiledEffect, Diagnostic
     match compile_file(path, options) {
         Err(first) if first.found_no_effect() => {
             // A fault without a place is that there is no `main`, and the first message says more.
-            let has_place = |second: &Diagnostics| second.errors().iter().any(|own| own.location().is_some());
+            let has_place =
+                |second: &Diagnostics| second.errors().iter().any(|own| own.location().is_some());
             let bare = compile_file(path, &options.clone().entry("main", "ps_3_0"));
             bare.map_err(|second| if has_place(&second) { second } else { first })
         }
@@ -44,14 +45,30 @@ impl Scene {
     /// The other subsets keep the main effect. Files are read with the scene's [options](Self::set_options).
     pub fn set_model(&mut self, path: &Path) -> Result<()> {
         let path = absolute(path);
-        let decode = Model::decoder(&path).ok_or_else(|| Error::file(&path, "this is no model's ending"))?;
+        let decode =
+            Model::decoder(&path).ok_or_else(|| Error::file(&path, "this is no model's ending"))?;
         let model = read_model(self, &path, decode)?;
-        if model.subsets.iter().any(|subset| subset.material.effect.is_some()) {
+        if model
+            .subsets
+            .iter()
+            .any(|subset| subset.material.effect.is_some())
+        {
             self.file.draws.clear();
-            for (index, subset) in model.subsets.iter().enumerate().filter(|(_, own)| !own.indices.is_empty())
+            for (index, subset) in model
+                .subsets
+                .iter()
+                .enumerate()
+                .filter(|(_, own)| !own.indices.is_empty())
             {
-                let mut draw = DrawFile { subset: Some(index), ..DrawFile::default() };
-                subset.material.effect.iter().try_for_each(|own| self.instantiate(&path, own, &mut draw))?;
+                let mut draw = DrawFile {
+                    subset: Some(index),
+                    ..DrawFile::default()
+                };
+                subset
+                    .material
+                    .effect
+                    .iter()
+                    .try_for_each(|own| self.instantiate(&path, own, &mut draw))?;
                 self.file.draws.push(draw);
             }
         }
@@ -60,23 +77,34 @@ impl Scene {
     }
 
     /// A default that suits none of the effect's parameters is passed over, as the SDK's viewer did.
-    fn instantiate(&mut self, model: &Path, instance: &EffectInstance, draw: &mut DrawFile) -> Result<()> {
+    fn instantiate(
+        &mut self,
+        model: &Path,
+        instance: &EffectInstance,
+        draw: &mut DrawFile,
+    ) -> Result<()> {
         let sources = self.options.source_map(model);
-        let find =
-            |name: &str| nearby(name, |name| sources.read_resource(name)).map(|(path, _)| absolute(&path));
+        let find = |name: &str| {
+            nearby(name, |name| sources.read_resource(name)).map(|(path, _)| absolute(&path))
+        };
         let Ok(file) = find(&instance.file) else {
             self.missing.add(Need::File, &instance.file);
             return Ok(());
         };
         if !self.model_effects.contains_key(&file) {
-            self.model_effects.insert(file.clone(), Effect::new(compile_file(&file, &self.options)?));
+            self.model_effects.insert(
+                file.clone(),
+                Effect::new(compile_file(&file, &self.options)?),
+            );
         }
         let effect = &self.model_effects[&file];
         for (name, default) in &instance.defaults {
             let mut numbers = match default {
                 EffectDefault::Floats(numbers) => numbers.clone(),
                 &EffectDefault::Dword(number) => vec![number as i32 as f32],
-                EffectDefault::String(texture) if texture.is_empty() || effect.texture(name).is_err() => {
+                EffectDefault::String(texture)
+                    if texture.is_empty() || effect.texture(name).is_err() =>
+                {
                     continue;
                 }
                 EffectDefault::String(texture) => {
@@ -88,8 +116,9 @@ impl Scene {
                 }
             };
             numbers.truncate(effect.numbers(name).map_or(0, |own| own.len()));
-            draw.parameters
-                .extend((!numbers.is_empty()).then(|| (name.clone(), ParameterValue::constant(numbers))));
+            draw.parameters.extend(
+                (!numbers.is_empty()).then(|| (name.clone(), ParameterValue::constant(numbers))),
+            );
         }
         draw.effect = Some(file);
         Ok(())
@@ -97,12 +126,17 @@ impl Scene {
 
     /// Sets a parameter's leading numbers in every draw of the main effect, or of a model's effects that have it.
     pub fn set_parameter(&mut self, path: &str, numbers: &[f64]) -> Result<()> {
-        let value = ParameterValue::Numbers { start: numbers.into(), rate: Vec::new() };
+        let value = ParameterValue::Numbers {
+            start: numbers.into(),
+            rate: Vec::new(),
+        };
         let is_shared = self.steer(
             |effect| effect.parameter(path).map(drop),
             |draw| drop(draw.parameters.insert(path.into(), value.clone())),
         )?;
-        self.file.parameters.extend(is_shared.then(|| (path.into(), value)));
+        self.file
+            .parameters
+            .extend(is_shared.then(|| (path.into(), value)));
         Ok(())
     }
 
@@ -113,7 +147,9 @@ impl Scene {
             |effect| Slot::find(effect, key).map(drop),
             |draw| drop(draw.textures.insert(key.into(), source.clone())),
         )?;
-        self.file.textures.extend(is_shared.then(|| (key.into(), source)));
+        self.file
+            .textures
+            .extend(is_shared.then(|| (key.into(), source)));
         Ok(())
     }
 
@@ -129,7 +165,11 @@ impl Scene {
         let (mut steps, mut is_taken) = (Vec::from_iter(&mut self.file.draws), false);
         let mut fault = Error::scene("no draw of the scene has the main effect");
         while let Some(step) = steps.pop() {
-            let takes = match step.effect.as_ref().map(|file| self.model_effects.get(file)) {
+            let takes = match step
+                .effect
+                .as_ref()
+                .map(|file| self.model_effects.get(file))
+            {
                 _ if step.copy.is_some() || step.swap.is_some() => false,
                 _ if step.repeat.is_some() => {
                     steps.extend(&mut step.draws);
@@ -154,6 +194,8 @@ pub(super) fn absolute(path: &Path) -> PathBuf {
 }
 
 fn named(path: &Path) -> Result<TextureSource> {
-    let name = path.to_str().ok_or_else(|| Error::file(path, "a scene can name only files in UTF-8"))?;
+    let name = path
+        .to_str()
+        .ok_or_else(|| Error::file(path, "a scene can name only files in UTF-8"))?;
     Ok(TextureSource::Named(name.into()))
 }

@@ -45,20 +45,32 @@ impl Player {
         Self::with(self.context.fork(), self.assets.renewed(), scene, effect)
     }
 
-    fn with(mut context: Context, mut assets: Assets, scene: &Scene, effect: &Effect) -> Result<Self> {
+    fn with(
+        mut context: Context,
+        mut assets: Assets,
+        scene: &Scene,
+        effect: &Effect,
+    ) -> Result<Self> {
         let mut painter = Painter::new(context.device())?;
         let effect = assets.adopt(scene, effect.clone())?;
         let staging = match scene.file.automatic {
             true => automatic::audition(scene, &effect, &mut assets, &mut context, &mut painter),
             false => Staging::default(),
         };
-        let stage = Stage::new(scene, &effect, &mut assets, staging).map_err(|error| match error {
-            Error::Scene { message, .. } => scene.error(message),
-            _ => error,
-        })?;
-        let (time, frame_time) = (automatic::start_time(scene).into(), f64::from(scene.frame_rate()).recip());
+        let stage =
+            Stage::new(scene, &effect, &mut assets, staging).map_err(|error| match error {
+                Error::Scene { message, .. } => scene.error(message),
+                _ => error,
+            })?;
+        let (time, frame_time) = (
+            automatic::start_time(scene).into(),
+            f64::from(scene.frame_rate()).recip(),
+        );
         let mut missing = scene.missing.clone();
-        stage.draws.iter().for_each(|draw| missing.merge(&draw.missing));
+        stage
+            .draws
+            .iter()
+            .for_each(|draw| missing.merge(&draw.missing));
         Ok(Self {
             context,
             painter,
@@ -104,7 +116,8 @@ impl Player {
         let (picture, to) = (&self.stage.targets[0].texture, Attachment::of_host(to));
         let paint = Paint::copy(picture, to.size());
         submit(&self.assets.device, |encoder| {
-            self.painter.fill(&mut self.context, encoder, paint, Some(picture), to)
+            self.painter
+                .fill(&mut self.context, encoder, paint, Some(picture), to)
         })
     }
 
@@ -120,7 +133,11 @@ impl Player {
 
     /// The camera that the draws share, if they have one.
     pub fn camera(&self) -> Option<Camera> {
-        self.stage.draws.iter().filter(|draw| draw.follows_camera).find_map(|draw| draw.camera)
+        self.stage
+            .draws
+            .iter()
+            .filter(|draw| draw.follows_camera)
+            .find_map(|draw| draw.camera)
     }
 
     /// Sets the camera of the draws that have none of their own.
@@ -134,7 +151,11 @@ impl Player {
 
     /// The main effect as its first draw has it, with the technique and values that the scene chose.
     pub fn effect(&self) -> Option<&Effect> {
-        self.stage.draws.iter().find(|draw| draw.is_main).map(|draw| &draw.effect)
+        self.stage
+            .draws
+            .iter()
+            .find(|draw| draw.is_main)
+            .map(|draw| &draw.effect)
     }
 
     /// Sets a parameter's leading numbers in every draw of the main effect, whatever the scene says.
@@ -143,7 +164,10 @@ impl Player {
             draw.effect.set_numbers(path, numbers)?;
             draw.release(path);
             draw.values.retain(|(own, _)| own.path() != path);
-            draw.values.push((draw.effect.parameter(path)?, ParameterValue::constant(numbers)));
+            draw.values.push((
+                draw.effect.parameter(path)?,
+                ParameterValue::constant(numbers),
+            ));
             Ok(())
         })
     }
@@ -154,7 +178,8 @@ impl Player {
             let slot = Slot::find(&draw.effect, key)?;
             draw.release(key);
             draw.textures.retain(|(own, _)| *own != slot);
-            draw.textures.push((slot, Binding::Texture(texture.clone())));
+            draw.textures
+                .push((slot, Binding::Texture(texture.clone())));
             Ok(())
         })
     }
@@ -164,12 +189,14 @@ impl Player {
     /// A port is so drawn in the very scene that was guessed for its original.
     pub fn replace_effect(&mut self, other: &Effect) -> Result<()> {
         let device = self.assets.device.clone();
-        self.main_draws().try_for_each(|draw| draw.replace_effect(&device, other.clone()))
+        self.main_draws()
+            .try_for_each(|draw| draw.replace_effect(&device, other.clone()))
     }
 
     /// Sets a state that the draws of the main effect start from.
     pub fn set_state(&mut self, state: State, index: u32, value: &[f64]) -> Result<()> {
-        self.main_draws().try_for_each(|draw| draw.states.set_at(state, index, value))
+        self.main_draws()
+            .try_for_each(|draw| draw.states.set_at(state, index, value))
     }
 
     /// Whether pixel centres lie on whole coordinates; see [`Context::set_half_pixel`].
@@ -204,7 +231,13 @@ impl Player {
             [only] => only.host,
             _ => scene.file.host,
         };
-        Ok(print::scene(&scene.file, effect, host, automatic::start_time(scene), &draws))
+        Ok(print::scene(
+            &scene.file,
+            effect,
+            host,
+            automatic::start_time(scene),
+            &draws,
+        ))
     }
 
     /// The effects and their includes, and the meshes and images that they or the scene name.

@@ -35,11 +35,14 @@ pub(super) fn scene(
         [only] if only.subset.is_none() => draw(only),
         _ => json!({"draws": Vec::from_iter(draws.iter().map(|own| draw(own)))}),
     };
-    rest.as_object().into_iter().flatten().for_each(|(key, value)| {
-        if !value.is_null() {
-            scene[key] = value.clone();
-        }
-    });
+    rest.as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, value)| {
+            if !value.is_null() {
+                scene[key] = value.clone();
+            }
+        });
     text(&scene, "") + "\n"
 }
 
@@ -78,7 +81,11 @@ fn path(path: &Path) -> Value {
 }
 
 fn list(numbers: &[f64]) -> Value {
-    if let [only] = numbers { json!(only) } else { json!(numbers) }
+    if let [only] = numbers {
+        json!(only)
+    } else {
+        json!(numbers)
+    }
 }
 
 fn parameter(value: &ParameterValue) -> Value {
@@ -93,7 +100,12 @@ fn parameter(value: &ParameterValue) -> Value {
 
 fn semantic(meaning: Meaning) -> String {
     match meaning {
-        Meaning::Matrix { first, last, inverse, transpose } => {
+        Meaning::Matrix {
+            first,
+            last,
+            inverse,
+            transpose,
+        } => {
             let endings = [(inverse, "Inverse"), (transpose, "Transpose")]
                 .map(|(has, word)| if has { word } else { "" });
             ["World", "View", "Projection"][first..=last].concat() + &endings.concat()
@@ -109,26 +121,35 @@ fn semantic(meaning: Meaning) -> String {
 /// Leaves out empty keys, keeps numbers short, and gives lines of their own only to what holds objects.
 fn text(value: &Value, margin: &str) -> String {
     let inner = format!("{margin}  ");
-    let is_empty = |own: &Value| own.is_null() || own.as_object().is_some_and(|keys| keys.is_empty());
+    let is_empty =
+        |own: &Value| own.is_null() || own.as_object().is_some_and(|keys| keys.is_empty());
     let (items, [open, close], is_long) = match value {
         Value::Number(number) if number.is_f64() => {
             return (number.as_f64().unwrap_or(0.0) as f32).to_string();
         }
         Value::Array(items) => {
             let is_long = items.iter().any(Value::is_object);
-            (Vec::from_iter(items.iter().map(|own| text(own, &inner))), ['[', ']'], is_long)
+            (
+                Vec::from_iter(items.iter().map(|own| text(own, &inner))),
+                ['[', ']'],
+                is_long,
+            )
         }
         Value::Object(keys) => {
             let kept = keys.iter().filter(|(_, own)| !is_empty(own));
-            let items =
-                Vec::from_iter(kept.map(|(key, own)| format!("{}: {}", json!(key), text(own, &inner))));
+            let items = Vec::from_iter(
+                kept.map(|(key, own)| format!("{}: {}", json!(key), text(own, &inner))),
+            );
             let is_long = margin.len() <= 2 && items.len() > 1 || items.concat().len() > 80;
             (items, ['{', '}'], is_long)
         }
         _ => return value.to_string(),
     };
     match is_long {
-        true => format!("{open}\n{inner}{}\n{margin}{close}", items.join(&format!(",\n{inner}"))),
+        true => format!(
+            "{open}\n{inner}{}\n{margin}{close}",
+            items.join(&format!(",\n{inner}"))
+        ),
         false => format!("{open}{}{close}", items.join(", ")),
     }
 }

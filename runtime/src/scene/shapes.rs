@@ -33,7 +33,8 @@ impl Shape {
 
     pub fn triangles(self, cells: [u32; 2], color: Vec4, viewport: [u32; 2]) -> Model {
         let mut mesh = Model::default();
-        let mut patch = |place: &dyn Fn(Vec2) -> [Vec3; 3]| add_patch(&mut mesh, cells, color, place);
+        let mut patch =
+            |place: &dyn Fn(Vec2) -> [Vec3; 3]| add_patch(&mut mesh, cells, color, place);
         let half_pixel = Vec3::new(-1.0 / viewport[0] as f32, 1.0 / viewport[1] as f32, 0.0);
         match self {
             Self::Screen => patch(&plane(half_pixel, Vec3::X, -Vec3::Y)),
@@ -42,11 +43,16 @@ impl Shape {
             Self::Radial => patch(&|uv| {
                 let (sin, cos) = (uv.x.fract() * TAU).sin_cos();
                 let ring = (uv.y * cells[1] as f32).round();
-                [Vec3::new(cos, sin, ring), Vec3::new(-sin, 0.0, cos), Vec3::new(cos, 0.0, sin)]
+                [
+                    Vec3::new(cos, sin, ring),
+                    Vec3::new(-sin, 0.0, cos),
+                    Vec3::new(cos, 0.0, sin),
+                ]
             }),
             Self::Sphere => patch(&|uv| {
                 // The seam is at the back.
-                let ((sin, cos), (radius, height)) = ((uv.x.fract() * TAU).sin_cos(), (uv.y * PI).sin_cos());
+                let ((sin, cos), (radius, height)) =
+                    ((uv.x.fract() * TAU).sin_cos(), (uv.y * PI).sin_cos());
                 let outward = Vec3::new(-sin, 0.0, cos);
                 [
                     outward * radius + Vec3::Y * height,
@@ -56,7 +62,10 @@ impl Shape {
             }),
             Self::Cube => {
                 let sides = [Vec3::X, Vec3::Z, -Vec3::X, -Vec3::Z].map(|across| (across, -Vec3::Y));
-                for (across, down) in sides.into_iter().chain([(Vec3::X, -Vec3::Z), (Vec3::X, Vec3::Z)]) {
+                for (across, down) in sides
+                    .into_iter()
+                    .chain([(Vec3::X, -Vec3::Z), (Vec3::X, Vec3::Z)])
+                {
                     patch(&plane(across.cross(down), across, down));
                 }
             }
@@ -66,16 +75,28 @@ impl Shape {
 }
 
 fn plane(centre: Vec3, across: Vec3, down: Vec3) -> impl Fn(Vec2) -> [Vec3; 3] {
-    move |uv| [centre + across * (2.0 * uv.x - 1.0) + down * (2.0 * uv.y - 1.0), across, down]
+    move |uv| {
+        [
+            centre + across * (2.0 * uv.x - 1.0) + down * (2.0 * uv.y - 1.0),
+            across,
+            down,
+        ]
+    }
 }
 
 /// `place` gives the position, tangent and binormal.
-fn add_patch(mesh: &mut Model, [across, down]: [u32; 2], color: Vec4, place: &dyn Fn(Vec2) -> [Vec3; 3]) {
+fn add_patch(
+    mesh: &mut Model,
+    [across, down]: [u32; 2],
+    color: Vec4,
+    place: &dyn Fn(Vec2) -> [Vec3; 3],
+) {
     let width = across + 1;
     for (row, column) in (0..=down).flat_map(|row| (0..=across).map(move |column| (row, column))) {
         if row < down && column < across {
             let corner = mesh.vertices.len() as u32;
-            mesh.indices.extend([0, 1, width, width, 1, width + 1].map(|offset| corner + offset));
+            mesh.indices
+                .extend([0, 1, width, width, 1, width + 1].map(|offset| corner + offset));
         }
         let uv = Vec2::new(column as f32 / across as f32, row as f32 / down as f32);
         let [position, tangent, binormal] = place(uv);

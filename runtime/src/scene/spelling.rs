@@ -23,7 +23,11 @@ pub(super) struct NoObject {}
 
 /// The numbers, if there are exactly `N`.
 pub(super) fn exactly<const N: usize>(numbers: &[f64]) -> Option<[f32; N]> {
-    Some(<[f64; N]>::try_from(numbers).ok()?.map(|number| number as f32))
+    Some(
+        <[f64; N]>::try_from(numbers)
+            .ok()?
+            .map(|number| number as f32),
+    )
 }
 
 impl<'de, Object: Deserialize<'de>> Deserialize<'de> for Spelling<Object> {

@@ -56,18 +56,26 @@ pub(super) struct Frame<'a> {
 }
 
 impl Stage {
-    pub fn new(scene: &Scene, effect: &Effect, assets: &mut Assets, staging: Staging) -> Result<Self> {
+    pub fn new(
+        scene: &Scene,
+        effect: &Effect,
+        assets: &mut Assets,
+        staging: Staging,
+    ) -> Result<Self> {
         scene.file.check().map_err(Error::scene)?;
         let mut stage = Self {
-            targets: submit(&assets.device, |encoder| NamedTargets::new(scene, &assets.device, encoder))?,
+            targets: submit(&assets.device, |encoder| {
+                NamedTargets::new(scene, &assets.device, encoder)
+            })?,
             draws: Vec::new(),
             steps: Vec::new(),
             depths: StandIns::default(),
             clear: scene.file.clear,
             is_opaque: scene.file.automatic,
         };
-        let mut make =
-            |own: &DrawFile, targets: &NamedTargets| Draw::new(scene, own, effect, targets, assets, staging);
+        let mut make = |own: &DrawFile, targets: &NamedTargets| {
+            Draw::new(scene, own, effect, targets, assets, staging)
+        };
         stage.steps = match &scene.file.draws[..] {
             [only] if *only == DrawFile::default() => vec![stage.step(only, &mut make)?],
             draws => stage.steps(draws, &mut make)?,
@@ -80,7 +88,10 @@ impl Stage {
         steps: &[DrawFile],
         make: &mut impl FnMut(&DrawFile, &NamedTargets) -> Result<Draw>,
     ) -> Result<Vec<Step>> {
-        let step = |(index, own)| self.step(own, make).map_err(within(format_args!("draws[{index}]")));
+        let step = |(index, own)| {
+            self.step(own, make)
+                .map_err(within(format_args!("draws[{index}]")))
+        };
         steps.iter().enumerate().map(step).collect()
     }
 
@@ -117,13 +128,30 @@ impl Stage {
         elapsed: f32,
     ) -> Result<()> {
         submit(&context.device().clone(), |encoder| {
-            let Self { targets, depths, .. } = self;
+            let Self {
+                targets, depths, ..
+            } = self;
             depths.clear(encoder, Clear::DEPTH_STENCIL);
             Surface::only(targets[0].attachment()).clear(encoder, Clear::all(self.clear));
-            let mut frame = Frame { context, encoder, painter, targets, depths, number, time, elapsed };
+            let mut frame = Frame {
+                context,
+                encoder,
+                painter,
+                targets,
+                depths,
+                number,
+                time,
+                elapsed,
+            };
             frame.run(&self.steps, &mut self.draws)?;
             if self.is_opaque {
-                painter.fill(context, encoder, Paint::MakeOpaque, None, self.targets[0].attachment())?;
+                painter.fill(
+                    context,
+                    encoder,
+                    Paint::MakeOpaque,
+                    None,
+                    self.targets[0].attachment(),
+                )?;
             }
             Ok(())
         })
@@ -153,11 +181,14 @@ impl Frame<'_> {
                     let target = self.targets[to].attachment();
                     let source = self.readable(from, &Surface::only(target.clone()))?;
                     let paint = Paint::copy(&source, target.size());
-                    self.painter.fill(self.context, self.encoder, paint, Some(&source), target)?;
+                    self.painter
+                        .fill(self.context, self.encoder, paint, Some(&source), target)?;
                     self.finish_target(to)?;
                 }
                 Step::Swap([first, second]) => self.targets.targets.swap(first, second),
-                Step::Repeat(rounds, ref steps) => (0..rounds).try_for_each(|_| self.run(steps, draws))?,
+                Step::Repeat(rounds, ref steps) => {
+                    (0..rounds).try_for_each(|_| self.run(steps, draws))?
+                }
             }
         }
         Ok(())
@@ -167,10 +198,16 @@ impl Frame<'_> {
         let first = self.targets[colors[0]].attachment();
         let depth = match depth {
             Some(index) => self.targets[index].attachment(),
-            None => self.depths.fitting(self.context.device(), self.encoder, None, &first)?,
+            None => self
+                .depths
+                .fitting(self.context.device(), self.encoder, None, &first)?,
         };
-        let colors = std::array::from_fn(|slot| Some(self.targets[*colors.get(slot)?].attachment()));
-        Ok(Surface { colors, depth: Some(depth) })
+        let colors =
+            std::array::from_fn(|slot| Some(self.targets[*colors.get(slot)?].attachment()));
+        Ok(Surface {
+            colors,
+            depth: Some(depth),
+        })
     }
 
     /// A target's texture, or a copy if it is being drawn to.
@@ -191,15 +228,23 @@ impl Frame<'_> {
 
 impl NamedTargets {
     fn new(scene: &Scene, device: &wgpu::Device, encoder: &mut CommandEncoder) -> Result<Self> {
-        let picture = TargetFile { format: scene.file.format, ..TargetFile::default() };
+        let picture = TargetFile {
+            format: scene.file.format,
+            ..TargetFile::default()
+        };
         let all = || {
             [(OUTPUT, &picture)]
                 .into_iter()
                 .chain(scene.file.targets.iter().map(|(name, own)| (&**name, own)))
         };
         let bytes = all().map(|(_, own)| own.shape(scene.size()).bytes()).sum();
-        Error::check_limit(|| "the size in bytes of the scene's targets".into(), bytes, MAX_TARGET_BYTES)?;
-        let targets = all().map(|(_, own)| Target::new(device, encoder, own.shape(scene.size()), own.clear));
+        Error::check_limit(
+            || "the size in bytes of the scene's targets".into(),
+            bytes,
+            MAX_TARGET_BYTES,
+        )?;
+        let targets =
+            all().map(|(_, own)| Target::new(device, encoder, own.shape(scene.size()), own.clear));
         Ok(Self {
             names: all().map(|(name, _)| name.into()).collect(),
             targets: targets.collect::<Result<_>>()?,
@@ -208,16 +253,24 @@ impl NamedTargets {
 
     pub fn find(&self, name: &str) -> Result<usize> {
         let found = self.names.iter().position(|own| own == name);
-        found.ok_or_else(|| Error::scene(unknown("target", name, self.names.iter().map(String::as_str))))
+        found.ok_or_else(|| {
+            Error::scene(unknown(
+                "target",
+                name,
+                self.names.iter().map(String::as_str),
+            ))
+        })
     }
 
     pub fn color(&self, name: &str) -> Result<usize> {
-        let found = Some(self.find(name)?).filter(|&index| self[index].shape.format != Format::Depth);
+        let found =
+            Some(self.find(name)?).filter(|&index| self[index].shape.format != Format::Depth);
         found.ok_or_else(|| Error::scene(format!("`{name}` is not a colour target")))
     }
 
     pub fn depth(&self, name: &str) -> Result<usize> {
-        let found = Some(self.find(name)?).filter(|&index| self[index].shape.format == Format::Depth);
+        let found =
+            Some(self.find(name)?).filter(|&index| self[index].shape.format == Format::Depth);
         found.ok_or_else(|| Error::scene(format!("`{name}` is not a depth target")))
     }
 }

@@ -17,7 +17,9 @@ pub(super) fn apply(values: &StateValues, states: &mut States) -> Result<()> {
             Spelling::Text(text) => {
                 states.set_at(state, index, state.value_named(text).map_err(Error::scene)?)?
             }
-            Spelling::Object(_) => return Err(Error::scene(format!("`{key}` takes numbers or a name"))),
+            Spelling::Object(_) => {
+                return Err(Error::scene(format!("`{key}` takes numbers or a name")));
+            }
         }
     }
     Ok(())

@@ -73,14 +73,20 @@ impl TryFrom<Spelling<Recipe>> for TextureSource {
         match spelling {
             Spelling::Text(name) => Ok(Self::Named(name)),
             Spelling::Object(recipe) => recipe.check().map(|()| Self::Generated(recipe)),
-            Spelling::Numbers(_) => Err("expected a file, a target or an object with `generate`".into()),
+            Spelling::Numbers(_) => {
+                Err("expected a file, a target or an object with `generate`".into())
+            }
         }
     }
 }
 
 impl Recipe {
     pub fn new(generate: Pattern, size: &[u32]) -> Self {
-        Self { generate, size: Some(size.into()), ..Self::default() }
+        Self {
+            generate,
+            size: Some(size.into()),
+            ..Self::default()
+        }
     }
 
     fn check(&self) -> Result<(), String> {
@@ -90,14 +96,25 @@ impl Recipe {
         let strays = [
             ("seed", self.seed.is_some() && !is_noise),
             ("octaves", self.octaves.is_some() && !is_noise),
-            ("cells", self.cells.is_some() && !is_noise && pattern != Checker),
+            (
+                "cells",
+                self.cells.is_some() && !is_noise && pattern != Checker,
+            ),
             ("strength", self.strength.is_some() && pattern != Normals),
-            ("colors", self.colors.is_some() && self.usual_colors().is_empty() && pattern != Pattern::Texels),
+            (
+                "colors",
+                self.colors.is_some()
+                    && self.usual_colors().is_empty()
+                    && pattern != Pattern::Texels,
+            ),
             ("along", self.along.is_some() && pattern != Gradient),
             ("sun", self.sun.is_some() && pattern != Sky),
         ];
         let texels = self.texel_count();
-        let colors = self.colors.as_ref().map_or(self.usual_colors().len(), Vec::len) as u64;
+        let colors = self
+            .colors
+            .as_ref()
+            .map_or(self.usual_colors().len(), Vec::len) as u64;
         let wanted = match pattern {
             Gradient => colors.max(2),
             Pattern::Texels => texels,
@@ -105,10 +122,16 @@ impl Recipe {
         };
         Err(match strays.into_iter().find(|&(_, is_stray)| is_stray) {
             Some((key, _)) => format!("this kind of texture takes no `{key}`"),
-            None if !(2..=3).contains(&size.len()) => "a texture's `size` is two numbers or three".into(),
-            None if pattern == Sky && size != [size[0]; 2] => "a sky's `size` is two equal numbers".into(),
+            None if !(2..=3).contains(&size.len()) => {
+                "a texture's `size` is two numbers or three".into()
+            }
+            None if pattern == Sky && size != [size[0]; 2] => {
+                "a sky's `size` is two equal numbers".into()
+            }
             None if !(1..=MAX_TEXELS).contains(&texels) => {
-                format!("a generated texture has 1 to {MAX_TEXELS} texels, on all its faces together")
+                format!(
+                    "a generated texture has 1 to {MAX_TEXELS} texels, on all its faces together"
+                )
             }
             None if colors != wanted => format!("this texture needs {wanted} `colors`"),
             None if !(1..=MAX_CELLS).contains(&self.cells.unwrap_or(1)) => {
@@ -123,11 +146,19 @@ impl Recipe {
 
     pub fn texel_count(&self) -> u64 {
         let faces = if self.generate == Pattern::Sky { 6 } else { 1 };
-        self.size().iter().fold(faces, |count, &side| count.saturating_mul(side.into()))
+        self.size()
+            .iter()
+            .fold(faces, |count, &side| count.saturating_mul(side.into()))
     }
 
     fn size(&self) -> &[u32] {
-        self.size.as_deref().unwrap_or(if self.generate == Pattern::Solid { &[1, 1] } else { &[256, 256] })
+        self.size
+            .as_deref()
+            .unwrap_or(if self.generate == Pattern::Solid {
+                &[1, 1]
+            } else {
+                &[256, 256]
+            })
     }
 
     fn usual_colors(&self) -> &'static [[f32; 4]] {
@@ -135,7 +166,11 @@ impl Recipe {
             Pattern::Checker => &[[0.9, 0.9, 0.9, 1.0], [0.2, 0.2, 0.2, 1.0]],
             Pattern::Gradient => &[[0.0, 0.0, 0.0, 1.0], [1.0; 4]],
             Pattern::Solid => &[[1.0; 4]],
-            Pattern::Sky => &[[0.15, 0.35, 0.8, 1.0], [0.8, 0.85, 0.9, 1.0], [0.3, 0.26, 0.2, 1.0]],
+            Pattern::Sky => &[
+                [0.15, 0.35, 0.8, 1.0],
+                [0.8, 0.85, 0.9, 1.0],
+                [0.3, 0.26, 0.2, 1.0],
+            ],
             Pattern::Noise | Pattern::Normals | Pattern::Picture | Pattern::Texels => &[],
         }
     }
@@ -158,7 +193,11 @@ impl Recipe {
         };
         let size = [sides[0], sides[1], sides.get(2).copied().unwrap_or(1)];
         let image = Image::from_fn(kind, size, precision, |position| self.texel(position, size))?;
-        Ok(if self.mips == Some(false) { image } else { image.with_mips() })
+        Ok(if self.mips == Some(false) {
+            image
+        } else {
+            image.with_mips()
+        })
     }
 
     fn texel(&self, position: [u32; 3], size: [u32; 3]) -> [f32; 4] {
@@ -175,10 +214,20 @@ impl Recipe {
             Pattern::Normals => normal(noise, point, self.strength.unwrap_or(1.0)),
             Pattern::Checker => {
                 let cells = self.cells.unwrap_or(8) as f32;
-                colors[point.iter().map(|along| (along * cells) as usize).sum::<usize>() % 2]
+                colors[point
+                    .iter()
+                    .map(|along| (along * cells) as usize)
+                    .sum::<usize>()
+                    % 2]
             }
             Pattern::Gradient => {
-                let radius = || point.iter().map(|along| (2.0 * along - 1.0).powi(2)).sum::<f32>().sqrt();
+                let radius = || {
+                    point
+                        .iter()
+                        .map(|along| (2.0 * along - 1.0).powi(2))
+                        .sum::<f32>()
+                        .sqrt()
+                };
                 match self.along.unwrap_or(Along::U) {
                     Along::U => ramp(colors, point[0]).into(),
                     Along::V => ramp(colors, point[1]).into(),
@@ -188,8 +237,14 @@ impl Recipe {
             Pattern::Solid => colors[0],
             Pattern::Sky => {
                 let [s, t] = [0, 1].map(|axis| f64::from(2.0 * centre[axis] - 1.0));
-                let direction = Vec3::from(cube_direction(position[2] as usize, s, t).map(|own| own as f32));
-                sky(colors, direction.normalize(), self.sun.unwrap_or([0.4, 0.5, 0.75]).into()).into()
+                let direction =
+                    Vec3::from(cube_direction(position[2] as usize, s, t).map(|own| own as f32));
+                sky(
+                    colors,
+                    direction.normalize(),
+                    self.sun.unwrap_or([0.4, 0.5, 0.75]).into(),
+                )
+                .into()
             }
             Pattern::Picture => landscape(Vec2::new(point[0], point[1])).into(),
             Pattern::Texels => {
@@ -215,7 +270,9 @@ fn normal(noise: Noise, point: &[f32], strength: f32) -> [f32; 4] {
     let here = height(0.0, 0.0);
     let fall = (here - Vec2::new(height(step, 0.0), height(0.0, step))) * strength
         / (2.0 * step * noise.cells as f32);
-    (fall.extend(1.0).normalize() * 0.5 + 0.5).extend(here).into()
+    (fall.extend(1.0).normalize() * 0.5 + 0.5)
+        .extend(here)
+        .into()
 }
 
 fn sky(colors: &[[f32; 4]], direction: Vec3, sun: Vec3) -> Vec4 {
@@ -230,7 +287,11 @@ fn sky(colors: &[[f32; 4]], direction: Vec3, sun: Vec3) -> Vec4 {
 
 /// A sunset over hills and a chequered field, with a red house.
 fn landscape(point: Vec2) -> Vec4 {
-    const SKY: &[[f32; 4]] = &[[0.1, 0.25, 0.7, 1.0], [0.4, 0.6, 0.9, 1.0], [1.0, 0.65, 0.35, 1.0]];
+    const SKY: &[[f32; 4]] = &[
+        [0.1, 0.25, 0.7, 1.0],
+        [0.4, 0.6, 0.9, 1.0],
+        [1.0, 0.65, 0.35, 1.0],
+    ];
     const HORIZON: f32 = 0.62;
     let Vec2 { x, y } = point;
     let house = (x - 0.3).abs();
@@ -246,8 +307,13 @@ fn landscape(point: Vec2) -> Vec4 {
         Vec3::new(0.12, 0.08, 0.1)
     } else if y > HORIZON {
         let distance = (y - HORIZON + 0.12).recip();
-        let is_light = (((x - 0.5) * distance * 2.0).floor() + (distance * 1.5).floor()) % 2.0 == 0.0;
-        if is_light { Vec3::new(0.55, 0.75, 0.2) } else { Vec3::new(0.1, 0.4, 0.15) }
+        let is_light =
+            (((x - 0.5) * distance * 2.0).floor() + (distance * 1.5).floor()) % 2.0 == 0.0;
+        if is_light {
+            Vec3::new(0.55, 0.75, 0.2)
+        } else {
+            Vec3::new(0.1, 0.4, 0.15)
+        }
     } else if y > ridge(13.0, 0.035) {
         Vec3::new(0.1, 0.25, 0.3)
     } else if y > ridge(7.0, 0.085) {

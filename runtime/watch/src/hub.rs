@@ -63,32 +63,55 @@ impl Hub {
         let folders = Arc::new(Mutex::new(Folders::default()));
         let receiver = folders.clone();
         let watcher = notify::recommended_watcher(move |event| lock(&receiver).receive(event));
-        let hub = Arc::new(Self { watcher: Mutex::new(watcher.map_err(io::Error::other)?), folders });
+        let hub = Arc::new(Self {
+            watcher: Mutex::new(watcher.map_err(io::Error::other)?),
+            folders,
+        });
         *shared = Arc::downgrade(&hub);
         Ok(hub)
     }
 
-    pub fn subscribe(&self, path: &Path, signal: &Arc<Signal>, interest: Interest) -> io::Result<()> {
+    pub fn subscribe(
+        &self,
+        path: &Path,
+        signal: &Arc<Signal>,
+        interest: Interest,
+    ) -> io::Result<()> {
         let mut watcher = lock(&self.watcher);
         let mut folders = lock(&self.folders);
         let folder = folders.0.entry(path.into()).or_default();
         let subscriber = folder.subscribers.entry(Arc::as_ptr(signal).addr());
-        subscriber.or_insert_with(|| (signal.clone(), HashSet::new())).1.insert(interest);
+        subscriber
+            .or_insert_with(|| (signal.clone(), HashSet::new()))
+            .1
+            .insert(interest);
         if std::mem::replace(&mut folder.is_watched, true) {
             return Ok(());
         }
         drop(folders);
         // The system may still be watching the folder that used to have this path.
         let _ = watcher.unwatch(path);
-        let Err(error) = watcher.watch(path, RecursiveMode::NonRecursive) else { return Ok(()) };
-        lock(&self.folders).0.entry(path.into()).or_default().is_watched = false;
-        if is_harmless(&error) { Ok(()) } else { Err(io::Error::other(error)) }
+        let Err(error) = watcher.watch(path, RecursiveMode::NonRecursive) else {
+            return Ok(());
+        };
+        lock(&self.folders)
+            .0
+            .entry(path.into())
+            .or_default()
+            .is_watched = false;
+        if is_harmless(&error) {
+            Ok(())
+        } else {
+            Err(io::Error::other(error))
+        }
     }
 
     pub fn unsubscribe(&self, path: &Path, signal: &Arc<Signal>) {
         let mut watcher = lock(&self.watcher);
         let mut folders = lock(&self.folders);
-        let Some(folder) = folders.0.get_mut(path) else { return };
+        let Some(folder) = folders.0.get_mut(path) else {
+            return;
+        };
         folder.subscribers.remove(&Arc::as_ptr(signal).addr());
         if folder.subscribers.is_empty() {
             folders.0.remove(path);
@@ -105,7 +128,9 @@ fn is_harmless(error: &notify::Error) -> bool {
         ErrorKind::PathNotFound => true,
         ErrorKind::Io(error) => matches!(
             error.kind(),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::PermissionDenied
+            io::ErrorKind::NotFound
+                | io::ErrorKind::NotADirectory
+                | io::ErrorKind::PermissionDenied
         ),
         _ => false,
     }
@@ -124,13 +149,23 @@ impl Folders {
         };
         for path in &event.paths {
             if changes_names {
-                let following = self.0.range_mut::<Path, _>((Bound::Included(&**path), Bound::Unbounded));
-                following.take_while(|(own, _)| own.starts_with(path)).for_each(|(_, folder)| folder.lose());
+                let following = self
+                    .0
+                    .range_mut::<Path, _>((Bound::Included(&**path), Bound::Unbounded));
+                following
+                    .take_while(|(own, _)| own.starts_with(path))
+                    .for_each(|(_, folder)| folder.lose());
             }
-            if let Some((folder, name)) =
-                path.parent().and_then(|parent| self.0.get(parent)).zip(path.file_name())
+            if let Some((folder, name)) = path
+                .parent()
+                .and_then(|parent| self.0.get(parent))
+                .zip(path.file_name())
             {
-                let met = [Interest::content(name), Interest::name(name), Interest::AnyName];
+                let met = [
+                    Interest::content(name),
+                    Interest::name(name),
+                    Interest::AnyName,
+                ];
                 folder.tell(if changes_names { &met } else { &met[..1] });
             }
         }
@@ -140,7 +175,9 @@ impl Folders {
 impl Folder {
     fn lose(&mut self) {
         self.is_watched = false;
-        self.subscribers.values().for_each(|(signal, _)| signal.raise());
+        self.subscribers
+            .values()
+            .for_each(|(signal, _)| signal.raise());
     }
 
     fn tell(&self, met: &[Interest]) {
@@ -170,7 +207,10 @@ fn hash_in_any_case(name: &OsStr) -> u64 {
 
 impl Signal {
     pub fn new(listener: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { is_raised: AtomicBool::new(false), listener: Box::new(listener) }
+        Self {
+            is_raised: AtomicBool::new(false),
+            listener: Box::new(listener),
+        }
     }
 
     pub fn is_raised(&self) -> bool {

@@ -43,7 +43,10 @@ impl Watch {
     /// Also calls `listener` at each change. It runs on the shared thread, so it must not block or use a watch.
     pub fn with_listener(listener: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
         let signal = Arc::new(Signal::new(listener));
-        Ok(Self { routes: Arc::new(Mutex::new(Routes::new(signal.clone())?)), signal })
+        Ok(Self {
+            routes: Arc::new(Mutex::new(Routes::new(signal.clone())?)),
+            signal,
+        })
     }
 
     /// Watches a file, or the place of one that does not exist yet.
@@ -54,7 +57,12 @@ impl Watch {
     /// A function that does what [`add`](Self::add) does, for as long as this watch lasts.
     pub fn adder(&self) -> impl Fn(&Path) + Send + Sync + use<> {
         let routes = Arc::downgrade(&self.routes);
-        move |path| routes.upgrade().into_iter().for_each(|routes| lock(&routes).add_file(path))
+        move |path| {
+            routes
+                .upgrade()
+                .into_iter()
+                .for_each(|routes| lock(&routes).add_file(path))
+        }
     }
 
     /// Watches for names to come and go anywhere under a folder, except in hidden or linked folders.

@@ -33,11 +33,19 @@ enum Goal {
 impl Routes {
     pub fn new(signal: Arc<Signal>) -> io::Result<Self> {
         let (subscribed, real_folders, failure) = Default::default();
-        Ok(Self { hub: Hub::shared()?, signal, subscribed, real_folders, failure })
+        Ok(Self {
+            hub: Hub::shared()?,
+            signal,
+            subscribed,
+            real_folders,
+            failure,
+        })
     }
 
     pub fn add_file(&mut self, path: &Path) {
-        let Some((folder, name)) = path.parent().zip(path.file_name()) else { return };
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else {
+            return;
+        };
         if let Some(folder) = self.real_folder(folder) {
             self.step(&folder, name, Goal::File, &mut 0);
         }
@@ -48,7 +56,8 @@ impl Routes {
         while let Some(folder) = pending.pop() {
             self.subscribe(&folder, Interest::AnyName);
             let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-            let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+            let shown =
+                entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
             let folders = shown.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
             pending.extend(folders.map(|entry| entry.path()));
         }
@@ -65,7 +74,13 @@ impl Routes {
     }
 
     /// The real path that `path` leads to from the real folder `here`.
-    fn walk(&mut self, mut here: PathBuf, path: &Path, goal: Goal, links: &mut u32) -> Option<PathBuf> {
+    fn walk(
+        &mut self,
+        mut here: PathBuf,
+        path: &Path,
+        goal: Goal,
+        links: &mut u32,
+    ) -> Option<PathBuf> {
         // Windows drops `missing/..` without looking at it, so missing folders are counted.
         let (mut parts, mut missing) = (path.components().peekable(), 0_usize);
         while let Some(part) = parts.next() {
@@ -76,7 +91,11 @@ impl Routes {
                 Component::ParentDir => drop(here.pop()),
                 Component::Normal(_) if missing > 0 => missing += 1,
                 Component::Normal(name) => {
-                    let goal = if parts.peek().is_some() { Goal::Folder } else { goal };
+                    let goal = if parts.peek().is_some() {
+                        Goal::Folder
+                    } else {
+                        goal
+                    };
                     match self.step(&here, name, goal, links) {
                         Some(next) => here = next,
                         None => missing = 1,
@@ -87,10 +106,20 @@ impl Routes {
         (missing == 0).then_some(here)
     }
 
-    fn step(&mut self, folder: &Path, name: &OsStr, goal: Goal, links: &mut u32) -> Option<PathBuf> {
+    fn step(
+        &mut self,
+        folder: &Path,
+        name: &OsStr,
+        goal: Goal,
+        links: &mut u32,
+    ) -> Option<PathBuf> {
         self.subscribe(
             folder,
-            if goal == Goal::File { Interest::content(name) } else { Interest::name(name) },
+            if goal == Goal::File {
+                Interest::content(name)
+            } else {
+                Interest::name(name)
+            },
         );
         let path = folder.join(name);
         let kind = path.symlink_metadata().ok()?.file_type();
@@ -111,6 +140,8 @@ impl Routes {
 
 impl Drop for Routes {
     fn drop(&mut self) {
-        self.subscribed.iter().for_each(|folder| self.hub.unsubscribe(folder, &self.signal));
+        self.subscribed
+            .iter()
+            .for_each(|folder| self.hub.unsubscribe(folder, &self.signal));
     }
 }

@@ -44,7 +44,9 @@ fn notices(add: impl FnOnce(&Watch), change: impl FnOnce()) -> Watch {
     add(&watch);
     watch.check().unwrap();
     change();
-    changes.recv_timeout(Duration::from_secs(30)).expect("the change was never noticed");
+    changes
+        .recv_timeout(Duration::from_secs(30))
+        .expect("the change was never noticed");
     assert!(watch.has_changed());
     watch
 }
@@ -96,7 +98,10 @@ fn a_missing_file_may_appear_in_any_case() {
 #[test]
 fn a_tree_notices_new_names_at_any_depth() {
     let tree = Tree::with(&["a/b/c/x.fx"]);
-    notices(|watch| watch.add_tree(&tree.path("a")), || tree.write("a/b/c/y.fx"));
+    notices(
+        |watch| watch.add_tree(&tree.path("a")),
+        || tree.write("a/b/c/y.fx"),
+    );
 }
 
 #[test]
@@ -107,7 +112,9 @@ fn reading_and_other_files_change_nothing() {
     // Events arrive in order, so the others have been delivered when the last is noticed.
     tree.notices("a/last.h", || {
         fs::read(tree.path("a/x.h")).unwrap();
-        ["a/y.h", "x.h", "a/last.h"].into_iter().for_each(|name| tree.write(name));
+        ["a/y.h", "x.h", "a/last.h"]
+            .into_iter()
+            .for_each(|name| tree.write(name));
     });
     assert!(!watch.has_changed());
 }
@@ -117,7 +124,10 @@ fn reading_and_other_files_change_nothing() {
 fn hundreds_of_watches_share_a_thread() {
     let tree = Tree::with(&[]);
     let watches: Vec<_> = (0..300).map(|_| Watch::new().unwrap()).collect();
-    watches.iter().enumerate().for_each(|(index, watch)| watch.add(&tree.path(&format!("{index}.fx"))));
+    watches
+        .iter()
+        .enumerate()
+        .for_each(|(index, watch)| watch.add(&tree.path(&format!("{index}.fx"))));
     let threads = fs::read_dir("/proc/self/task").unwrap().count();
     // The other tests of this file have threads too.
     assert!(threads < 20, "{threads} threads");

@@ -1,7 +1,11 @@
 //! The Rust examples in the manual of release 0.1, word for word. They pass by compiling.
 //!
 //! Only the imports and the functions around the fragments are added.
-#![allow(dead_code, unused, reason = "the examples are fragments, and never run")]
+#![allow(
+    dead_code,
+    unused,
+    reason = "the examples are fragments, and never run"
+)]
 
 use fxport_compiler::Options;
 use fxport_runtime::scene::{Player, Scene};
@@ -47,7 +51,10 @@ mod build_script {
             println!("cargo::rerun-if-changed={}", path.display());
         }
         for file in translate(&effect, &TranslateOptions::new())?.files() {
-            fs::write(Path::new(&env::var("OUT_DIR")?).join(&file.name), &file.content)?;
+            fs::write(
+                Path::new(&env::var("OUT_DIR")?).join(&file.name),
+                &file.content,
+            )?;
         }
         Ok(())
     }
@@ -146,7 +153,13 @@ fn script(
     let mut runner = ScriptRunner::new(&device, &effect)?;
 
     effect.set_standard(&standard);
-    runner.run(&mut context, &mut encoder, &mut effect, &[&color, &depth], &mut host)?;
+    runner.run(
+        &mut context,
+        &mut encoder,
+        &mut effect,
+        &[&color, &depth],
+        &mut host,
+    )?;
     Ok(())
 }
 

@@ -14,13 +14,18 @@ type Registers = BTreeMap<Semantic, [f64; 4]>;
 
 /// The colour for each of [`INPUTS`].
 pub fn evaluate(effect: &CompiledEffect) -> Outcome {
-    let [vertex, pixel] = [State::VertexShader, State::PixelShader].map(|state| shader(effect, state));
+    let [vertex, pixel] =
+        [State::VertexShader, State::PixelShader].map(|state| shader(effect, state));
     let (vertex, pixel) = vertex.zip(pixel).ok_or("the first pass lacks a shader")?;
     let color = |inputs: &[[f32; 4]; 2]| {
-        let named =
-            |(index, value): (u32, &[f32; 4])| (Semantic::new(Usage::TexCoord, index), value.map(f64::from));
+        let named = |(index, value): (u32, &[f32; 4])| {
+            (Semantic::new(Usage::TexCoord, index), value.map(f64::from))
+        };
         let varyings = run(effect, vertex, &(0..).zip(inputs).map(named).collect())?;
-        Ok(run(effect, pixel, &varyings)?[&Semantic::new(Usage::Color, 0)].map(|number| number as f32))
+        Ok(
+            run(effect, pixel, &varyings)?[&Semantic::new(Usage::Color, 0)]
+                .map(|number| number as f32),
+        )
     };
     INPUTS
         .iter()
@@ -31,7 +36,12 @@ pub fn evaluate(effect: &CompiledEffect) -> Outcome {
 
 fn shader(effect: &CompiledEffect, state: State) -> Option<&Shader> {
     let pass = effect.techniques.first()?.passes.first()?;
-    match &pass.states.iter().find(|assignment| assignment.state == state)?.value {
+    match &pass
+        .states
+        .iter()
+        .find(|assignment| assignment.state == state)?
+        .value
+    {
         StateValue::Constant(value) => effect.shader(Handle::from_component(value[0])?),
         StateValue::Formula { .. } => None,
     }
@@ -48,7 +58,8 @@ fn run(effect: &CompiledEffect, shader: &Shader, inputs: &Registers) -> Result<R
         });
     }
     for varying in &shader.inputs {
-        let (Some(argument), Some(register)) = (varying.argument, inputs.get(&varying.semantic)) else {
+        let (Some(argument), Some(register)) = (varying.argument, inputs.get(&varying.semantic))
+        else {
             continue;
         };
         for (&component, &number) in varying.components.iter().zip(register) {
@@ -58,7 +69,9 @@ fn run(effect: &CompiledEffect, shader: &Shader, inputs: &Registers) -> Result<R
     let result = evaluator.call(shader.function, &mut arguments)?;
     let mut outputs = Registers::new();
     for varying in &shader.outputs {
-        let value = varying.argument.map_or(&result, |argument| &arguments[argument]);
+        let value = varying
+            .argument
+            .map_or(&result, |argument| &arguments[argument]);
         let register = outputs.entry(varying.semantic.clone()).or_default();
         for (number, &component) in register.iter_mut().zip(&varying.components) {
             *number = value[component as usize];

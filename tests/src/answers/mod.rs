@@ -29,20 +29,29 @@ pub const INPUTS: [[[f32; 4]; 2]; 4] = [
 
 /// Compiles source text or a binary.
 pub fn compile(content: impl AsRef<[u8]>) -> Result<CompiledEffect, String> {
-    fxport_compiler::compile("generated.fx", content, &Options::new()).map_err(|errors| errors.to_string())
+    fxport_compiler::compile("generated.fx", content, &Options::new())
+        .map_err(|errors| errors.to_string())
 }
 
 /// Whether two answers differ by no more than fxc's approximations of `asin` and the like explain.
 pub fn agree(first: &Answer, second: &Answer) -> bool {
     let near = |(first, second): (&f32, &f32)| (first - second).abs() <= 0.01 + 5e-4 * first.abs();
-    first.len() == second.len() && first.as_flattened().iter().zip(second.as_flattened()).all(near)
+    first.len() == second.len()
+        && first
+            .as_flattened()
+            .iter()
+            .zip(second.as_flattened())
+            .all(near)
 }
 
 /// Draws `count` pixels through the runtime, which gives wgpu the naga module.
 pub fn draw(effect: Effect, count: usize) -> Outcome {
     let strip = Strip::new(count);
     let mut bench = Bench::with(effect, strip.size(), TextureFormat::Rgba32Float);
-    let attributes = strip.attributes.each_ref().map(|(semantic, values)| (*semantic, &values[..]));
+    let attributes = strip
+        .attributes
+        .each_ref()
+        .map(|(semantic, values)| (*semantic, &values[..]));
     let indices: Vec<_> = (0..3 * count as u32).collect();
     bench.mesh = Mesh::new(device(), &attributes, &indices).map_err(|error| error.to_string())?;
     Ok(strip.answer(&bench.try_draw().map_err(|error| error.to_string())?))
@@ -60,15 +69,23 @@ impl Strip {
     pub fn new(count: usize) -> Self {
         let pixel_width = 2.0 / (count + 1) as f32;
         let triangle = |pixel: usize| {
-            let corner = |[x, y]: [f32; 2]| [(pixel as f32 + 1.0 + x) * pixel_width - 1.0, y, 0.5, 1.0];
+            let corner =
+                |[x, y]: [f32; 2]| [(pixel as f32 + 1.0 + x) * pixel_width - 1.0, y, 0.5, 1.0];
             [[0.0, 0.4], [0.4, -0.4], [-0.4, -0.4]].map(corner)
         };
-        let input =
-            |set: usize| (0..3 * count).map(|vertex| INPUTS[vertex / 3 % INPUTS.len()][set]).collect();
+        let input = |set: usize| {
+            (0..3 * count)
+                .map(|vertex| INPUTS[vertex / 3 % INPUTS.len()][set])
+                .collect()
+        };
         let positions = (0..count).flat_map(triangle).collect();
         Self {
             count,
-            attributes: [("POSITION0", positions), ("TEXCOORD0", input(0)), ("TEXCOORD1", input(1))],
+            attributes: [
+                ("POSITION0", positions),
+                ("TEXCOORD0", input(0)),
+                ("TEXCOORD1", input(1)),
+            ],
         }
     }
 

@@ -12,12 +12,18 @@ impl Generator {
     /// A value of this type, made of a variable's components if one fits.
     pub(super) fn read(&mut self, wanted: Numeric, only_inputs: bool) -> String {
         for attempt in 0..TRIES {
-            let Some(variable) = self.variable(|role| !only_inputs || role == Role::Input) else { break };
+            let Some(variable) = self.variable(|role| !only_inputs || role == Role::Input) else {
+                break;
+            };
             let (path, found) = self.descend(variable.name, &variable.ty, false);
             if found.kind == wanted.kind || (attempt > 1 && found.kind.converts_to(wanted.kind)) {
                 let value = self.reshape(&path, found, wanted.shape);
                 let is_same_type = found.kind.min(Kind::Exact) == wanted.kind.min(Kind::Exact);
-                return if is_same_type { value } else { format!("(({wanted}){value})") };
+                return if is_same_type {
+                    value
+                } else {
+                    format!("(({wanted}){value})")
+                };
             }
         }
         self.literal(wanted)
@@ -35,7 +41,10 @@ impl Generator {
             return (path, ty);
         }
         let size = self.random.usize(1..=ty.shape.components().min(4));
-        (self.select(&path, ty.shape, size, true), ty.kind.of(Shape::line(size)))
+        (
+            self.select(&path, ty.shape, size, true),
+            ty.kind.of(Shape::line(size)),
+        )
     }
 
     /// A place of this shape, and of a kind that `fits`.
@@ -61,8 +70,11 @@ impl Generator {
     }
 
     pub(super) fn variable(&mut self, fits: impl Fn(Role) -> bool) -> Option<Variable> {
-        let fitting: Vec<_> = (0..self.variables.len()).filter(|&at| fits(self.variables[at].role)).collect();
-        self.pick_if_any(&fitting).map(|at| self.variables[at].clone())
+        let fitting: Vec<_> = (0..self.variables.len())
+            .filter(|&at| fits(self.variables[at].role))
+            .collect();
+        self.pick_if_any(&fitting)
+            .map(|at| self.variables[at].clone())
     }
 
     fn descend(&mut self, path: String, ty: &Type, writing: bool) -> (String, Numeric) {
@@ -83,8 +95,12 @@ impl Generator {
     /// Model 3 has no writes at a varying index, so those take only the counters of loops that unroll.
     fn index(&mut self, length: usize, writing: bool) -> String {
         let constant = self.random.usize(..length).to_string();
-        let counters: Vec<_> =
-            self.counters.iter().filter(|(_, rounds)| *rounds <= length).cloned().collect();
+        let counters: Vec<_> = self
+            .counters
+            .iter()
+            .filter(|(_, rounds)| *rounds <= length)
+            .cloned()
+            .collect();
         if let Some((counter, _)) = self.pick_if_any(&counters) {
             return replaceable(counter, constant);
         }
@@ -95,7 +111,14 @@ impl Generator {
         self.open_indices += 1;
         let value = self.read(Kind::Int.of(Shape::Scalar), false);
         self.open_indices -= 1;
-        replaceable(format!("({})clamp({value}, 0, {})", kind.of(Shape::Scalar), length - 1), constant)
+        replaceable(
+            format!(
+                "({})clamp({value}, 0, {})",
+                kind.of(Shape::Scalar),
+                length - 1
+            ),
+            constant,
+        )
     }
 
     fn reshape(&mut self, path: &str, found: Numeric, wanted: Shape) -> String {
@@ -108,11 +131,14 @@ impl Generator {
                 format!("(({name}){path})")
             }
             (_, Shape::Matrix(rows, columns)) => {
-                let rows: Vec<_> =
-                    (0..rows).map(|_| self.select(path, found.shape, columns, false)).collect();
+                let rows: Vec<_> = (0..rows)
+                    .map(|_| self.select(path, found.shape, columns, false))
+                    .collect();
                 format!("{name}({})", rows.join(", "))
             }
-            (_, Shape::Vector(1)) => format!("{name}({})", self.select(path, found.shape, 1, false)),
+            (_, Shape::Vector(1)) => {
+                format!("{name}({})", self.select(path, found.shape, 1, false))
+            }
             _ => self.select(path, found.shape, wanted.components(), false),
         }
     }
@@ -123,15 +149,23 @@ impl Generator {
             Shape::Matrix(rows, columns) if size <= columns && self.one_in(2) => {
                 let row = format!("{path}[{}]", self.index(rows, writing));
                 let is_whole = size == columns && size > 1 && self.one_in(2);
-                if is_whole { row } else { self.select(&row, Shape::Vector(columns), size, writing) }
+                if is_whole {
+                    row
+                } else {
+                    self.select(&row, Shape::Vector(columns), size, writing)
+                }
             }
             Shape::Matrix(_, columns) => {
                 let (prefix, base) = self.pick(&[("_m", 0), ("_", 1)]);
-                let name =
-                    |pick: usize| format!("{prefix}{}{}", pick / columns + base, pick % columns + base);
+                let name = |pick: usize| {
+                    format!("{prefix}{}{}", pick / columns + base, pick % columns + base)
+                };
                 format!(
                     "{path}.{}",
-                    self.picks(shape, size, writing).into_iter().map(name).collect::<String>()
+                    self.picks(shape, size, writing)
+                        .into_iter()
+                        .map(name)
+                        .collect::<String>()
                 )
             }
             Shape::Vector(length) if size == 1 && self.one_in(3) => {
@@ -143,12 +177,17 @@ impl Generator {
 
     pub(super) fn swizzle(&mut self, shape: Shape, size: usize, distinct: bool) -> String {
         let letters = self.pick(&[b"xyzw", b"xyzw", b"rgba"]);
-        self.picks(shape, size, distinct).into_iter().map(|pick| char::from(letters[pick])).collect()
+        self.picks(shape, size, distinct)
+            .into_iter()
+            .map(|pick| char::from(letters[pick]))
+            .collect()
     }
 
     fn picks(&mut self, shape: Shape, size: usize, distinct: bool) -> Vec<usize> {
         if !distinct {
-            return (0..size).map(|_| self.random.usize(..shape.components())).collect();
+            return (0..size)
+                .map(|_| self.random.usize(..shape.components()))
+                .collect();
         }
         let mut picks: Vec<_> = (0..shape.components()).collect();
         self.random.shuffle(&mut picks);

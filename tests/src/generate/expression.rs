@@ -25,7 +25,11 @@ impl Generator {
 
     /// An expression that converts to this type implicitly.
     pub(super) fn convertible(&mut self, ty: Numeric, depth: usize) -> String {
-        let kind = if self.one_in(3) { self.kind_for(ty.kind) } else { ty.kind };
+        let kind = if self.one_in(3) {
+            self.kind_for(ty.kind)
+        } else {
+            ty.kind
+        };
         let shape = match ty.shape {
             Shape::Scalar if self.one_in(8) => self.any_numeric().shape,
             Shape::Vector(4) if self.one_in(10) => Shape::Matrix(2, 2),
@@ -43,7 +47,10 @@ impl Generator {
         let alike = self.variables.iter().filter(|variable| variable.ty == *ty);
         let mut values: Vec<_> = alike.map(|variable| variable.name.clone()).collect();
         if let Type::Struct(index) = ty {
-            values.push(format!("(S{index}){}", self.expression(Kind::Exact.of(Shape::Scalar), 0)));
+            values.push(format!(
+                "(S{index}){}",
+                self.expression(Kind::Exact.of(Shape::Scalar), 0)
+            ));
         }
         self.pick_if_any(&values)
     }
@@ -62,7 +69,11 @@ impl Generator {
         let (mut parts, mut left) = (Vec::new(), ty.shape.components());
         while left > 0 {
             let size = self.random.usize(1..=left.min(4));
-            let shape = if size == 4 && self.one_in(4) { Shape::Matrix(2, 2) } else { Shape::line(size) };
+            let shape = if size == 4 && self.one_in(4) {
+                Shape::Matrix(2, 2)
+            } else {
+                Shape::line(size)
+            };
             let kind = self.kind_for(ty.kind);
             parts.push(self.expression(kind.of(shape), if parts.is_empty() { depth } else { 0 }));
             left -= size;
@@ -74,13 +85,17 @@ impl Generator {
     fn reshaped(&mut self, ty: Numeric, depth: usize) -> String {
         let inner = self.random.usize(2..=3);
         let (left, right) = match ty.shape {
-            Shape::Matrix(rows, columns) if ty.kind == Kind::Bool || ty.shape.is_thin() || self.one_in(2) => {
+            Shape::Matrix(rows, columns)
+                if ty.kind == Kind::Bool || ty.shape.is_thin() || self.one_in(2) =>
+            {
                 return format!(
                     "transpose({})",
                     self.expression(ty.kind.of(Shape::Matrix(columns, rows)), depth)
                 );
             }
-            Shape::Matrix(rows, columns) => (Shape::Matrix(rows, inner), Shape::Matrix(inner, columns)),
+            Shape::Matrix(rows, columns) => {
+                (Shape::Matrix(rows, inner), Shape::Matrix(inner, columns))
+            }
             Shape::Vector(1) => return self.constructor(ty, depth),
             Shape::Vector(size) if ty.kind != Kind::Bool && !self.one_in(3) => self.pick(&[
                 (Shape::Vector(inner), Shape::Matrix(inner, size)),
@@ -88,10 +103,17 @@ impl Generator {
             ]),
             shape => {
                 let whole = self.expression(ty.kind.of(Shape::Vector(inner)), depth);
-                return format!("{whole}.{}", self.swizzle(Shape::Vector(inner), shape.components(), false));
+                return format!(
+                    "{whole}.{}",
+                    self.swizzle(Shape::Vector(inner), shape.components(), false)
+                );
             }
         };
-        format!("mul({}, {})", self.expression(ty.kind.of(left), depth), self.factor(ty.kind.of(right)))
+        format!(
+            "mul({}, {})",
+            self.expression(ty.kind.of(left), depth),
+            self.factor(ty.kind.of(right))
+        )
     }
 
     fn operation(&mut self, ty: Numeric, depth: usize) -> String {
@@ -106,7 +128,11 @@ impl Generator {
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let (letter, rest) = piece.split_at(1);
-            let shape = if letter == letter.to_uppercase() { ty.shape } else { Shape::Scalar };
+            let shape = if letter == letter.to_uppercase() {
+                ty.shape
+            } else {
+                Shape::Scalar
+            };
             let depth = if self.one_in(3) { 0 } else { depth };
             text += &self.operand(&letter.to_uppercase(), ty.kind.of(shape), vector, depth);
             text += rest;
@@ -140,6 +166,10 @@ impl Generator {
 
     fn factor(&mut self, ty: Numeric) -> String {
         let literal = self.literal(ty);
-        if self.one_in(3) { literal } else { replaceable(self.read(ty, true), literal) }
+        if self.one_in(3) {
+            literal
+        } else {
+            replaceable(self.read(ty, true), literal)
+        }
     }
 }

@@ -36,15 +36,27 @@ impl Generator {
         (self.result, self.has_effects) = (function.result.clone(), function.has_effects);
         let mut body = String::new();
         // An `out` argument is set before anything can read it, so those come last.
-        let (outputs, inputs): (Vec<_>, Vec<_>) =
-            function.arguments.iter().partition(|argument| argument.direction == Direction::Out);
-        for Argument { direction, name, ty, .. } in inputs.into_iter().chain(outputs) {
+        let (outputs, inputs): (Vec<_>, Vec<_>) = function
+            .arguments
+            .iter()
+            .partition(|argument| argument.direction == Direction::Out);
+        for Argument {
+            direction,
+            name,
+            ty,
+            ..
+        } in inputs.into_iter().chain(outputs)
+        {
             if *direction == Direction::Out {
                 for (path, leaf) in self.leaves(name, ty) {
                     body += &format!("    {path} = {};\n", self.convertible(leaf, 1));
                 }
             }
-            self.variables.push(Variable { name: name.clone(), ty: ty.clone(), role: Role::Local });
+            self.variables.push(Variable {
+                name: name.clone(),
+                ty: ty.clone(),
+                role: Role::Local,
+            });
         }
         let count = self.random.usize(0..=2);
         body += &self.statements(count, 1, false);
@@ -57,7 +69,11 @@ impl Generator {
             Some(result) => self.declarator(&function.name, result),
             None => format!("void {}", function.name),
         };
-        let arguments: Vec<_> = function.arguments.iter().map(|argument| &*argument.declaration).collect();
+        let arguments: Vec<_> = function
+            .arguments
+            .iter()
+            .map(|argument| &*argument.declaration)
+            .collect();
         let text = optional(format!("{head}({}) {{\n{body}}}\n", arguments.join(", ")));
         self.functions.push(function);
         text
@@ -71,7 +87,11 @@ impl Generator {
         for (_, ty) in inputs {
             let name = self.name("given");
             arguments.push(self.declarator(&name, ty));
-            self.variables.push(Variable { name, ty: ty.clone(), role: Role::Input });
+            self.variables.push(Variable {
+                name,
+                ty: ty.clone(),
+                role: Role::Input,
+            });
         }
         let mut body = self.declaration(1);
         for function in self.functions.clone() {
@@ -89,9 +109,16 @@ impl Generator {
         let mut arguments = Vec::<Argument>::new();
         for _ in 0..self.random.usize(1..=3) {
             let directions = [Direction::In, Direction::Out, Direction::InOut];
-            let direction = if has_effects { self.pick(&directions) } else { Direction::In };
+            let direction = if has_effects {
+                self.pick(&directions)
+            } else {
+                Direction::In
+            };
             // Arguments of one type can be given the same variable.
-            let repeated = arguments.last().filter(|_| self.one_in(2)).map(|last| last.ty.clone());
+            let repeated = arguments
+                .last()
+                .filter(|_| self.one_in(2))
+                .map(|last| last.ty.clone());
             let ty = repeated.unwrap_or_else(|| self.any_type(1));
             arguments.push(self.argument(direction, ty));
         }
@@ -99,14 +126,23 @@ impl Generator {
             let ty = self.any_numeric();
             let argument = self.argument(Direction::In, Type::Numeric(ty));
             let declaration = format!("{} = {}", argument.declaration, self.literal(ty));
-            arguments.push(Argument { declaration, has_default: true, ..argument });
+            arguments.push(Argument {
+                declaration,
+                has_default: true,
+                ..argument
+            });
         }
         let result = match self.any_type(1) {
             Type::Array(..) if has_effects => None,
             Type::Array(element, _) => Some(*element),
             ty => Some(ty),
         };
-        Function { name: self.name("function"), arguments, result, has_effects }
+        Function {
+            name: self.name("function"),
+            arguments,
+            result,
+            has_effects,
+        }
     }
 
     /// The last function's signature, with another type for its first argument.
@@ -131,13 +167,24 @@ impl Generator {
         let name = self.name("argument");
         let keyword = ["", "out ", "inout "][direction as usize];
         // A `half` would not be the exact match that picks an overload.
-        let declaration = format!("{keyword}{}", self.declarator(&name, &ty).replace("half", "float"));
-        Argument { direction, name, ty, declaration, has_default: false }
+        let declaration = format!(
+            "{keyword}{}",
+            self.declarator(&name, &ty).replace("half", "float")
+        );
+        Argument {
+            direction,
+            name,
+            ty,
+            declaration,
+            has_default: false,
+        }
     }
 
     /// A call without effects, converted to this type.
     pub(super) fn pure_call(&mut self, wanted: Numeric, depth: usize) -> Option<String> {
-        let function = self.pick_if_any(&self.functions.clone()).filter(|function| !function.has_effects)?;
+        let function = self
+            .pick_if_any(&self.functions.clone())
+            .filter(|function| !function.has_effects)?;
         let call = self.call(&function, depth, None)?;
         let (path, found) = self.pick(&self.leaves(&call, function.result.as_ref()?));
         let value = if found.shape == wanted.shape {
@@ -145,7 +192,10 @@ impl Generator {
         } else {
             format!("({}){path}", found.kind.of(Shape::Scalar))
         };
-        found.kind.converts_to(wanted.kind).then(|| format!("(({wanted}){value})"))
+        found
+            .kind
+            .converts_to(wanted.kind)
+            .then(|| format!("(({wanted}){value})"))
     }
 
     pub(super) fn any_call_statement(&mut self, level: usize) -> Option<String> {
@@ -155,8 +205,9 @@ impl Generator {
 
     fn call_statement(&mut self, function: &Function, level: usize) -> String {
         let mut before = String::new();
-        let call =
-            self.call(function, 1, Some((&mut before, level))).expect("missing arguments are declared");
+        let call = self
+            .call(function, 1, Some((&mut before, level)))
+            .expect("missing arguments are declared");
         before
             + &match &function.result {
                 Some(ty) => self.declare(ty, &call, Role::Local, level),
@@ -174,8 +225,8 @@ impl Generator {
         let mut values = Vec::<String>::new();
         for (index, argument) in function.arguments.iter().enumerate() {
             let previous = index.checked_sub(1).map(|index| &function.arguments[index]);
-            let may_alias =
-                previous.is_some_and(|other| other.direction != Direction::In && other.ty == argument.ty);
+            let may_alias = previous
+                .is_some_and(|other| other.direction != Direction::In && other.ty == argument.ty);
             let found = match (&argument.ty, argument.direction) {
                 _ if argument.has_default && self.one_in(2) => break,
                 _ if may_alias && self.one_in(2) => values.last().cloned(),
@@ -186,12 +237,16 @@ impl Generator {
                 }
                 (ty, Direction::In) => self.value(ty, depth),
                 (Type::Numeric(ty), direction) => {
-                    let copies_in = |kind: Kind| direction == Direction::Out || kind.converts_to(ty.kind);
-                    self.place_of(ty.shape, |kind| ty.kind.converts_to(kind) && copies_in(kind))
+                    let copies_in =
+                        |kind: Kind| direction == Direction::Out || kind.converts_to(ty.kind);
+                    self.place_of(ty.shape, |kind| {
+                        ty.kind.converts_to(kind) && copies_in(kind)
+                    })
                 }
-                (ty, _) => {
-                    self.writable().filter(|variable| variable.ty == *ty).map(|variable| variable.name)
-                }
+                (ty, _) => self
+                    .writable()
+                    .filter(|variable| variable.ty == *ty)
+                    .map(|variable| variable.name),
             };
             values.push(match found {
                 Some(value) => value,
@@ -211,9 +266,11 @@ impl Function {
     /// The type of its first argument, if overloads can differ in that.
     fn selector(&self) -> Option<Numeric> {
         match self.arguments[0] {
-            Argument { direction: Direction::In, ty: Type::Numeric(ty), .. } if !ty.shape.is_thin() => {
-                Some(ty)
-            }
+            Argument {
+                direction: Direction::In,
+                ty: Type::Numeric(ty),
+                ..
+            } if !ty.shape.is_thin() => Some(ty),
             _ => None,
         }
     }

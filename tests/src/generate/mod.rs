@@ -47,7 +47,10 @@ pub fn layout(seed: u64) -> Layout {
     let mut generator = Generator::new(seed);
     let structs = generator.structs();
     let (name, ty) = (generator.name("Parameter"), generator.any_type(3));
-    let declaration = format!("{structs}{};\n", generator.declarator_with_packing(&name, &ty));
+    let declaration = format!(
+        "{structs}{};\n",
+        generator.declarator_with_packing(&name, &ty)
+    );
     let mut numbers = Vec::new();
     for (row, Numeric { kind, shape }) in generator.rows(&name, &ty) {
         for lane in &["x", "y", "z", "w"][..shape.components()] {
@@ -59,7 +62,11 @@ pub fn layout(seed: u64) -> Layout {
             numbers.push((format!("{row}.{lane}"), value));
         }
     }
-    Layout { declaration: Program::new(declaration).source(), name, numbers }
+    Layout {
+        declaration: Program::new(declaration).source(),
+        name,
+        numbers,
+    }
 }
 
 #[derive(Default)]
@@ -101,16 +108,24 @@ enum Role {
 
 impl Generator {
     fn new(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), ..Self::default() }
+        Self {
+            random: Rng::with_seed(seed),
+            ..Self::default()
+        }
     }
 
     fn structs(&mut self) -> String {
         let mut text = String::new();
         for index in 0..self.pick(&[0, 0, 1, 1, 2]) {
-            let members: Vec<_> = (0..self.random.usize(1..=3)).map(|_| self.any_type(1)).collect();
+            let members: Vec<_> = (0..self.random.usize(1..=3))
+                .map(|_| self.any_type(1))
+                .collect();
             let mut body = String::new();
             for (position, member) in members.iter().enumerate() {
-                body += &format!(" {};", self.declarator_with_packing(&format!("m{position}"), member));
+                body += &format!(
+                    " {};",
+                    self.declarator_with_packing(&format!("m{position}"), member)
+                );
             }
             text += &optional(format!("struct S{index} {{{body} }};\n"));
             self.structs.push(members);
@@ -122,9 +137,16 @@ impl Generator {
         let mut text = String::from("static float4 sum = 0;\n");
         for _ in 0..self.random.usize(1..=3) {
             let (name, ty) = (self.name("Uniform"), self.any_type(2));
-            let (declarator, value) = (self.declarator_with_packing(&name, &ty), self.initializer(&ty, None));
+            let (declarator, value) = (
+                self.declarator_with_packing(&name, &ty),
+                self.initializer(&ty, None),
+            );
             text += &optional(format!("{declarator} = {value};\n"));
-            let role = if self.one_in(5) { Role::Global } else { Role::Input };
+            let role = if self.one_in(5) {
+                Role::Global
+            } else {
+                Role::Input
+            };
             self.variables.push(Variable { name, ty, role });
         }
         for _ in 0..self.pick(&[0, 0, 1, 1, 2]) {
@@ -143,14 +165,26 @@ impl Generator {
 
     /// Both shaders and the technique. One shader does the work, and the other passes values on.
     fn stages(&mut self) -> String {
-        let attribute = Type::Numeric(Numeric { kind: Kind::Exact, shape: Shape::Vector(4) });
+        let attribute = Type::Numeric(Numeric {
+            kind: Kind::Exact,
+            shape: Shape::Vector(4),
+        });
         let (mut members, mut copies, mut varyings) = (String::new(), String::new(), Vec::new());
-        for (index, semantic) in
-            ["TEXCOORD0", self.pick(&["TEXCOORD4", "NORMAL", "COLOR0"])].iter().enumerate()
+        for (index, semantic) in ["TEXCOORD0", self.pick(&["TEXCOORD4", "NORMAL", "COLOR0"])]
+            .iter()
+            .enumerate()
         {
-            let shapes =
-                [Shape::Scalar, Shape::Vector(2), Shape::Vector(3), Shape::Vector(4), Shape::Matrix(2, 2)];
-            let ty = Numeric { kind: Kind::Exact, shape: self.pick(&shapes) };
+            let shapes = [
+                Shape::Scalar,
+                Shape::Vector(2),
+                Shape::Vector(3),
+                Shape::Vector(4),
+                Shape::Matrix(2, 2),
+            ];
+            let ty = Numeric {
+                kind: Kind::Exact,
+                shape: self.pick(&shapes),
+            };
             members += &format!(" {ty} v{index} : {semantic};");
             copies += &format!("    output.v{index} = ({ty})a{index};\n");
             varyings.push((format!("input.v{index}"), Type::Numeric(ty)));
@@ -159,18 +193,29 @@ impl Generator {
         let (uniform, value) = (format!(", uniform {scale} scale"), self.literal(scale));
         let in_vertex = self.one_in(4);
         let mut inputs = if in_vertex {
-            ["a0", "a1"].map(|name| (name.into(), attribute.clone())).into()
+            ["a0", "a1"]
+                .map(|name| (name.into(), attribute.clone()))
+                .into()
         } else {
             varyings
         };
         inputs.push((argument, Type::Numeric(scale)));
         let work = self.work(&inputs);
         let arguments: Vec<_> = inputs.iter().map(|(name, _)| name.as_str()).collect();
-        let globals = self.variables.clone().into_iter().filter(|variable| variable.role == Role::Global);
+        let globals = self
+            .variables
+            .clone()
+            .into_iter()
+            .filter(|variable| variable.role == Role::Global);
         let folds: String = globals.map(|variable| self.fold(&variable, 1)).collect();
         let call = format!("    work({});\n{folds}", arguments.join(", "));
-        let [vertex, pixel] =
-            [in_vertex, !in_vertex].map(|works| if works { [&*uniform, &call, &value] } else { [""; 3] });
+        let [vertex, pixel] = [in_vertex, !in_vertex].map(|works| {
+            if works {
+                [&*uniform, &call, &value]
+            } else {
+                [""; 3]
+            }
+        });
         format!(
             "{work}struct Varyings {{{members} float4 sum : TEXCOORD7; }};
 Varyings vertex(inout float4 position : POSITION, float4 a0 : TEXCOORD0, float4 a1 : TEXCOORD1{}) {{

@@ -59,8 +59,10 @@ const SCALAR_NUMBER: &[&str] = &["dot($V, $U)", "mul($U, $V)"];
 const SCALAR_EXACT: &[&str] = &["determinant($M)"];
 const SCALAR_ROUGH: &[&str] = &["length($V)", "distance($V, $V)"];
 const VECTOR_EXACT: &[&str] = &["reflect($E, $F)", "faceforward($E, $E, $F)", "mul($f, $E)"];
-const VECTOR_ROUGH: &[&str] =
-    &["normalize($E + 0.1)", "refract(normalize($E + 0.1), normalize($E + 0.1), 0.7)"];
+const VECTOR_ROUGH: &[&str] = &[
+    "normalize($E + 0.1)",
+    "refract(normalize($E + 0.1), normalize($E + 0.1), 0.7)",
+];
 const THREE_FLOATS: &[&str] = &["cross($S, $F)"];
 const FOUR_ROUGH: &[&str] = &["lit($e, saturate($e), abs($f) + 0.5)", "dst($R, $R)"];
 
@@ -79,8 +81,16 @@ pub(super) fn templates(kind: Kind, shape: Shape) -> Vec<&'static str> {
         (SCALAR_ROUGH, is_scalar && kind == Kind::Rough),
         (VECTOR_EXACT, is_vector && kind == Kind::Exact),
         (VECTOR_ROUGH, is_vector && kind == Kind::Rough),
-        (THREE_FLOATS, shape == Shape::Vector(3) && kind >= Kind::Exact),
+        (
+            THREE_FLOATS,
+            shape == Shape::Vector(3) && kind >= Kind::Exact,
+        ),
         (FOUR_ROUGH, shape == Shape::Vector(4) && kind == Kind::Rough),
     ];
-    groups.into_iter().filter(|&(_, applies)| applies).flat_map(|(group, _)| group).copied().collect()
+    groups
+        .into_iter()
+        .filter(|&(_, applies)| applies)
+        .flat_map(|(group, _)| group)
+        .copied()
+        .collect()
 }

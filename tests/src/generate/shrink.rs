@@ -60,7 +60,9 @@ impl Program {
             depth += i32::from(letter == '«') - i32::from(letter == '¦');
             depth == 0
         };
-        let (_, rest) = rest.split_once(closes).expect("every part has a simpler form");
+        let (_, rest) = rest
+            .split_once(closes)
+            .expect("every part has a simpler form");
         let (simpler, after) = rest.split_once('»').expect("every part is closed");
         Self::new([before, simpler, after].concat())
     }

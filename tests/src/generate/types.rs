@@ -49,7 +49,11 @@ impl Kind {
 impl Shape {
     /// A scalar for one component, and otherwise a vector.
     pub fn line(components: usize) -> Self {
-        if components == 1 { Self::Scalar } else { Self::Vector(components) }
+        if components == 1 {
+            Self::Scalar
+        } else {
+            Self::Vector(components)
+        }
     }
 
     pub fn components(self) -> usize {
@@ -62,7 +66,10 @@ impl Shape {
 
     /// Whether it is `float1`, `float1x3` or the like, whose conversions follow rules of their own.
     pub fn is_thin(self) -> bool {
-        matches!(self, Self::Vector(1) | Self::Matrix(1, _) | Self::Matrix(_, 1))
+        matches!(
+            self,
+            Self::Vector(1) | Self::Matrix(1, _) | Self::Matrix(_, 1)
+        )
     }
 }
 
@@ -93,7 +100,9 @@ impl Generator {
 
     /// A kind that converts to `kind` without harm.
     pub(super) fn kind_for(&mut self, kind: Kind) -> Kind {
-        Some(self.any_kind()).filter(|other| other.converts_to(kind)).unwrap_or(kind)
+        Some(self.any_kind())
+            .filter(|other| other.converts_to(kind))
+            .unwrap_or(kind)
     }
 
     pub(super) fn any_numeric(&mut self) -> Numeric {
@@ -123,7 +132,11 @@ impl Generator {
         match ty {
             Type::Numeric(ty) => {
                 // fxc does not pass an array of `half` as one of `float`.
-                let float = if self.random.usize(..6) == 5 && !name.contains('[') { "half" } else { "float" };
+                let float = if self.random.usize(..6) == 5 && !name.contains('[') {
+                    "half"
+                } else {
+                    "float"
+                };
                 format!("{} {name}", ty.to_string().replace("float", float))
             }
             Type::Array(element, length) => self.declarator(&format!("{name}[{length}]"), element),
@@ -136,8 +149,18 @@ impl Generator {
         while let Type::Array(inner, _) = element {
             element = inner;
         }
-        let is_matrix = matches!(element, Type::Numeric(Numeric { shape: Shape::Matrix(..), .. }));
-        let packing = if is_matrix { self.pick(&["", "row_major ", "column_major "]) } else { "" };
+        let is_matrix = matches!(
+            element,
+            Type::Numeric(Numeric {
+                shape: Shape::Matrix(..),
+                ..
+            })
+        );
+        let packing = if is_matrix {
+            self.pick(&["", "row_major ", "column_major "])
+        } else {
+            ""
+        };
         format!("{packing}{}", self.declarator(name, ty))
     }
 
@@ -145,12 +168,14 @@ impl Generator {
     pub(super) fn leaves(&self, path: &str, ty: &Type) -> Vec<(String, Numeric)> {
         match ty {
             Type::Numeric(ty) => vec![(path.into(), *ty)],
-            Type::Array(element, length) => {
-                (0..*length).flat_map(|index| self.leaves(&format!("{path}[{index}]"), element)).collect()
-            }
+            Type::Array(element, length) => (0..*length)
+                .flat_map(|index| self.leaves(&format!("{path}[{index}]"), element))
+                .collect(),
             Type::Struct(index) => {
                 let members = self.structs[*index].iter().enumerate();
-                members.flat_map(|(position, ty)| self.leaves(&format!("{path}.m{position}"), ty)).collect()
+                members
+                    .flat_map(|(position, ty)| self.leaves(&format!("{path}.m{position}"), ty))
+                    .collect()
             }
         }
     }
@@ -158,9 +183,9 @@ impl Generator {
     /// The same, with matrices taken apart into rows.
     pub(super) fn rows(&self, path: &str, ty: &Type) -> Vec<(String, Numeric)> {
         let split = |(path, ty): (String, Numeric)| match ty.shape {
-            Shape::Matrix(rows, columns) => {
-                (0..rows).map(|row| (format!("{path}[{row}]"), ty.kind.of(Shape::Vector(columns)))).collect()
-            }
+            Shape::Matrix(rows, columns) => (0..rows)
+                .map(|row| (format!("{path}[{row}]"), ty.kind.of(Shape::Vector(columns))))
+                .collect(),
             _ => vec![(path, ty)],
         };
         self.leaves(path, ty).into_iter().flat_map(split).collect()
@@ -173,7 +198,10 @@ impl Generator {
             Kind::Exact => format!("{:?}", self.random.i32(-5..=6) as f32 / 2.0),
             Kind::Rough => format!("{:?}", self.random.i32(-20..=25) as f32 / 10.0),
         };
-        let numbers = (0..ty.shape.components()).map(number).collect::<Vec<_>>().join(", ");
+        let numbers = (0..ty.shape.components())
+            .map(number)
+            .collect::<Vec<_>>()
+            .join(", ");
         match ty.shape {
             Shape::Scalar if numbers.starts_with('-') => format!("({numbers})"),
             Shape::Scalar => numbers,
@@ -184,7 +212,9 @@ impl Generator {
     /// What follows `=` in a declaration: expressions of the given depth, or without one, literals.
     pub(super) fn initializer(&mut self, ty: &Type, depth: Option<usize>) -> String {
         match (ty, depth) {
-            (Type::Numeric(ty), Some(depth)) if !self.one_in(6) => return self.convertible(*ty, depth),
+            (Type::Numeric(ty), Some(depth)) if !self.one_in(6) => {
+                return self.convertible(*ty, depth);
+            }
             (Type::Numeric(ty), None) => return self.literal(*ty),
             _ => {}
         }
@@ -196,6 +226,9 @@ impl Generator {
             }
             _ => self.literal(ty),
         };
-        format!("{{ {} }}", rows.into_iter().map(part).collect::<Vec<_>>().join(", "))
+        format!(
+            "{{ {} }}",
+            rows.into_iter().map(part).collect::<Vec<_>>().join(", ")
+        )
     }
 }

@@ -39,13 +39,21 @@ fn matrices_are_read_in_their_packing() {
 #[test]
 fn preshader_follows_its_parameters() {
     check("Preshader", |_| {}, [2.0, 9.0, 3.0, 30.0]);
-    check("Preshader", |bench| _ = bench.set("Choice", 0).set("Halve", false), [2.0, 4.5, 0.0, 30.0]);
+    check(
+        "Preshader",
+        |bench| _ = bench.set("Choice", 0).set("Halve", false),
+        [2.0, 4.5, 0.0, 30.0],
+    );
 }
 
 #[test]
 fn integer_and_boolean_registers_steer_the_flow() {
     check("Looped", |_| {}, [4.0; 4]);
-    check("Looped", |bench| _ = bench.set("Rounds", [0, 4]).set("Halve", false), [16.0; 4]);
+    check(
+        "Looped",
+        |bench| _ = bench.set("Rounds", [0, 4]).set("Halve", false),
+        [16.0; 4],
+    );
 }
 
 #[test]
@@ -66,7 +74,11 @@ fn expression_sets_a_sampler_state() {
     }
     // Mode 3 clamps and mode 1 wraps.
     check("Sampled", |bench| _ = bind(bench), [2.0; 4]);
-    check("Sampled", |bench| _ = bind(bench).set("Choice", -1), [1.0; 4]);
+    check(
+        "Sampled",
+        |bench| _ = bind(bench).set("Choice", -1),
+        [1.0; 4],
+    );
 }
 
 #[test]
@@ -83,5 +95,8 @@ fn state_may_name_its_parameter() {
     let mut older = BINARY.to_vec();
     older[kind] = 1;
     older[kind + 8..][..8].copy_from_slice(b"Columns\0");
-    assert_near(bench(&older, "Registers").draw().center(), [1.0, 3.0, 5.0, 6.0]);
+    assert_near(
+        bench(&older, "Registers").draw().center(),
+        [1.0, 3.0, 5.0, 6.0],
+    );
 }

@@ -8,7 +8,11 @@ const BUMP: [f32; 4] = [0.25, 0.5, 0.75, 0.125];
 
 /// Each texel holds the coordinates of its corner, or in a cube a tenth of its face's number.
 fn ruler(kind: TextureKind) -> Texture {
-    let depth = if kind == TextureKind::Cube { 10.0 } else { 16.0 };
+    let depth = if kind == TextureKind::Cube {
+        10.0
+    } else {
+        16.0
+    };
     let texel = |[x, y, z]: [u32; 3]| [x as f32 / 16.0, y as f32 / 16.0, z as f32 / depth, 1.0];
     succeed(succeed(Image::from_fn(kind, [16; 3], Precision::Float32, texel)).upload(device()))
 }
@@ -37,7 +41,11 @@ fn draw_with(code: &str, kind: TextureKind, states: &str) -> [f32; 4] {
             PixelShader = asm {{ {code} }};
         }} }}"
     ));
-    bench.set_texture("Bump", &texture(1, &[BUMP])).set_texture("Ruler", &ruler(kind)).draw().center()
+    bench
+        .set_texture("Bump", &texture(1, &[BUMP]))
+        .set_texture("Ruler", &ruler(kind))
+        .draw()
+        .center()
 }
 
 fn draw(code: &str) -> [f32; 4] {
@@ -53,47 +61,82 @@ fn texel(x: u8, y: u8) -> [f32; 4] {
 fn bound_texture_decides_how_tex_reads() {
     let code = "ps_1_1 tex t1 mov r0, t1";
     assert_near(draw(code), texel(4, 8));
-    assert_near(draw_with(code, TextureKind::Volume, ""), [0.25, 0.5, 0.125, 1.0]);
-    assert_near(draw_with(code, TextureKind::Cube, ""), [0.75, 0.625, 0.2, 1.0]);
+    assert_near(
+        draw_with(code, TextureKind::Volume, ""),
+        [0.25, 0.5, 0.125, 1.0],
+    );
+    assert_near(
+        draw_with(code, TextureKind::Cube, ""),
+        [0.75, 0.625, 0.2, 1.0],
+    );
 }
 
 #[test]
 fn pass_can_project_a_stage() {
     let states = "TextureTransformFlags[1] = Projected;";
-    assert_near(draw_with("ps_1_1 tex t1 mov r0, t1", TextureKind::Flat, states), texel(8, 0));
+    assert_near(
+        draw_with("ps_1_1 tex t1 mov r0, t1", TextureKind::Flat, states),
+        texel(8, 0),
+    );
 }
 
 #[test]
 fn texcoord_saturates() {
-    assert_near(draw("ps_1_1 texcoord t2 mad r0, t2, c0.x, c0.w"), [0.75, 0.3, 0.25, 0.75]);
+    assert_near(
+        draw("ps_1_1 texcoord t2 mad r0, t2, c0.x, c0.w"),
+        [0.75, 0.3, 0.25, 0.75],
+    );
 }
 
 #[test]
 fn constants_lie_between_minus_one_and_one() {
-    assert_near(draw("ps_1_1 mad r0, c0, c0.w, c0.x"), [0.625, 0.25, 0.75, 0.5625]);
+    assert_near(
+        draw("ps_1_1 mad r0, c0, c0.w, c0.x"),
+        [0.625, 0.25, 0.75, 0.5625],
+    );
 }
 
 #[test]
 fn bump_matrix_shifts_the_coordinates() {
     assert_near(draw("ps_1_1 tex t0 texbem t1, t0 mov r0, t1"), texel(10, 5));
-    assert_near(draw("ps_1_1 tex t0 texbeml t1, t0 mov r0, t1"), texel(10, 5).map(|channel| channel * 0.5));
-    let code = "ps_1_4 texld r0, t0 texcrd r2.xyz, t1 bem r1.xy, r2, r0 phase texld r2, r1 mov r0, r2";
+    assert_near(
+        draw("ps_1_1 tex t0 texbeml t1, t0 mov r0, t1"),
+        texel(10, 5).map(|channel| channel * 0.5),
+    );
+    let code =
+        "ps_1_4 texld r0, t0 texcrd r2.xyz, t1 bem r1.xy, r2, r0 phase texld r2, r1 mov r0, r2";
     assert_near(draw(code), texel(10, 5));
 }
 
 #[test]
 fn colours_serve_as_coordinates() {
-    assert_near(draw("ps_1_1 tex t0 texreg2ar t1, t0 mov r0, t1"), texel(2, 4));
-    assert_near(draw("ps_1_1 tex t0 texreg2gb t1, t0 mov r0, t1"), texel(8, 12));
-    let volume = draw_with("ps_1_2 tex t0 texreg2rgb t1, t0 mov r0, t1", TextureKind::Volume, "");
+    assert_near(
+        draw("ps_1_1 tex t0 texreg2ar t1, t0 mov r0, t1"),
+        texel(2, 4),
+    );
+    assert_near(
+        draw("ps_1_1 tex t0 texreg2gb t1, t0 mov r0, t1"),
+        texel(8, 12),
+    );
+    let volume = draw_with(
+        "ps_1_2 tex t0 texreg2rgb t1, t0 mov r0, t1",
+        TextureKind::Volume,
+        "",
+    );
     assert_near(volume, [0.25, 0.5, 0.75, 1.0]);
 }
 
 #[test]
 fn coordinates_serve_as_matrix_rows() {
     assert_near(draw("ps_1_2 tex t0 texdp3 t1, t0 mov r0, t1"), [0.425; 4]);
-    assert_near(draw("ps_1_2 tex t0 texdp3tex t1, t0 mov r0, t1"), texel(6, 0));
-    assert_near(draw("ps_1_1 tex t0 texm3x2pad t1, t0 texm3x2tex t2, t0 mov r0, t2"), texel(6, 2));
+    assert_near(
+        draw("ps_1_2 tex t0 texdp3tex t1, t0 mov r0, t1"),
+        texel(6, 0),
+    );
+    assert_near(
+        draw("ps_1_1 tex t0 texm3x2pad t1, t0 texm3x2tex t2, t0 mov r0, t2"),
+        texel(6, 2),
+    );
     let code = "ps_1_2 tex t0 texm3x3pad t1, t0 texm3x3pad t2, t0 texm3x3 t3, t0 mul r0, t3, t3";
     assert_near(draw(code), [0.425 * 0.425, 0.175 * 0.175, 0.5625, 1.0]);
 }
@@ -116,9 +159,15 @@ fn matrix_products_pick_a_face_of_a_cube() {
 fn depth_comes_from_a_quotient() {
     // The quad lies at 0.5 and the buffer holds 1, so only a depth of 1 passes.
     let passes = |code| draw_with(code, TextureKind::Flat, "ZFunc = Equal;") == BUMP;
-    assert!(passes("ps_1_3 tex t0 texm3x2pad t1, t0 texm3x2depth t2, t0 mov r0, t0"));
-    assert!(passes("ps_1_4 texld r0, t0 texcrd r5.xyz, t3 phase texdepth r5"));
-    assert!(!passes("ps_1_4 texld r0, t0 texcrd r5.xyz, t1 phase texdepth r5"));
+    assert!(passes(
+        "ps_1_3 tex t0 texm3x2pad t1, t0 texm3x2depth t2, t0 mov r0, t0"
+    ));
+    assert!(passes(
+        "ps_1_4 texld r0, t0 texcrd r5.xyz, t3 phase texdepth r5"
+    ));
+    assert!(!passes(
+        "ps_1_4 texld r0, t0 texcrd r5.xyz, t1 phase texdepth r5"
+    ));
 }
 
 #[test]
@@ -129,8 +178,14 @@ fn texkill_tests_three_coordinates() {
 
 #[test]
 fn modifiers_scale_and_shift() {
-    assert_near(draw("ps_1_1 tex t0 add_d2 r0, 1-t0, -t0_bx2"), [0.625, 0.25, -0.125, 0.8125]);
-    assert_near(draw("ps_1_4 texld r0, t0 add_x2_sat r0, r0_bias, r0_x2"), [0.5, 1.0, 1.0, 0.0]);
+    assert_near(
+        draw("ps_1_1 tex t0 add_d2 r0, 1-t0, -t0_bx2"),
+        [0.625, 0.25, -0.125, 0.8125],
+    );
+    assert_near(
+        draw("ps_1_4 texld r0, t0 add_x2_sat r0, r0_bias, r0_x2"),
+        [0.5, 1.0, 1.0, 0.0],
+    );
     assert_near(draw("ps_1_4 texld r1, t1_dw.xyw mov r0, r1"), texel(8, 0));
 }
 
@@ -144,11 +199,19 @@ fn paired_instructions_run_together() {
 
 #[test]
 fn a_co_issued_cnd_takes_its_first_colour_before_ps_1_4() {
-    let start =
-        "def c0, 0.1, 0.2, 0.3, 0.4 \n def c1, 0.6, 0.7, 0.8, 0.9 \n def c2, 0, 0, 0, 0 \n mov r0, c2";
+    let start = "def c0, 0.1, 0.2, 0.3, 0.4 \n def c1, 0.6, 0.7, 0.8, 0.9 \n def c2, 0, 0, 0, 0 \n mov r0, c2";
     let colour = "mov r1.a, c1 \n +cnd r1.rgb, r0.a, c0, c1 \n mov r0, r1";
     let alpha = "mov r1.rgb, c1 \n +cnd r1.a, r0.a, c0, c1 \n mov r0, r1";
-    assert_near(draw(&format!("ps_1_1 \n {start} \n {colour}")), [0.1, 0.2, 0.3, 0.9]);
-    assert_near(draw(&format!("ps_1_1 \n {start} \n {alpha}")), [0.6, 0.7, 0.8, 0.9]);
-    assert_near(draw(&format!("ps_1_4 \n {start} \n {colour}")), [0.6, 0.7, 0.8, 0.9]);
+    assert_near(
+        draw(&format!("ps_1_1 \n {start} \n {colour}")),
+        [0.1, 0.2, 0.3, 0.9],
+    );
+    assert_near(
+        draw(&format!("ps_1_1 \n {start} \n {alpha}")),
+        [0.6, 0.7, 0.8, 0.9],
+    );
+    assert_near(
+        draw(&format!("ps_1_4 \n {start} \n {colour}")),
+        [0.6, 0.7, 0.8, 0.9],
+    );
 }

@@ -48,12 +48,18 @@ fn lighting_helpers() {
     assert_near(run("lit r0, c8"), [1.0, 1.0, 16.0, 1.0]);
     assert_near(run("lit r0, c0.zyxw"), [1.0, 0.0, 0.0, 1.0]);
     assert_near(run("dst r0, c8, c9"), [1.0, 12.0, 3.0, 8.0]);
-    assert_near(run("nrm r0, c8.xyyz"), [1.0 / 3.0, 2.0 / 3.0, 2.0 / 3.0, 1.0]);
+    assert_near(
+        run("nrm r0, c8.xyyz"),
+        [1.0 / 3.0, 2.0 / 3.0, 2.0 / 3.0, 1.0],
+    );
 }
 
 #[test]
 fn expp_splits_its_result_only_in_model_1() {
-    assert_near(run_in("vs_1_1", "expp r0, c0.w", ""), [2.0, 0.75, 3.3636, 1.0]);
+    assert_near(
+        run_in("vs_1_1", "expp r0, c0.w", ""),
+        [2.0, 0.75, 3.3636, 1.0],
+    );
     assert_near(run("expp r0, c0.w"), [3.3636; 4]);
 }
 
@@ -65,25 +71,46 @@ fn matrix_instructions_read_neighbouring_registers() {
 
 #[test]
 fn address_register_floors_in_model_1_and_rounds_later() {
-    assert_near(run_in("vs_1_1", "mov a0.x, c0.w mov r0, c[a0.x + 8]", ""), [5.0, 6.0, 7.0, 8.0]);
-    assert_near(run("mova a0.y, c0.w mov r0, c8[a0.y]"), [9.0, 10.0, 11.0, 12.0]);
+    assert_near(
+        run_in("vs_1_1", "mov a0.x, c0.w mov r0, c[a0.x + 8]", ""),
+        [5.0, 6.0, 7.0, 8.0],
+    );
+    assert_near(
+        run("mova a0.y, c0.w mov r0, c8[a0.y]"),
+        [9.0, 10.0, 11.0, 12.0],
+    );
 }
 
 #[test]
 fn index_reaches_definitions_among_the_devices_registers() {
-    assert_near(run("mova a0.x, c8.z mov r0, c8[a0.x]"), [13.0, 14.0, 15.0, 16.0]);
+    assert_near(
+        run("mova a0.x, c8.z mov r0, c8[a0.x]"),
+        [13.0, 14.0, 15.0, 16.0],
+    );
 }
 
 #[test]
 fn loops_count_from_integer_registers() {
-    assert_near(run("loop aL, i0 add r0, r0, c[aL] endloop"), [15.0, 18.0, 21.0, 24.0]);
-    assert_near(run("loop aL, i1 add r0, r0, c[aL] endloop"), [6.0, 8.0, 10.0, 12.0]);
-    assert_near(run("rep i0 rep i1 add r0, r0, c8 endrep endrep"), [6.0, 12.0, 18.0, 24.0]);
+    assert_near(
+        run("loop aL, i0 add r0, r0, c[aL] endloop"),
+        [15.0, 18.0, 21.0, 24.0],
+    );
+    assert_near(
+        run("loop aL, i1 add r0, r0, c[aL] endloop"),
+        [6.0, 8.0, 10.0, 12.0],
+    );
+    assert_near(
+        run("rep i0 rep i1 add r0, r0, c8 endrep endrep"),
+        [6.0, 12.0, 18.0, 24.0],
+    );
 }
 
 #[test]
 fn breaks_leave_the_innermost_loop() {
-    assert_near(run("rep i0 add r0, r0, c8 break_ge r0.x, c0.y endrep"), [2.0, 4.0, 6.0, 8.0]);
+    assert_near(
+        run("rep i0 add r0, r0, c8 break_ge r0.x, c0.y endrep"),
+        [2.0, 4.0, 6.0, 8.0],
+    );
     assert_near(
         run("rep i1 rep i0 add r0, r0, c8 setp_gt p0, r0, c0 breakp p0.x endrep endrep"),
         [2.0, 4.0, 6.0, 8.0],
@@ -111,7 +138,10 @@ fn predicate_masks_each_component() {
 fn subroutines_share_registers_and_the_loop_counter() {
     let subroutines = "ret label l0 add r0, r0, c[aL] ret label l1 add r0, r0, r0 ret";
     let code = "loop aL, i1 call l0 endloop callnz l1, b0 callnz l1, b1";
-    assert_near(run_in("vs_3_0", code, subroutines), [12.0, 16.0, 20.0, 24.0]);
+    assert_near(
+        run_in("vs_3_0", code, subroutines),
+        [12.0, 16.0, 20.0, 24.0],
+    );
 }
 
 #[test]
@@ -134,5 +164,8 @@ fn registers_may_pack_semantics_and_be_indexed() {
             mov oC0, r0
         };
     } }";
-    assert_near(Bench::float(source).draw().center(), [11.0, 22.0, 33.0, 44.0]);
+    assert_near(
+        Bench::float(source).draw().center(),
+        [11.0, 22.0, 33.0, 44.0],
+    );
 }

@@ -32,7 +32,11 @@ fn a_literal_transform_lies_column_by_column() -> Result<()> {
 
 #[test]
 fn an_integer_colour_keeps_its_bits() -> Result<()> {
-    check(State::TextureFactor, 0, [192.0, 64.0, 97.0, 128.0].map(|channel| channel / 255.0))
+    check(
+        State::TextureFactor,
+        0,
+        [192.0, 64.0, 97.0, 128.0].map(|channel| channel / 255.0),
+    )
 }
 
 #[test]
@@ -48,6 +52,9 @@ fn a_light_with_only_a_type_is_dark() -> Result<()> {
 #[test]
 fn a_constant_state_replaces_the_parameter_in_its_register() {
     for content in FORMS {
-        assert_near(bench(content, "Replaced").draw().center(), [1.0, 8.0, 3.0, 9.0]);
+        assert_near(
+            bench(content, "Replaced").draw().center(),
+            [1.0, 8.0, 3.0, 9.0],
+        );
     }
 }

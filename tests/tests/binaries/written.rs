@@ -12,14 +12,22 @@ const PARAMETERS: &str = "float4 Tint = { 1, 2, 3, 4 }; float Gain = 0.75; int C
 /// Runs a function of two vectors in the shader of each profile, from the source and from our binary.
 #[track_caller]
 fn check(body: &str) {
-    for profile in ["vs_1_1", "vs_2_0", "vs_2_a", "vs_3_0", "ps_2_0", "ps_2_b", "ps_2_a", "ps_3_0"] {
-        let (model, is_vertex) =
-            (if profile.contains('3') { "3_0" } else { "2_0" }, profile.starts_with('v'));
+    for profile in [
+        "vs_1_1", "vs_2_0", "vs_2_a", "vs_3_0", "ps_2_0", "ps_2_b", "ps_2_a", "ps_3_0",
+    ] {
+        let (model, is_vertex) = (
+            if profile.contains('3') { "3_0" } else { "2_0" },
+            profile.starts_with('v'),
+        );
         let (vertex, pixel) = match is_vertex {
             true => (profile.into(), format!("ps_{model}")),
             false => (format!("vs_{model}"), profile.into()),
         };
-        let (early, late) = if is_vertex { ("a = Work(a, b);", "a") } else { ("", "Work(a, b)") };
+        let (early, late) = if is_vertex {
+            ("a = Work(a, b);", "a")
+        } else {
+            ("", "Work(a, b)")
+        };
         let source = format!(
             "{PARAMETERS} float4 Work(float4 a, float4 b) {{ {body} }}
             void Place(inout float4 at : POSITION, inout float4 a : TEXCOORD0, inout float4 b : TEXCOORD1) {{ {early} }}
@@ -30,10 +38,14 @@ fn check(body: &str) {
         );
         let effect = succeed(compile(source));
         let binary = succeed(write_bytecode(&effect, Target::Fxb));
-        let [expected, actual] =
-            [effect, succeed(compile(&binary))].map(|it| succeed(draw(Effect::new(it), INPUTS.len())));
+        let [expected, actual] = [effect, succeed(compile(&binary))]
+            .map(|it| succeed(draw(Effect::new(it), INPUTS.len())));
         let listing = || succeed(fxport_compiler::disassemble("written.fxb", &binary));
-        assert!(agree(&expected, &actual), "{profile}: {expected:?}, but {actual:?} from\n{}", listing());
+        assert!(
+            agree(&expected, &actual),
+            "{profile}: {expected:?}, but {actual:?} from\n{}",
+            listing()
+        );
     }
 }
 
@@ -79,7 +91,9 @@ fn jumps_skip_what_follows_them() {
 
 #[test]
 fn a_loop_may_swap_its_variables_and_count_by_a_parameter() {
-    check("for (int i = 0; i < Count; i++) { float4 old = a; a = b + Table[i]; b = old; } return a * 2 - b;");
+    check(
+        "for (int i = 0; i < Count; i++) { float4 old = a; a = b + Table[i]; b = old; } return a * 2 - b;",
+    );
 }
 
 #[test]

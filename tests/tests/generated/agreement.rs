@@ -28,7 +28,10 @@ fn written_bytecode_draws_what_the_evaluator_computes() {
 #[test]
 fn shrinking_keeps_the_failure_and_drops_the_rest() {
     let has_loop = |source: &str| source.contains("for (") && compile(source).is_ok();
-    let whole = (0..).map(program).find(|program| has_loop(&program.source())).expect("some program loops");
+    let whole = (0..)
+        .map(program)
+        .find(|program| has_loop(&program.source()))
+        .expect("some program loops");
     let least = whole.shrink(has_loop).source();
     assert!(has_loop(&least) && !least.contains("sum."), "{least}");
 }
@@ -40,10 +43,16 @@ fn compare(count: u64, way: impl Fn(CompiledEffect) -> Outcome) {
     };
     for seed in seeds(count) {
         let program = program(seed);
-        let effect = compile(program.source()).unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));
+        let effect =
+            compile(program.source()).unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));
         if fault(effect).is_some() {
-            let least = program.shrink(|source| compile(source).ok().and_then(fault).is_some()).source();
-            panic!("seed {seed}:\n{least}{}", compile(&least).ok().and_then(fault).unwrap_or_default());
+            let least = program
+                .shrink(|source| compile(source).ok().and_then(fault).is_some())
+                .source();
+            panic!(
+                "seed {seed}:\n{least}{}",
+                compile(&least).ok().and_then(fault).unwrap_or_default()
+            );
         }
     }
 }

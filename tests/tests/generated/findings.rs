@@ -47,9 +47,11 @@ fn check(source: &str, expected: [f32; 4]) {
         void vertex(inout float4 position : POSITION, inout float4 a : TEXCOORD0, inout float4 b : TEXCOORD1) {{}}
         technique {{ pass {{ VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 main(); }} }}"
     )));
-    for answer in
-        [evaluate(&effect), draw_wgsl(&effect, INPUTS.len(), &[]), draw(Effect::new(effect), INPUTS.len())]
-    {
+    for answer in [
+        evaluate(&effect),
+        draw_wgsl(&effect, INPUTS.len(), &[]),
+        draw(Effect::new(effect), INPUTS.len()),
+    ] {
         assert_near(succeed(answer)[0], expected);
     }
 }

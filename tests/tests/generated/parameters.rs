@@ -12,7 +12,11 @@ fn a_parameter_reads_back_as_it_was_set() {
     for seed in seeds(200) {
         let layout = layout(seed);
         let effect = with_values(&layout);
-        assert_eq!(succeed(effect.numbers(&*layout.name)), values(&layout), "seed {seed}");
+        assert_eq!(
+            succeed(effect.numbers(&*layout.name)),
+            values(&layout),
+            "seed {seed}"
+        );
         assert_eq!(succeed(effect.numbers("Before")), [1.0], "seed {seed}");
         assert_eq!(succeed(effect.numbers("After")), [2.0, 3.0], "seed {seed}");
     }
@@ -22,7 +26,11 @@ fn a_parameter_reads_back_as_it_was_set() {
 fn the_runtime_brings_each_number_to_the_shader() {
     for seed in seeds(25) {
         let layout = layout(seed);
-        assert_eq!(draw(with_values(&layout), layout.numbers.len()), Ok(colors(&layout)), "seed {seed}");
+        assert_eq!(
+            draw(with_values(&layout), layout.numbers.len()),
+            Ok(colors(&layout)),
+            "seed {seed}"
+        );
     }
 }
 
@@ -41,7 +49,11 @@ fn the_manifest_gives_the_offset_of_each_number() {
 
 /// Each pixel shows one number, beside the parameter's neighbours.
 fn source(layout: &Layout) -> String {
-    let numbers: Vec<_> = layout.numbers.iter().map(|(path, _)| path.as_str()).collect();
+    let numbers: Vec<_> = layout
+        .numbers
+        .iter()
+        .map(|(path, _)| path.as_str())
+        .collect();
     format!(
         "float Before = 1;
         {}
@@ -68,5 +80,9 @@ fn values(layout: &Layout) -> Vec<f32> {
 }
 
 fn colors(layout: &Layout) -> Vec<[f32; 4]> {
-    layout.numbers.iter().map(|&(_, value)| [value, 1.0, 2.0, 3.0]).collect()
+    layout
+        .numbers
+        .iter()
+        .map(|&(_, value)| [value, 1.0, 2.0, 3.0])
+        .collect()
 }

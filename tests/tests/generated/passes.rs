@@ -7,7 +7,9 @@ use fxport_compiler::{CompiledEffect, Stage};
 use fxport_ir::effect::{Resource, Row};
 use fxport_ir::eval::Evaluator;
 use fxport_ir::{Function, Module, Value};
-use fxport_opt::{FRAGMENT_ENTRY, Linker, Observer, PASS_NAMES, ShaderSource, VERTEX_ENTRY, Variant};
+use fxport_opt::{
+    FRAGMENT_ENTRY, Linker, Observer, PASS_NAMES, ShaderSource, VERTEX_ENTRY, Variant,
+};
 use fxport_tests::answers::{INPUTS, compile};
 use fxport_tests::generate::program;
 
@@ -33,7 +35,9 @@ fn first_difference(effect: &CompiledEffect) -> Option<String> {
     linker.observe(Observer::new(move |pass, module, function| {
         if [VERTEX_ENTRY, FRAGMENT_ENTRY].contains(&function.name.as_str()) {
             let result = run(module, &observed.rows, function);
-            gathered.borrow_mut().push((function.name.clone(), pass.to_owned(), result));
+            gathered
+                .borrow_mut()
+                .push((function.name.clone(), pass.to_owned(), result));
         }
     }));
     let [vertex, pixel] = [Stage::Vertex, Stage::Pixel].map(|stage| {
@@ -44,18 +48,30 @@ fn first_difference(effect: &CompiledEffect) -> Option<String> {
             _ => None,
         })
     });
-    linker.add(vertex?, pixel?, &Variant { unrolls: true, ..Variant::default() }).unwrap();
+    linker
+        .add(
+            vertex?,
+            pixel?,
+            &Variant {
+                unrolls: true,
+                ..Variant::default()
+            },
+        )
+        .unwrap();
     linker.finish().unwrap();
 
     let mut results = results.take();
     assert_eq!(results.len(), 2 * PASS_NAMES.len());
     results.sort_by(|first, second| first.0.cmp(&second.0));
     let near = |(first, second): (&f64, &f64)| (first - second).abs() <= 1e-3 + 1e-4 * first.abs();
-    results.chunk_by(|first, second| first.0 == second.0).flat_map(|it| it.windows(2)).find_map(|pair| {
-        let ((_, _, before), (entry, pass, after)) = (&pair[0], &pair[1]);
-        let is_same = before.len() == after.len() && before.iter().zip(after).all(near);
-        (!is_same).then(|| format!("`{pass}` changes {entry} from {before:?} to {after:?}"))
-    })
+    results
+        .chunk_by(|first, second| first.0 == second.0)
+        .flat_map(|it| it.windows(2))
+        .find_map(|pair| {
+            let ((_, _, before), (entry, pass, after)) = (&pair[0], &pair[1]);
+            let is_same = before.len() == after.len() && before.iter().zip(after).all(near);
+            (!is_same).then(|| format!("`{pass}` changes {entry} from {before:?} to {after:?}"))
+        })
 }
 
 /// The function's results for each of [`INPUTS`], one after the other.
@@ -69,7 +85,9 @@ fn run(module: &Module, rows: &[Row], function: &Function) -> Vec<f64> {
             .signature()
             .map(|(_, local)| numbers.by_ref().take(module.components(local.ty)).collect())
             .collect();
-        Evaluator::new(&module, rows).call(id, &mut arguments).unwrap()
+        Evaluator::new(&module, rows)
+            .call(id, &mut arguments)
+            .unwrap()
     };
     INPUTS.iter().flat_map(result).collect()
 }

@@ -60,7 +60,10 @@ fn whatever_the_checker_accepts_becomes_a_valid_module() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    assert!(accepted > 2 * seeds(150).end, "only {accepted} mutants were accepted");
+    assert!(
+        accepted > 2 * seeds(150).end,
+        "only {accepted} mutants were accepted"
+    );
 }
 
 #[test]
@@ -68,26 +71,42 @@ fn spacing_comments_and_line_ends_change_no_output() {
     let options = TranslateOptions::new().targets([Target::Wgsl, Target::Spirv]);
     let files = |source: &str| {
         let translation = succeed(translate(&succeed(compile(source)), &options));
-        translation.files().iter().map(|file| (file.name.clone(), file.content.clone())).collect::<Vec<_>>()
+        translation
+            .files()
+            .iter()
+            .map(|file| (file.name.clone(), file.content.clone()))
+            .collect::<Vec<_>>()
     };
     for seed in seeds(40) {
         let (source, mut random) = (program(seed).source(), Rng::with_seed(seed));
-        let spaced: String =
-            tokens(&source).into_iter().flat_map(|token| [token, GAPS[random.usize(..GAPS.len())]]).collect();
+        let spaced: String = tokens(&source)
+            .into_iter()
+            .flat_map(|token| [token, GAPS[random.usize(..GAPS.len())]])
+            .collect();
         assert!(files(&source) == files(&(spaced + "\n")), "seed {seed}");
     }
 }
 
 /// Whether the checker accepts the source. If it does, the WGSL must be written, parsed again and validated.
 fn lowers(source: &str) -> Result<bool, String> {
-    let Ok(effect) = compile(source) else { return Ok(false) };
-    let translation = translate(&effect, &TranslateOptions::new()).map_err(|errors| errors.to_string())?;
-    for text in translation.files().iter().filter(|file| file.target.is_some()).filter_map(|file| file.text())
+    let Ok(effect) = compile(source) else {
+        return Ok(false);
+    };
+    let translation =
+        translate(&effect, &TranslateOptions::new()).map_err(|errors| errors.to_string())?;
+    for text in translation
+        .files()
+        .iter()
+        .filter(|file| file.target.is_some())
+        .filter_map(|file| file.text())
     {
-        let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
+        let module =
+            naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
         let mut validator =
             naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-        validator.validate(&module).map_err(|error| error.emit_to_string(text))?;
+        validator
+            .validate(&module)
+            .map_err(|error| error.emit_to_string(text))?;
     }
     Ok(true)
 }
@@ -99,12 +118,17 @@ fn mutate<'a>(mut tokens: Vec<&'a str>, random: &mut Rng) -> Vec<&'a str> {
         1 => tokens[first] = tokens[random.usize(..tokens.len())],
         _ => {
             let family = |at: usize| {
-                let found = FAMILIES.iter().find(|family| family.split(' ').any(|word| word == tokens[at]));
-                found.filter(|_| tokens[at] != ",").map(|family| (at, family))
+                let found = FAMILIES
+                    .iter()
+                    .find(|family| family.split(' ').any(|word| word == tokens[at]));
+                found
+                    .filter(|_| tokens[at] != ",")
+                    .map(|family| (at, family))
             };
             if let Some((at, family)) = (first..tokens.len()).chain(0..first).find_map(family) {
-                tokens[at] =
-                    random.choice(family.split(' ').collect::<Vec<_>>()).expect("a family has words");
+                tokens[at] = random
+                    .choice(family.split(' ').collect::<Vec<_>>())
+                    .expect("a family has words");
             }
         }
     }
@@ -119,9 +143,15 @@ fn tokens(source: &str) -> Vec<&str> {
         let belongs = |letter: char| match first {
             '0'..='9' => letter.is_ascii_digit() || letter == '.',
             'a'..='z' | 'A'..='Z' | '_' => letter.is_ascii_alphanumeric() || letter == '_',
-            _ => [first, letter].iter().all(|&letter| "+-*/%<>=!&|".contains(letter)),
+            _ => [first, letter]
+                .iter()
+                .all(|&letter| "+-*/%<>=!&|".contains(letter)),
         };
-        let (token, after) = rest.split_at(rest.find(|letter| !belongs(letter)).unwrap_or(rest.len()).max(1));
+        let (token, after) = rest.split_at(
+            rest.find(|letter| !belongs(letter))
+                .unwrap_or(rest.len())
+                .max(1),
+        );
         tokens.push(token);
         rest = after.trim_start();
     }

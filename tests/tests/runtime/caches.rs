@@ -9,7 +9,13 @@ use crate::{GREEN, RED, TINT, textured};
 fn dropped_textures_lose_their_bind_groups() {
     let mut bench = Bench::new(&textured(""));
     for color in [RED, GREEN].repeat(10) {
-        assert_color(bench.set_texture("Picture", &texture(1, &[color])).draw().center(), color);
+        assert_color(
+            bench
+                .set_texture("Picture", &texture(1, &[color]))
+                .draw()
+                .center(),
+            color,
+        );
     }
     assert_eq!(bench.context.cache_sizes().bind_groups, 1);
 }
@@ -36,7 +42,12 @@ fn numbers_that_games_animate_build_no_pipelines() -> Result<()> {
     states.set(State::AlphaTestEnable, true)?;
     states.set(State::AlphaFunc, fxport_runtime::values::Compare::Greater)?;
     for step in 1..10 {
-        for state in [State::AlphaRef, State::StencilRef, State::BlendFactor, State::MipMapLodBias] {
+        for state in [
+            State::AlphaRef,
+            State::StencilRef,
+            State::BlendFactor,
+            State::MipMapLodBias,
+        ] {
             bench.context.states().set(state, step)?;
         }
         bench.draw();

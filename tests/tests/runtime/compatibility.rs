@@ -21,7 +21,10 @@ fn the_documented_states_are_the_compilers() {
         );
     }
     let page = include_str!("../../../docs/compatibility.md").replace('\r', "");
-    assert!(page.ends_with(&table), "docs/compatibility.md should end with this table:\n{table}");
+    assert!(
+        page.ends_with(&table),
+        "docs/compatibility.md should end with this table:\n{table}"
+    );
 }
 
 fn indices(slots: Slots) -> String {
@@ -37,9 +40,11 @@ fn value(kind: ValueKind) -> String {
     match kind {
         ValueKind::Enum([("False", 0), ("True", 1)]) => "bool".into(),
         ValueKind::Flags([]) => "int".into(),
-        ValueKind::Enum(names) | ValueKind::Flags(names) => {
-            names.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
-        }
+        ValueKind::Enum(names) | ValueKind::Flags(names) => names
+            .iter()
+            .map(|&(name, _)| name)
+            .collect::<Vec<_>>()
+            .join(", "),
         ValueKind::PackedColor => "8-bit color".into(),
         other => format!("{other:?}").to_lowercase(),
     }
@@ -48,13 +53,20 @@ fn value(kind: ValueKind) -> String {
 fn default(info: &StateInfo) -> String {
     let first = info.default.first().copied().unwrap_or(0.0);
     match info.kind {
-        ValueKind::Enum(names) => {
-            names.iter().find(|name| name.1 as f32 == first).map_or("", |name| name.0).into()
-        }
+        ValueKind::Enum(names) => names
+            .iter()
+            .find(|name| name.1 as f32 == first)
+            .map_or("", |name| name.0)
+            .into(),
         ValueKind::Matrix => "identity".into(),
         ValueKind::Object => "NULL".into(),
         ValueKind::Flags(_) if first == 0xFF_FFFF as f32 => "all bits".into(),
-        _ if info.default.len() > 1 => info.default.iter().map(f32::to_string).collect::<Vec<_>>().join(", "),
+        _ if info.default.len() > 1 => info
+            .default
+            .iter()
+            .map(f32::to_string)
+            .collect::<Vec<_>>()
+            .join(", "),
         _ => first.to_string(),
     }
 }

@@ -16,7 +16,12 @@ fn mesh() -> Mesh {
     let attributes: [(&str, &[[f32; 4]]); 7] = [
         (
             "POSITION0",
-            &[[-1.0, 1.0, 0.5, 1.0], [1.0, 1.0, 0.5, 1.0], [-1.0, -1.0, 0.5, 1.0], [1.0, -1.0, 0.5, 1.0]],
+            &[
+                [-1.0, 1.0, 0.5, 1.0],
+                [1.0, 1.0, 0.5, 1.0],
+                [-1.0, -1.0, 0.5, 1.0],
+                [1.0, -1.0, 0.5, 1.0],
+            ],
         ),
         ("NORMAL0", &[[0.0, 0.6, -0.8, 0.0]; 4]),
         ("COLOR0", &[[0.8, 0.6, 1.0, 0.6]; 4]),
@@ -32,12 +37,20 @@ fn mesh() -> Mesh {
 #[track_caller]
 fn check(common: &str, cases: &[(&str, [u8; 4])]) {
     for (states, expected) in cases {
-        let mut bench = Bench::new(&format!("{DECLARATIONS} technique T {{ pass {{ {common} {states} }} }}"));
+        let mut bench = Bench::new(&format!(
+            "{DECLARATIONS} technique T {{ pass {{ {common} {states} }} }}"
+        ));
         bench.mesh = mesh();
         bench.set_texture("Warm", &texture(1, &[[0.8, 0.6, 0.2, 0.8]]));
         bench.set_texture("Cool", &texture(1, &[[0.6, 0.4, 0.8, 0.4]]));
-        let drawn = bench.draw().at(5, 2).map(|channel| (channel * 255.0).round() as u8);
-        let is_near = drawn.iter().zip(expected).all(|(drawn, expected)| drawn.abs_diff(*expected) <= 2);
+        let drawn = bench
+            .draw()
+            .at(5, 2)
+            .map(|channel| (channel * 255.0).round() as u8);
+        let is_near = drawn
+            .iter()
+            .zip(expected)
+            .all(|(drawn, expected)| drawn.abs_diff(*expected) <= 2);
         assert!(is_near, "`{states}` drew {drawn:?}, not {expected:?}");
     }
 }
@@ -55,12 +68,30 @@ fn lights_shade_a_material() {
         ("", [104, 108, 82, 178]),
         ("NormalizeNormals = true;", [104, 108, 82, 178]),
         ("LightType[2] = Point;", [62, 65, 67, 178]),
-        ("LightType[2] = Point; LightRange[2] = 1;", [22, 24, 51, 178]),
-        ("LightType[2] = Spot; LightPhi[2] = 2.6; LightFalloff[2] = 2;", [31, 33, 55, 178]),
-        ("NormalizeNormals = true; SpecularEnable = true;", [117, 122, 89, 178]),
-        ("SpecularEnable = true; LocalViewer = false;", [247, 255, 164, 178]),
-        ("ColorVertex = true; EmissiveMaterialSource = Color2;", [124, 159, 174, 153]),
-        ("VertexBlend = 1; WorldTransform[1] = <Grow>;", [89, 93, 79, 178]),
+        (
+            "LightType[2] = Point; LightRange[2] = 1;",
+            [22, 24, 51, 178],
+        ),
+        (
+            "LightType[2] = Spot; LightPhi[2] = 2.6; LightFalloff[2] = 2;",
+            [31, 33, 55, 178],
+        ),
+        (
+            "NormalizeNormals = true; SpecularEnable = true;",
+            [117, 122, 89, 178],
+        ),
+        (
+            "SpecularEnable = true; LocalViewer = false;",
+            [247, 255, 164, 178],
+        ),
+        (
+            "ColorVertex = true; EmissiveMaterialSource = Color2;",
+            [124, 159, 174, 153],
+        ),
+        (
+            "VertexBlend = 1; WorldTransform[1] = <Grow>;",
+            [89, 93, 79, 178],
+        ),
     ];
     check(common, &cases);
 }
@@ -73,9 +104,18 @@ fn coordinates_are_generated_and_transformed() {
     let cases = [
         ("TexCoordIndex[0] = 1;", [173, 112, 153, 194]),
         ("TexCoordIndex[0] = CameraSpaceNormal;", [117, 133, 6, 204]),
-        ("TexCoordIndex[0] = CameraSpacePosition;", [128, 153, 137, 204]),
-        ("TexCoordIndex[0] = CameraSpacePosition; ViewTransform = <Shrink>;", [128, 153, 131, 204]),
-        ("TexCoordIndex[0] = CameraSpaceReflectionVector;", [107, 126, 104, 204]),
+        (
+            "TexCoordIndex[0] = CameraSpacePosition;",
+            [128, 153, 137, 204],
+        ),
+        (
+            "TexCoordIndex[0] = CameraSpacePosition; ViewTransform = <Shrink>;",
+            [128, 153, 131, 204],
+        ),
+        (
+            "TexCoordIndex[0] = CameraSpaceReflectionVector;",
+            [107, 126, 104, 204],
+        ),
         ("TexCoordIndex[0] = SphereMap;", [149, 156, 102, 204]),
         ("TextureTransformFlags[0] = Count2;", [166, 196, 130, 204]),
     ];
@@ -91,11 +131,26 @@ fn fog_follows_its_formula() {
         ("FogVertexMode = Linear;", [214, 130, 219, 153]),
         ("FogVertexMode = Exp;", [231, 89, 154, 153]),
         ("FogVertexMode = Exp2;", [226, 101, 173, 153]),
-        ("FogVertexMode = Linear; RangeFogEnable = true;", [245, 55, 100, 153]),
-        ("FogVertexMode = Linear; FogStart = 0.7; FogEnd = 0.7;", [255, 32, 64, 153]),
-        ("FogVertexMode = Linear; FogStart = 0.3; FogEnd = 0.3;", [255, 32, 64, 153]),
-        ("FogTableMode = Linear; FogStart = 0.7; FogEnd = 0.7;", [204, 153, 255, 153]),
-        ("FogTableMode = Linear; FogStart = 0.3; FogEnd = 0.3;", [255, 32, 64, 153]),
+        (
+            "FogVertexMode = Linear; RangeFogEnable = true;",
+            [245, 55, 100, 153],
+        ),
+        (
+            "FogVertexMode = Linear; FogStart = 0.7; FogEnd = 0.7;",
+            [255, 32, 64, 153],
+        ),
+        (
+            "FogVertexMode = Linear; FogStart = 0.3; FogEnd = 0.3;",
+            [255, 32, 64, 153],
+        ),
+        (
+            "FogTableMode = Linear; FogStart = 0.7; FogEnd = 0.7;",
+            [204, 153, 255, 153],
+        ),
+        (
+            "FogTableMode = Linear; FogStart = 0.3; FogEnd = 0.3;",
+            [255, 32, 64, 153],
+        ),
         ("FogTableMode = Exp2;", [226, 101, 173, 153]),
     ];
     check(common, &cases);
@@ -115,12 +170,21 @@ fn texture_stages_combine() {
         ("ColorOp[1] = AddSmooth;", [218, 157, 214, 204]),
         ("ColorOp[1] = BlendFactorAlpha;", [159, 96, 109, 204]),
         ("ColorOp[1] = BlendTextureAlphaPm;", [251, 157, 235, 204]),
-        ("ColorOp[1] = ModulateInvAlpha_AddColor;", [251, 157, 235, 204]),
+        (
+            "ColorOp[1] = ModulateInvAlpha_AddColor;",
+            [251, 157, 235, 204],
+        ),
         ("ColorOp[1] = DotProduct3;", [0, 0, 0, 0]),
         ("ColorOp[1] = MultiplyAdd;", [255, 101, 169, 204]),
         ("ColorOp[1] = Lerp;", [156, 94, 128, 204]),
-        ("ColorOp[1] = Modulate; ColorArg1[1] = Texture | Complement;", [65, 55, 10, 204]),
-        ("ResultArg[0] = Temp; ColorOp[1] = Subtract; ColorArg2[1] = Temp;", [0, 10, 153, 153]),
+        (
+            "ColorOp[1] = Modulate; ColorArg1[1] = Texture | Complement;",
+            [65, 55, 10, 204],
+        ),
+        (
+            "ResultArg[0] = Temp; ColorOp[1] = Subtract; ColorArg2[1] = Temp;",
+            [0, 10, 153, 153],
+        ),
     ];
     check(common, &cases);
 }

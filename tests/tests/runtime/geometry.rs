@@ -19,7 +19,10 @@ const SHOW_VALUE: &str = "
 
 /// Draws [`STRIP`] once for each instance in a second stream.
 fn draw_instances(stream: Stream, bytes: &[u8], count: u32) -> Result<Pixels> {
-    let layout = VertexLayout::new([Stream::packed([("POSITION", Float32x2)]), stream.per_instance()])?;
+    let layout = VertexLayout::new([
+        Stream::packed([("POSITION", Float32x2)]),
+        stream.per_instance(),
+    ])?;
     record(&mut Bench::float(SHOW_VALUE), |recorder, effect, _| {
         recorder.set_vertex_layout(&layout);
         recorder.set_topology(PrimitiveTopology::TriangleStrip);
@@ -44,14 +47,20 @@ fn packed_declaration_types_reach_the_shader_as_floats() -> Result<()> {
     ];
     for (declaration_type, bytes, expected) in cases {
         let format = vertex_format(declaration_type).expect("WebGPU has this type");
-        assert_near(draw_instances(Stream::packed([("TEXCOORD", format)]), bytes, 1)?.center(), expected);
+        assert_near(
+            draw_instances(Stream::packed([("TEXCOORD", format)]), bytes, 1)?.center(),
+            expected,
+        );
     }
     Ok(())
 }
 
 #[test]
 fn an_element_that_the_layout_lacks_is_zero() -> Result<()> {
-    assert_near(draw_instances(Stream::packed([("FOG", Float32)]), &[0; 4], 1)?.center(), [0.0; 4]);
+    assert_near(
+        draw_instances(Stream::packed([("FOG", Float32)]), &[0; 4], 1)?.center(),
+        [0.0; 4],
+    );
     Ok(())
 }
 
@@ -81,7 +90,10 @@ fn strips_take_either_index_format_or_none() -> Result<()> {
         recorder.set_scissor_rect([2, 0], [1, 8]);
         recorder.draw(0..4, 0..1)
     })?;
-    assert_eq!([0, 1, 2, 3].map(|x| pixels.at(x, 4)), [WHITE, WHITE, WHITE, CLEAR]);
+    assert_eq!(
+        [0, 1, 2, 3].map(|x| pixels.at(x, 4)),
+        [WHITE, WHITE, WHITE, CLEAR]
+    );
     Ok(())
 }
 
@@ -90,7 +102,10 @@ fn a_fan_keeps_its_winding() -> Result<()> {
     let pixels = record(&mut Bench::new(TINT), |recorder, effect, _| {
         recorder.set_vertex_layout(&VertexLayout::packed([("POSITION", Float32x2)])?);
         recorder.set_vertex_buffer(0, buffer(&STRIP).slice(..))?;
-        recorder.set_index_buffer(buffer(&fan_indices([0u16, 1, 3, 2])).slice(..), IndexFormat::Uint16)?;
+        recorder.set_index_buffer(
+            buffer(&fan_indices([0u16, 1, 3, 2])).slice(..),
+            IndexFormat::Uint16,
+        )?;
         recorder.apply(effect, 0)?;
         recorder.draw_indexed(0..6, 0, 0..1)
     })?;
@@ -100,8 +115,8 @@ fn a_fan_keeps_its_winding() -> Result<()> {
 
 #[test]
 fn transformed_vertices_skip_the_vertex_shader_and_follow_the_viewport() -> Result<()> {
-    let corners =
-        [[2.0f32, 2.0], [4.0, 2.0], [2.0, 4.0], [4.0, 4.0]].map(|[x, y]| [x - 0.5, y - 0.5, 0.0, 1.0]);
+    let corners = [[2.0f32, 2.0], [4.0, 2.0], [2.0, 4.0], [4.0, 4.0]]
+        .map(|[x, y]| [x - 0.5, y - 0.5, 0.0, 1.0]);
     let source = "float4 hide() : POSITION { return 0; } float4 shade() : COLOR { return 1; }
         technique T { pass { VertexShader = compile vs_2_0 hide(); PixelShader = compile ps_2_0 shade(); } }";
     let pixels = record(&mut Bench::new(source), |recorder, effect, _| {
@@ -112,7 +127,10 @@ fn transformed_vertices_skip_the_vertex_shader_and_follow_the_viewport() -> Resu
         recorder.apply(effect, 0)?;
         recorder.draw(0..4, 0..1)
     })?;
-    assert_eq!([1, 2, 3, 4].map(|at| pixels.at(at, at)), [CLEAR, WHITE, WHITE, CLEAR]);
+    assert_eq!(
+        [1, 2, 3, 4].map(|at| pixels.at(at, at)),
+        [CLEAR, WHITE, WHITE, CLEAR]
+    );
     Ok(())
 }
 
@@ -124,12 +142,20 @@ fn draw_point(source: &str, indexed: bool) -> Result<Pixels> {
         recorder.set_vertex_buffer(0, buffer(&[[1.0f32, 1.0], [-0.125, 0.125]]).slice(..))?;
         recorder.set_index_buffer(buffer(&[1u32]).slice(..), IndexFormat::Uint32)?;
         recorder.apply(effect, 0)?;
-        if indexed { recorder.draw_indexed(0..1, 0, 0..1) } else { recorder.draw(1..2, 0..1) }
+        if indexed {
+            recorder.draw_indexed(0..1, 0, 0..1)
+        } else {
+            recorder.draw(1..2, 0..1)
+        }
     })
 }
 
 fn covered(pixels: &Pixels) -> usize {
-    pixels.values().iter().filter(|&&pixel| pixel != CLEAR).count()
+    pixels
+        .values()
+        .iter()
+        .filter(|&&pixel| pixel != CLEAR)
+        .count()
 }
 
 #[test]
@@ -151,7 +177,13 @@ fn point_sprites_are_squares_with_their_own_coordinates() -> Result<()> {
 
 #[test]
 fn the_point_size_state_sizes_plain_points() -> Result<()> {
-    assert_eq!(covered(&draw_point(&TINT.replace("pass {", "pass { PointSize = 2.0;"), false)?), 4);
+    assert_eq!(
+        covered(&draw_point(
+            &TINT.replace("pass {", "pass { PointSize = 2.0;"),
+            false
+        )?),
+        4
+    );
     assert_eq!(covered(&draw_point(TINT, true)?), 1);
     Ok(())
 }
@@ -175,5 +207,8 @@ fn malformed_layouts_are_refused() {
     let twice = VertexLayout::packed([("TEXCOORD", Float32), ("texcoord0", Float32)]);
     assert_eq!(message(twice), "the vertex layout has `TEXCOORD0` twice");
     let beyond = VertexLayout::new([Stream::new(8).element("NORMAL", Float32x2, 4)]);
-    assert_eq!(message(beyond), "vertex element `NORMAL0` at offset 4 ends beyond its stream's stride");
+    assert_eq!(
+        message(beyond),
+        "vertex element `NORMAL0` at offset 4 ends beyond its stream's stride"
+    );
 }

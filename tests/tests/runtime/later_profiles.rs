@@ -20,7 +20,10 @@ fn a_plain_technique_draws_with_later_profiles() {
             }} }}"
         );
         let mut bench = Bench::with(effect(&source), [SIZE; 2], wgpu::TextureFormat::Rgba32Float);
-        bench.set_texture("Picture", &texture(4, &[[1.0; 4], [2.0; 4], [3.0; 4], [4.0; 4]]));
+        bench.set_texture(
+            "Picture",
+            &texture(4, &[[1.0; 4], [2.0; 4], [3.0; 4], [4.0; 4]]),
+        );
         assert_near(bench.draw().center(), [2.5; 4]);
     }
 }

@@ -29,7 +29,13 @@ fn a_light_that_a_pass_describes_has_only_the_parts_that_its_technique_sets() ->
     states.apply(&mut lamps, 1)?;
     // A light that is only switched on is Direct3D's own, which is white.
     assert_eq!(states.get(State::LightDiffuse, 0)?, [1.0, 1.0, 1.0, 0.0]);
-    assert_eq!([states.get(State::LightDiffuse, 1)?, states.get(State::LightSpecular, 1)?], [[0.0; 4]; 2]);
+    assert_eq!(
+        [
+            states.get(State::LightDiffuse, 1)?,
+            states.get(State::LightSpecular, 1)?
+        ],
+        [[0.0; 4]; 2]
+    );
     assert_eq!(states.get(State::LightAmbient, 1)?, RED);
     Ok(())
 }
@@ -38,9 +44,15 @@ fn a_light_that_a_pass_describes_has_only_the_parts_that_its_technique_sets() ->
 fn a_pass_sets_the_material_as_a_whole() -> Result<()> {
     let mut states = States::direct3d9();
     states.set(State::MaterialEmissive, GREEN)?;
-    states.apply(&mut effect("technique T { pass { MaterialDiffuse = { 1, 0, 0, 1 }; } }"), 0)?;
+    states.apply(
+        &mut effect("technique T { pass { MaterialDiffuse = { 1, 0, 0, 1 }; } }"),
+        0,
+    )?;
     assert_eq!(
-        [states.get(State::MaterialDiffuse, 0)?, states.get(State::MaterialEmissive, 0)?],
+        [
+            states.get(State::MaterialDiffuse, 0)?,
+            states.get(State::MaterialEmissive, 0)?
+        ],
         [RED, [0.0; 4]]
     );
     Ok(())
@@ -52,17 +64,35 @@ fn any_number_names_a_light() -> Result<()> {
         "LightEnable[9] = true; LightAmbient[9] = { 1, 0, 0, 0 }; LightAmbient[70000] = { 0, 1, 0, 0 };",
     );
     assert_color(bench.draw().center(), RED);
-    bench.context.states().set_at(State::LightEnable, 70_000, true)?;
+    bench
+        .context
+        .states()
+        .set_at(State::LightEnable, 70_000, true)?;
     assert_color(bench.draw().center(), [1.0, 1.0, 0.0, 1.0]);
-    bench.context.states().set_at(State::LightEnable, 70_000, false)?;
-    bench.context.states().set_at(State::LightEnable, u32::MAX, true)?;
-    bench.context.states().set_at(State::LightAmbient, u32::MAX, BLUE)?;
+    bench
+        .context
+        .states()
+        .set_at(State::LightEnable, 70_000, false)?;
+    bench
+        .context
+        .states()
+        .set_at(State::LightEnable, u32::MAX, true)?;
+    bench
+        .context
+        .states()
+        .set_at(State::LightAmbient, u32::MAX, BLUE)?;
     assert_color(bench.draw().center(), [1.0, 0.0, 1.0, 1.0]);
     Ok(())
 }
 
 #[test]
 fn eight_lights_shine_at_once() {
-    let light = |index| format!("LightEnable[{index}] = true; LightAmbient[{index}] = {{ 0.1, 0, 0, 0 }};");
-    assert_color(glowing(&(4..14).map(light).collect::<String>()).draw().center(), [0.8, 0.0, 0.0, 1.0]);
+    let light =
+        |index| format!("LightEnable[{index}] = true; LightAmbient[{index}] = {{ 0.1, 0, 0, 0 }};");
+    assert_color(
+        glowing(&(4..14).map(light).collect::<String>())
+            .draw()
+            .center(),
+        [0.8, 0.0, 0.0, 1.0],
+    );
 }

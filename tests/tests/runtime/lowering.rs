@@ -8,23 +8,33 @@ const INPUTS: &str = "float Zero = 0; float4 V = { 1, 2, 3, 4 }; int One = 1, Tw
 #[track_caller]
 fn check(globals: &str, body: &str, expected: [f32; 4]) {
     let source = format!("{INPUTS} {globals} float4 main() : COLOR {{ {body} }}");
-    assert_near(Bench::float(&pixel_shader(&source)).draw().center(), expected);
+    assert_near(
+        Bench::float(&pixel_shader(&source)).draw().center(),
+        expected,
+    );
 }
 
 /// Draws a pass of `vertex` and `pixel` in a shader model.
 #[track_caller]
 fn check_pass(model: u32, source: &str, expected: [f32; 4]) {
-    let pass =
-        format!("VertexShader = compile vs_{model}_0 vertex(); PixelShader = compile ps_{model}_0 pixel();");
+    let pass = format!(
+        "VertexShader = compile vs_{model}_0 vertex(); PixelShader = compile ps_{model}_0 pixel();"
+    );
     assert_near(
-        Bench::float(&format!("{source} technique {{ pass {{ {pass} }} }}")).draw().center(),
+        Bench::float(&format!("{source} technique {{ pass {{ {pass} }} }}"))
+            .draw()
+            .center(),
         expected,
     );
 }
 
 #[test]
 fn zero_times_a_guarded_result_is_zero() {
-    check("", "return Zero * float4(V.z / Zero, log(Zero), rsqrt(Zero), pow(Zero, -V.y));", [0.0; 4]);
+    check(
+        "",
+        "return Zero * float4(V.z / Zero, log(Zero), rsqrt(Zero), pow(Zero, -V.y));",
+        [0.0; 4],
+    );
     check(
         "",
         "return float4(Zero / Zero, pow(Zero, Zero), normalize(Zero.xx).x, fmod(V.z, Zero));",
@@ -98,14 +108,24 @@ fn a_branch_may_choose_a_sampler() {
     let source = "sampler A, B; bool Second = true;
         float4 main() : COLOR { sampler chosen = A; if (Second) chosen = B; return tex2D(chosen, 0.5); }";
     let mut bench = Bench::float(&pixel_shader(source));
-    bench.set_texture("A", &texture(1, &[[5.0; 4]])).set_texture("B", &texture(1, &[[7.0; 4]]));
+    bench
+        .set_texture("A", &texture(1, &[[5.0; 4]]))
+        .set_texture("B", &texture(1, &[[7.0; 4]]));
     assert_near(bench.draw().center(), [7.0; 4]);
 }
 
 #[test]
 fn swizzles_can_be_indexed_and_stored_to() {
-    check("", "float4 v = V; v.wzy[Two] = 9; v.zx.y = v.wz[One]; return v;", [3.0, 9.0, 3.0, 4.0]);
-    check("", "float2x2 m = V; m._21_12 = m._12_21; m[One].y = 7; return float4(m);", [1.0, 3.0, 2.0, 7.0]);
+    check(
+        "",
+        "float4 v = V; v.wzy[Two] = 9; v.zx.y = v.wz[One]; return v;",
+        [3.0, 9.0, 3.0, 4.0],
+    );
+    check(
+        "",
+        "float2x2 m = V; m._21_12 = m._12_21; m[One].y = 7; return float4(m);",
+        [1.0, 3.0, 2.0, 7.0],
+    );
 }
 
 #[test]
@@ -153,7 +173,8 @@ fn structs_can_be_chosen_and_cast() {
 
 #[test]
 fn a_step_may_call_a_function() {
-    let body = "float rounds = 0; for (float i = 0; i < 8; i += same(Two)) rounds++; return rounds;";
+    let body =
+        "float rounds = 0; for (float i = 0; i < 8; i += same(Two)) rounds++; return rounds;";
     check("float same(float x) { return x; }", body, [4.0; 4]);
 }
 
@@ -169,14 +190,21 @@ fn only_loops_with_unknown_bounds_stop_at_255_rounds() {
             return rounds;
         }
         technique { pass { PixelShader = compile ps_3_0 main(300); } }";
-    assert_near(Bench::float(source).draw().center(), [300.0, 255.0, 255.0, 255.0]);
+    assert_near(
+        Bench::float(source).draw().center(),
+        [300.0, 255.0, 255.0, 255.0],
+    );
 }
 
 #[test]
 fn statics_start_in_order_of_declaration() {
     let globals = "static float First = V.y; float bump() { return First += 1; }
         static float Second = bump() * 10; static float Third = First;";
-    check(globals, "return float4(Third, Second, First, 0);", [3.0, 30.0, 3.0, 0.0]);
+    check(
+        globals,
+        "return float4(Third, Second, First, 0);",
+        [3.0, 30.0, 3.0, 0.0],
+    );
 }
 
 #[test]
@@ -197,7 +225,8 @@ fn a_varying_index_chooses_among_samplers() {
 
 #[test]
 fn structs_may_hold_samplers_beside_numbers() {
-    let source = "struct Layer { float gain; sampler map; float lift; }; sampler Map; float Gain = 2;
+    let source =
+        "struct Layer { float gain; sampler map; float lift; }; sampler Map; float Gain = 2;
         float4 shade(Layer layer) { return tex2D(layer.map, 0.5) * layer.gain + layer.lift; }
         float4 main() : COLOR { Layer base = { Gain, Map, 1 }; return shade(base); }";
     let mut bench = Bench::float(&pixel_shader(source));
@@ -228,7 +257,11 @@ fn more_varyings_than_locations_are_packed() {
 
 #[test]
 fn an_unroll_count_ends_a_loop_with_a_constant_bound() {
-    check("", "int i; [unroll(3)] for (i = 0; i < 9; i++); return i;", [3.0; 4]);
+    check(
+        "",
+        "int i; [unroll(3)] for (i = 0; i < 9; i++); return i;",
+        [3.0; 4],
+    );
 }
 
 #[test]
@@ -249,7 +282,11 @@ fn pixels_that_break_early_keep_their_neighbours_derivatives() {
 
 #[test]
 fn a_loop_of_fractions_counts_in_single_precision() {
-    check("", "float sum = 0; for (float x = -.05; x < .05; x += .01) sum += One; return sum;", [11.0; 4]);
+    check(
+        "",
+        "float sum = 0; for (float x = -.05; x < .05; x += .01) sum += One; return sum;",
+        [11.0; 4],
+    );
 }
 
 #[test]
@@ -294,7 +331,10 @@ fn a_bool_face_is_false_on_the_back() {
             float4 pixel(bool front : VFACE) : COLOR {{ return float4(front.xxx, 1); }}
             technique {{ pass {{ CullMode = None; VertexShader = compile vs_3_0 vertex(); PixelShader = compile ps_3_0 pixel(); }} }}"
         );
-        assert_near(Bench::float(&source).draw().center(), [expected, expected, expected, 1.0]);
+        assert_near(
+            Bench::float(&source).draw().center(),
+            [expected, expected, expected, 1.0],
+        );
     }
 }
 
@@ -310,7 +350,11 @@ fn a_hashed_angle_is_wrapped_in_single_precision() {
 
 #[test]
 fn half_can_name_a_variable() {
-    check("", "float4 half = V / 2; return (half) * half.y + half;", [1.0, 2.0, 3.0, 4.0]);
+    check(
+        "",
+        "float4 half = V / 2; return (half) * half.y + half;",
+        [1.0, 2.0, 3.0, 4.0],
+    );
 }
 
 #[test]
@@ -320,12 +364,32 @@ fn unrolled_loops_run_every_round_once() {
             "float sum = 0; {header} {{ float term = {term}; sum += term; }} return float4(sum, i, 0, 0);"
         )
     };
-    check("", &sum("for (int i = 0; i < 4; i++)", "V[i]"), [10.0, 4.0, 0.0, 0.0]);
-    check("", &sum("for (int i = 7; i >= 1; i -= 3)", "i * One"), [12.0, -2.0, 0.0, 0.0]);
-    check("", &sum("for (int i = 0; i < 7; i += 2)", "i * One"), [12.0, 8.0, 0.0, 0.0]);
-    check("", &sum("[unroll(3)] for (int i = 0; i < 9; i++)", "One"), [3.0, 3.0, 0.0, 0.0]);
+    check(
+        "",
+        &sum("for (int i = 0; i < 4; i++)", "V[i]"),
+        [10.0, 4.0, 0.0, 0.0],
+    );
+    check(
+        "",
+        &sum("for (int i = 7; i >= 1; i -= 3)", "i * One"),
+        [12.0, -2.0, 0.0, 0.0],
+    );
+    check(
+        "",
+        &sum("for (int i = 0; i < 7; i += 2)", "i * One"),
+        [12.0, 8.0, 0.0, 0.0],
+    );
+    check(
+        "",
+        &sum("[unroll(3)] for (int i = 0; i < 9; i++)", "One"),
+        [3.0, 3.0, 0.0, 0.0],
+    );
     // Too long to write out whole, so each pass through the loop does several rounds.
-    check("", &sum("for (int i = 0; i < 1000; i++)", "i * One"), [499_500.0, 1000.0, 0.0, 0.0]);
+    check(
+        "",
+        &sum("for (int i = 0; i < 1000; i++)", "i * One"),
+        [499_500.0, 1000.0, 0.0, 0.0],
+    );
 }
 
 #[test]
@@ -344,5 +408,9 @@ fn interpolating_between_equal_integers_gives_that_integer() {
 
 #[test]
 fn a_loop_may_step_by_a_guarded_quotient() {
-    check("", "float n = 0; for (float x = 0; x < 1; x += 1 / V.w) n++; return n;", [4.0; 4]);
+    check(
+        "",
+        "float n = 0; for (float x = 0; x < 1; x += 1 / V.w) n++; return n;",
+        [4.0; 4],
+    );
 }

@@ -52,7 +52,13 @@ fn record(
     bench: &mut Bench,
     draws: impl FnOnce(&mut Recorder, &mut fxport_runtime::Effect, &Mesh) -> Result<()>,
 ) -> Result<Pixels> {
-    let Bench { effect, context, canvas, mesh, clear } = bench;
+    let Bench {
+        effect,
+        context,
+        canvas,
+        mesh,
+        clear,
+    } = bench;
     canvas.clear(*clear)?;
     canvas.draw(context, |recorder| draws(recorder, effect, mesh))?;
     canvas.read(0)
@@ -75,14 +81,22 @@ fn buffer<T: bytemuck::Pod>(contents: &[T]) -> wgpu::Buffer {
 /// A device with no optional features, and WebGPU's default limits.
 fn plain_device() -> fxport_runtime::headless::Gpu {
     use fxport_runtime::headless::{adapter, open};
-    succeed(open(&succeed(adapter()), wgpu::Features::empty(), wgpu::Limits::default()))
+    succeed(open(
+        &succeed(adapter()),
+        wgpu::Features::empty(),
+        wgpu::Limits::default(),
+    ))
 }
 
 /// Like [`Bench::with`], on another device.
 fn bench_on(device: &wgpu::Device, source: &str, format: wgpu::TextureFormat) -> Bench {
     let mut context = fxport_runtime::Context::new(device);
     succeed(context.states().set(fxport_runtime::State::Lighting, false));
-    let canvas = succeed(fxport_tests::Canvas::new(device, [fxport_tests::SIZE; 2], format));
+    let canvas = succeed(fxport_tests::Canvas::new(
+        device,
+        [fxport_tests::SIZE; 2],
+        format,
+    ));
     Bench {
         effect: fxport_tests::effect(source),
         context,

@@ -1,6 +1,8 @@
 //! Setting parameters and reading them back.
 
-use fxport_runtime::{Context, Effect, Parameter, Pool, Result, Standard, States, Texture, VertexLayout};
+use fxport_runtime::{
+    Context, Effect, Parameter, Pool, Result, Standard, States, Texture, VertexLayout,
+};
 use fxport_tests::{Bench, assert_near, effect, pixel_shader, texture};
 use glam::{Mat4, Vec3, Vec4};
 
@@ -30,7 +32,10 @@ fn larger_matrices_and_vectors_give_their_corner() -> Result<()> {
     effect.set("Bones", &[matrix][..])?;
     effect.set("Wide", matrix)?;
     effect.set_from("Pair", Vec4::new(1.0, 2.0, 3.0, 4.0))?;
-    assert_eq!(effect.numbers("Bones[0]")?, [0., 1., 2., 4., 5., 6., 8., 9., 10., 12., 13., 14.]);
+    assert_eq!(
+        effect.numbers("Bones[0]")?,
+        [0., 1., 2., 4., 5., 6., 8., 9., 10., 12., 13., 14.]
+    );
     assert_eq!(effect.numbers("Bones[1]")?, [0.0; 12]);
     assert_eq!(effect.numbers("Wide")?, matrix.as_flattened()[..12]);
     assert_eq!(effect.numbers("Pair")?, [1.0, 2.0]);
@@ -44,7 +49,10 @@ fn glam_matrices_transform_as_they_do_in_glam() -> Result<()> {
     ));
     let matrix = Mat4::from_translation(Vec3::new(10.0, 20.0, 30.0)) * Mat4::from_rotation_z(1.0);
     bench.effect.set_from("M", matrix)?;
-    assert_near(bench.draw().center(), (matrix * Vec4::new(1.0, 2.0, 3.0, 1.0)).into());
+    assert_near(
+        bench.draw().center(),
+        (matrix * Vec4::new(1.0, 2.0, 3.0, 1.0)).into(),
+    );
     Ok(())
 }
 
@@ -59,7 +67,10 @@ fn elements_and_members_reach_the_shader() -> Result<()> {
     bench.effect.set(&power, 7.0)?;
     bench.set("Lights[2].Colour", [1.0, 2.0, 3.0]);
     assert_near(bench.draw().center(), [1.0, 2.0, 3.0, 7.0]);
-    assert_eq!(bench.effect.numbers("Lights[1]")?, [0.0, 0.0, 0.0, 0.0, 7.0]);
+    assert_eq!(
+        bench.effect.numbers("Lights[1]")?,
+        [0.0, 0.0, 0.0, 0.0, 7.0]
+    );
     Ok(())
 }
 
@@ -74,17 +85,26 @@ fn short_lists_set_the_leading_numbers() -> Result<()> {
 #[test]
 fn mistakes_name_the_parameter_and_change_nothing() -> Result<()> {
     let mut effect = declare("float4 Tint = 1; float Weights[2]; texture Map;");
-    assert_eq!(message(effect.set("Tint", [0.0; 3])), "`Tint` is of type `float4` and cannot take 3 numbers");
+    assert_eq!(
+        message(effect.set("Tint", [0.0; 3])),
+        "`Tint` is of type `float4` and cannot take 3 numbers"
+    );
     assert_eq!(
         message(effect.set("Weights", [0.0; 3])),
         "`Weights` is of type `float[2]` and cannot take 3 numbers"
     );
-    assert_eq!(message(effect.set("Map", 1.0)), "`Map` is of type `texture` and cannot take one number");
+    assert_eq!(
+        message(effect.set("Map", 1.0)),
+        "`Map` is of type `texture` and cannot take one number"
+    );
     assert_eq!(
         message(effect.set_texture("Tint", None)),
         "`Tint` is of type `float4` and cannot take a texture"
     );
-    assert_eq!(message(effect.set("Tnit", 1.0)), "the effect has no parameter `Tnit` (did you mean `Tint`?)");
+    assert_eq!(
+        message(effect.set("Tnit", 1.0)),
+        "the effect has no parameter `Tnit` (did you mean `Tint`?)"
+    );
     assert_eq!(
         message(effect.parameter("Weights[2]")),
         "the effect has no parameter `Weights[2]` (`Weights` is of type `float[2]`)"
@@ -99,7 +119,10 @@ fn clones_have_values_of_their_own() -> Result<()> {
     let (mut second, tint) = (first.clone(), first.parameter("Tint")?);
     first.set(&tint, RED)?;
     second.set(&tint, GREEN)?;
-    assert_eq!([first.numbers(&tint)?, second.numbers(&tint)?], [RED, GREEN]);
+    assert_eq!(
+        [first.numbers(&tint)?, second.numbers(&tint)?],
+        [RED, GREEN]
+    );
     Ok(())
 }
 
@@ -108,7 +131,10 @@ fn a_handle_stands_for_its_path_on_another_effect() -> Result<()> {
     let tint = effect(TINT).parameter("Tint")?;
     let mut other = declare("float4 First; float4 Tint;");
     other.set(&tint, RED)?;
-    assert_eq!([other.numbers("First")?, other.numbers("Tint")?], [[0.0; 4], RED]);
+    assert_eq!(
+        [other.numbers("First")?, other.numbers("Tint")?],
+        [[0.0; 4], RED]
+    );
     Ok(())
 }
 
@@ -119,7 +145,8 @@ fn pools_share_what_is_declared_shared() -> Result<()> {
         float4 main() : COLOR { return Tint + Own + tex2D(Reader, 0); }",
     );
     let (pool, mut bench) = (Pool::new(), Bench::float(&source));
-    let mut other = declare("float Before; shared texture Map; shared float4 Tint = 5; float4 Own;");
+    let mut other =
+        declare("float Before; shared texture Map; shared float4 Tint = 5; float4 Own;");
     other.join(&pool);
     bench.effect.join(&pool);
     assert_eq!(bench.effect.numbers("Tint")?, [5.0; 4]);
@@ -142,21 +169,49 @@ fn standard_semantics_are_filled_from_one_call() -> Result<()> {
     let view = Mat4::from_translation(Vec3::new(1.0, 2.0, 3.0));
     let projection = Mat4::perspective_lh(1.0, 1.0, 1.0, 10.0);
     effect.set_standard(
-        &Standard::new().world(world).view(view).projection(projection).time(3.0, 0.1).viewport(640, 480),
+        &Standard::new()
+            .world(world)
+            .view(view)
+            .projection(projection)
+            .time(3.0, 0.1)
+            .viewport(640, 480),
     );
-    assert_eq!(effect.numbers("All")?, (projection * view * world).to_cols_array());
-    assert_eq!(effect.numbers("Normals")?, [0.5, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0, 0.125]);
+    assert_eq!(
+        effect.numbers("All")?,
+        (projection * view * world).to_cols_array()
+    );
+    assert_eq!(
+        effect.numbers("Normals")?,
+        [0.5, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0, 0.125]
+    );
     assert_eq!(effect.numbers("Back")?, view.inverse().to_cols_array());
     assert_eq!(effect.numbers("Lamp")?, [0.0; 16]);
     assert_eq!(effect.numbers("Eye")?, [-1.0, -2.0, -3.0]);
-    assert_eq!([effect.numbers("Now")?, effect.numbers("Size")?].concat(), [3.0, 640.0, 480.0]);
-    assert_eq!(effect.parameter_by_semantic("time").as_ref().map(Parameter::path), Some("Now"));
+    assert_eq!(
+        [effect.numbers("Now")?, effect.numbers("Size")?].concat(),
+        [3.0, 640.0, 480.0]
+    );
+    assert_eq!(
+        effect
+            .parameter_by_semantic("time")
+            .as_ref()
+            .map(Parameter::path),
+        Some("Now")
+    );
     Ok(())
 }
 
 /// Checked by the compiler.
 const _: fn() = || {
     fn crosses_threads<T: Send + Sync>() {}
-    crosses_threads::<(Effect, Parameter, Pool, Context, States, Texture, VertexLayout, fxport_runtime::Error)>(
-    );
+    crosses_threads::<(
+        Effect,
+        Parameter,
+        Pool,
+        Context,
+        States,
+        Texture,
+        VertexLayout,
+        fxport_runtime::Error,
+    )>();
 };

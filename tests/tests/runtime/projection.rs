@@ -22,14 +22,25 @@ fn bench(states: &str, shader: &str) -> Bench {
     let mut bench = Bench::float(&format!(
         "{DECLARATIONS} technique T {{ pass {{ Texture[0] = <Ramp>; {states} PixelShader = {shader}; }} }}"
     ));
-    bench.set_texture("Ramp", &texture(20, &Vec::from_iter((0..20).map(|x| [x as f32 / 20.0; 4]))));
+    bench.set_texture(
+        "Ramp",
+        &texture(20, &Vec::from_iter((0..20).map(|x| [x as f32 / 20.0; 4]))),
+    );
     bench
 }
 
 #[track_caller]
 fn check(vertex: &str, flags: &str, shader: &str, expected: f32) {
-    let found = bench(&format!("{vertex} TextureTransformFlags[0] = {flags};"), shader).draw().center()[0];
-    assert!((found - expected).abs() < 0.01, "`{flags}` and `{shader}` read at {found}");
+    let found = bench(
+        &format!("{vertex} TextureTransformFlags[0] = {flags};"),
+        shader,
+    )
+    .draw()
+    .center()[0];
+    assert!(
+        (found - expected).abs() < 0.01,
+        "`{flags}` and `{shader}` read at {found}"
+    );
 }
 
 #[test]
@@ -48,7 +59,12 @@ fn behind_a_vertex_shader_the_divisor_is_w() {
 
 #[test]
 fn only_lookups_up_to_ps_1_3_are_projected() {
-    check(SHADED, "Projected", "asm { ps_1_1 texcoord t0 mov r0, t0 }", 0.1);
+    check(
+        SHADED,
+        "Projected",
+        "asm { ps_1_1 texcoord t0 mov r0, t0 }",
+        0.1,
+    );
     check(SHADED, "Projected", "asm { ps_1_4 texld r0, t0 }", 0.1);
     check(SHADED, "Projected", "compile ps_1_1 plain()", 0.25);
     check(SHADED, "Projected", "compile ps_1_3 dividing()", 0.25);
@@ -58,14 +74,23 @@ fn only_lookups_up_to_ps_1_3_are_projected() {
 
 #[test]
 fn texbem_divides_before_it_adds_its_offset() {
-    let states =
-        format!("{SHADED} Texture[1] = <Ramp>; BumpEnvMat00[1] = 2.0; TextureTransformFlags[1] = Projected;");
-    assert_eq!(bench(&states, "asm { ps_1_1 tex t0 texbem t1, t0 mov r0, t1 }").draw().center()[0], 0.45);
+    let states = format!(
+        "{SHADED} Texture[1] = <Ramp>; BumpEnvMat00[1] = 2.0; TextureTransformFlags[1] = Projected;"
+    );
+    assert_eq!(
+        bench(&states, "asm { ps_1_1 tex t0 texbem t1, t0 mov r0, t1 }")
+            .draw()
+            .center()[0],
+        0.45
+    );
 }
 
 #[test]
 fn one_shader_follows_flags_that_change() {
-    let mut bench = bench(&format!("{SHADED} TextureTransformFlags[0] = <Flags>;"), LOOKUP);
+    let mut bench = bench(
+        &format!("{SHADED} TextureTransformFlags[0] = <Flags>;"),
+        LOOKUP,
+    );
     assert_eq!(bench.draw().center()[0], 0.1);
     assert_eq!(bench.set("Flags", 256).draw().center()[0], 0.25);
 }

@@ -17,7 +17,10 @@ fn each_draw_sees_the_values_it_was_applied_with() -> Result<()> {
         }
         Ok(())
     })?;
-    assert_eq!([0, 1, 2, 3].map(|x| pixels.at(x, 4)), [RED, GREEN, GREEN, BLUE]);
+    assert_eq!(
+        [0, 1, 2, 3].map(|x| pixels.at(x, 4)),
+        [RED, GREEN, GREEN, BLUE]
+    );
     Ok(())
 }
 
@@ -28,12 +31,22 @@ fn textures_and_effects_change_between_draws() -> Result<()> {
     let pixels = record(&mut Bench::new(&textured("")), |recorder, effect, mesh| {
         for column in 0..6 {
             effect.set_texture("Picture", &textures[column as usize % 2])?;
-            recorder.apply(if column % 3 == 2 { &mut tint } else { &mut *effect }, 0)?;
+            recorder.apply(
+                if column % 3 == 2 {
+                    &mut tint
+                } else {
+                    &mut *effect
+                },
+                0,
+            )?;
             draw_column(recorder, mesh, column)?;
         }
         Ok(())
     })?;
-    assert_eq!([0, 1, 2, 3, 4, 5].map(|x| pixels.at(x, 4)), [RED, GREEN, BLUE, GREEN, RED, BLUE]);
+    assert_eq!(
+        [0, 1, 2, 3, 4, 5].map(|x| pixels.at(x, 4)),
+        [RED, GREEN, BLUE, GREEN, RED, BLUE]
+    );
     Ok(())
 }
 
@@ -54,19 +67,39 @@ fn the_hosts_own_commands_may_come_between_draws() -> Result<()> {
 
 /// Records many draws, of which the first alone touches `column`, and does not submit them.
 fn encode(bench: &mut Bench, column: u32, color: [f32; 4]) -> Result<wgpu::CommandBuffer> {
-    let view = bench.canvas.texture(0).raw().create_view(&Default::default());
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-    let attachments =
-        [Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
-    let descriptor = wgpu::RenderPassDescriptor { color_attachments: &attachments, ..Default::default() };
+    let view = bench
+        .canvas
+        .texture(0)
+        .raw()
+        .create_view(&Default::default());
+    let ops = wgpu::Operations {
+        load: wgpu::LoadOp::Load,
+        store: wgpu::StoreOp::Store,
+    };
+    let attachments = [Some(wgpu::RenderPassColorAttachment {
+        view: &view,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    })];
+    let descriptor = wgpu::RenderPassDescriptor {
+        color_attachments: &attachments,
+        ..Default::default()
+    };
     let mut encoder = device().create_command_encoder(&Default::default());
     {
         let mut pass = encoder.begin_render_pass(&descriptor);
         let mut recorder = bench.context.record(&mut pass, &descriptor);
         for draw in 0..1500 {
-            bench.effect.set("Tint", color.map(|channel| channel + draw as f32))?;
+            bench
+                .effect
+                .set("Tint", color.map(|channel| channel + draw as f32))?;
             recorder.apply(&mut bench.effect, 0)?;
-            draw_column(&mut recorder, &bench.mesh, if draw == 0 { column } else { SIZE - 1 })?;
+            draw_column(
+                &mut recorder,
+                &bench.mesh,
+                if draw == 0 { column } else { SIZE - 1 },
+            )?;
         }
     }
     Ok(encoder.finish())
@@ -93,27 +126,50 @@ fn uniform_memory_is_reused_after_submitted_and_abandoned_frames() -> Result<()>
     let mut bench = Bench::float(TINT);
     for frame in 0..24 {
         let commands = encode(&mut bench, 0, RED)?;
-        device().queue().submit((frame % 2 == 0).then_some(commands));
+        device()
+            .queue()
+            .submit((frame % 2 == 0).then_some(commands));
         bench.canvas.read(0)?;
     }
     // The frames wrote over 9 MB.
-    assert!(bench.context.cache_sizes().uniform_bytes < 3 << 20, "{:?}", bench.context.cache_sizes());
+    assert!(
+        bench.context.cache_sizes().uniform_bytes < 3 << 20,
+        "{:?}",
+        bench.context.cache_sizes()
+    );
     Ok(())
 }
 
 #[test]
 fn a_pipeline_warmed_up_on_another_thread_is_the_one_drawn_with() -> Result<()> {
     let mut bench = Bench::new(&textured(""));
-    let (mut fork, mut clone, layout) =
-        (bench.context.fork(), bench.effect.clone(), bench.mesh.layout().clone());
+    let (mut fork, mut clone, layout) = (
+        bench.context.fork(),
+        bench.effect.clone(),
+        bench.mesh.layout().clone(),
+    );
     let warm_up = move || {
         let depth = Some(wgpu::TextureFormat::Depth24PlusStencil8);
         let targets = Targets::new([SIZE; 2], &[wgpu::TextureFormat::Rgba8Unorm], depth, 1);
-        fork.warm_up(&mut clone, targets, &layout, wgpu::PrimitiveTopology::TriangleList, None)
+        fork.warm_up(
+            &mut clone,
+            targets,
+            &layout,
+            wgpu::PrimitiveTopology::TriangleList,
+            None,
+        )
     };
-    std::thread::spawn(warm_up).join().expect("warming up does not panic")?;
+    std::thread::spawn(warm_up)
+        .join()
+        .expect("warming up does not panic")?;
     assert_eq!(bench.context.cache_sizes().pipelines, 1);
-    assert_color(bench.set_texture("Picture", &texture(1, &[BLUE])).draw().center(), BLUE);
+    assert_color(
+        bench
+            .set_texture("Picture", &texture(1, &[BLUE]))
+            .draw()
+            .center(),
+        BLUE,
+    );
     assert_eq!(bench.context.cache_sizes().pipelines, 1);
     Ok(())
 }

@@ -10,8 +10,9 @@ use crate::{RED, message};
 
 #[test]
 fn values_that_the_host_set_survive_and_the_rest_follow_the_file() -> Result<()> {
-    let mut old =
-        effect("float Kept = 1; float Edited = 1; float Retyped; texture Map; technique A {} technique B {}");
+    let mut old = effect(
+        "float Kept = 1; float Edited = 1; float Retyped; texture Map; technique A {} technique B {}",
+    );
     let (kept, map) = (old.parameter("Kept")?, texture(1, &[RED]));
     old.set(&kept, 1.0)?;
     old.set("Retyped", 5.0)?;
@@ -21,7 +22,12 @@ fn values_that_the_host_set_survive_and_the_rest_follow_the_file() -> Result<()>
         "texture Map; float2 Retyped = 3; float Edited = 2; float Kept = 2; technique B {} technique A {}",
     ));
     assert_eq!(
-        [old.numbers(&kept)?, old.numbers("Edited")?, old.numbers("Retyped")?].concat(),
+        [
+            old.numbers(&kept)?,
+            old.numbers("Edited")?,
+            old.numbers("Retyped")?
+        ]
+        .concat(),
         [1.0, 2.0, 3.0, 3.0]
     );
     assert_eq!((old.texture("Map")?, old.technique()), (Some(map), 0));
@@ -49,7 +55,10 @@ fn wait_for(effect: &mut WatchedEffect, done: impl Fn(&Result<bool>) -> bool) ->
         if done(&outcome) {
             return outcome;
         }
-        assert!(start.elapsed() < Duration::from_secs(30), "the save was never noticed");
+        assert!(
+            start.elapsed() < Duration::from_secs(30),
+            "the save was never noticed"
+        );
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -60,10 +69,16 @@ fn saving_an_include_reloads_and_a_broken_save_keeps_the_last_good_effect() -> R
     succeed(std::fs::create_dir(folder.path().join("common")));
     let save = |name: &str, text: &str| {
         succeed(std::fs::write(folder.path().join("draft"), text));
-        succeed(std::fs::rename(folder.path().join("draft"), folder.path().join(name)));
+        succeed(std::fs::rename(
+            folder.path().join("draft"),
+            folder.path().join(name),
+        ));
     };
     save("common/gain.fxh", "float Gain = 1;");
-    save("main.fx", "#include \"common/gain.fxh\"\ntechnique T { pass { } }");
+    save(
+        "main.fx",
+        "#include \"common/gain.fxh\"\ntechnique T { pass { } }",
+    );
     let mut effect = WatchedEffect::load(folder.path().join("main.fx"), Options::new())?;
     assert!(!effect.refresh()?);
 

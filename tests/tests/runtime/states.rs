@@ -13,7 +13,13 @@ fn a_pass_changes_only_what_it_names() -> Result<()> {
     let saved = states.clone();
     let mut effect = effect("technique T { pass { ZFunc = Greater; } }");
     states.apply(&mut effect, 0)?;
-    assert_eq!([states.get(State::CullMode, 0)?, states.get(State::ZFunc, 0)?], [[2.0], [5.0]]);
+    assert_eq!(
+        [
+            states.get(State::CullMode, 0)?,
+            states.get(State::ZFunc, 0)?
+        ],
+        [[2.0], [5.0]]
+    );
     states.set(State::ZFunc, Compare::Never)?;
     states.apply(&mut effect, 0)?;
     assert_eq!(states.get(State::ZFunc, 0)?, [5.0]);
@@ -67,14 +73,19 @@ fn formulas_follow_their_inputs() {
     );
     assert_color(bench.draw().center(), [1.0, 1.0, 0.0, 1.0]);
     assert_color(bench.set("Choice", 1).draw().center(), BLUE);
-    assert_color(bench.set("Choice", 0).set("Mask", 10).draw().center(), GREEN);
+    assert_color(
+        bench.set("Choice", 0).set("Mask", 10).draw().center(),
+        GREEN,
+    );
 }
 
 #[test]
 fn the_last_setting_of_a_state_wins_over_a_formula() -> Result<()> {
     let mut states = States::direct3d9();
-    states
-        .apply(&mut effect("int Level = 7; technique T { pass { AlphaRef = (Level); AlphaRef = 3; } }"), 0)?;
+    states.apply(
+        &mut effect("int Level = 7; technique T { pass { AlphaRef = (Level); AlphaRef = 3; } }"),
+        0,
+    )?;
     assert_eq!(states.get(State::AlphaRef, 0)?, [3.0]);
     Ok(())
 }
@@ -89,13 +100,21 @@ fn a_parameter_with_a_register_shares_it_with_the_constant_states() -> Result<()
     let pixels = record(&mut bench, |recorder, effect, mesh| {
         recorder.apply(effect, 0)?;
         // A matrix takes one register a column.
-        assert_eq!(recorder.states().get(State::PixelShaderConstantF, 3)?[..2], [1.0, 3.0]);
-        recorder.states().set_at(State::PixelShaderConstantF, 4, [8.0, 9.0, 0.0, 0.0])?;
+        assert_eq!(
+            recorder.states().get(State::PixelShaderConstantF, 3)?[..2],
+            [1.0, 3.0]
+        );
+        recorder
+            .states()
+            .set_at(State::PixelShaderConstantF, 4, [8.0, 9.0, 0.0, 0.0])?;
         mesh.draw(recorder)
     })?;
     assert_near(pixels.center(), [1.0, 8.0, 3.0, 9.0]);
     bench.context.states().clear_shader(Stage::Pixel);
-    assert_eq!(bench.context.states().get(State::PixelShaderConstantF, 3)?[..2], [1.0, 3.0]);
+    assert_eq!(
+        bench.context.states().get(State::PixelShaderConstantF, 3)?[..2],
+        [1.0, 3.0]
+    );
     Ok(())
 }
 
@@ -109,7 +128,10 @@ fn constant_states_feed_assembly() -> Result<()> {
             mov oC0, r0
         }; } }",
     );
-    bench.context.states().set_at(State::PixelShaderConstantF, 2, [10.0; 4])?;
+    bench
+        .context
+        .states()
+        .set_at(State::PixelShaderConstantF, 2, [10.0; 4])?;
     assert_near(bench.draw().center(), [11.0, 12.0, 13.0, 14.0]);
     Ok(())
 }
@@ -118,7 +140,10 @@ fn constant_states_feed_assembly() -> Result<()> {
 fn the_sprite_batch_preset_blends_a_tinted_texture() -> Result<()> {
     let mut bench = Bench::new("technique T { pass { } }");
     *bench.context.states() = States::sprite_batch();
-    bench.context.states().set_texture(0, &texture(1, &[[0.5, 0.0, 0.0, 0.5]]))?;
+    bench
+        .context
+        .states()
+        .set_texture(0, &texture(1, &[[0.5, 0.0, 0.0, 0.5]]))?;
     bench.clear = BLUE;
     assert_color(bench.draw().center(), [0.5, 0.0, 0.5, 1.0]);
     Ok(())
@@ -150,7 +175,10 @@ fn clip_planes_cut_in_clip_space_under_a_vertex_shader() -> Result<()> {
             VertexShader = compile vs_2_0 place(); PixelShader = compile ps_2_0 shade();
         } }",
     );
-    bench.context.states().set_at(State::ClipPlane, 1, [1.0, 0.0, 0.0, -0.1])?;
+    bench
+        .context
+        .states()
+        .set_at(State::ClipPlane, 1, [1.0, 0.0, 0.0, -0.1])?;
     let pixels = bench.draw();
     assert_eq!([pixels.at(4, 4), pixels.at(5, 4)], [CLEAR, WHITE]);
     Ok(())
@@ -163,7 +191,10 @@ fn clip_planes_cut_in_world_space_under_fixed_function() -> Result<()> {
     states.set(State::ClipPlaneEnable, 1)?;
     states.set(State::ClipPlane, [1.0, 0.0, 0.0, 0.0])?;
     states.set(State::CullMode, Cull::None)?;
-    states.set(State::ViewTransform, glam::Mat4::from_scale([-1.0, 1.0, 1.0].into()).to_cols_array_2d())?;
+    states.set(
+        State::ViewTransform,
+        glam::Mat4::from_scale([-1.0, 1.0, 1.0].into()).to_cols_array_2d(),
+    )?;
     let pixels = bench.draw();
     assert_eq!([pixels.at(1, 4), pixels.at(6, 4)], [WHITE, CLEAR]);
     Ok(())
@@ -182,7 +213,10 @@ fn table_fog_goes_by_w_once_the_projection_has_perspective() -> Result<()> {
     states.set(State::FogEnd, 4.0)?;
     assert_color(bench.draw().center(), [0.875, 0.875, 0.875, 1.0]);
     let projection = glam::Mat4::perspective_lh(1.0, 1.0, 1.0, 10.0);
-    bench.context.states().set(State::ProjectionTransform, projection.to_cols_array_2d())?;
+    bench
+        .context
+        .states()
+        .set(State::ProjectionTransform, projection.to_cols_array_2d())?;
     assert_color(bench.draw().center(), [0.25, 0.25, 0.25, 1.0]);
     Ok(())
 }
@@ -218,8 +252,13 @@ fn depth_bias_is_added_once_in_every_depth_format() -> Result<()> {
     use wgpu::TextureFormat::{Depth16Unorm, Depth24Plus, Depth24PlusStencil8, Depth32Float};
     for format in [Depth16Unorm, Depth24Plus, Depth24PlusStencil8, Depth32Float] {
         for (bias, expected) in [(0.099, GREEN), (0.101, RED)] {
-            let Bench { mut effect, mut context, canvas, mesh, .. } =
-                Bench::new(&planes(0.2, 0.1, &format!("DepthBias = {bias};")));
+            let Bench {
+                mut effect,
+                mut context,
+                canvas,
+                mesh,
+                ..
+            } = Bench::new(&planes(0.2, 0.1, &format!("DepthBias = {bias};")));
             let color = canvas.texture(0).raw();
             let depth = device().create_texture(&wgpu::TextureDescriptor {
                 label: None,
@@ -232,7 +271,8 @@ fn depth_bias_is_added_once_in_every_depth_format() -> Result<()> {
                 view_formats: &[],
                 texture_binding_view_dimension: None,
             });
-            let [color, depth] = [color, &depth].map(|texture| texture.create_view(&Default::default()));
+            let [color, depth] =
+                [color, &depth].map(|texture| texture.create_view(&Default::default()));
             let descriptor = wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                     view: &color,
@@ -260,7 +300,11 @@ fn depth_bias_is_added_once_in_every_depth_format() -> Result<()> {
                 }
             }
             device().queue().submit([encoder.finish()]);
-            assert_eq!(canvas.read(0)?.center(), expected, "a bias of {bias} in {format:?}");
+            assert_eq!(
+                canvas.read(0)?.center(),
+                expected,
+                "a bias of {bias} in {format:?}"
+            );
         }
     }
     Ok(())
@@ -269,15 +313,28 @@ fn depth_bias_is_added_once_in_every_depth_format() -> Result<()> {
 #[test]
 fn depth_bias_clips_nothing() {
     for (z, bias) in [(0.0, -0.01), (1.0, 0.01)] {
-        assert_eq!(Bench::new(&planes(1.0, z, &format!("DepthBias = {bias};"))).draw().center(), GREEN);
+        assert_eq!(
+            Bench::new(&planes(1.0, z, &format!("DepthBias = {bias};")))
+                .draw()
+                .center(),
+            GREEN
+        );
     }
-    assert_eq!(Bench::new(&planes(1.0, -0.1, "DepthBias = -0.01;")).draw().center(), RED);
+    assert_eq!(
+        Bench::new(&planes(1.0, -0.1, "DepthBias = -0.01;"))
+            .draw()
+            .center(),
+        RED
+    );
 }
 
 #[test]
 fn wireframe_leaves_the_inside_of_triangles() -> Result<()> {
     let mut bench = Bench::new(TINT);
-    bench.context.states().set(State::FillMode, Fill::Wireframe)?;
+    bench
+        .context
+        .states()
+        .set(State::FillMode, Fill::Wireframe)?;
     let pixels = bench.draw();
     assert_eq!([pixels.at(3, SIZE - 3), pixels.at(2, 2)], [WHITE, CLEAR]);
     Ok(())
@@ -286,10 +343,22 @@ fn wireframe_leaves_the_inside_of_triangles() -> Result<()> {
 #[test]
 fn mistakes_name_the_state() {
     let mut states = States::direct3d9();
-    assert_eq!(message(states.set(State::CullMode, 9)), "`CullMode` is of type `enum` and cannot take 9");
-    assert_eq!(message(states.set_at(State::ClipPlane, 6, RED)), "state `ClipPlane` has no index 6");
-    assert_eq!(message(states.set_texture(16, None)), "state `Texture` has no index 16");
-    assert_eq!(message(states.apply(&mut effect(TINT), 1)), "technique `Main` has no pass 1; it has 1");
+    assert_eq!(
+        message(states.set(State::CullMode, 9)),
+        "`CullMode` is of type `enum` and cannot take 9"
+    );
+    assert_eq!(
+        message(states.set_at(State::ClipPlane, 6, RED)),
+        "state `ClipPlane` has no index 6"
+    );
+    assert_eq!(
+        message(states.set_texture(16, None)),
+        "state `Texture` has no index 16"
+    );
+    assert_eq!(
+        message(states.apply(&mut effect(TINT), 1)),
+        "technique `Main` has no pass 1; it has 1"
+    );
     assert_eq!(
         message(effect(TINT).set_technique("Other")),
         "the effect has no technique `Other`; it has `Main`"

@@ -6,7 +6,10 @@ const AUTOMATIC: &str = r#"{"automatic": true, "size": [32, 32], "format": "rgba
 
 #[test]
 fn matrices_are_known_by_their_names() {
-    for (names, product) in [("g_mWVP", "g_mWVP"), ("matWorld, viewProj", "mul(matWorld, viewProj)")] {
+    for (names, product) in [
+        ("g_mWVP", "g_mWVP"),
+        ("matWorld, viewProj", "mul(matWorld, viewProj)"),
+    ] {
         let source = format!(
             "float4x4 {names};
             void Place(inout float4 position : POSITION, inout float4 color : COLOR, float4 normal : NORMAL) {{
@@ -17,7 +20,11 @@ fn matrices_are_known_by_their_names() {
         );
         let pixels = picture(&source, AUTOMATIC);
         // The camera looks down on the sphere from (0, 1, −3).
-        assert!((pixels.center()[1] - 0.316).abs() < 0.02, "{:?}", pixels.center());
+        assert!(
+            (pixels.center()[1] - 0.316).abs() < 0.02,
+            "{:?}",
+            pixels.center()
+        );
         assert_near(pixels.at(0, 0), [0.0, 0.0, 0.0, 1.0]);
     }
 }
@@ -28,7 +35,10 @@ fn a_pixel_shader_gets_a_picture() {
         "sampler Input; float4 main(float2 uv : TEXCOORD) : COLOR { return 1 - tex2D(Input, uv); }",
     );
     // The sun is white.
-    assert_color(picture(&inverted, AUTOMATIC).at(22, 7), [0.0, 0.0, 0.0, 1.0]);
+    assert_color(
+        picture(&inverted, AUTOMATIC).at(22, 7),
+        [0.0, 0.0, 0.0, 1.0],
+    );
     assert!(picture(&inverted, AUTOMATIC).at(0, 0)[0] > 0.8);
 }
 

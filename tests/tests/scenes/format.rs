@@ -23,7 +23,10 @@ fn a_whole_number_keeps_the_bits_of_a_packed_colour() {
     let source = "DWORD Factor; technique { pass {
         TextureFactor = <Factor>; ColorOp[0] = SelectArg1; ColorArg1[0] = TFactor; AlphaArg1[0] = TFactor;
     } }";
-    let scene = format!(r#"{{"size": [8, 8], "parameters": {{"Factor": {}}}}}"#, 0x80FF_0040_u32);
+    let scene = format!(
+        r#"{{"size": [8, 8], "parameters": {{"Factor": {}}}}}"#,
+        0x80FF_0040_u32
+    );
     assert_color(picture(source, &scene).center(), [1.0, 0.0, 0.25, 0.5]);
 }
 
@@ -32,23 +35,37 @@ fn shapes_show_their_front_faces_to_the_camera() {
     let seen = |mesh: &str, camera: &str| {
         picture(
             NORMALS,
-            &format!(r#"{{"size": [8, 8], "format": "rgba32f", "mesh": {mesh}, "camera": {camera}}}"#),
+            &format!(
+                r#"{{"size": [8, 8], "format": "rgba32f", "mesh": {mesh}, "camera": {camera}}}"#
+            ),
         )
     };
     for shape in [r#""quad""#, r#""cube""#, r#""sphere""#] {
         assert_near(seen(shape, "{}").center(), [0.0, 0.0, -1.0, 0.0]);
     }
-    assert_near(seen(r#""grid""#, r#"{"position": [0, 2, -2]}"#).center(), [0.0, 1.0, 0.0, 0.0]);
+    assert_near(
+        seen(r#""grid""#, r#"{"position": [0, 2, -2]}"#).center(),
+        [0.0, 1.0, 0.0, 0.0],
+    );
     let folder = succeed(tempfile::tempdir());
     let path = folder.path().join("square.obj");
-    succeed(std::fs::write(&path, "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n"));
-    assert_near(seen(&serde_json::json!(path).to_string(), "{}").center(), [0.0, 0.0, -1.0, 0.0]);
+    succeed(std::fs::write(
+        &path,
+        "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n",
+    ));
+    assert_near(
+        seen(&serde_json::json!(path).to_string(), "{}").center(),
+        [0.0, 0.0, -1.0, 0.0],
+    );
 }
 
 #[test]
 fn the_version_is_read_first_and_a_byte_order_mark_is_no_fault() {
     assert!(fault(NORMALS, r#"{"novelty": 1, "version": 2}"#).contains("reads version 1, not 2"));
-    assert_eq!(picture(NORMALS, "\u{FEFF}{\"size\": [3, 2]}").size(), [3, 2]);
+    assert_eq!(
+        picture(NORMALS, "\u{FEFF}{\"size\": [3, 2]}").size(),
+        [3, 2]
+    );
 }
 
 #[test]
@@ -58,7 +75,10 @@ fn values_without_a_meaning_are_refused() {
         (r#"{"time": 1e40}"#, "`time`"),
         (r#"{"draws": [{"frames": [5, 1]}]}"#, "`frames`"),
         (r#"{"draws": [{"clear": {"depth": 7}}]}"#, "from 0 to 1"),
-        (r#"{"states": {"ZFunc": "Less | Greater"}}"#, "not a value of `ZFunc`"),
+        (
+            r#"{"states": {"ZFunc": "Less | Greater"}}"#,
+            "not a value of `ZFunc`",
+        ),
     ] {
         assert!(fault(NORMALS, scene).contains(words), "{scene}");
     }
@@ -99,15 +119,27 @@ fn states_viewports_and_texels_apply() {
 #[test]
 fn noise_tiles_and_follows_its_seed() {
     let noise = |seed: u32| {
-        let texture = format!(r#"{{"generate": "noise", "size": [64, 64], "octaves": 1, "seed": {seed}}}"#);
+        let texture =
+            format!(r#"{{"generate": "noise", "size": [64, 64], "octaves": 1, "seed": {seed}}}"#);
         picture(
             &adder(),
-            &format!(r#"{{"size": [64, 64], "mesh": "screen", "textures": {{"Source": {texture}}}}}"#),
+            &format!(
+                r#"{{"size": [64, 64], "mesh": "screen", "textures": {{"Source": {texture}}}}}"#
+            ),
         )
     };
     let pixels = noise(1);
-    let jump = |a, b| (0..64).map(|y| (pixels.at(a, y)[0] - pixels.at(b, y)[0]).abs()).fold(0.0, f32::max);
-    assert!(jump(63, 0) < 0.1 && jump(4, 28) > 0.1, "{} {}", jump(63, 0), jump(4, 28));
+    let jump = |a, b| {
+        (0..64)
+            .map(|y| (pixels.at(a, y)[0] - pixels.at(b, y)[0]).abs())
+            .fold(0.0, f32::max)
+    };
+    assert!(
+        jump(63, 0) < 0.1 && jump(4, 28) > 0.1,
+        "{} {}",
+        jump(63, 0),
+        jump(4, 28)
+    );
     assert_eq!(pixels, noise(1));
     assert_ne!(pixels, noise(2));
 }
@@ -124,12 +156,24 @@ fn mistakes_say_where_they_are() {
         ),
         (r#"{"states": {"CullMode": "Nane"}}"#, "its values are None"),
         (r#"{"parameters": {"Stop": 1}}"#, "no parameter `Stop`"),
-        (r#"{"textures": {"Source": {"generate": "solid", "seed": 1}}}"#, "takes no `seed`"),
-        (r#"{"draws": [{"repeat": 4000000000, "draws": [{}]}]}"#, "limited to 65536 steps"),
-        (r#"{"camera": {"position": [0, 0, 0]}}"#, "a camera must look"),
+        (
+            r#"{"textures": {"Source": {"generate": "solid", "seed": 1}}}"#,
+            "takes no `seed`",
+        ),
+        (
+            r#"{"draws": [{"repeat": 4000000000, "draws": [{}]}]}"#,
+            "limited to 65536 steps",
+        ),
+        (
+            r#"{"camera": {"position": [0, 0, 0]}}"#,
+            "a camera must look",
+        ),
     ];
     for (json, expected) in cases {
         let text = fault(&adder(), json);
-        assert!(text.starts_with("scene.json: ") && text.contains(expected), "{text}");
+        assert!(
+            text.starts_with("scene.json: ") && text.contains(expected),
+            "{text}"
+        );
     }
 }

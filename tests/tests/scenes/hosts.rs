@@ -14,7 +14,9 @@ const BACKGROUND: [f32; 4] = [0.16, 0.18, 0.22, 1.0];
 const RED_GREEN: &str = "P3 2 1 255  255 0 0  0 255 0";
 const BLUE: &str = "P3 1 1 255  0 0 255";
 /// One red texel whose alpha is 0.4.
-const GLASS: [u8; 22] = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8, 0, 0, 255, 102];
+const GLASS: [u8; 22] = [
+    0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8, 0, 0, 255, 102,
+];
 const PLACE: &str = "float4x4 Transform : WorldViewProjection;
     void Place(inout float4 at : POSITION, inout float2 uv : TEXCOORD) { at = mul(at, Transform); }";
 const PASS: &str = "VertexShader = compile vs_3_0 Place(); PixelShader = compile ps_3_0 main();";
@@ -46,8 +48,15 @@ impl Folder {
 }
 
 #[track_caller]
-fn play(file: &Path, host: Host, steer: impl FnOnce(&mut Scene) -> fxport_runtime::Result<()>) -> Player {
-    let (compiled, mut scene) = (succeed(scene::open(file, &Options::new())), Scene::automatic());
+fn play(
+    file: &Path,
+    host: Host,
+    steer: impl FnOnce(&mut Scene) -> fxport_runtime::Result<()>,
+) -> Player {
+    let (compiled, mut scene) = (
+        succeed(scene::open(file, &Options::new())),
+        Scene::automatic(),
+    );
     assert_eq!(Host::of(&compiled), host);
     scene.set_size([32; 2]);
     succeed(steer(&mut scene));
@@ -65,7 +74,12 @@ fn squares(picture: &Pixels) -> [[f32; 4]; 2] {
 
 #[track_caller]
 fn numbers(player: &Player, path: &str) -> Vec<f32> {
-    succeed(player.effect().expect("there is a main effect").numbers(path))
+    succeed(
+        player
+            .effect()
+            .expect("there is a main effect")
+            .numbers(path),
+    )
 }
 
 #[test]
@@ -117,8 +131,15 @@ fn a_sprite_is_premultiplied_and_blended() {
             return tex2D(Sprite, uv) * tint + float4(0, 0, tex2D(Extra, uv).b / 2, 0);
         }",
     );
-    let (glass, blue) = (folder.write("glass.tga", GLASS), folder.write("blue.ppm", BLUE));
-    let steer = |scene: &mut Scene| scene.set_input(&glass).and_then(|()| scene.set_texture("s1", &blue));
+    let (glass, blue) = (
+        folder.write("glass.tga", GLASS),
+        folder.write("blue.ppm", BLUE),
+    );
+    let steer = |scene: &mut Scene| {
+        scene
+            .set_input(&glass)
+            .and_then(|()| scene.set_texture("s1", &blue))
+    };
     let mut player = play(&folder.write("sprite.fx", source), Host::Xna, steer);
     assert_color(next(&mut player).at(0, 0), [0.496, 0.108, 0.632, 1.0]);
 }
@@ -133,7 +154,11 @@ fn a_stock_effect_gets_what_its_class_computes() {
         float4 main() : COLOR {{ return float4(DiffuseColor.g, EmissiveColor.b, DirLight0DiffuseColor.b, 1) + FogVector; }}
         technique {{ pass {{ {PASS} }} }}"
     );
-    let mut player = play(&folder.write("basic.fx", source), Host::Xna, with_mesh(&folder.wall("", "")));
+    let mut player = play(
+        &folder.write("basic.fx", source),
+        Host::Xna,
+        with_mesh(&folder.wall("", "")),
+    );
     // No fog, a texture and three lights.
     assert_eq!(numbers(&player, "ShaderIndex"), [1.0 + 4.0 + 8.0]);
     let [left, right] = squares(&next(&mut player));
@@ -197,8 +222,17 @@ fn sas_binds_structs_and_arrays_by_address() {
     let mut player = play(&folder.write("sas.fx", source), Host::Sas, |_| Ok(()));
     player.set_time(2.5);
     next(&mut player);
-    assert_eq!([numbers(&player, "A[0].Color"), numbers(&player, "A[1].Color")], [[1.0; 3], [0.0; 3]]);
-    assert_eq!([numbers(&player, "B"), numbers(&player, "C")], [[1.0], [2.5]]);
+    assert_eq!(
+        [
+            numbers(&player, "A[0].Color"),
+            numbers(&player, "A[1].Color")
+        ],
+        [[1.0; 3], [0.0; 3]]
+    );
+    assert_eq!(
+        [numbers(&player, "B"), numbers(&player, "C")],
+        [[1.0], [2.5]]
+    );
     assert_eq!(numbers(&player, "D"), numbers(&player, "E"));
 }
 
@@ -209,8 +243,13 @@ fn a_kernel_in_pixels_becomes_one_in_texels() {
         r#"float2 Pixels[2] = {{0, 1}, {-2, 0}}; float2 Texels[2] < string ConvertPixelsToTexels = "Pixels"; >;
         float4 main() : COLOR { return 0; }"#,
     );
-    let player = play(&folder.write("edges.fx", source), Host::PostProcess, |_| Ok(()));
-    assert_eq!(numbers(&player, "Texels"), [0.0, 1.0 / 32.0, -2.0 / 32.0, 0.0]);
+    let player = play(&folder.write("edges.fx", source), Host::PostProcess, |_| {
+        Ok(())
+    });
+    assert_eq!(
+        numbers(&player, "Texels"),
+        [0.0, 1.0 / 32.0, -2.0 / 32.0, 0.0]
+    );
 }
 
 #[test]
@@ -225,17 +264,27 @@ fn render_monkey_finds_its_media_or_stand_ins() {
         float4 main(float2 uv : TEXCOORD) : COLOR {{ return tex2D(Reader, uv); }}
         technique Globe {{ pass Pass_0 {{ {PASS} }} }}"#
     );
-    let mut player = play(&folder.write("globe.fx", source), Host::RenderMonkey, |scene| {
-        scene.set_time(125.0);
-        Ok(())
-    });
+    let mut player = play(
+        &folder.write("globe.fx", source),
+        Host::RenderMonkey,
+        |scene| {
+            scene.set_time(125.0);
+            Ok(())
+        },
+    );
     let picture = next(&mut player);
     assert_color(picture.center(), [0.0, 0.0, 1.0, 1.0]);
     assert_color(picture.at(1, 1), BACKGROUND);
     assert_eq!(numbers(&player, "Clock"), [5.0]);
     assert!((numbers(&player, "Eye")[2] + 200.0).abs() < 0.01);
     assert!(player.warnings().is_empty());
-    assert!(player.stand_ins().unwrap().to_string().contains("`Sphere.3ds` (give --mesh FILE)"));
+    assert!(
+        player
+            .stand_ins()
+            .unwrap()
+            .to_string()
+            .contains("`Sphere.3ds` (give --mesh FILE)")
+    );
 }
 
 #[test]
@@ -248,11 +297,18 @@ fn a_model_is_framed_and_drawn_with_its_materials() {
         float4 main(float2 uv : TEXCOORD) : COLOR {{ return tex2D(Base, uv) * MaterialDiffuse; }}
         technique {{ pass {{ {PASS} }} }}"
     );
-    let mut player = play(&folder.write("paint.fx", source), Host::None, with_mesh(&wall));
+    let mut player = play(
+        &folder.write("paint.fx", source),
+        Host::None,
+        with_mesh(&wall),
+    );
     let picture = next(&mut player);
     assert_color(squares(&picture)[0], [0.0, 0.0, 1.0, 1.0]);
     assert_color(squares(&picture)[1], [0.0, 0.4, 0.0, 1.0]);
-    assert!((0..32).all(|along| picture.at(0, along) == picture.at(31, along)), "the sides are empty");
+    assert!(
+        (0..32).all(|along| picture.at(0, along) == picture.at(31, along)),
+        "the sides are empty"
+    );
     succeed(player.set_parameter("MaterialDiffuse", &[1.0; 4]));
     assert_color(squares(&next(&mut player))[1], [1.0; 4]);
 }
@@ -260,13 +316,22 @@ fn a_model_is_framed_and_drawn_with_its_materials() {
 #[test]
 fn a_model_does_not_replace_a_filters_quad() {
     let folder = Folder::new();
-    let source =
-        pixel_shader("sampler Input; float4 main(float2 uv : TEXCOORD) : COLOR { return tex2D(Input, uv); }");
+    let source = pixel_shader(
+        "sampler Input; float4 main(float2 uv : TEXCOORD) : COLOR { return tex2D(Input, uv); }",
+    );
     let (wall, blue) = (folder.wall("", ""), folder.write("blue.ppm", BLUE));
-    let steer = |scene: &mut Scene| with_mesh(&wall)(scene).and_then(|()| scene.set_texture("Input", &blue));
+    let steer = |scene: &mut Scene| {
+        with_mesh(&wall)(scene).and_then(|()| scene.set_texture("Input", &blue))
+    };
     let mut player = play(&folder.write("copy.fx", source), Host::Xna, steer);
     assert_color(next(&mut player).at(0, 0), [0.0, 0.0, 1.0, 1.0]);
-    assert!(player.stand_ins().unwrap().to_string().contains("no use for `--mesh`"));
+    assert!(
+        player
+            .stand_ins()
+            .unwrap()
+            .to_string()
+            .contains("no use for `--mesh`")
+    );
 }
 
 #[test]
@@ -282,8 +347,11 @@ fn a_model_names_an_effect_for_each_material() {
         )
     };
     let wall = folder.wall(&instance(0.2), &instance(0.8));
-    let steer =
-        |scene: &mut Scene| scene.set_model(&wall).and_then(|()| scene.set_parameter("Green", &[0.4]));
+    let steer = |scene: &mut Scene| {
+        scene
+            .set_model(&wall)
+            .and_then(|()| scene.set_parameter("Green", &[0.4]))
+    };
     let [left, right] = squares(&next(&mut play(&wall, Host::None, steer)));
     assert_color(left, [0.2, 0.4, 0.0, 1.0]);
     assert_color(right, [0.8, 0.4, 0.0, 1.0]);

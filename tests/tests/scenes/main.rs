@@ -11,7 +11,11 @@ use fxport_runtime::scene::{Player, Scene};
 use fxport_tests::{Pixels, device, effect, succeed};
 
 fn player(source: &str, json: &str) -> Result<Player> {
-    Player::new(device(), &Scene::from_json("scene.json", json)?, &effect(source))
+    Player::new(
+        device(),
+        &Scene::from_json("scene.json", json)?,
+        &effect(source),
+    )
 }
 
 #[track_caller]
@@ -26,5 +30,8 @@ fn picture(source: &str, json: &str) -> Pixels {
 
 #[track_caller]
 fn fault(source: &str, json: &str) -> String {
-    player(source, json).and_then(|mut player| player.draw()).expect_err("it should fail").to_string()
+    player(source, json)
+        .and_then(|mut player| player.draw())
+        .expect_err("it should fail")
+        .to_string()
 }

@@ -33,14 +33,22 @@ fn a_scripted_blur_equals_the_cpus() {
             {{"technique": "Plain", "textures": {{"Picture": {{"generate": "noise", "size": [16, 12]}}}}}} {more}]}}"#
         )
     };
-    let (sharp, blurred) = (picture(BLUR, &scene("")), picture(BLUR, &scene(r#", {"technique": "Main"}"#)));
+    let (sharp, blurred) = (
+        picture(BLUR, &scene("")),
+        picture(BLUR, &scene(r#", {"technique": "Main"}"#)),
+    );
     assert_ne!(sharp, blurred);
     let taps = [(-1, 0.25), (0, 0.5), (1, 0.25)];
     for (x, y) in (0..16).flat_map(|x| (0..12).map(move |y| (x, y))) {
         let mut sum = glam::Vec4::ZERO;
-        for ((across, a), (down, b)) in taps.into_iter().flat_map(|first| taps.map(|second| (first, second)))
+        for ((across, a), (down, b)) in taps
+            .into_iter()
+            .flat_map(|first| taps.map(|second| (first, second)))
         {
-            let texel = sharp.at(i32::clamp(x + across, 0, 15) as u32, i32::clamp(y + down, 0, 11) as u32);
+            let texel = sharp.at(
+                i32::clamp(x + across, 0, 15) as u32,
+                i32::clamp(y + down, 0, 11) as u32,
+            );
             sum += glam::Vec4::from(texel) * a * b;
         }
         assert_near(blurred.at(x as u32, y as u32), sum.into());
@@ -77,8 +85,11 @@ fn a_loop_counts_its_rounds_and_a_pass_reads_its_own_target() {
 
 #[test]
 fn the_last_mip_level_is_the_mean() {
-    let source =
-        scripted("int2 Dimensions = {16, 4}; int MipLevels = 0;", "Pass=Draw;", "float4(pixel, 0, 1)");
+    let source = scripted(
+        "int2 Dimensions = {16, 4}; int MipLevels = 0;",
+        "Pass=Draw;",
+        "float4(pixel, 0, 1)",
+    );
     assert_near(picture(&source, FLOAT).center(), [7.5, 1.5, 0.0, 1.0]);
 }
 
@@ -96,7 +107,10 @@ fn endless_loops_and_huge_targets_are_errors() {
         "{endless}"
     );
     let huge = fault(&scripted("int2 Dimensions = {9000, 1};", "", "0"), FLOAT);
-    assert!(huge.contains("is 9000, over the limit of 8192") && huge.contains("effect.fx:1:"), "{huge}");
+    assert!(
+        huge.contains("is 9000, over the limit of 8192") && huge.contains("effect.fx:1:"),
+        "{huge}"
+    );
 }
 
 impl ScriptHost for Quad {
@@ -109,16 +123,33 @@ struct Quad(Mesh);
 
 #[test]
 fn targets_follow_the_hosts_size() {
-    let mut effect = effect(&scripted("float2 ViewportRatio = {0.5, 0.25};", "Pass=Draw;", "Paint"));
+    let mut effect = effect(&scripted(
+        "float2 ViewportRatio = {0.5, 0.25};",
+        "Pass=Draw;",
+        "Paint",
+    ));
     let mut runner = succeed(ScriptRunner::new(device(), &effect));
     let (mut context, mut host) = (Context::new(device()), Quad(succeed(Mesh::quad(device()))));
     for side in [8, 32] {
-        let canvas = succeed(Canvas::new(device(), [side; 2], wgpu::TextureFormat::Rgba16Float));
+        let canvas = succeed(Canvas::new(
+            device(),
+            [side; 2],
+            wgpu::TextureFormat::Rgba16Float,
+        ));
         let mut encoder = device().create_command_encoder(&Default::default());
-        succeed(runner.run(&mut context, &mut encoder, &mut effect, &[canvas.texture(0).raw()], &mut host));
+        succeed(runner.run(
+            &mut context,
+            &mut encoder,
+            &mut effect,
+            &[canvas.texture(0).raw()],
+            &mut host,
+        ));
         device().queue().submit([encoder.finish()]);
         let target = succeed(effect.texture("Target")).expect("the runner binds it");
-        assert_eq!([target.raw().width(), target.raw().height()], [side / 2, side / 4]);
+        assert_eq!(
+            [target.raw().width(), target.raw().height()],
+            [side / 2, side / 4]
+        );
         assert_near(succeed(canvas.read(0)).center(), [0.5, 0.25, 2.0, 1.0]);
     }
 }
@@ -127,14 +158,22 @@ fn targets_follow_the_hosts_size() {
 fn named_textures_are_found_beside_the_effect() {
     let folder = succeed(tempfile::tempdir());
     // A TGA header, and one blue pixel.
-    let blue = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 255, 0, 0];
+    let blue = [
+        0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 255, 0, 0,
+    ];
     succeed(std::fs::write(folder.path().join("blue.tga"), blue));
     let source = r#"texture Found < string ResourceName = "Blue.tga"; >;
         texture Lost < string ResourceName = "lost.png"; >; technique { pass {} }"#;
     succeed(std::fs::write(folder.path().join("named.fx"), source));
     let mut effect = succeed(Effect::load(folder.path().join("named.fx")));
     let warnings = succeed(effect.load_textures(device())).to_string();
-    assert!(warnings.contains("cannot load `lost.png`") && warnings.contains("named.fx:2:"), "{warnings}");
+    assert!(
+        warnings.contains("cannot load `lost.png`") && warnings.contains("named.fx:2:"),
+        "{warnings}"
+    );
     let found = succeed(effect.texture("Found")).expect("it is loaded");
-    assert_near(succeed(fxport_tests::Pixels::read(device(), found.raw())).center(), [0.0, 0.0, 1.0, 1.0]);
+    assert_near(
+        succeed(fxport_tests::Pixels::read(device(), found.raw())).center(),
+        [0.0, 0.0, 1.0, 1.0],
+    );
 }

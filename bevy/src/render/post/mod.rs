@@ -41,14 +41,19 @@ pub(super) struct Step {
 }
 
 /// An effect that fails or is not ready is left out of the chain.
-pub(super) fn record(view: &View, chain: &mut [Instance], recorder: &mut Recorder) -> Option<PostDraws> {
+pub(super) fn record(
+    view: &View,
+    chain: &mut [Instance],
+    recorder: &mut Recorder,
+) -> Option<PostDraws> {
     if chain.is_empty() {
         return None;
     }
     let scene = view.canvas(Purpose::Screen(0), view.viewport.size());
     let (mut steps, mut picture) = (Vec::new(), scene);
     for (position, instance) in chain.iter_mut().enumerate() {
-        let outcome = Run::new(view, instance, recorder, picture).and_then(|run| run.technique(position));
+        let outcome =
+            Run::new(view, instance, recorder, picture).and_then(|run| run.technique(position));
         if let Some((own, result)) = recorder.log.check(&instance.definition.name, outcome) {
             steps.extend(own);
             picture = result;
@@ -56,10 +61,20 @@ pub(super) fn record(view: &View, chain: &mut [Instance], recorder: &mut Recorde
     }
     let draws = || -> Result<_> {
         let copy_in = view.copy_main(view.viewport, destination(scene, None), recorder);
-        let surface = Surface { depth: None, samples: 1, ..view.main.surface };
+        let surface = Surface {
+            depth: None,
+            samples: 1,
+            ..view.main.surface
+        };
         let result = recorder.canvas(picture)?;
-        let copy_out =
-            recorder.copy(&result, WHOLE_TEXTURE, Destination { surface, viewport: view.viewport })?;
+        let copy_out = recorder.copy(
+            &result,
+            WHOLE_TEXTURE,
+            Destination {
+                surface,
+                viewport: view.viewport,
+            },
+        )?;
         Ok(PostDraws {
             copy_in: copy_in?,
             scene: recorder.canvas(scene)?,
@@ -72,8 +87,17 @@ pub(super) fn record(view: &View, chain: &mut [Instance], recorder: &mut Recorde
 }
 
 fn destination(canvas: Canvas, depth: Option<TextureFormat>) -> Destination {
-    let surface = Surface { format: canvas.format, depth, samples: 1, is_linear: false, is_mirrored: false };
-    Destination { surface, viewport: URect::from_corners(UVec2::ZERO, canvas.size) }
+    let surface = Surface {
+        format: canvas.format,
+        depth,
+        samples: 1,
+        is_linear: false,
+        is_mirrored: false,
+    };
+    Destination {
+        surface,
+        viewport: URect::from_corners(UVec2::ZERO, canvas.size),
+    }
 }
 
 /// One effect's turn in the chain.
@@ -124,7 +148,11 @@ impl<'a, 'w> Run<'a, 'w> {
         } else {
             self.passes()?
         };
-        if self.is_pending { Err(Error::Pending) } else { Ok((self.steps, result)) }
+        if self.is_pending {
+            Err(Error::Pending)
+        } else {
+            Ok((self.steps, result))
+        }
     }
 
     /// A pass that replaces every pixel reads the result so far, as when a host swaps two targets for a blur.
@@ -152,16 +180,27 @@ impl<'a, 'w> Run<'a, 'w> {
 
     /// A canvas like the input that is neither the input nor `other`.
     fn free_screen(&self, other: Canvas) -> Canvas {
-        let mut screens = (0..).map(|index| Canvas { purpose: Purpose::Screen(index), ..self.input });
-        screens.find(|&screen| screen != self.input && screen != other).expect("one of three is free")
+        let mut screens = (0..).map(|index| Canvas {
+            purpose: Purpose::Screen(index),
+            ..self.input
+        });
+        screens
+            .find(|&screen| screen != self.input && screen != other)
+            .expect("one of three is free")
     }
 
     fn apply(&mut self, pass: usize, target_size: UVec2) -> Result<()> {
-        self.lent_slots.drain(..).for_each(|slot| self.states.bind(slot, None));
+        self.lent_slots
+            .drain(..)
+            .for_each(|slot| self.states.bind(slot, None));
         let screen = Some(half_pixel_offset(target_size));
         self.instance.place(
             &mut self.states,
-            &Surroundings { screen, size: self.input.size, ..self.view.surroundings },
+            &Surroundings {
+                screen,
+                size: self.input.size,
+                ..self.view.surroundings
+            },
         )?;
         Ok(self.states.apply(&mut self.instance.effect, pass)?)
     }
@@ -169,25 +208,45 @@ impl<'a, 'w> Run<'a, 'w> {
     /// Draws the pass that was applied last. Samplers without a texture read `source` in register 0, as under
     /// XNA's `SpriteBatch`, and the effect's input in the others.
     fn draw(&mut self, source: Canvas, target: Canvas, clear: Option<[f32; 4]>) -> Result<()> {
-        let (first, others) = (self.recorder.canvas(source)?, self.recorder.canvas(self.input)?);
+        let (first, others) = (
+            self.recorder.canvas(source)?,
+            self.recorder.canvas(self.input)?,
+        );
         for slot in 0..PIXEL_SAMPLERS {
             if self.states.textures()[slot as usize].is_none() {
                 self.lend(slot, if slot == 0 { &first } else { &others });
             }
         }
-        let (state, format) = (self.states.pipeline_state(), TextureFormat::Depth24PlusStencil8);
+        let (state, format) = (
+            self.states.pipeline_state(),
+            TextureFormat::Depth24PlusStencil8,
+        );
         let mut depth = None;
-        if state.stencil.is_some() || state.depth.write || state.depth.compare != CompareFunction::Always {
+        if state.stencil.is_some()
+            || state.depth.write
+            || state.depth.compare != CompareFunction::Always
+        {
             let is_cleared = !self.cleared_depths.contains(&target.size);
-            self.cleared_depths.extend(is_cleared.then_some(target.size));
-            let buffer = Canvas { purpose: Purpose::Depth, format, size: target.size, ..self.input };
+            self.cleared_depths
+                .extend(is_cleared.then_some(target.size));
+            let buffer = Canvas {
+                purpose: Purpose::Depth,
+                format,
+                size: target.size,
+                ..self.input
+            };
             depth = Some((self.recorder.canvas(buffer)?, is_cleared));
         }
         let (quad, destination) = (
             self.recorder.quads([Quad::screen(WHOLE_TEXTURE)]),
             destination(target, depth.is_some().then_some(format)),
         );
-        let draw = self.recorder.draw(&self.instance.definition.name, &self.states, &quad, destination);
+        let draw = self.recorder.draw(
+            &self.instance.definition.name,
+            &self.states,
+            &quad,
+            destination,
+        );
         self.push(target, clear, depth, Some(draw))
     }
 
@@ -198,7 +257,9 @@ impl<'a, 'w> Run<'a, 'w> {
 
     fn copy(&mut self, source: Canvas, target: Canvas) -> Result<()> {
         let source = self.recorder.canvas(source)?;
-        let draw = self.recorder.copy(&source, WHOLE_TEXTURE, destination(target, None));
+        let draw = self
+            .recorder
+            .copy(&source, WHOLE_TEXTURE, destination(target, None));
         self.push(target, Some([0.0; 4]), None, Some(draw))
     }
 
@@ -211,9 +272,12 @@ impl<'a, 'w> Run<'a, 'w> {
     ) -> Result<()> {
         match draw.transpose() {
             Err(Error::Pending) => self.is_pending = true,
-            draw => {
-                self.steps.push(Step { target: self.recorder.canvas(target)?, clear, depth, draw: draw? })
-            }
+            draw => self.steps.push(Step {
+                target: self.recorder.canvas(target)?,
+                clear,
+                depth,
+                draw: draw?,
+            }),
         }
         Ok(())
     }

@@ -28,21 +28,38 @@ struct Script<'r, 'a, 'w> {
 }
 
 pub(super) fn draws_off_screen(instance: &Instance) -> bool {
-    let Some(technique) = instance.definition.scripts.techniques.get(instance.effect.technique()) else {
+    let Some(technique) = instance
+        .definition
+        .scripts
+        .techniques
+        .get(instance.effect.technique())
+    else {
         return false;
     };
     let mut scripts = technique.passes.iter().chain([&technique.script]);
-    scripts.any(|script| script.contains(|command| matches!(command, Command::ColorTarget(_, Some(_)))))
+    scripts.any(|script| {
+        script.contains(|command| matches!(command, Command::ColorTarget(_, Some(_))))
+    })
 }
 
 /// Gives the canvas that holds the result.
 pub(super) fn run(run: &mut Run, position: usize) -> Result<Canvas> {
     let definition = run.instance.definition.clone();
     let targets = &definition.scripts.targets;
-    let canvas =
-        |(index, target)| canvas(target, Canvas { purpose: Purpose::Declared(position, index), ..run.input });
+    let canvas = |(index, target)| {
+        canvas(
+            target,
+            Canvas {
+                purpose: Purpose::Declared(position, index),
+                ..run.input
+            },
+        )
+    };
     let declared = Vec::from_iter(targets.iter().enumerate().map(canvas));
-    let pixels = declared.iter().flatten().map(|canvas| canvas.size.as_u64vec2().element_product());
+    let pixels = declared
+        .iter()
+        .flatten()
+        .map(|canvas| canvas.size.as_u64vec2().element_product());
     if pixels.fold(0, u64::saturating_add) > MAX_TARGET_PIXELS {
         return Err(Error::Unsupported(format!(
             "an effect's targets are limited to {MAX_TARGET_PIXELS} pixels"
@@ -51,7 +68,9 @@ pub(super) fn run(run: &mut Run, position: usize) -> Result<Canvas> {
     for (target, canvas) in targets.iter().zip(&declared) {
         if let &Some(canvas) = canvas {
             let name = &definition.reflection.parameters[target.parameter.index()].name;
-            run.instance.effect.set_texture(name, Some(&run.recorder.canvas(canvas)?))?;
+            run.instance
+                .effect
+                .set_texture(name, Some(&run.recorder.canvas(canvas)?))?;
         }
     }
 
@@ -89,7 +108,12 @@ fn canvas(target: &Target, screen: Canvas) -> Option<Canvas> {
         Format::Rgba32f => TextureFormat::Rgba32Float,
         Format::Depth => return None,
     };
-    let canvas = Canvas { size: size.max(UVec2::ONE), format, channels: target.channels, ..screen };
+    let canvas = Canvas {
+        size: size.max(UVec2::ONE),
+        format,
+        channels: target.channels,
+        ..screen
+    };
     (target.is_drawn && target.role != Role::Depth).then_some(canvas)
 }
 
@@ -101,32 +125,39 @@ impl Script<'_, '_, '_> {
                 "a script is limited to {MAX_SCRIPT_STEPS} commands in one frame"
             )));
         }
-        commands.iter().try_for_each(|command| self.command(command, round))
+        commands
+            .iter()
+            .try_for_each(|command| self.command(command, round))
     }
 
     fn command(&mut self, command: &Command, round: u32) -> Result<()> {
         let definition = self.definition;
         match *command {
             Command::ColorTarget(0, target) => {
-                self.target = target.and_then(|index| self.declared[index]).unwrap_or(self.output)
+                self.target = target
+                    .and_then(|index| self.declared[index])
+                    .unwrap_or(self.output)
             }
             Command::ColorTarget(_, Some(_)) => {
-                return Err(Error::Unsupported("a post-process draws to one colour target at a time".into()));
+                return Err(Error::Unsupported(
+                    "a post-process draws to one colour target at a time".into(),
+                ));
             }
             Command::SetClear(Buffer::Color, value) => self.clear_color = self.operand(value)?,
             Command::Clear(Buffer::Color, None | Some(0)) => {
-                self.run.push(self.target, Some(self.clear_color), None, None)?
+                self.run
+                    .push(self.target, Some(self.clear_color), None, None)?
             }
             Command::Clear(Buffer::Depth | Buffer::Stencil, _) => self.run.cleared_depths.clear(),
             Command::External => self.run.copy(self.run.input, self.target)?,
             Command::Pass(pass) => {
                 self.pass = pass;
-                let technique = &definition.scripts.techniques[self.run.instance.effect.technique()];
+                let technique =
+                    &definition.scripts.techniques[self.run.instance.effect.technique()];
                 self.commands(&technique.passes[pass].commands, 0)?;
             }
-            Command::Loop(count, ref body) => {
-                (0..self.operand(count)?[0] as u32).try_for_each(|round| self.commands(body, round))?
-            }
+            Command::Loop(count, ref body) => (0..self.operand(count)?[0] as u32)
+                .try_for_each(|round| self.commands(body, round))?,
             Command::LoopIndex(id) => self
                 .run
                 .instance
@@ -154,15 +185,26 @@ impl Script<'_, '_, '_> {
 
     /// Direct3D 9 cards let a pass read its own target. Here it reads a copy.
     fn draw(&mut self) -> Result<()> {
-        let (run, spare) = (&mut *self.run, Canvas { purpose: Purpose::Spare, ..self.target });
+        let (run, spare) = (
+            &mut *self.run,
+            Canvas {
+                purpose: Purpose::Spare,
+                ..self.target
+            },
+        );
         let target = Some(run.recorder.canvas(self.target)?);
         let slots = |run: &Run| {
             Vec::from_iter(
-                (0..).zip(run.states.textures()).filter(|&(_, own)| *own == target).map(|(slot, _)| slot),
+                (0..)
+                    .zip(run.states.textures())
+                    .filter(|&(_, own)| *own == target)
+                    .map(|(slot, _)| slot),
             )
         };
         // What an earlier pass left in a slot needs no copy.
-        slots(run).into_iter().for_each(|slot| run.states.bind(slot, None));
+        slots(run)
+            .into_iter()
+            .for_each(|slot| run.states.bind(slot, None));
         run.apply(self.pass, self.target.size)?;
         let reading = slots(run);
         if !reading.is_empty() {

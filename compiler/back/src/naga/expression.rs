@@ -1,12 +1,12 @@
 //! Translates expressions.
 
 use fxport_ir::{
-    BinaryOp, Direction, Expr, ExprKind, Function, Id, Level, Math, Sample, Scalar, Shape, Type, UnaryOp,
-    with_stack,
+    BinaryOp, Direction, Expr, ExprKind, Function, Id, Level, Math, Sample, Scalar, Shape, Type,
+    UnaryOp, with_stack,
 };
 use naga::{
-    BinaryOperator, DerivativeAxis, Expression, Handle, RelationalFunction, SampleLevel, SwizzleComponent,
-    UnaryOperator,
+    BinaryOperator, DerivativeAxis, Expression, Handle, RelationalFunction, SampleLevel,
+    SwizzleComponent, UnaryOperator,
 };
 
 use super::function::{Body, emit};
@@ -29,9 +29,10 @@ impl Body<'_, '_> {
             }
             ExprKind::Global(global) => match self.lowering.globals[&global] {
                 Lowered::Variable(variable) => Expression::GlobalVariable(variable),
-                Lowered::Member(buffer, index) => {
-                    Expression::AccessIndex { base: self.emit(Expression::GlobalVariable(buffer)), index }
-                }
+                Lowered::Member(buffer, index) => Expression::AccessIndex {
+                    base: self.emit(Expression::GlobalVariable(buffer)),
+                    index,
+                },
                 Lowered::Constant(_) | Lowered::Texture(_) => return None,
             },
             ExprKind::Swizzle(base, ref picks)
@@ -51,10 +52,19 @@ impl Body<'_, '_> {
     fn access(&mut self, base: Value, kind: &ExprKind) -> Expression {
         match *kind {
             ExprKind::Member(_, index) => Expression::AccessIndex { base, index },
-            ExprKind::Swizzle(_, ref picks) => Expression::AccessIndex { base, index: picks[0].into() },
+            ExprKind::Swizzle(_, ref picks) => Expression::AccessIndex {
+                base,
+                index: picks[0].into(),
+            },
             ExprKind::Index(_, index) => match self.lowering.source.constant(index) {
-                Some(known) => Expression::AccessIndex { base, index: known[0] as u32 },
-                None => Expression::Access { base, index: self.value(index) },
+                Some(known) => Expression::AccessIndex {
+                    base,
+                    index: known[0] as u32,
+                },
+                None => Expression::Access {
+                    base,
+                    index: self.value(index),
+                },
             },
             _ => unreachable!("only these have a base"),
         }
@@ -81,22 +91,36 @@ impl Body<'_, '_> {
     }
 
     fn literal(&mut self, ty: Type, value: &[f64]) -> Value {
-        let (lowering, function, pending) = (&mut *self.lowering, &mut self.function, &mut self.pending);
+        let (lowering, function, pending) =
+            (&mut *self.lowering, &mut self.function, &mut self.pending);
         lowering
             .types
-            .literal(&mut lowering.module.types, ty, value, &mut |part| emit(function, pending, part))
+            .literal(&mut lowering.module.types, ty, value, &mut |part| {
+                emit(function, pending, part)
+            })
     }
 
     pub fn call(&mut self, id: Id<Function>, operands: &[Id<Expr>]) -> Option<Value> {
-        let (callee, function) = (&self.lowering.source.functions[id], self.lowering.functions[&id]);
-        let arguments =
-            callee.arguments.iter().zip(operands).map(|(argument, &operand)| match argument.direction {
+        let (callee, function) = (
+            &self.lowering.source.functions[id],
+            self.lowering.functions[&id],
+        );
+        let arguments = callee
+            .arguments
+            .iter()
+            .zip(operands)
+            .map(|(argument, &operand)| match argument.direction {
                 Direction::In => self.value(operand),
                 _ => self.pointer(operand).expect("an output is a variable"),
             });
         let arguments = arguments.collect();
-        let result = (callee.result != Type::Void).then(|| self.emit(Expression::CallResult(function)));
-        self.push(naga::Statement::Call { function, arguments, result });
+        let result =
+            (callee.result != Type::Void).then(|| self.emit(Expression::CallResult(function)));
+        self.push(naga::Statement::Call {
+            function,
+            arguments,
+            result,
+        });
         result
     }
 
@@ -108,13 +132,20 @@ impl Body<'_, '_> {
                 _ => unreachable!("a variable has a pointer, and a texture is no value"),
             },
             ExprKind::Swizzle(base, _) if self.type_of(base).shape() == Shape::Scalar => {
-                Expression::Splat { size: types::vector_size(width), value: self.value(base) }
+                Expression::Splat {
+                    size: types::vector_size(width),
+                    value: self.value(base),
+                }
             }
             ExprKind::Swizzle(base, ref picks) if width > 1 => {
                 let pattern = std::array::from_fn(|lane| {
                     SwizzleComponent::XYZW[usize::from(picks[lane.min(width - 1)])]
                 });
-                Expression::Swizzle { size: types::vector_size(width), vector: self.value(base), pattern }
+                Expression::Swizzle {
+                    size: types::vector_size(width),
+                    vector: self.value(base),
+                    pattern,
+                }
             }
             ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => {
                 let base = self.value(base);
@@ -131,22 +162,46 @@ impl Body<'_, '_> {
                     UnaryOp::Not => UnaryOperator::LogicalNot,
                     UnaryOp::BitNot => UnaryOperator::BitwiseNot,
                 };
-                Expression::Unary { op, expr: self.value(operand) }
+                Expression::Unary {
+                    op,
+                    expr: self.value(operand),
+                }
             }
             ExprKind::Binary(op, left, right) => {
                 // Of naga's operators, only the product takes a vector and a scalar.
                 let [left, right] = [left, right].map(|side| {
-                    let (value, is_narrow) =
-                        (self.value(side), self.type_of(side).shape().components() < width);
-                    let splat = Expression::Splat { size: types::vector_size(width), value };
-                    if is_narrow && op != BinaryOp::Multiply { self.emit(splat) } else { value }
+                    let (value, is_narrow) = (
+                        self.value(side),
+                        self.type_of(side).shape().components() < width,
+                    );
+                    let splat = Expression::Splat {
+                        size: types::vector_size(width),
+                        value,
+                    };
+                    if is_narrow && op != BinaryOp::Multiply {
+                        self.emit(splat)
+                    } else {
+                        value
+                    }
                 });
-                Expression::Binary { op: operator(op, width), left, right }
+                Expression::Binary {
+                    op: operator(op, width),
+                    left,
+                    right,
+                }
             }
-            ExprKind::Select { condition, accept, reject } => {
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } => {
                 let [condition, accept, reject] =
                     [condition, accept, reject].map(|operand| self.value(operand));
-                Expression::Select { condition, accept, reject }
+                Expression::Select {
+                    condition,
+                    accept,
+                    reject,
+                }
             }
             ExprKind::Math(Math::TextureSize, ref operands) => {
                 let [image, _] = self.texture(operands[0]);
@@ -168,12 +223,25 @@ impl Body<'_, '_> {
         let [first, arg1, arg2] =
             [0, 1, 2].map(|index| operands.get(index).map(|&operand| self.value(operand)));
         let arg = first.expect("every function takes an operand");
-        let derivative =
-            |axis| Expression::Derivative { axis, ctrl: naga::DerivativeControl::None, expr: arg };
+        let derivative = |axis| Expression::Derivative {
+            axis,
+            ctrl: naga::DerivativeControl::None,
+            expr: arg,
+        };
         match (math, arg1) {
-            (Math::Mul, Some(left)) => Expression::Binary { op: BinaryOperator::Multiply, left, right: arg },
-            (Math::Any, _) => Expression::Relational { fun: RelationalFunction::Any, argument: arg },
-            (Math::All, _) => Expression::Relational { fun: RelationalFunction::All, argument: arg },
+            (Math::Mul, Some(left)) => Expression::Binary {
+                op: BinaryOperator::Multiply,
+                left,
+                right: arg,
+            },
+            (Math::Any, _) => Expression::Relational {
+                fun: RelationalFunction::Any,
+                argument: arg,
+            },
+            (Math::All, _) => Expression::Relational {
+                fun: RelationalFunction::All,
+                argument: arg,
+            },
             (Math::Ddx, _) => derivative(DerivativeAxis::X),
             (Math::Ddy, _) => derivative(DerivativeAxis::Y),
             (Math::Fwidth, _) => derivative(DerivativeAxis::Width),
@@ -198,18 +266,28 @@ impl Body<'_, '_> {
     }
 
     fn sample(&mut self, sample: &Sample) -> Expression {
-        let ([image, sampler], coordinate) = (self.texture(sample.sampler), self.value(sample.coordinates));
+        let ([image, sampler], coordinate) =
+            (self.texture(sample.sampler), self.value(sample.coordinates));
         let (level, depth_ref) = match sample.level {
             Level::Bias(bias) => (SampleLevel::Bias(self.value(bias)), None),
             Level::Exact(level) => (SampleLevel::Exact(self.value(level)), None),
-            Level::Gradient(x, y) => (SampleLevel::Gradient { x: self.value(x), y: self.value(y) }, None),
+            Level::Gradient(x, y) => (
+                SampleLevel::Gradient {
+                    x: self.value(x),
+                    y: self.value(y),
+                },
+                None,
+            ),
             Level::Compare(depth) => (SampleLevel::Auto, Some(self.value(depth))),
             Level::CompareAtZero(depth) => (SampleLevel::Zero, Some(self.value(depth))),
             _ => (SampleLevel::Auto, None),
         };
         let size = sample.dimension.coordinates();
         let offset = (sample.offset != [0; 3]).then(|| {
-            self.literal(Type::vector(Scalar::Int, size), &sample.offset.map(f64::from)[..size.into()])
+            self.literal(
+                Type::vector(Scalar::Int, size),
+                &sample.offset.map(f64::from)[..size.into()],
+            )
         });
         Expression::ImageSample {
             image,
@@ -226,7 +304,10 @@ impl Body<'_, '_> {
 }
 
 fn cast(expr: Value, ty: Type) -> Expression {
-    Expression::As { expr, target: types::scalar(ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar)) }
+    Expression::As {
+        expr,
+        target: types::scalar(ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar)),
+    }
 }
 
 fn operator(op: BinaryOp, width: usize) -> BinaryOperator {

@@ -12,17 +12,38 @@ pub(super) fn lower<'a>(lowering: &mut Lowering<'a>, source: &'a Function) -> na
         ty: lowering.ty(source.result),
         binding: types::binding(&source.result_binding, source.result, true),
     });
-    let function = naga::Function { name: Some(source.name.clone()), result, ..Default::default() };
-    let mut body =
-        Body { lowering, source, function, pending: 0, locals: vec![None; source.locals.len()], loops: 0 };
+    let function = naga::Function {
+        name: Some(source.name.clone()),
+        result,
+        ..Default::default()
+    };
+    let mut body = Body {
+        lowering,
+        source,
+        function,
+        pending: 0,
+        locals: vec![None; source.locals.len()],
+        loops: 0,
+    };
     for ((argument, local), index) in source.signature().zip(0..) {
         let mut ty = body.lowering.ty(local.ty);
         if argument.direction != Direction::In {
-            let inner = TypeInner::Pointer { base: ty, space: AddressSpace::Function };
-            ty = body.lowering.module.types.insert(naga::Type { name: None, inner }, NO_SPAN);
+            let inner = TypeInner::Pointer {
+                base: ty,
+                space: AddressSpace::Function,
+            };
+            ty = body
+                .lowering
+                .module
+                .types
+                .insert(naga::Type { name: None, inner }, NO_SPAN);
         }
         let binding = types::binding(&argument.binding, local.ty, false);
-        body.function.arguments.push(naga::FunctionArgument { name: Some(local.name.clone()), ty, binding });
+        body.function.arguments.push(naga::FunctionArgument {
+            name: Some(local.name.clone()),
+            ty,
+            binding,
+        });
         body.locals[argument.local.index()] = Some(body.emit(Expression::FunctionArgument(index)));
     }
     body.statements(&source.body);
@@ -58,7 +79,10 @@ pub(super) fn emit(
 fn flush(function: &mut naga::Function, pending: &mut usize) {
     let first = std::mem::replace(pending, function.expressions.len());
     if first < *pending {
-        function.body.push(naga::Statement::Emit(function.expressions.range_from(first)), NO_SPAN);
+        function.body.push(
+            naga::Statement::Emit(function.expressions.range_from(first)),
+            NO_SPAN,
+        );
     }
 }
 
@@ -86,7 +110,11 @@ impl Body<'_, '_> {
     }
 
     fn statements(&mut self, statements: &[Statement]) {
-        with_stack(|| statements.iter().for_each(|statement| self.statement(statement)));
+        with_stack(|| {
+            statements
+                .iter()
+                .for_each(|statement| self.statement(statement))
+        });
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -97,7 +125,10 @@ impl Body<'_, '_> {
             Statement::Evaluate(expr) => match self.lowering.source.expressions[expr].kind {
                 ExprKind::Assign { place, value } => {
                     let pointer = self.pointer(place).expect("a place lies in a variable");
-                    naga::Statement::Store { pointer, value: self.value(value) }
+                    naga::Statement::Store {
+                        pointer,
+                        value: self.value(value),
+                    }
                 }
                 ExprKind::Call(function, ref operands) => {
                     self.call(function, operands);
@@ -105,20 +136,28 @@ impl Body<'_, '_> {
                 }
                 _ => return,
             },
-            Statement::If { condition, ref accept, ref reject } => naga::Statement::If {
+            Statement::If {
+                condition,
+                ref accept,
+                ref reject,
+            } => naga::Statement::If {
                 condition: self.value(condition),
                 accept: self.block(|body| body.statements(accept)),
                 reject: self.block(|body| body.statements(reject)),
             },
             Statement::Loop(ref inner) => self.repeat(inner),
-            Statement::Switch { selector, ref cases } => {
-                naga::Statement::Switch { selector: self.value(selector), cases: self.cases(cases) }
-            }
+            Statement::Switch {
+                selector,
+                ref cases,
+            } => naga::Statement::Switch {
+                selector: self.value(selector),
+                cases: self.cases(cases),
+            },
             Statement::Break => naga::Statement::Break,
             Statement::Continue => naga::Statement::Continue,
-            Statement::Return(value) => {
-                naga::Statement::Return { value: value.map(|value| self.value(value)) }
-            }
+            Statement::Return(value) => naga::Statement::Return {
+                value: value.map(|value| self.value(value)),
+            },
             Statement::Discard(_) => naga::Statement::Kill,
         };
         self.push(lowered);
@@ -126,22 +165,34 @@ impl Body<'_, '_> {
 
     fn declare(&mut self, id: Id<Local>, value: Option<Id<ir::Expr>>) {
         let local = &self.source.locals[id];
-        let (mut value, ty) = (value.map(|value| self.value(value)), self.lowering.ty(local.ty));
+        let (mut value, ty) = (
+            value.map(|value| self.value(value)),
+            self.lowering.ty(local.ty),
+        );
         // naga zeroes a variable once, when its function starts.
         if value.is_none() && (self.loops > 0 || !local.written) {
             value = Some(self.emit(Expression::ZeroValue(ty)));
         }
         if let Some(value) = value.filter(|_| !local.written) {
             if !self.function.expressions[value].needs_pre_emit() {
-                self.function.named_expressions.entry(value).or_insert_with(|| local.name.clone());
+                self.function
+                    .named_expressions
+                    .entry(value)
+                    .or_insert_with(|| local.name.clone());
             }
             return self.locals[id.index()] = Some(value);
         }
-        let variable = naga::LocalVariable { name: Some(local.name.clone()), ty, init: None };
+        let variable = naga::LocalVariable {
+            name: Some(local.name.clone()),
+            ty,
+            init: None,
+        };
         let variable = self.function.local_variables.append(variable, NO_SPAN);
         let pointer = self.emit(Expression::LocalVariable(variable));
         self.locals[id.index()] = Some(pointer);
-        value.into_iter().for_each(|value| self.push(naga::Statement::Store { pointer, value }));
+        value
+            .into_iter()
+            .for_each(|value| self.push(naga::Statement::Store { pointer, value }));
     }
 
     fn repeat(&mut self, inner: &Loop) -> naga::Statement {
@@ -149,9 +200,15 @@ impl Body<'_, '_> {
         self.loops += 1;
         let body = self.block(|body| {
             if let Some(condition) = inner.condition.filter(|_| inner.test_first) {
-                let (condition, reject) =
-                    (body.value(condition), Block::from_vec(vec![naga::Statement::Break]));
-                body.push(naga::Statement::If { condition, accept: Block::new(), reject });
+                let (condition, reject) = (
+                    body.value(condition),
+                    Block::from_vec(vec![naga::Statement::Break]),
+                );
+                body.push(naga::Statement::If {
+                    condition,
+                    accept: Block::new(),
+                    reject,
+                });
             }
             body.statements(&inner.body);
         });
@@ -160,11 +217,18 @@ impl Body<'_, '_> {
             body.statements(&inner.step);
             if let Some(condition) = inner.condition.filter(|_| !inner.test_first) {
                 let expr = body.value(condition);
-                break_if = Some(body.emit(Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr }));
+                break_if = Some(body.emit(Expression::Unary {
+                    op: naga::UnaryOperator::LogicalNot,
+                    expr,
+                }));
             }
         });
         self.loops -= 1;
-        naga::Statement::Loop { body, continuing, break_if }
+        naga::Statement::Loop {
+            body,
+            continuing,
+            break_if,
+        }
     }
 
     fn cases(&mut self, cases: &[Case]) -> Vec<SwitchCase> {
@@ -172,7 +236,8 @@ impl Body<'_, '_> {
         for case in cases {
             for (index, label) in case.labels.iter().enumerate() {
                 let fall_through = index + 1 < case.labels.len();
-                let body = self.block(|body| body.statements(if fall_through { &[] } else { &case.body }));
+                let body =
+                    self.block(|body| body.statements(if fall_through { &[] } else { &case.body }));
                 lowered.push(SwitchCase {
                     value: label.map_or(SwitchValue::Default, SwitchValue::I32),
                     body,
@@ -181,7 +246,11 @@ impl Body<'_, '_> {
             }
         }
         if !cases.iter().any(|case| case.labels.contains(&None)) {
-            lowered.push(SwitchCase { value: SwitchValue::Default, body: Block::new(), fall_through: false });
+            lowered.push(SwitchCase {
+                value: SwitchValue::Default,
+                body: Block::new(),
+                fall_through: false,
+            });
         }
         lowered
     }

@@ -34,15 +34,28 @@ pub struct Validated {
 /// Translates all that a listing names.
 pub fn lower(source: &ir::Module, listing: &Listing) -> Result<Validated, Report> {
     let (module, globals, functions) = Default::default();
-    let mut lowering = Lowering { source, module, types: Types::new(source), globals, functions };
+    let mut lowering = Lowering {
+        source,
+        module,
+        types: Types::new(source),
+        globals,
+        functions,
+    };
     lowering.declare_globals(listing);
     // Direct3D 9 samples and takes derivatives under any control flow.
     let triggering_rule =
         FilterableTriggeringRule::Standard(StandardFilterableTriggeringRule::DerivativeUniformity);
-    let inner = DiagnosticFilter { new_severity: Severity::Off, triggering_rule };
-    let filter = Some(
-        lowering.module.diagnostic_filters.append(DiagnosticFilterNode { inner, parent: None }, NO_SPAN),
-    );
+    let inner = DiagnosticFilter {
+        new_severity: Severity::Off,
+        triggering_rule,
+    };
+    let filter = Some(lowering.module.diagnostic_filters.append(
+        DiagnosticFilterNode {
+            inner,
+            parent: None,
+        },
+        NO_SPAN,
+    ));
     lowering.module.diagnostic_filter_leaf = filter;
     for &(id, stage) in &listing.functions {
         let function = naga::Function {
@@ -51,21 +64,33 @@ pub fn lower(source: &ir::Module, listing: &Listing) -> Result<Validated, Report
         };
         match stage {
             Some(stage) => lowering.add_entry_point(function, stage),
-            None => _ = lowering.functions.insert(id, lowering.module.functions.append(function, NO_SPAN)),
+            None => {
+                _ = lowering
+                    .functions
+                    .insert(id, lowering.module.functions.append(function, NO_SPAN))
+            }
         }
     }
     // naga recurses over blocks. Few functions nest deeply, and a fresh stack would slow the others down.
-    let is_deep = listing.functions.iter().any(|&(id, _)| nests_deeply(&source.functions[id].body));
-    if is_deep { with_deep_stack(|| validate(lowering.module)) } else { validate(lowering.module) }
+    let is_deep = listing
+        .functions
+        .iter()
+        .any(|&(id, _)| nests_deeply(&source.functions[id].body));
+    if is_deep {
+        with_deep_stack(|| validate(lowering.module))
+    } else {
+        validate(lowering.module)
+    }
 }
 
 pub(crate) fn validate(module: naga::Module) -> Result<Validated, Report> {
     match Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module) {
         Ok(info) => Ok(Validated { module, info }),
         Err(error) => {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
-                cause.source()
-            });
+            let causes =
+                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
+                    cause.source()
+                });
             let causes: Vec<_> = causes.map(ToString::to_string).collect();
             Err(invalid(&causes.join(": ")))
         }
@@ -108,10 +133,17 @@ impl Lowering<'_> {
         slot: Option<ResourceSlot>,
         ty: Handle<naga::Type>,
     ) -> Handle<GlobalVariable> {
-        let binding = slot.map(|ResourceSlot { group, binding }| naga::ResourceBinding { group, binding });
+        let binding =
+            slot.map(|ResourceSlot { group, binding }| naga::ResourceBinding { group, binding });
         let memory_decorations = naga::MemoryDecorations::empty();
-        let variable =
-            GlobalVariable { name: Some(name.into()), space, binding, ty, init: None, memory_decorations };
+        let variable = GlobalVariable {
+            name: Some(name.into()),
+            space,
+            binding,
+            ty,
+            init: None,
+            memory_decorations,
+        };
         self.module.global_variables.append(variable, NO_SPAN)
     }
 
@@ -127,10 +159,17 @@ impl Lowering<'_> {
                     offset,
                 }
             };
-            let inner =
-                TypeInner::Struct { members: buffer.members.iter().map(member).collect(), span: buffer.size };
-            let ty =
-                self.module.types.insert(naga::Type { name: Some(buffer.type_name.into()), inner }, NO_SPAN);
+            let inner = TypeInner::Struct {
+                members: buffer.members.iter().map(member).collect(),
+                span: buffer.size,
+            };
+            let ty = self.module.types.insert(
+                naga::Type {
+                    name: Some(buffer.type_name.into()),
+                    inner,
+                },
+                NO_SPAN,
+            );
             let variable = self.variable(buffer.name, AddressSpace::Uniform, Some(buffer.slot), ty);
             self.globals.extend(
                 buffer
@@ -141,16 +180,28 @@ impl Lowering<'_> {
             );
         }
         for &(id, slot) in &listing.textures {
-            let Global { name, ty, storage: Storage::Texture(texture), .. } = &source.globals[id] else {
+            let Global {
+                name,
+                ty,
+                storage: Storage::Texture(texture),
+                ..
+            } = &source.globals[id]
+            else {
                 continue;
             };
-            let [image, sampler] = types::texture(*ty)
-                .map(|inner| self.module.types.insert(naga::Type { name: None, inner }, NO_SPAN));
+            let [image, sampler] = types::texture(*ty).map(|inner| {
+                self.module
+                    .types
+                    .insert(naga::Type { name: None, inner }, NO_SPAN)
+            });
             let image = self.variable(texture, AddressSpace::Handle, Some(slot), image);
             let sampler = self.variable(
                 name,
                 AddressSpace::Handle,
-                Some(ResourceSlot { binding: slot.binding + 1, ..slot }),
+                Some(ResourceSlot {
+                    binding: slot.binding + 1,
+                    ..slot
+                }),
                 sampler,
             );
             self.globals.insert(id, Lowered::Texture([image, sampler]));
@@ -180,8 +231,14 @@ impl Lowering<'_> {
     }
 
     fn global_literal(&mut self, ty: ir::Type, value: &[f64]) -> Handle<naga::Expression> {
-        let naga::Module { types, global_expressions, .. } = &mut self.module;
-        self.types.literal(types, ty, value, &mut |expression| global_expressions.append(expression, NO_SPAN))
+        let naga::Module {
+            types,
+            global_expressions,
+            ..
+        } = &mut self.module;
+        self.types.literal(types, ty, value, &mut |expression| {
+            global_expressions.append(expression, NO_SPAN)
+        })
     }
 
     fn add_entry_point(&mut self, function: naga::Function, stage: Stage) {

@@ -4,7 +4,9 @@
 
 use fxport_ir::diagnostic::Report;
 use naga::valid::FunctionInfo;
-use naga::{AddressSpace, Expression, Function, Module, StructMember, Type, TypeInner, UniqueArena};
+use naga::{
+    AddressSpace, Expression, Function, Module, StructMember, Type, TypeInner, UniqueArena,
+};
 
 use super::Validated;
 
@@ -18,8 +20,17 @@ impl Validated {
             if let TypeInner::Struct { ref members, span } = ty.inner {
                 let padded = pad(&self.module, members, &mut moves[handle.index()]);
                 if padded.len() > members.len() {
-                    let inner = TypeInner::Struct { members: padded, span };
-                    module.types.replace(handle, Type { name: ty.name.clone(), inner });
+                    let inner = TypeInner::Struct {
+                        members: padded,
+                        span,
+                    };
+                    module.types.replace(
+                        handle,
+                        Type {
+                            name: ty.name.clone(),
+                            inner,
+                        },
+                    );
                 }
             }
         }
@@ -27,7 +38,12 @@ impl Validated {
             renumber(function, &self.info[handle], &module.types, &moves);
         }
         for (index, entry) in module.entry_points.iter_mut().enumerate() {
-            renumber(&mut entry.function, self.info.get_entry_point(index), &module.types, &moves);
+            renumber(
+                &mut entry.function,
+                self.info.get_entry_point(index),
+                &module.types,
+                &moves,
+            );
         }
         super::validate(module)
     }
@@ -54,11 +70,18 @@ fn pad(module: &Module, members: &[StructMember], moves: &mut Vec<u32>) -> Vec<S
 }
 
 /// Structs with gaps are only ever reached through pointers into the uniform buffer.
-fn renumber(function: &mut Function, info: &FunctionInfo, types: &UniqueArena<Type>, moves: &[Vec<u32>]) {
+fn renumber(
+    function: &mut Function,
+    info: &FunctionInfo,
+    types: &UniqueArena<Type>,
+    moves: &[Vec<u32>],
+) {
     for (_, expression) in function.expressions.iter_mut() {
         if let Expression::AccessIndex { base, index } = expression
-            && let TypeInner::Pointer { base: ty, space: AddressSpace::Uniform } =
-                *info[*base].ty.inner_with(types)
+            && let TypeInner::Pointer {
+                base: ty,
+                space: AddressSpace::Uniform,
+            } = *info[*base].ty.inner_with(types)
             && let Some(&moved) = moves[ty.index()].get(*index as usize)
         {
             *index = moved;

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 
 use fxport_ir::{self as ir, Dimension, Interpolation, Io, Module, Object, Scalar, Shape, Type};
 use naga::{
-    Binding, BuiltIn, Expression, Handle, ImageClass, ImageDimension, Literal, TypeInner, UniqueArena,
-    VectorSize,
+    Binding, BuiltIn, Expression, Handle, ImageClass, ImageDimension, Literal, TypeInner,
+    UniqueArena, VectorSize,
 };
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,11 @@ pub(super) struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(source: &'a Module) -> Self {
-        Self { source, layouts: Layouts::new(source), known: FxHashMap::default() }
+        Self {
+            source,
+            layouts: Layouts::new(source),
+            known: FxHashMap::default(),
+        }
     }
 
     pub fn of(&mut self, arena: &mut UniqueArena<naga::Type>, ty: Type) -> Handle<naga::Type> {
@@ -30,9 +34,10 @@ impl<'a> Types<'a> {
         let (mut name, source) = (None, self.source);
         let inner = match ty {
             Type::Numeric(it, Shape::Scalar) => TypeInner::Scalar(scalar(it)),
-            Type::Numeric(it, Shape::Vector(size)) => {
-                TypeInner::Vector { size: vector_size(size.into()), scalar: scalar(it) }
-            }
+            Type::Numeric(it, Shape::Vector(size)) => TypeInner::Vector {
+                size: vector_size(size.into()),
+                scalar: scalar(it),
+            },
             Type::Numeric(Scalar::Float, Shape::Matrix(rows, columns)) => TypeInner::Matrix {
                 columns: vector_size(rows.into()),
                 rows: vector_size(columns.into()),
@@ -40,14 +45,17 @@ impl<'a> Types<'a> {
             },
             Type::Struct(id) => {
                 let (offsets, layout) = self.layouts.members(id);
-                let members = source.structs[id].members.iter().zip(offsets).map(|(member, offset)| {
-                    naga::StructMember {
-                        name: Some(member.name.clone()),
-                        ty: self.of(arena, member.ty),
-                        binding: binding(&member.binding, member.ty, true),
-                        offset,
-                    }
-                });
+                let members =
+                    source.structs[id]
+                        .members
+                        .iter()
+                        .zip(offsets)
+                        .map(|(member, offset)| naga::StructMember {
+                            name: Some(member.name.clone()),
+                            ty: self.of(arena, member.ty),
+                            binding: binding(&member.binding, member.ty, true),
+                            offset,
+                        });
                 let mut members: Vec<_> = members.collect();
                 if members.is_empty() {
                     members.push(naga::StructMember {
@@ -58,11 +66,15 @@ impl<'a> Types<'a> {
                     });
                 }
                 name = Some(source.structs[id].name.clone());
-                TypeInner::Struct { members, span: layout.size }
+                TypeInner::Struct {
+                    members,
+                    span: layout.size,
+                }
             }
             // WGSL has no matrices of bools, so those are arrays too.
             _ => {
-                let (element, length) = (source.part(ty, 0), NonZeroU32::new(source.parts(ty) as u32));
+                let (element, length) =
+                    (source.part(ty, 0), NonZeroU32::new(source.parts(ty) as u32));
                 let size = naga::ArraySize::Constant(length.unwrap_or(NonZeroU32::MIN));
                 TypeInner::Array {
                     base: self.of(arena, element),
@@ -90,7 +102,9 @@ impl<'a> Types<'a> {
                 Scalar::Uint => Literal::U32(value[0] as i64 as u32),
                 _ => Literal::F32(crate::finite(value[0])),
             }),
-            _ if value.iter().all(|&number| number == 0.0) => Expression::ZeroValue(self.of(arena, ty)),
+            _ if value.iter().all(|&number| number == 0.0) => {
+                Expression::ZeroValue(self.of(arena, ty))
+            }
             _ => {
                 let (source, mut rest) = (self.source, value);
                 let components = (0..source.parts(ty)).map(|index| {
@@ -98,11 +112,15 @@ impl<'a> Types<'a> {
                     self.literal(
                         arena,
                         part,
-                        rest.split_off(..source.components(part)).unwrap_or_default(),
+                        rest.split_off(..source.components(part))
+                            .unwrap_or_default(),
                         add,
                     )
                 });
-                Expression::Compose { components: components.collect(), ty: self.of(arena, ty) }
+                Expression::Compose {
+                    components: components.collect(),
+                    ty: self.of(arena, ty),
+                }
             }
         };
         add(expression)
@@ -128,7 +146,11 @@ pub(super) fn vector_size(width: usize) -> VectorSize {
 
 /// The types of a bound texture and of its sampler.
 pub(super) fn texture(ty: Type) -> [TypeInner; 2] {
-    let Type::Object(Object::Bound { dimension, is_shadow_map }) = ty else {
+    let Type::Object(Object::Bound {
+        dimension,
+        is_shadow_map,
+    }) = ty
+    else {
         unreachable!("a texture is bound")
     };
     let dim = match dimension {
@@ -139,15 +161,29 @@ pub(super) fn texture(ty: Type) -> [TypeInner; 2] {
     let class = if is_shadow_map {
         ImageClass::Depth { multi: false }
     } else {
-        ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false }
+        ImageClass::Sampled {
+            kind: naga::ScalarKind::Float,
+            multi: false,
+        }
     };
-    [TypeInner::Image { dim, arrayed: false, class }, TypeInner::Sampler { comparison: is_shadow_map }]
+    [
+        TypeInner::Image {
+            dim,
+            arrayed: false,
+            class,
+        },
+        TypeInner::Sampler {
+            comparison: is_shadow_map,
+        },
+    ]
 }
 
 pub(super) fn binding(binding: &ir::Binding, ty: Type, is_output: bool) -> Option<Binding> {
     Some(Binding::BuiltIn(match binding.io? {
         // Passes that draw the same geometry again rely on getting the same depths.
-        Io::Position => BuiltIn::Position { invariant: is_output },
+        Io::Position => BuiltIn::Position {
+            invariant: is_output,
+        },
         Io::VertexIndex => BuiltIn::VertexIndex,
         Io::FrontFacing => BuiltIn::FrontFacing,
         Io::Depth => BuiltIn::FragDepth,
@@ -155,9 +191,10 @@ pub(super) fn binding(binding: &ir::Binding, ty: Type, is_output: bool) -> Optio
             let (interpolation, sampling) = match binding.interpolation {
                 _ if !ty.holds(Scalar::is_float) => (None, None),
                 Interpolation::Perspective => (Some(naga::Interpolation::Perspective), None),
-                Interpolation::Centroid => {
-                    (Some(naga::Interpolation::Perspective), Some(naga::Sampling::Centroid))
-                }
+                Interpolation::Centroid => (
+                    Some(naga::Interpolation::Perspective),
+                    Some(naga::Sampling::Centroid),
+                ),
                 Interpolation::Flat => (Some(naga::Interpolation::Flat), None),
             };
             return Some(Binding::Location {

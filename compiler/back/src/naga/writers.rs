@@ -26,9 +26,14 @@ impl Validated {
     ///
     /// Vulkan lets an image and a sampler of one binding read the halves of a combined descriptor.
     pub fn to_sdl3_spirv(&self, stage: Stage, readers: &[Stage]) -> Written {
-        let buffers = self.buffers().map(|(index, it)| (it, Bindings::Sdl3.buffer(stage, index.into())));
-        let textures = self.textures().zip(Bindings::Sdl3.textures(1, readers.iter().copied()));
-        let slots = buffers.chain(textures.flat_map(|((_, pair), slots)| pair.into_iter().zip(slots)));
+        let buffers = self
+            .buffers()
+            .map(|(index, it)| (it, Bindings::Sdl3.buffer(stage, index.into())));
+        let textures = self
+            .textures()
+            .zip(Bindings::Sdl3.textures(1, readers.iter().copied()));
+        let slots =
+            buffers.chain(textures.flat_map(|((_, pair), slots)| pair.into_iter().zip(slots)));
         let info = |ResourceSlot { group, binding }| spv::BindingInfo {
             descriptor_set: group,
             binding,
@@ -36,25 +41,37 @@ impl Validated {
             external_texture: false,
         };
         let options = spv::Options {
-            binding_map: slots.map(|(resource, slot)| (resource, info(slot))).collect(),
+            binding_map: slots
+                .map(|(resource, slot)| (resource, info(slot)))
+                .collect(),
             ..spirv_options(spv::WriterFlags::FORCE_POINT_SIZE)
         };
         let entry = &self.module.entry_points[stage as usize];
-        let pipeline = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+        let pipeline = spv::PipelineOptions {
+            shader_stage: entry.stage,
+            entry_point: entry.name.clone(),
+        };
         with_deep_stack(|| spirv(self, &options, Some(&pipeline)))
     }
 
     /// One stage as GLSL for OpenGL.
     pub fn to_glsl(&self, stage: Stage) -> Written {
-        let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
+        let options = glsl::Options {
+            version: glsl::Version::Desktop(450),
+            ..Default::default()
+        };
         with_deep_stack(|| glsl(self, stage, options))
     }
 
     /// One stage as GLSL ES for WebGL 2, where points have no size unless the shader gives one.
     pub fn to_glsl_es(&self, stage: Stage) -> Written {
         let options = glsl::Options {
-            version: glsl::Version::Embedded { version: 300, is_webgl: true },
-            writer_flags: glsl::WriterFlags::ADJUST_COORDINATE_SPACE | glsl::WriterFlags::FORCE_POINT_SIZE,
+            version: glsl::Version::Embedded {
+                version: 300,
+                is_webgl: true,
+            },
+            writer_flags: glsl::WriterFlags::ADJUST_COORDINATE_SPACE
+                | glsl::WriterFlags::FORCE_POINT_SIZE,
             ..Default::default()
         };
         with_deep_stack(|| glsl(self, stage, options))
@@ -78,7 +95,8 @@ impl Validated {
 
     fn resources(&self, space: AddressSpace) -> impl Iterator<Item = ResourceBinding> {
         let variables = self.module.global_variables.iter();
-        variables.filter_map(move |(_, variable)| variable.binding.filter(|_| variable.space == space))
+        variables
+            .filter_map(move |(_, variable)| variable.binding.filter(|_| variable.space == space))
     }
 
     /// The number of each uniform buffer, with its binding.
@@ -89,14 +107,21 @@ impl Validated {
     /// The number of each texture, with its binding and its sampler's.
     fn textures(&self) -> impl Iterator<Item = (u8, [ResourceBinding; 2])> {
         let mut handles = self.resources(AddressSpace::Handle);
-        (0..).zip(std::iter::from_fn(move || Some([handles.next()?, handles.next()?])))
+        (0..).zip(std::iter::from_fn(move || {
+            Some([handles.next()?, handles.next()?])
+        }))
     }
 }
 
 fn spirv_options(flags: spv::WriterFlags) -> spv::Options<'static> {
-    let common =
-        spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::CLAMP_FRAG_DEPTH;
-    spv::Options { flags: common | flags, force_loop_bounding: false, ..Default::default() }
+    let common = spv::WriterFlags::DEBUG
+        | spv::WriterFlags::LABEL_VARYINGS
+        | spv::WriterFlags::CLAMP_FRAG_DEPTH;
+    spv::Options {
+        flags: common | flags,
+        force_loop_bounding: false,
+        ..Default::default()
+    }
 }
 
 fn spirv(pass: &Validated, options: &spv::Options, only: Option<&spv::PipelineOptions>) -> Written {
@@ -105,31 +130,70 @@ fn spirv(pass: &Validated, options: &spv::Options, only: Option<&spv::PipelineOp
 }
 
 fn glsl(pass: &Validated, stage: Stage, mut options: glsl::Options) -> Written {
-    options.binding_map.extend(pass.textures().map(|(index, [texture, _])| (texture, index)));
-    options.binding_map.extend(pass.buffers().map(|(index, buffer)| (buffer, index)));
+    options.binding_map.extend(
+        pass.textures()
+            .map(|(index, [texture, _])| (texture, index)),
+    );
+    options
+        .binding_map
+        .extend(pass.buffers().map(|(index, buffer)| (buffer, index)));
     let entry = &pass.module.entry_points[stage as usize];
-    let pipeline =
-        glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+    let pipeline = glsl::PipelineOptions {
+        shader_stage: entry.stage,
+        entry_point: entry.name.clone(),
+        multiview: None,
+    };
     let Validated { module, info } = pass.padded().map_err(|report| report.message)?;
     let mut text = String::new();
-    glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, BoundsCheckPolicies::default())?
-        .write()?;
+    glsl::Writer::new(
+        &mut text,
+        &module,
+        &info,
+        &options,
+        &pipeline,
+        BoundsCheckPolicies::default(),
+    )?
+    .write()?;
     Ok(text.into())
 }
 
 /// `indices` has the index that each texture and its sampler get.
 fn msl(pass: &Validated, indices: impl Iterator<Item = u8>) -> Written {
-    let slots = pass.textures().zip(indices).flat_map(|((_, [texture, sampler]), index)| {
-        let slot = Some(msl::BindSamplerTarget::Resource(index));
-        [
-            (texture, msl::BindTarget { texture: Some(index), ..Default::default() }),
-            (sampler, msl::BindTarget { sampler: slot, ..Default::default() }),
-        ]
+    let slots = pass
+        .textures()
+        .zip(indices)
+        .flat_map(|((_, [texture, sampler]), index)| {
+            let slot = Some(msl::BindSamplerTarget::Resource(index));
+            [
+                (
+                    texture,
+                    msl::BindTarget {
+                        texture: Some(index),
+                        ..Default::default()
+                    },
+                ),
+                (
+                    sampler,
+                    msl::BindTarget {
+                        sampler: slot,
+                        ..Default::default()
+                    },
+                ),
+            ]
+        });
+    let buffers = pass.buffers().map(|(index, it)| {
+        (
+            it,
+            msl::BindTarget {
+                buffer: Some(index),
+                ..Default::default()
+            },
+        )
     });
-    let buffers =
-        pass.buffers().map(|(index, it)| (it, msl::BindTarget { buffer: Some(index), ..Default::default() }));
-    let resources =
-        msl::EntryPointResources { resources: slots.chain(buffers).collect(), ..Default::default() };
+    let resources = msl::EntryPointResources {
+        resources: slots.chain(buffers).collect(),
+        ..Default::default()
+    };
     let options = msl::Options {
         lang_version: (2, 1),
         per_entry_point_map: pass
@@ -142,19 +206,32 @@ fn msl(pass: &Validated, indices: impl Iterator<Item = u8>) -> Written {
         force_loop_bounding: false,
         ..Default::default()
     };
-    let (text, written) = msl::write_string(&pass.module, &pass.info, &options, &Default::default())?;
-    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+    let (text, written) =
+        msl::write_string(&pass.module, &pass.info, &options, &Default::default())?;
+    written
+        .entry_point_names
+        .into_iter()
+        .try_for_each(|name| name.map(drop))?;
     Ok(text.into())
 }
 
 fn hlsl(pass: &Validated) -> Written {
-    let target =
-        |space, register: u8| hlsl::BindTarget { space, register: register.into(), ..Default::default() };
-    let registers =
-        pass.textures().flat_map(|(index, bindings)| bindings.map(|binding| (binding, target(0, index))));
-    let buffers = pass.buffers().map(|(index, buffer)| (buffer, target(0, index)));
-    let sampler_groups =
-        pass.textures().map(|(_, [_, sampler])| hlsl::SamplerIndexBufferKey { group: sampler.group });
+    let target = |space, register: u8| hlsl::BindTarget {
+        space,
+        register: register.into(),
+        ..Default::default()
+    };
+    let registers = pass
+        .textures()
+        .flat_map(|(index, bindings)| bindings.map(|binding| (binding, target(0, index))));
+    let buffers = pass
+        .buffers()
+        .map(|(index, buffer)| (buffer, target(0, index)));
+    let sampler_groups = pass
+        .textures()
+        .map(|(_, [_, sampler])| hlsl::SamplerIndexBufferKey {
+            group: sampler.group,
+        });
     let options = hlsl::Options {
         binding_map: registers.chain(buffers).collect(),
         sampler_buffer_binding_map: sampler_groups.map(|group| (group, target(1, 0))).collect(),
@@ -163,7 +240,11 @@ fn hlsl(pass: &Validated) -> Written {
         ..Default::default()
     };
     let (mut text, pipeline) = (String::new(), hlsl::PipelineOptions::default());
-    let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&pass.module, &pass.info, None)?;
-    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+    let written =
+        hlsl::Writer::new(&mut text, &options, &pipeline).write(&pass.module, &pass.info, None)?;
+    written
+        .entry_point_names
+        .into_iter()
+        .try_for_each(|name| name.map(drop))?;
     Ok(text.into())
 }

@@ -1,7 +1,8 @@
 //! Prints expressions, with the parentheses that WGSL's grammar needs and no others.
 
 use fxport_ir::{
-    BinaryOp, Direction, Expr, ExprKind, Id, Level, Math, Sample, Scalar, Shape, Type, UnaryOp, with_stack,
+    BinaryOp, Direction, Expr, ExprKind, Id, Level, Math, Sample, Scalar, Shape, Type, UnaryOp,
+    with_stack,
 };
 
 use super::Printer;
@@ -89,7 +90,11 @@ impl<'a> Printer<'a> {
     fn argument(&mut self, id: Id<Expr>, is_last: bool) {
         self.enclosed(
             id,
-            !is_last && matches!(self.module.expressions[id].kind, ExprKind::Binary(BinaryOp::Less, ..)),
+            !is_last
+                && matches!(
+                    self.module.expressions[id].kind,
+                    ExprKind::Binary(BinaryOp::Less, ..)
+                ),
         );
     }
 
@@ -108,12 +113,21 @@ impl<'a> Printer<'a> {
                 Some(spelt) => self.put(&spelt),
                 None => self.constant(expr.ty, value),
             },
-            ExprKind::Local(local) => self
-                .text
-                .extend([if self.names.is_pointer(local) { "*" } else { "" }, self.names.local(local)]),
+            ExprKind::Local(local) => self.text.extend([
+                if self.names.is_pointer(local) {
+                    "*"
+                } else {
+                    ""
+                },
+                self.names.local(local),
+            ]),
             ExprKind::Global(global) => {
                 let names = self.names.global(global);
-                self.text.extend([names.owner, if names.owner.is_empty() { "" } else { "." }, names.name]);
+                self.text.extend([
+                    names.owner,
+                    if names.owner.is_empty() { "" } else { "." },
+                    names.name,
+                ]);
             }
             _ => with_stack(|| self.operation(expr)),
         }
@@ -124,9 +138,12 @@ impl<'a> Printer<'a> {
         let type_of = |id: Id<Expr>| module.expressions[id].ty;
         match expr.kind {
             ExprKind::Member(base, member) => {
-                let Type::Struct(owner) = type_of(base) else { unreachable!("only a struct has members") };
+                let Type::Struct(owner) = type_of(base) else {
+                    unreachable!("only a struct has members")
+                };
                 self.whole(base);
-                self.text.extend([".", self.names.member(owner, member as usize)]);
+                self.text
+                    .extend([".", self.names.member(owner, member as usize)]);
             }
             ExprKind::Index(base, index) => {
                 self.whole(base);
@@ -138,7 +155,11 @@ impl<'a> Printer<'a> {
                 self.whole(base);
                 self.put(".");
                 let letters = self.letters(expr, base);
-                self.text.extend(picks.iter().map(|&pick| char::from(letters[usize::from(pick)])));
+                self.text.extend(
+                    picks
+                        .iter()
+                        .map(|&pick| char::from(letters[usize::from(pick)])),
+                );
             }
             ExprKind::Swizzle(operand, _) | ExprKind::Convert(operand) => {
                 self.ty(expr.ty);
@@ -146,13 +167,19 @@ impl<'a> Printer<'a> {
             }
             ExprKind::Construct(ref parts) => {
                 self.ty(expr.ty);
-                self.parts(expr.ty, parts.iter().enumerate(), |printer, (index, &id)| {
-                    printer.argument(id, index + 1 == parts.len())
-                });
+                self.parts(
+                    expr.ty,
+                    parts.iter().enumerate(),
+                    |printer, (index, &id)| printer.argument(id, index + 1 == parts.len()),
+                );
             }
             ExprKind::Unary(op, operand) => self.unary(op, operand),
             ExprKind::Binary(op, left, right) => self.binary(op, left, right),
-            ExprKind::Select { condition, accept, reject } => {
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } => {
                 self.put("select");
                 self.arguments(&[reject, accept, condition]);
             }
@@ -162,7 +189,8 @@ impl<'a> Printer<'a> {
             }
             ExprKind::Math(Math::TextureSize, ref operands) => {
                 self.ty(expr.ty);
-                self.text.extend(["(textureDimensions(", self.bound(operands[0])[0], "))"]);
+                self.text
+                    .extend(["(textureDimensions(", self.bound(operands[0])[0], "))"]);
             }
             ExprKind::Math(math, ref operands) => {
                 self.put(built_ins::of(math).0);
@@ -171,12 +199,20 @@ impl<'a> Printer<'a> {
             ExprKind::Sample(ref sample) => self.sample(sample),
             ExprKind::Call(function, ref operands) => {
                 self.text.extend([self.names.function(function), "("]);
-                let pairs = self.module.functions[function].arguments.iter().zip(operands).enumerate();
+                let pairs = self.module.functions[function]
+                    .arguments
+                    .iter()
+                    .zip(operands)
+                    .enumerate();
                 self.list(pairs, |printer, (index, (argument, &id))| {
                     match printer.module.expressions[id].kind {
                         ExprKind::Local(local) if argument.direction != Direction::In => {
                             printer.text.extend([
-                                if printer.names.is_pointer(local) { "" } else { "&" },
+                                if printer.names.is_pointer(local) {
+                                    ""
+                                } else {
+                                    "&"
+                                },
                                 printer.names.local(local),
                             ]);
                         }
@@ -205,15 +241,19 @@ impl<'a> Printer<'a> {
     /// Arithmetic spreads a scalar by itself.
     pub(super) fn without_splat(&self, id: Id<Expr>) -> Id<Expr> {
         match self.module.expressions[id].kind {
-            ExprKind::Swizzle(base, _) if self.module.expressions[base].ty.shape() == Shape::Scalar => base,
+            ExprKind::Swizzle(base, _)
+                if self.module.expressions[base].ty.shape() == Shape::Scalar =>
+            {
+                base
+            }
             _ => id,
         }
     }
 
     fn binary(&mut self, op: BinaryOp, left: Id<Expr>, right: Id<Expr>) {
         let own = precedence_of(op);
-        let short_circuits =
-            matches!(op, BinaryOp::And | BinaryOp::Or) && self.module.expressions[left].ty == Type::BOOL;
+        let short_circuits = matches!(op, BinaryOp::And | BinaryOp::Or)
+            && self.module.expressions[left].ty == Type::BOOL;
         let (least_left, least_right) = match own {
             Precedence::Sum => (own, Precedence::Product),
             Precedence::Product => (own, Precedence::Unary),
@@ -232,7 +272,10 @@ impl<'a> Printer<'a> {
     /// The names of a bound texture and of its sampler.
     fn bound(&self, sampler: Id<Expr>) -> [&'a str; 2] {
         match self.module.expressions[sampler].kind {
-            ExprKind::Global(global) => [self.names.global(global).owner, self.names.global(global).name],
+            ExprKind::Global(global) => [
+                self.names.global(global).owner,
+                self.names.global(global).name,
+            ],
             ExprKind::Local(local) => [self.names.texture_of(local), self.names.local(local)],
             _ => unreachable!("a texture is a global or an argument"),
         }
@@ -248,12 +291,21 @@ impl<'a> Printer<'a> {
             _ => ("", [None; 2]),
         };
         let [texture, sampler] = self.bound(sample.sampler);
-        self.text.extend(["textureSample", suffix, "(", texture, ", ", sampler, ", "]);
-        self.list([sample.coordinates].into_iter().chain(operands.into_iter().flatten()), Self::expression);
+        self.text
+            .extend(["textureSample", suffix, "(", texture, ", ", sampler, ", "]);
+        self.list(
+            [sample.coordinates]
+                .into_iter()
+                .chain(operands.into_iter().flatten()),
+            Self::expression,
+        );
         if sample.offset != [0; 3] {
             let size = sample.dimension.coordinates();
             self.put(", ");
-            self.constant(Type::vector(Scalar::Int, size), &sample.offset.map(f64::from)[..size.into()]);
+            self.constant(
+                Type::vector(Scalar::Int, size),
+                &sample.offset.map(f64::from)[..size.into()],
+            );
         }
         self.put(")");
     }

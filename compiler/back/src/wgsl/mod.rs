@@ -20,14 +20,20 @@ use super::layout::Layouts;
 
 /// Prints all that a listing names.
 pub fn print(module: &Module, listing: &Listing) -> String {
-    let (arena, no_function) = (Bump::new(), Function::new("", Type::Void, Default::default()));
+    let (arena, no_function) = (
+        Bump::new(),
+        Function::new("", Type::Void, Default::default()),
+    );
     let mut printer = Printer::new(&arena, module, listing, &no_function);
     printer.directives(listing);
     for &id in &listing.structs {
         printer.structure(id);
         printer.end_paragraph();
     }
-    listing.buffers.iter().for_each(|buffer| printer.buffer(buffer));
+    listing
+        .buffers
+        .iter()
+        .for_each(|buffer| printer.buffer(buffer));
     for &(id, slot) in &listing.textures {
         printer.texture(id, slot);
         printer.sampler(id, slot);
@@ -58,8 +64,19 @@ const LINE_LENGTH: usize = 100;
 
 impl<'a> Printer<'a> {
     fn new(arena: &'a Bump, module: &'a Module, listing: &Listing, function: &'a Function) -> Self {
-        let (text, names) = (String::with_capacity(4096), Names::new(arena, module, listing));
-        Self { module, function, text, names, layouts: Layouts::new(module), indent: 0, author: None }
+        let (text, names) = (
+            String::with_capacity(4096),
+            Names::new(arena, module, listing),
+        );
+        Self {
+            module,
+            function,
+            text,
+            names,
+            layouts: Layouts::new(module),
+            indent: 0,
+            author: None,
+        }
     }
 
     fn directives(&mut self, listing: &Listing) {
@@ -99,7 +116,8 @@ impl<'a> Printer<'a> {
         let (members, mut end) = (&self.module.structs[id].members, 0);
         self.display(format_args!("struct {} {{\n", self.names.structure(id)));
         self.indent = 1;
-        for (index, (member, offset)) in members.iter().zip(self.layouts.members(id).0).enumerate() {
+        for (index, (member, offset)) in members.iter().zip(self.layouts.members(id).0).enumerate()
+        {
             self.listed(member.span, |printer| {
                 printer.start_line();
                 printer.binding(&member.binding, true);
@@ -114,7 +132,11 @@ impl<'a> Printer<'a> {
             });
         }
         self.indent = 0;
-        self.put(if members.is_empty() { "    unused: f32,\n}\n" } else { "}\n" });
+        self.put(if members.is_empty() {
+            "    unused: f32,\n}\n"
+        } else {
+            "}\n"
+        });
     }
 
     /// `end` is where the member before ends. A member that WGSL would put before `offset` starts a row.
@@ -128,8 +150,16 @@ impl<'a> Printer<'a> {
     ) {
         let layout = self.layouts.of(ty);
         // naga overlooks an alignment that a struct has only from an attribute on its member.
-        let element = if let Type::Array(_) = ty { self.module.part(ty, 0) } else { ty };
-        let sure_alignment = if element.numeric().is_some() { layout.alignment } else { 4 };
+        let element = if let Type::Array(_) = ty {
+            self.module.part(ty, 0)
+        } else {
+            ty
+        };
+        let sure_alignment = if element.numeric().is_some() {
+            layout.alignment
+        } else {
+            4
+        };
         if end.next_multiple_of(sure_alignment) < offset || aligns_struct && layout.alignment < 16 {
             self.put("@align(16) ");
         }
@@ -153,7 +183,10 @@ impl<'a> Printer<'a> {
                 printer.start_line();
                 printer.member(
                     printer.names.global(id).name,
-                    (printer.module.globals[id].ty, printer.module.globals[id].span),
+                    (
+                        printer.module.globals[id].ty,
+                        printer.module.globals[id].span,
+                    ),
                     offset,
                     false,
                     &mut end,
@@ -179,7 +212,10 @@ impl<'a> Printer<'a> {
 
     /// `slot` is that of its texture.
     fn sampler(&mut self, id: Id<Global>, slot: ResourceSlot) {
-        self.slot(ResourceSlot { binding: slot.binding + 1, ..slot });
+        self.slot(ResourceSlot {
+            binding: slot.binding + 1,
+            ..slot
+        });
         self.text.extend([
             " ",
             self.names.global(id).name,
@@ -193,7 +229,10 @@ impl<'a> Printer<'a> {
         let global = &self.module.globals[id];
         let (keyword, value) = match &global.storage {
             Storage::Constant(value) => ("const ", Some(&value[..])),
-            Storage::Static(value) => ("var<private> ", value.and_then(|value| self.module.constant(value))),
+            Storage::Static(value) => (
+                "var<private> ",
+                value.and_then(|value| self.module.constant(value)),
+            ),
             _ => return,
         };
         self.put(keyword);
@@ -224,7 +263,9 @@ impl<'a> Printer<'a> {
         let start = self.text.len();
         self.signature(id, false);
         let is_crowded = stage.is_some() && self.function.arguments.len() > 1;
-        if self.text.len() - start > LINE_LENGTH || is_crowded || self.has_commented_arguments(self.function)
+        if self.text.len() - start > LINE_LENGTH
+            || is_crowded
+            || self.has_commented_arguments(self.function)
         {
             self.text.truncate(start);
             self.signature(id, true);
@@ -242,7 +283,11 @@ impl<'a> Printer<'a> {
         let has_comments = is_tall && self.has_commented_arguments(function);
         self.indent = usize::from(is_tall);
         for (index, argument) in function.arguments.iter().enumerate() {
-            let span = if has_comments { function.locals[argument.local].span } else { Span::NONE };
+            let span = if has_comments {
+                function.locals[argument.local].span
+            } else {
+                Span::NONE
+            };
             self.listed(span, |printer| {
                 printer.put(if is_tall {
                     "    "
@@ -266,7 +311,10 @@ impl<'a> Printer<'a> {
     }
 
     fn argument_declaration(&mut self, argument: &Argument) {
-        let (name, ty) = (self.names.local(argument.local), self.function.locals[argument.local].ty);
+        let (name, ty) = (
+            self.names.local(argument.local),
+            self.function.locals[argument.local].ty,
+        );
         if let Type::Object(Object::Bound { .. }) = ty {
             let [texture, sampler] = types::texture(ty);
             return self.text.extend([
@@ -281,7 +329,8 @@ impl<'a> Printer<'a> {
         }
         let is_pointer = argument.direction != Direction::In;
         self.binding(&argument.binding, false);
-        self.text.extend([name, if is_pointer { ": ptr<function, " } else { ": " }]);
+        self.text
+            .extend([name, if is_pointer { ": ptr<function, " } else { ": " }]);
         self.ty(ty);
         self.put(if is_pointer { ">" } else { "" });
     }

@@ -37,9 +37,12 @@ pub(super) struct GlobalNames<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(arena: &'a Bump, module: &'a Module, listing: &Listing) -> Self {
-        let (suffixes, structs, members, buffers, globals, functions, locals, textures) = Default::default();
-        let (in_scope, stack) =
-            (FxHashSet::with_capacity_and_hasher(64, Default::default()), Vec::with_capacity(64));
+        let (suffixes, structs, members, buffers, globals, functions, locals, textures) =
+            Default::default();
+        let (in_scope, stack) = (
+            FxHashSet::with_capacity_and_hasher(64, Default::default()),
+            Vec::with_capacity(64),
+        );
         let mut names = Self {
             arena,
             in_scope,
@@ -54,18 +57,32 @@ impl<'a> Names<'a> {
             textures,
         };
         for &id in &listing.structs {
-            let members = names.name_members(module.structs[id].members.iter().map(|member| &*member.name));
+            let members = names.name_members(
+                module.structs[id]
+                    .members
+                    .iter()
+                    .map(|member| &*member.name),
+            );
             names.members.insert(id, members);
         }
         let of_buffer = |buffer: &Buffer| {
-            names.name_members(buffer.members.iter().map(|&(id, _)| &*module.globals[id].name))
+            names.name_members(
+                buffer
+                    .members
+                    .iter()
+                    .map(|&(id, _)| &*module.globals[id].name),
+            )
         };
         let uniforms: Vec<_> = listing.buffers.iter().map(of_buffer).collect();
         // `distance` and `step` are common names, and are free unless the module calls those functions.
-        names.in_scope.extend(listing.built_ins.iter().map(|&math| built_ins::of(math).0));
+        names
+            .in_scope
+            .extend(listing.built_ins.iter().map(|&math| built_ins::of(math).0));
         // Entry points come last, and must keep their names.
-        let (entries, others): (Vec<_>, Vec<_>) =
-            listing.functions.iter().partition(|(_, stage)| stage.is_some());
+        let (entries, others): (Vec<_>, Vec<_>) = listing
+            .functions
+            .iter()
+            .partition(|(_, stage)| stage.is_some());
         for &(id, _) in entries.into_iter().chain(others) {
             let name = names.declare(&module.functions[id].name);
             names.functions.insert(id, name);
@@ -73,24 +90,39 @@ impl<'a> Names<'a> {
         for (buffer, members) in listing.buffers.iter().zip(uniforms) {
             let own = [buffer.name, buffer.type_name].map(|name| names.declare(name));
             names.buffers.insert(buffer.name, own);
-            names.globals.extend(
-                buffer
-                    .members
-                    .iter()
-                    .zip(members)
-                    .map(|(&(id, _), name)| (id, GlobalNames { name, owner: own[0] })),
-            );
+            names
+                .globals
+                .extend(buffer.members.iter().zip(members).map(|(&(id, _), name)| {
+                    (
+                        id,
+                        GlobalNames {
+                            name,
+                            owner: own[0],
+                        },
+                    )
+                }));
         }
-        for &id in listing.textures.iter().map(|(id, _)| id).chain(&listing.globals) {
+        for &id in listing
+            .textures
+            .iter()
+            .map(|(id, _)| id)
+            .chain(&listing.globals)
+        {
             let global = &module.globals[id];
-            let owner =
-                if let Storage::Texture(texture) = &global.storage { names.declare(texture) } else { "" };
+            let owner = if let Storage::Texture(texture) = &global.storage {
+                names.declare(texture)
+            } else {
+                ""
+            };
             let name = names.declare(&global.name);
             names.globals.insert(id, GlobalNames { name, owner });
         }
         for &id in &listing.structs {
-            let name = names
-                .declare(Some(&*module.structs[id].name).filter(|it| !it.is_empty()).unwrap_or("Anonymous"));
+            let name = names.declare(
+                Some(&*module.structs[id].name)
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or("Anonymous"),
+            );
             names.structs.insert(id, name);
         }
         names
@@ -98,7 +130,9 @@ impl<'a> Names<'a> {
 
     /// Each struct is a scope of its own, in which only keywords are taken.
     fn name_members(&mut self, wanted: impl ExactSizeIterator<Item = &'a str>) -> &'a [&'a str] {
-        let names = self.arena.alloc_slice_fill_iter(wanted.map(|name| self.declare_unless(name, |_| false)));
+        let names = self
+            .arena
+            .alloc_slice_fill_iter(wanted.map(|name| self.declare_unless(name, |_| false)));
         self.leave(0);
         self.suffixes.clear();
         names
@@ -143,11 +177,14 @@ impl<'a> Names<'a> {
         self.locals.clear();
         self.locals.resize(function.locals.len(), ("", false));
         for (argument, local) in function.signature() {
-            self.locals[argument.local.index()] =
-                (self.declare(&local.name), argument.direction != Direction::In);
+            self.locals[argument.local.index()] = (
+                self.declare(&local.name),
+                argument.direction != Direction::In,
+            );
             if let Type::Object(_) = local.ty {
-                let name =
-                    self.declare(bumpalo::format!(in self.arena, "{}_texture", local.name).into_bump_str());
+                let name = self.declare(
+                    bumpalo::format!(in self.arena, "{}_texture", local.name).into_bump_str(),
+                );
                 self.textures.insert(argument.local, name);
             }
         }
@@ -192,14 +229,25 @@ impl<'a> Names<'a> {
     /// Names from a binary can hold anything. Each run of other characters becomes an underscore.
     fn legal(&self, name: &'a str) -> &'a str {
         let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        let starts_well =
-            |name: &str| !matches!(name.as_bytes(), [] | [b'_'] | [b'_', b'_', ..] | [b'0'..=b'9', ..]);
+        let starts_well = |name: &str| {
+            !matches!(
+                name.as_bytes(),
+                [] | [b'_'] | [b'_', b'_', ..] | [b'0'..=b'9', ..]
+            )
+        };
         if name.chars().all(is_word) && starts_well(name) {
             return name;
         }
-        let words: Vec<_> = name.split(|letter| !is_word(letter)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = name
+            .split(|letter| !is_word(letter))
+            .filter(|word| !word.is_empty())
+            .collect();
         let joined = words.join("_");
-        self.arena.alloc_str(&if starts_well(&joined) { joined } else { format!("n{joined}") })
+        self.arena.alloc_str(&if starts_well(&joined) {
+            joined
+        } else {
+            format!("n{joined}")
+        })
     }
 }
 
@@ -210,13 +258,24 @@ fn is_predeclared(name: &str) -> bool {
         [b'v', b'e', b'c', b'2'..=b'4']
             | [b'v', b'e', b'c', b'2'..=b'4', b'f' | b'i' | b'u']
             | [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f']
-    ) || matches!(name, "f32" | "i32" | "u32" | "bool" | "array" | "ptr" | "function" | "private" | "uniform")
-        || matches!(name, "select" | "all" | "any" | "bitcast" | "dpdx" | "dpdy" | "fwidth")
-        || matches!(name, "sampler" | "sampler_comparison")
+    ) || matches!(
+        name,
+        "f32" | "i32" | "u32" | "bool" | "array" | "ptr" | "function" | "private" | "uniform"
+    ) || matches!(
+        name,
+        "select" | "all" | "any" | "bitcast" | "dpdx" | "dpdy" | "fwidth"
+    ) || matches!(name, "sampler" | "sampler_comparison")
         || name.strip_prefix("texture").is_some_and(|rest| {
             matches!(
                 rest,
-                "_2d" | "_3d" | "_cube" | "_depth_2d" | "_depth_cube" | "Load" | "Dimensions" | "NumLevels"
+                "_2d"
+                    | "_3d"
+                    | "_cube"
+                    | "_depth_2d"
+                    | "_depth_cube"
+                    | "Load"
+                    | "Dimensions"
+                    | "NumLevels"
             ) || matches!(
                 rest.strip_prefix("Sample"),
                 Some("" | "Level" | "Bias" | "Grad" | "Compare" | "CompareLevel")
@@ -259,6 +318,10 @@ fn is_reserved(name: &str) -> bool {
 mod tests {
     #[test]
     fn every_word_that_naga_reserves_is_avoided() {
-        assert!(naga::keywords::wgsl::RESERVED.iter().all(|word| super::is_reserved(word)));
+        assert!(
+            naga::keywords::wgsl::RESERVED
+                .iter()
+                .all(|word| super::is_reserved(word))
+        );
     }
 }

@@ -1,6 +1,8 @@
 //! Prints statements.
 
-use fxport_ir::{BinaryOp, Case, Expr, ExprKind, Id, Loop, Scalar, Statement, Type, UnaryOp, with_stack};
+use fxport_ir::{
+    BinaryOp, Case, Expr, ExprKind, Id, Loop, Scalar, Statement, Type, UnaryOp, with_stack,
+};
 
 use super::Printer;
 use super::expression::symbol;
@@ -46,7 +48,10 @@ impl Printer<'_> {
         match *statement {
             Statement::Block(ref inner) => self.braces(inner),
             Statement::If { .. } => self.branch(&[], statement),
-            Statement::Switch { selector, ref cases } => self.switch(selector, cases),
+            Statement::Switch {
+                selector,
+                ref cases,
+            } => self.switch(selector, cases),
             _ => {
                 self.simple(statement);
                 self.put(";");
@@ -56,11 +61,22 @@ impl Printer<'_> {
 
     /// Prints an `if`. The comments between it and an `else` before it go inside.
     fn branch(&mut self, comments: &[Statement], statement: &Statement) {
-        let Statement::If { condition, accept, reject } = statement else { unreachable!("it is an `if`") };
+        let Statement::If {
+            condition,
+            accept,
+            reject,
+        } = statement
+        else {
+            unreachable!("it is an `if`")
+        };
         self.put("if ");
         self.expression(*condition);
         self.put(" ");
-        self.scope(|printer| [comments, accept].into_iter().for_each(|block| printer.statements(block)));
+        self.scope(|printer| {
+            [comments, accept]
+                .into_iter()
+                .for_each(|block| printer.statements(block))
+        });
         self.put(if reject.is_empty() { "" } else { " else " });
         match lone_if(reject) {
             Some((comments, arm)) => with_stack(|| self.branch(comments, arm)),
@@ -75,7 +91,14 @@ impl Printer<'_> {
             Statement::Declare(id, value) => {
                 let local = &self.function.locals[id];
                 let name = self.names.declare_local(id, &local.name);
-                self.text.extend([if local.written || value.is_none() { "var " } else { "let " }, name]);
+                self.text.extend([
+                    if local.written || value.is_none() {
+                        "var "
+                    } else {
+                        "let "
+                    },
+                    name,
+                ]);
                 self.put(if value.is_some() { " = " } else { ": " });
                 match value {
                     Some(value) => self.expression(value),
@@ -114,7 +137,11 @@ impl Printer<'_> {
                     && module.is_same(old, place) =>
             {
                 self.text.extend([" ", symbol(op, false), "= "]);
-                self.expression(if op.is_arithmetic() { self.without_splat(operand) } else { operand });
+                self.expression(if op.is_arithmetic() {
+                    self.without_splat(operand)
+                } else {
+                    operand
+                });
             }
             _ => {
                 self.put(" = ");
@@ -124,8 +151,9 @@ impl Printer<'_> {
     }
 
     fn repeat(&mut self, inner: &Loop) {
-        let is_simple =
-            |statement: &Statement| matches!(statement, Statement::Declare(..) | Statement::Evaluate(_));
+        let is_simple = |statement: &Statement| {
+            matches!(statement, Statement::Declare(..) | Statement::Evaluate(_))
+        };
         let has_head = inner.test_first && matches!(inner.step[..], [] | [Statement::Evaluate(_)]);
         let (before, start) = match inner.start.split_last() {
             Some((last, before)) if has_head && is_simple(last) => (before, Some(last)),
@@ -133,9 +161,13 @@ impl Printer<'_> {
         };
         self.statements(before);
         let outer = self.names.mark();
-        self.line(
-            |printer| if has_head { printer.with_head(inner, start) } else { printer.with_continuing(inner) },
-        );
+        self.line(|printer| {
+            if has_head {
+                printer.with_head(inner, start)
+            } else {
+                printer.with_continuing(inner)
+            }
+        });
         self.names.leave(outer);
     }
 
@@ -150,7 +182,9 @@ impl Printer<'_> {
                 self.put("for (");
                 start.into_iter().for_each(|start| self.simple(start));
                 self.put("; ");
-                condition.into_iter().for_each(|condition| self.expression(condition));
+                condition
+                    .into_iter()
+                    .for_each(|condition| self.expression(condition));
                 self.put("; ");
                 step.into_iter().for_each(|step| self.simple(step));
                 self.put(")");
@@ -162,7 +196,9 @@ impl Printer<'_> {
 
     fn with_continuing(&mut self, inner: &Loop) {
         let exit = |printer: &mut Self, [before, after]: [&str; 2], is_here: bool| {
-            let Some(condition) = inner.condition.filter(|_| is_here) else { return };
+            let Some(condition) = inner.condition.filter(|_| is_here) else {
+                return;
+            };
             printer.line(|printer| {
                 printer.put(before);
                 printer.unary(UnaryOp::Not, condition);
@@ -188,7 +224,9 @@ impl Printer<'_> {
         self.expression(selector);
         self.put(" ");
         self.scope(|printer| {
-            cases.iter().for_each(|case| printer.line(|printer| printer.case(case)));
+            cases
+                .iter()
+                .for_each(|case| printer.line(|printer| printer.case(case)));
             if !cases.iter().any(|case| case.labels.contains(&None)) {
                 printer.line(|printer| printer.put("default {}"));
             }

@@ -18,12 +18,17 @@ impl Printer<'_> {
         match ty {
             Type::Numeric(scalar, Shape::Scalar) => self.put(spelling(scalar)[0]),
             Type::Numeric(scalar, Shape::Vector(size)) => {
-                self.text.extend(["vec", DIGITS[usize::from(size)], spelling(scalar)[1]])
+                self.text
+                    .extend(["vec", DIGITS[usize::from(size)], spelling(scalar)[1]])
             }
             // An HLSL matrix's rows are WGSL's columns.
-            Type::Numeric(Scalar::Float, shape) => {
-                self.text.extend(["mat", DIGITS[shape.rows()], "x", DIGITS[shape.columns()], "f"])
-            }
+            Type::Numeric(Scalar::Float, shape) => self.text.extend([
+                "mat",
+                DIGITS[shape.rows()],
+                "x",
+                DIGITS[shape.columns()],
+                "f",
+            ]),
             Type::Struct(id) => self.put(self.names.structure(id)),
             // WGSL has no matrices of bools, so those are arrays too.
             _ => {
@@ -69,7 +74,12 @@ impl Printer<'_> {
         self.ty(ty);
         self.parts(ty, 0..count, |printer, index| {
             let part = module.part(ty, index);
-            printer.constant(part, value.split_off(..module.components(part)).unwrap_or_default());
+            printer.constant(
+                part,
+                value
+                    .split_off(..module.components(part))
+                    .unwrap_or_default(),
+            );
         });
     }
 
@@ -126,7 +136,10 @@ impl Printer<'_> {
 
     /// Most numbers are one digit, for which the formatting machinery is far too slow.
     fn whole_number(&mut self, number: i64) {
-        match usize::try_from(number).ok().and_then(|digit| DIGITS.get(digit)) {
+        match usize::try_from(number)
+            .ok()
+            .and_then(|digit| DIGITS.get(digit))
+        {
             Some(digit) => self.put(digit),
             None => self.display(number),
         }
@@ -135,7 +148,11 @@ impl Printer<'_> {
 
 /// The types of a bound texture and of its sampler.
 pub(super) fn texture(ty: Type) -> [&'static str; 2] {
-    let Type::Object(Object::Bound { dimension, is_shadow_map }) = ty else {
+    let Type::Object(Object::Bound {
+        dimension,
+        is_shadow_map,
+    }) = ty
+    else {
         unreachable!("a texture is bound")
     };
     match (dimension, is_shadow_map) {

@@ -83,8 +83,12 @@ const VERSION: u32 = 0xFEFF_0901;
 
 impl<C> Variable<C> {
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.value
-            .iter()
-            .filter_map(|item| if let Item::Number(number) = *item { Some(number) } else { None })
+        self.value.iter().filter_map(|item| {
+            if let Item::Number(number) = *item {
+                Some(number)
+            } else {
+                None
+            }
+        })
     }
 }

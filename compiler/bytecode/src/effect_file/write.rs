@@ -18,8 +18,11 @@ pub fn write(effect: &EffectFile<Bytes>) -> Bytes {
     file.heap.word(0);
     for (index, parameter) in (0..).zip(&effect.parameters) {
         let variable = file.variable(&parameter.variable);
-        file.lists
-            .words(variable.into_iter().chain([parameter.shared.into(), count(&parameter.annotations)]));
+        file.lists.words(
+            variable
+                .into_iter()
+                .chain([parameter.shared.into(), count(&parameter.annotations)]),
+        );
         file.annotations(&parameter.annotations);
         for (element, item) in (0..).zip(&parameter.variable.value) {
             if let Item::Sampler(settings) = item {
@@ -30,11 +33,16 @@ pub fn write(effect: &EffectFile<Bytes>) -> Bytes {
     }
     for (index, technique) in (0..).zip(&effect.techniques) {
         let name = file.heap.sized(&terminated(&technique.name));
-        file.lists.words([name, count(&technique.annotations), count(&technique.passes)]);
+        file.lists.words([
+            name,
+            count(&technique.annotations),
+            count(&technique.passes),
+        ]);
         file.annotations(&technique.annotations);
         for (position, pass) in (0..).zip(&technique.passes) {
             let name = file.heap.sized(&terminated(&pass.name));
-            file.lists.words([name, count(&pass.annotations), count(&pass.settings)]);
+            file.lists
+                .words([name, count(&pass.annotations), count(&pass.settings)]);
             file.annotations(&pass.annotations);
             let settings = file.settings(&pass.settings);
             file.lists.words(settings);
@@ -65,7 +73,12 @@ impl Sections {
         let mut out = Writer::default();
         out.words([VERSION, self.heap.offset()]);
         out.padded(&self.heap.0);
-        out.words([count(&effect.parameters), count(&effect.techniques), self.handles, self.last_object + 1]);
+        out.words([
+            count(&effect.parameters),
+            count(&effect.techniques),
+            self.handles,
+            self.last_object + 1,
+        ]);
         out.padded(&self.lists.0);
         out.words([effect.objects.len() as u32, self.origin_count]);
         for (&number, content) in &effect.objects {
@@ -97,7 +110,11 @@ impl Sections {
         self.declaration(&variable.name, &variable.ty, &mut record);
         let mut items = variable.value.iter();
         variable.ty.for_each_leaf(&mut |form| {
-            let length = if let Form::Numeric { rows, columns, .. } = form { rows * columns } else { 1 };
+            let length = if let Form::Numeric { rows, columns, .. } = form {
+                rows * columns
+            } else {
+                1
+            };
             for item in items.by_ref().take(length as usize) {
                 self.item(form, item, &mut value);
             }
@@ -112,7 +129,8 @@ impl Sections {
             }
             (Item::Number(_), _) => into.push(0),
             (&Item::Object(object, number), _) => {
-                self.handles += u32::from(matches!(object, Object::VertexShader | Object::PixelShader));
+                self.handles +=
+                    u32::from(matches!(object, Object::VertexShader | Object::PixelShader));
                 self.last_object = self.last_object.max(number);
                 into.push(number);
             }
@@ -125,11 +143,18 @@ impl Sections {
 
     fn declaration(&mut self, name: &str, declared: &Declared, into: &mut Vec<u32>) {
         let (class, ty) = declared.form.numbers();
-        let [name, semantic] = [name, &declared.semantic]
-            .map(|text| if text.is_empty() { 0 } else { self.heap.sized(&terminated(text)) });
+        let [name, semantic] = [name, &declared.semantic].map(|text| {
+            if text.is_empty() {
+                0
+            } else {
+                self.heap.sized(&terminated(text))
+            }
+        });
         into.extend([ty, class, name, semantic, declared.elements.unwrap_or(0)]);
         match declared.form {
-            Form::Numeric { rows, columns, .. } if class == CLASS_VECTOR => into.extend([columns, rows]),
+            Form::Numeric { rows, columns, .. } if class == CLASS_VECTOR => {
+                into.extend([columns, rows])
+            }
             Form::Numeric { rows, columns, .. } => into.extend([rows, columns]),
             Form::Object(_) => {}
             Form::Struct(ref members) => {
@@ -163,7 +188,8 @@ impl Sections {
                     2
                 }
             };
-            self.origins.words(owner.into_iter().chain([position, kind]));
+            self.origins
+                .words(owner.into_iter().chain([position, kind]));
             self.origins.sized(&content.0);
             self.origin_count += 1;
         }

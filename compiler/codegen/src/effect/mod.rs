@@ -35,19 +35,48 @@ impl EffectBinary {
 pub(crate) fn write(generator: Generator) -> Result<EffectBinary, Report> {
     let effect = generator.parameters.effect;
     let (objects, shaders, passes) = Default::default();
-    let mut writer = Writer { effect, generator, objects, last_object: 0, shaders, passes };
-    let parameters =
-        effect.parameters.iter().map(|(_, it)| writer.parameter(it)).collect::<Result<_, _>>()?;
+    let mut writer = Writer {
+        effect,
+        generator,
+        objects,
+        last_object: 0,
+        shaders,
+        passes,
+    };
+    let parameters = effect
+        .parameters
+        .iter()
+        .map(|(_, it)| writer.parameter(it))
+        .collect::<Result<_, _>>()?;
     let mut techniques = Vec::new();
     for technique in &effect.techniques {
         let annotations = writer.annotations(&technique.annotations)?;
-        let passes = technique.passes.iter().map(|pass| writer.pass(pass)).collect::<Result<_, _>>()?;
-        techniques.push(effect_file::Technique { name: technique.name.clone(), annotations, passes });
+        let passes = technique
+            .passes
+            .iter()
+            .map(|pass| writer.pass(pass))
+            .collect::<Result<_, _>>()?;
+        techniques.push(effect_file::Technique {
+            name: technique.name.clone(),
+            annotations,
+            passes,
+        });
     }
-    let has_model_3 =
-        writer.shaders.keys().filter_map(|&it| effect.shader(it)).any(|it| it.profile.major >= 3);
-    let bytes = effect_file::write(&EffectFile { parameters, techniques, objects: writer.objects });
-    Ok(EffectBinary { bytes, passes: writer.passes, has_model_3 })
+    let has_model_3 = writer
+        .shaders
+        .keys()
+        .filter_map(|&it| effect.shader(it))
+        .any(|it| it.profile.major >= 3);
+    let bytes = effect_file::write(&EffectFile {
+        parameters,
+        techniques,
+        objects: writer.objects,
+    });
+    Ok(EffectBinary {
+        bytes,
+        passes: writer.passes,
+        has_model_3,
+    })
 }
 
 struct Writer<'a> {
@@ -60,12 +89,27 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn parameter(&mut self, parameter: &Parameter) -> Result<effect_file::Parameter<Bytes>, Report> {
-        let Parameter { ref name, ty, span, shared, .. } = *parameter;
-        let Storage::Uniform { objects, .. } = &self.effect.module.globals[parameter.global].storage else {
+    fn parameter(
+        &mut self,
+        parameter: &Parameter,
+    ) -> Result<effect_file::Parameter<Bytes>, Report> {
+        let Parameter {
+            ref name,
+            ty,
+            span,
+            shared,
+            ..
+        } = *parameter;
+        let Storage::Uniform { objects, .. } =
+            &self.effect.module.globals[parameter.global].storage
+        else {
             unreachable!("a parameter is uniform")
         };
-        let value = parameter.default.as_ref().filter(|_| self.effect.module.rows(ty) > 0).unwrap_or(objects);
+        let value = parameter
+            .default
+            .as_ref()
+            .filter(|_| self.effect.module.rows(ty) > 0)
+            .unwrap_or(objects);
         let mut variable = self.variable(name, ty, value, span)?;
         variable.ty.semantic = parameter.semantic.clone().unwrap_or_default();
         Ok(effect_file::Parameter {
@@ -76,7 +120,10 @@ impl Writer<'_> {
     }
 
     fn annotations(&mut self, annotations: &[Annotation]) -> Result<Vec<Variable<Bytes>>, Report> {
-        annotations.iter().map(|it| self.variable(&it.name, it.ty, &it.value, it.span)).collect()
+        annotations
+            .iter()
+            .map(|it| self.variable(&it.name, it.ty, &it.value, it.span))
+            .collect()
     }
 
     /// What `value` leaves out is zero.
@@ -88,11 +135,17 @@ impl Writer<'_> {
         span: Span,
     ) -> Result<Variable<Bytes>, Report> {
         // An effect stores every matrix row by row.
-        let ty = Declared::of(&self.effect.module, ty, Matrices::All(Class::RowMajor), Place::Text(span));
+        let ty = Declared::of(
+            &self.effect.module,
+            ty,
+            Matrices::All(Class::RowMajor),
+            Place::Text(span),
+        );
         let ty = ty.map_err(crate::report)?;
         let mut components = value.iter().copied().chain(std::iter::repeat(0.0));
         let items: Vec<_> = match ty.form {
-            Form::Object(Object::StateBlock | Object::Foreign(_) | Object::Null) | Form::Struct(_)
+            Form::Object(Object::StateBlock | Object::Foreign(_) | Object::Null)
+            | Form::Struct(_)
                 if ty.objects() > 0 =>
             {
                 return Err(Report::error(format!(
@@ -101,12 +154,24 @@ impl Writer<'_> {
                 .at(span));
             }
             Form::Object(object) => {
-                let handles = components.by_ref().take(ty.length() as usize).map(Handle::from_component);
-                handles.map(|handle| self.object(object, handle)).collect::<Result<_, _>>()?
+                let handles = components
+                    .by_ref()
+                    .take(ty.length() as usize)
+                    .map(Handle::from_component);
+                handles
+                    .map(|handle| self.object(object, handle))
+                    .collect::<Result<_, _>>()?
             }
-            _ => components.take(ty.components() as usize).map(Item::Number).collect(),
+            _ => components
+                .take(ty.components() as usize)
+                .map(Item::Number)
+                .collect(),
         };
-        Ok(Variable { name: name.into(), ty, value: items })
+        Ok(Variable {
+            name: name.into(),
+            ty,
+            value: items,
+        })
     }
 
     fn object(&mut self, object: Object, handle: Option<Handle>) -> Result<Item<Bytes>, Report> {
@@ -115,7 +180,9 @@ impl Writer<'_> {
                 return Ok(Item::Sampler(self.sampler_settings(sampler)?));
             }
             None if matches!(object, Object::Sampler(_)) => return Ok(Item::Sampler(Vec::new())),
-            Some((handle, Resource::String(_))) => [self.effect.string_bytes(handle), &[0]].concat(),
+            Some((handle, Resource::String(_))) => {
+                [self.effect.string_bytes(handle), &[0]].concat()
+            }
             Some((handle, Resource::Shader(_))) => self.shader(handle)?,
             Some((_, Resource::Texture(_))) | None => Bytes::new(),
         };
@@ -132,10 +199,18 @@ impl Writer<'_> {
 
     /// A shader is generated once, but the format holds a copy for each use.
     fn shader(&mut self, handle: Handle) -> Result<Bytes, Report> {
-        if let Some(shader) = self.effect.shader(handle).filter(|_| !self.shaders.contains_key(&handle)) {
+        if let Some(shader) = self
+            .effect
+            .shader(handle)
+            .filter(|_| !self.shaders.contains_key(&handle))
+        {
             self.shaders.insert(handle, self.generator.shader(shader)?);
         }
-        let tokens = self.shaders.get(&handle).map(|written| written.tokens.clone()).unwrap_or_default();
+        let tokens = self
+            .shaders
+            .get(&handle)
+            .map(|written| written.tokens.clone())
+            .unwrap_or_default();
         self.generator.spend(tokens.len() / 4).map(|()| tokens)
     }
 
@@ -145,6 +220,10 @@ impl Writer<'_> {
             self.pass_setting(assignment, &mut settings)?;
         }
         self.passes.push(self.changes(pass));
-        Ok(effect_file::Pass { name: pass.name.clone(), annotations, settings })
+        Ok(effect_file::Pass {
+            name: pass.name.clone(),
+            annotations,
+            settings,
+        })
     }
 }

@@ -37,12 +37,29 @@ impl Evaluator<'_> {
         reject: impl FnOnce(&mut Self) -> Outcome<()>,
     ) -> Outcome<()> {
         if let Some(settled) = self.graph.number(self.settled(condition)) {
-            return with_stack(|| if settled != 0.0 { accept(self) } else { reject(self) });
+            return with_stack(|| {
+                if settled != 0.0 {
+                    accept(self)
+                } else {
+                    reject(self)
+                }
+            });
         }
-        let (accepted, rejected) = (self.arm(condition, true, accept)?, self.arm(condition, false, reject)?);
+        let (accepted, rejected) = (
+            self.arm(condition, true, accept)?,
+            self.arm(condition, false, reject)?,
+        );
         let (sign, holds) = self.graph.sign_test(condition);
-        let sides = if holds { [accepted, rejected] } else { [rejected, accepted] };
-        let mut addresses: Vec<_> = sides.iter().flatten().map(|&(address, _)| address).collect();
+        let sides = if holds {
+            [accepted, rejected]
+        } else {
+            [rejected, accepted]
+        };
+        let mut addresses: Vec<_> = sides
+            .iter()
+            .flatten()
+            .map(|&(address, _)| address)
+            .collect();
         addresses.sort_unstable();
         addresses.dedup();
         self.spend(addresses.len())?;
@@ -51,7 +68,8 @@ impl Evaluator<'_> {
         for vector in self.memory.vectors(&addresses) {
             let merged = self.graph.lanes(vector.len(), |graph, lane| {
                 let [first, second] = sides.each_ref().map(|changes| {
-                    let found = changes.binary_search_by_key(&vector[lane], |&(address, _)| address);
+                    let found =
+                        changes.binary_search_by_key(&vector[lane], |&(address, _)| address);
                     found.map_or(self.memory.load(vector[lane]), |at| changes[at].1)
                 });
                 let is_plain = first == second
@@ -62,7 +80,10 @@ impl Evaluator<'_> {
                     _ => graph.choose(sign, first, second),
                 }
             });
-            vector.iter().zip(merged).for_each(|(&address, value)| self.memory.store(address, value));
+            vector
+                .iter()
+                .zip(merged)
+                .for_each(|(&address, value)| self.memory.store(address, value));
         }
         // Most of the merged variables are never read again.
         self.graph.tally.slots = self.graph.tally.slots.min(slots + 2);
@@ -101,8 +122,14 @@ impl Evaluator<'_> {
     /// If `a && b` holds, or `a || b` does not, that settles both.
     fn infer(&mut self, condition: Value, holds: bool, budget: usize) {
         self.learn(-condition, !holds);
-        let Some([test, first, second]) = self.as_fork(condition).filter(|_| budget > 0) else { return };
-        let is_ruled_out = |side| self.graph.number(side).is_some_and(|number| (number != 0.0) != holds);
+        let Some([test, first, second]) = self.as_fork(condition).filter(|_| budget > 0) else {
+            return;
+        };
+        let is_ruled_out = |side| {
+            self.graph
+                .number(side)
+                .is_some_and(|number| (number != 0.0) != holds)
+        };
         let (sign, side) = match [first, second].map(is_ruled_out) {
             [false, true] => (true, first),
             [true, false] => (false, second),
@@ -141,8 +168,9 @@ impl Evaluator<'_> {
         if signs.is_empty() {
             return value;
         }
-        while let Some((&sign, [_, first, second])) =
-            self.as_fork(value).and_then(|it| Some((signs.get(&it[0])?, it)))
+        while let Some((&sign, [_, first, second])) = self
+            .as_fork(value)
+            .and_then(|it| Some((signs.get(&it[0])?, it)))
         {
             value = if sign { first } else { second };
         }
@@ -157,30 +185,45 @@ impl Evaluator<'_> {
     /// A real `if` on a sign, if the model has one and it pays.
     fn branch(&mut self, sign: Value, (hint, before): (Option<Hint>, Tally)) -> Option<Value> {
         let (model, now) = (self.graph.model, self.graph.tally);
-        if model.loop_depth == 0 || self.graph.tactics.flat || self.nesting >= MAX_NESTING || !self.is_shader
+        if model.loop_depth == 0
+            || self.graph.tactics.flat
+            || self.nesting >= MAX_NESTING
+            || !self.is_shader
         {
             return None;
         }
         let flag = match self.graph[sign].op {
-            Op::Constant(Cell { bank: Bank::Parameter(parameter), .. }) if sign.is_negated() => {
+            Op::Constant(Cell {
+                bank: Bank::Parameter(parameter),
+                ..
+            }) if sign.is_negated() => {
                 Some(parameter).filter(|&it| self.effect.parameters[it].ty == Type::BOOL)
             }
             _ => None,
         };
-        let (size, has_loop) = (now.slots - before.slots.min(now.slots), now.loops > before.loops);
+        let (size, has_loop) = (
+            now.slots - before.slots.min(now.slots),
+            now.loops > before.loops,
+        );
         let pays = match (hint, flag) {
             (Some(hint), _) => hint == Hint::Jump,
             // A host may set such a register by its number.
             (None, Some(parameter)) if self.parameters.is_pinned(parameter, model) => true,
             _ if self.graph.tactics.compact => false,
             (None, Some(_)) => size >= WORTH_A_STATIC_BRANCH,
-            (None, None) => (size >= WORTH_A_DYNAMIC_BRANCH || has_loop) && now.gradients == before.gradients,
+            (None, None) => {
+                (size >= WORTH_A_DYNAMIC_BRANCH || has_loop) && now.gradients == before.gradients
+            }
         };
         let (test, operands) = match flag {
             _ if !pays => return None,
-            Some(parameter) => {
-                (Test { serial: self.graph.unique(), kind: TestKind::Cleared(parameter) }, Values::new())
-            }
+            Some(parameter) => (
+                Test {
+                    serial: self.graph.unique(),
+                    kind: TestKind::Cleared(parameter),
+                },
+                Values::new(),
+            ),
             None if model.dynamic_flow => self.comparison(sign, true),
             None => return None,
         };
@@ -192,10 +235,18 @@ impl Evaluator<'_> {
     /// A test for whether a number is at least zero, or for whether it is not, with its two operands.
     pub(super) fn comparison(&mut self, sign: Value, is_at_least_zero: bool) -> (Test, Values) {
         let (difference, outcomes) = match self.graph.operands_of(Op::Abs, sign) {
-            Some([difference]) if sign.is_negated() => (difference, [BinaryOp::NotEqual, BinaryOp::Equal]),
+            Some([difference]) if sign.is_negated() => {
+                (difference, [BinaryOp::NotEqual, BinaryOp::Equal])
+            }
             _ => (sign, [BinaryOp::Less, BinaryOp::GreaterEqual]),
         };
         let kind = TestKind::Compare(outcomes[usize::from(is_at_least_zero)]);
-        (Test { serial: self.graph.unique(), kind }, self.graph.sides(difference)[..].into())
+        (
+            Test {
+                serial: self.graph.unique(),
+                kind,
+            },
+            self.graph.sides(difference)[..].into(),
+        )
     }
 }

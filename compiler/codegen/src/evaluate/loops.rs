@@ -62,13 +62,18 @@ impl Evaluator<'_> {
             let rolled = this.graph.tally.slots - start.tally.slots;
             // An inner loop whose count was unknown may take it from this loop's counter.
             let may_shrink = this.graph.tally.open_loops > start.tally.open_loops;
-            let is_short = |&rounds: &u32| may_shrink || rounds as usize * rolled <= MAX_TRIAL_SLOTS;
+            let is_short =
+                |&rounds: &u32| may_shrink || rounds as usize * rolled <= MAX_TRIAL_SLOTS;
             if inner.hint == Some(Hint::Jump) || rounds.filter(is_short).is_none() {
                 return Ok(());
             }
             this.return_to(start);
             this.unroll(inner)?;
-            let growth = if this.graph.tactics.compact { 1 } else { MAX_GROWTH };
+            let growth = if this.graph.tactics.compact {
+                1
+            } else {
+                MAX_GROWTH
+            };
             if this.graph.tally.slots - start.tally.slots > rolled * growth {
                 this.return_to(start);
                 this.roll(inner)?;
@@ -88,7 +93,8 @@ impl Evaluator<'_> {
 
     fn return_to(&mut self, checkpoint: Checkpoint) {
         self.memory.return_to(checkpoint.memory);
-        self.globals.retain(|_, address| *address < checkpoint.memory.cells);
+        self.globals
+            .retain(|_, address| *address < checkpoint.memory.cells);
         self.graph.work += self.globals.len() / 16;
         self.graph.truncate(checkpoint.nodes);
         self.graph.tally = checkpoint.tally;
@@ -97,11 +103,18 @@ impl Evaluator<'_> {
 
     /// Runs some code unless the innermost construct is being left.
     fn unless_left(&mut self, run: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
-        self.fork(self.known(self.flag()), (None, self.graph.tally), |_| Ok(()), run)
+        self.fork(
+            self.known(self.flag()),
+            (None, self.graph.tally),
+            |_| Ok(()),
+            run,
+        )
     }
 
     fn condition(&mut self, inner: &Loop) -> Outcome<Value> {
-        inner.condition.map_or(Ok(Value::ONE), |condition| Ok(self.value(condition)?[0]))
+        inner
+            .condition
+            .map_or(Ok(Value::ONE), |condition| Ok(self.value(condition)?[0]))
     }
 
     /// Leaves the loop if its condition fails. Gives the condition.
@@ -117,7 +130,11 @@ impl Evaluator<'_> {
         self.within(Construct::Round, |this| this.block(&inner.body))?;
         self.unless_left(|this| {
             this.block(&inner.step)?;
-            if inner.test_first { Ok(()) } else { this.test(inner).map(drop) }
+            if inner.test_first {
+                Ok(())
+            } else {
+                this.test(inner).map(drop)
+            }
         })
     }
 
@@ -160,15 +177,25 @@ impl Evaluator<'_> {
         let round = self.symbolic_round(inner)?;
         self.overrun = overrun;
         let jumps = round.jumps != Value::ZERO;
-        let counted = self.count(&round, most_rounds(inner, !jumps).min(MAX_REPEATS * MAX_REPEATS))?;
+        let counted = self.count(
+            &round,
+            most_rounds(inner, !jumps).min(MAX_REPEATS * MAX_REPEATS),
+        )?;
         let (rounds, needs_test) = match (counted, self.count_parameter(&round)) {
             (Some(rounds), _) => (Rounds::Fixed(rounds), rounds > MAX_REPEATS),
             (None, Some(rounds)) => (rounds, false),
-            (None, None) => (Rounds::Fixed(most_rounds(inner, false).min(MAX_REPEATS)), true),
+            (None, None) => (
+                Rounds::Fixed(most_rounds(inner, false).min(MAX_REPEATS)),
+                true,
+            ),
         };
-        let exit =
-            (usize::from(needs_test) + 2 * usize::from(jumps)).checked_sub(1).map(|at| round.exits[at]);
-        let (model, takes_gradients) = (self.graph.model, self.graph.tally.gradients > before.gradients);
+        let exit = (usize::from(needs_test) + 2 * usize::from(jumps))
+            .checked_sub(1)
+            .map(|at| round.exits[at]);
+        let (model, takes_gradients) = (
+            self.graph.model,
+            self.graph.tally.gradients > before.gradients,
+        );
         let levels = 1 + u8::from(counted > Some(MAX_REPEATS));
         if counted == Some(0)
             || self.depth + levels > model.loop_depth
@@ -180,9 +207,18 @@ impl Evaluator<'_> {
         let op = Op::Loop(self.graph.unique(), self.depth, rounds);
         let whole = self.graph.node(op, exit.as_slice());
         self.graph.tally.loops += 1;
-        for Variable { address, first, carried, next } in round.variables {
+        for Variable {
+            address,
+            first,
+            carried,
+            next,
+        } in round.variables
+        {
             let last = self.graph.node(Op::Final, &[whole, carried, first, next]);
-            self.memory.store(address, self.graph.narrowed(last, self.graph.range(carried)));
+            self.memory.store(
+                address,
+                self.graph.narrowed(last, self.graph.range(carried)),
+            );
         }
         Ok(Some(counted))
     }
@@ -196,15 +232,24 @@ impl Evaluator<'_> {
             let mut variables = self.stand_ins(&guesses);
             let (entered, has_jumped) = (self.memory.now(), self.memory.load(flag));
             self.depth += 1;
-            let condition = if inner.test_first { self.condition(inner)? } else { Value::ONE };
+            let condition = if inner.test_first {
+                self.condition(inner)?
+            } else {
+                Value::ONE
+            };
             let goes_on = self.graph.select(has_jumped, Value::ZERO, condition);
-            let exits = [(condition, false), (has_jumped, true), (goes_on, false)].map(|it| self.exit(it));
+            let exits =
+                [(condition, false), (has_jumped, true), (goes_on, false)].map(|it| self.exit(it));
             // The flags are clear in any round that runs.
-            self.constructs.iter().for_each(|&(_, flag)| self.memory.store(flag, Value::ZERO));
+            self.constructs
+                .iter()
+                .for_each(|&(_, flag)| self.memory.store(flag, Value::ZERO));
             self.round(inner)?;
             self.depth -= 1;
             let jumps = self.memory.load(flag);
-            variables.iter_mut().for_each(|variable| variable.next = self.memory.load(variable.address));
+            variables
+                .iter_mut()
+                .for_each(|variable| variable.next = self.memory.load(variable.address));
 
             let changes = self.memory.undo(entered);
             self.spend(changes.len())?;
@@ -222,7 +267,12 @@ impl Evaluator<'_> {
                 }
             }
             if is_settled {
-                return Ok(Round { variables, condition, jumps, exits });
+                return Ok(Round {
+                    variables,
+                    condition,
+                    jumps,
+                    exits,
+                });
             }
             guesses.sort_unstable_by_key(|guess| guess.0);
             self.return_to(start);
@@ -239,7 +289,12 @@ impl Evaluator<'_> {
             });
             for (&address, carried) in vector.iter().zip(carried) {
                 self.graph.narrowed(carried, guesses[variables.len()].1);
-                variables.push(Variable { address, first: self.known(address), carried, next: carried });
+                variables.push(Variable {
+                    address,
+                    first: self.known(address),
+                    carried,
+                    next: carried,
+                });
                 self.memory.store(address, carried);
             }
         }
@@ -260,10 +315,16 @@ impl Evaluator<'_> {
 
     /// The rounds of a loop that counts from one literal to another, found by trying them.
     fn count(&mut self, round: &Round, most: u32) -> Outcome<Option<u32>> {
-        let starts = round.variables.iter().filter_map(|it| Some((it.carried, self.graph.number(it.first)?)));
+        let starts = round
+            .variables
+            .iter()
+            .filter_map(|it| Some((it.carried, self.graph.number(it.first)?)));
         let mut counters: FxHashMap<_, _> = starts.collect();
-        let mut steps: Vec<_> =
-            round.variables.iter().map(|it| (it.carried, self.stepped(round, it))).collect();
+        let mut steps: Vec<_> = round
+            .variables
+            .iter()
+            .map(|it| (it.carried, self.stepped(round, it)))
+            .collect();
         for rounds in 0..most {
             match self.trial(round.condition, &counters, MAX_COUNTER_DEPTH) {
                 None => return Ok(None),
@@ -287,24 +348,36 @@ impl Evaluator<'_> {
             .number(value.unsigned())
             .or_else(|| counters.get(&value.unsigned()).copied())
             .or_else(|| {
-                let operands =
-                    node.operands.iter().map(|&operand| self.trial(operand, counters, depth.checked_sub(1)?));
-                node.op.fold(&operands.collect::<Option<SmallVec<[_; 4]>>>()?)
+                let operands = node
+                    .operands
+                    .iter()
+                    .map(|&operand| self.trial(operand, counters, depth.checked_sub(1)?));
+                node.op
+                    .fold(&operands.collect::<Option<SmallVec<[_; 4]>>>()?)
             })?;
         Some(if value.is_negated() { -number } else { number })
     }
 
     /// The count of `for (i = 0; i < Count; i++)`, where `Count` is an `int` parameter.
     fn count_parameter(&mut self, round: &Round) -> Option<Rounds> {
-        let (sign, false) = self.graph.sign_test(round.condition) else { return None };
-        let [counter, count] = self.graph.sides(sign);
-        let Op::Constant(Cell { bank: Bank::Parameter(parameter), .. }) = self.graph[count].op else {
+        let (sign, false) = self.graph.sign_test(round.condition) else {
             return None;
         };
-        let variable = round.variables.iter().find(|it| it.carried == counter && it.first == Value::ZERO)?;
+        let [counter, count] = self.graph.sides(sign);
+        let Op::Constant(Cell {
+            bank: Bank::Parameter(parameter),
+            ..
+        }) = self.graph[count].op
+        else {
+            return None;
+        };
+        let variable = round
+            .variables
+            .iter()
+            .find(|it| it.carried == counter && it.first == Value::ZERO)?;
         let next = self.stepped(round, variable);
-        let steps_by_one =
-            !next.is_negated() && self.graph.operands_of(Op::Add, next) == Some([counter, Value::ONE]);
+        let steps_by_one = !next.is_negated()
+            && self.graph.operands_of(Op::Add, next) == Some([counter, Value::ONE]);
         let is_int = self.effect.parameters[parameter].ty == Type::INT && !count.is_negated();
         (steps_by_one && is_int).then_some(Rounds::Parameter(parameter))
     }

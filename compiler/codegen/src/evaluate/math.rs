@@ -29,13 +29,20 @@ impl Evaluator<'_> {
             _ if function.is_component_wise() => {
                 // Equal lanes become one node.
                 let differs = |operand: &&[Value]| operand.iter().any(|&it| it != operand[0]);
-                let width = if operands.iter().any(differs) { shape.columns() } else { 1 };
-                self.each(expr.ty.shape(), operands, |graph, lane| graph.function(function, lane, width))
+                let width = if operands.iter().any(differs) {
+                    shape.columns()
+                } else {
+                    1
+                };
+                self.each(expr.ty.shape(), operands, |graph, lane| {
+                    graph.function(function, lane, width)
+                })
             }
             Math::Dot => smallvec![graph.dot(first, second)],
             Math::Length => smallvec![length(graph, first)],
             Math::Distance => {
-                let difference = graph.lanes(width, |graph, lane| graph.add(first[lane], -second[lane]));
+                let difference =
+                    graph.lanes(width, |graph, lane| graph.add(first[lane], -second[lane]));
                 smallvec![length(graph, &difference)]
             }
             Math::Normalize => graph.normalize(first),
@@ -43,19 +50,29 @@ impl Evaluator<'_> {
             Math::Reflect => {
                 let cosine = graph.dot(first, second);
                 let double = graph.add(cosine, cosine);
-                graph.lanes(width, |graph, lane| graph.mad(second[lane], -double, first[lane]))
+                graph.lanes(width, |graph, lane| {
+                    graph.mad(second[lane], -double, first[lane])
+                })
             }
             Math::Refract => refract(graph, first, second, operands[2][0]),
             Math::Mul => self.product(first, second, shape.columns()),
-            Math::Transpose => {
-                (0..shape.columns()).flat_map(|at| column(first, shape.columns(), at)).collect()
-            }
+            Math::Transpose => (0..shape.columns())
+                .flat_map(|at| column(first, shape.columns(), at))
+                .collect(),
             Math::Determinant => smallvec![determinant(graph, first, shape.rows())],
             Math::Any => {
-                smallvec![first.iter().fold(Value::ZERO, |rest, &it| graph.select(it, Value::ONE, rest))]
+                smallvec![first.iter().fold(Value::ZERO, |rest, &it| graph.select(
+                    it,
+                    Value::ONE,
+                    rest
+                ))]
             }
             Math::All => {
-                smallvec![first.iter().fold(Value::ONE, |rest, &it| graph.select(it, rest, Value::ZERO))]
+                smallvec![first.iter().fold(Value::ONE, |rest, &it| graph.select(
+                    it,
+                    rest,
+                    Value::ZERO
+                ))]
             }
             Math::Noise => smallvec![self.unsupported("`noise`", expr.span)],
             _ => {
@@ -67,15 +84,21 @@ impl Evaluator<'_> {
     /// The moves that it takes to bring each row, or each column, of a matrix into one register.
     pub(super) fn scatter(&self, matrix: &[Value], columns: usize, by_column: bool) -> usize {
         match by_column {
-            true => (0..columns).map(|at| self.graph.homes(&column(matrix, columns, at)) - 1).sum(),
-            false => matrix.chunks(columns).map(|row| self.graph.homes(row) - 1).sum(),
+            true => (0..columns)
+                .map(|at| self.graph.homes(&column(matrix, columns, at)) - 1)
+                .sum(),
+            false => matrix
+                .chunks(columns)
+                .map(|row| self.graph.homes(row) - 1)
+                .sum(),
         }
     }
 
     /// Takes dot products or sums of scaled vectors, whichever suits the way that the matrices lie.
     fn product(&mut self, left: &[Value], right: &[Value], inner: usize) -> Values {
         let (rows, columns) = (left.len() / inner, right.len() / inner);
-        let [left_rows, left_columns] = [false, true].map(|by_column| self.scatter(left, inner, by_column));
+        let [left_rows, left_columns] =
+            [false, true].map(|by_column| self.scatter(left, inner, by_column));
         let [right_rows, right_columns] =
             [false, true].map(|by_column| self.scatter(right, columns, by_column));
         let by_dots = rows * columns * if inner == 2 { 2 } else { 1 } + left_rows + right_columns;
@@ -86,16 +109,28 @@ impl Evaluator<'_> {
             let (row, column) = (&left[row * inner..][..inner], column(right, columns, at));
             match takes_dots {
                 true => graph.dot(row, &column),
-                false => row.iter().zip(column).fold(Value::ZERO, |sum, (&x, y)| graph.mad(x, y, sum)),
+                false => row
+                    .iter()
+                    .zip(column)
+                    .fold(Value::ZERO, |sum, (&x, y)| graph.mad(x, y, sum)),
             }
         };
         let graph = &mut *self.graph;
-        if if takes_dots { columns == 1 } else { by_columns < by_rows } {
-            let transposed: Values =
-                (0..columns).flat_map(|at| graph.lanes(rows, |graph, row| entry(graph, row, at))).collect();
-            return (0..rows).flat_map(|row| column(&transposed, rows, row)).collect();
+        if if takes_dots {
+            columns == 1
+        } else {
+            by_columns < by_rows
+        } {
+            let transposed: Values = (0..columns)
+                .flat_map(|at| graph.lanes(rows, |graph, row| entry(graph, row, at)))
+                .collect();
+            return (0..rows)
+                .flat_map(|row| column(&transposed, rows, row))
+                .collect();
         }
-        (0..rows).flat_map(|row| graph.lanes(columns, |graph, at| entry(graph, row, at))).collect()
+        (0..rows)
+            .flat_map(|row| graph.lanes(columns, |graph, at| entry(graph, row, at)))
+            .collect()
     }
 
     /// A `clip` that always runs is an instruction of its own. The others leave their least number in one cell.
@@ -104,7 +139,11 @@ impl Evaluator<'_> {
             let fault = self.unsupported("way to discard a pixel", span);
             return self.memory.store(DISCARD, fault);
         }
-        let tested: Values = values.iter().copied().filter(|&it| self.graph.range(it).low < 0.0).collect();
+        let tested: Values = values
+            .iter()
+            .copied()
+            .filter(|&it| self.graph.range(it).low < 0.0)
+            .collect();
         if self.nesting == 0 && self.depth == 0 {
             for vector in tested.chunks(4) {
                 let lanes: [_; 4] = std::array::from_fn(|lane| vector[lane.min(vector.len() - 1)]);
@@ -113,14 +152,28 @@ impl Evaluator<'_> {
             return;
         }
         let earlier = Some(self.known(DISCARD)).filter(|&it| it != Value::UNSET);
-        let certain = tested.iter().copied().find(|&it| self.graph.range(it).high < 0.0);
-        let least = certain.or_else(|| earlier.into_iter().chain(tested).reduce(|x, y| self.graph.min(x, y)));
+        let certain = tested
+            .iter()
+            .copied()
+            .find(|&it| self.graph.range(it).high < 0.0);
+        let least = certain.or_else(|| {
+            earlier
+                .into_iter()
+                .chain(tested)
+                .reduce(|x, y| self.graph.min(x, y))
+        });
         self.memory.store(DISCARD, least.unwrap_or(Value::UNSET));
     }
 
     pub(super) fn sample(&mut self, sample: &Sample, expr: &Expr) -> Outcome<Values> {
-        let (sampler, given) = (self.value(sample.sampler)?[0], self.value(sample.coordinates)?);
-        let (model, count) = (self.graph.model, usize::from(sample.dimension.coordinates()));
+        let (sampler, given) = (
+            self.value(sample.sampler)?[0],
+            self.value(sample.coordinates)?,
+        );
+        let (model, count) = (
+            self.graph.model,
+            usize::from(sample.dimension.coordinates()),
+        );
         let mut operands = self.coordinates(&given[..count]);
         let (opcode, last) = match sample.level {
             Level::Exact(level) => (Opcode::TexLdL, self.value(level)?[0]),
@@ -143,8 +196,9 @@ impl Evaluator<'_> {
             // A shadow map compares with z.
             operands[2] = given[2];
         } else if sample.projective {
-            let divided =
-                self.graph.lanes(count.max(2), |graph, lane| graph.divide(operands[lane], given[3]));
+            let divided = self.graph.lanes(count.max(2), |graph, lane| {
+                graph.divide(operands[lane], given[3])
+            });
             operands[..divided.len()].copy_from_slice(&divided);
         } else if count == 2 && given.len() > 2 {
             operands[2] = given[2];
@@ -154,12 +208,18 @@ impl Evaluator<'_> {
             _ if sample.offset != [0; 3] => Some("offsets in texels"),
             _ if sample.dimension == Dimension::Rect => Some("rectangle textures"),
             (_, Level::Compare(_) | Level::CompareAtZero(_)) => Some("comparing lookups"),
-            (Opcode::TexLdL, _) if !model.is_pixel() && !model.is_model_3() => Some("texture lookups"),
+            (Opcode::TexLdL, _) if !model.is_pixel() && !model.is_model_3() => {
+                Some("texture lookups")
+            }
             (Opcode::TexLdL, _) if !model.is_model_3() => Some("lookups at a given level"),
             (Opcode::TexLdD, _) if !model.has_gradients() => Some("gradient instructions"),
             _ => None,
         };
-        let dimension = if count < 3 { Dimension::D2 } else { sample.dimension };
+        let dimension = if count < 3 {
+            Dimension::D2
+        } else {
+            sample.dimension
+        };
         let mut texel = match missing {
             Some(what) => smallvec![self.unsupported(what, expr.span); 4],
             None => self.lookup(sampler, (dimension, opcode), &operands, expr.span)?,
@@ -174,7 +234,9 @@ impl Evaluator<'_> {
         let mut lanes = Values::from(given);
         if let [x] = *given {
             lanes.push(match self.graph[x].op {
-                Op::Input(register, 0) if !x.is_negated() => self.graph.node(Op::Input(register, 1), &[]),
+                Op::Input(register, 0) if !x.is_negated() => {
+                    self.graph.node(Op::Input(register, 1), &[])
+                }
                 _ => x,
             });
         }
@@ -195,19 +257,32 @@ impl Evaluator<'_> {
             let [first, second] =
                 [first, second].map(|side| with_stack(|| self.lookup(side, kind, operands, span)));
             let (first, second) = (first?, second?);
-            return Ok(self.graph.lanes(4, |graph, lane| graph.choose(test, first[lane], second[lane])));
+            return Ok(self.graph.lanes(4, |graph, lane| {
+                graph.choose(test, first[lane], second[lane])
+            }));
         }
         let Some(number) = self.graph.number(sampler) else {
-            let report =
-                Report::error("bytecode cannot change a sampler from one round of a loop to the next");
-            return Ok(smallvec![self.graph.invalid(report.at(span).help("mark the loop `[unroll]`")); 4]);
+            let report = Report::error(
+                "bytecode cannot change a sampler from one round of a loop to the next",
+            );
+            return Ok(
+                smallvec![self.graph.invalid(report.at(span).help("mark the loop `[unroll]`")); 4],
+            );
         };
         let Some(sampler) = Handle::from_component(number.into()) else {
             return Ok(smallvec![Value::ZERO; 4]);
         };
-        let texel =
-            self.graph.node(Op::Sample(Lookup { sampler, dimension: kind.0, opcode: kind.1 }), operands);
-        Ok(self.graph.lanes(4, |graph, lane| graph.node(Op::Part(lane as u8), &[texel])))
+        let texel = self.graph.node(
+            Op::Sample(Lookup {
+                sampler,
+                dimension: kind.0,
+                opcode: kind.1,
+            }),
+            operands,
+        );
+        Ok(self
+            .graph
+            .lanes(4, |graph, lane| graph.node(Op::Part(lane as u8), &[texel])))
     }
 }
 
@@ -225,13 +300,20 @@ fn length(graph: &mut Graph, vector: &[Value]) -> Value {
 
 fn cross(graph: &mut Graph, left: &[Value], right: &[Value]) -> Values {
     let term = |lane: usize, [x, y]: [usize; 2]| (left[(lane + x) % 3], right[(lane + y) % 3]);
-    let backward = graph.lanes(3, |graph, lane| graph.mul(term(lane, [2, 1]).0, term(lane, [2, 1]).1));
-    graph.lanes(3, |graph, lane| graph.mad(term(lane, [1, 2]).0, term(lane, [1, 2]).1, -backward[lane]))
+    let backward = graph.lanes(3, |graph, lane| {
+        graph.mul(term(lane, [2, 1]).0, term(lane, [2, 1]).1)
+    });
+    graph.lanes(3, |graph, lane| {
+        graph.mad(term(lane, [1, 2]).0, term(lane, [1, 2]).1, -backward[lane])
+    })
 }
 
 fn refract(graph: &mut Graph, ray: &[Value], normal: &[Value], ratio: Value) -> Values {
     let cosine = graph.dot(ray, normal);
-    let (sine_squared, ratio_squared) = (graph.mad(cosine, -cosine, Value::ONE), graph.mul(ratio, ratio));
+    let (sine_squared, ratio_squared) = (
+        graph.mad(cosine, -cosine, Value::ONE),
+        graph.mul(ratio, ratio),
+    );
     let rest = graph.mad(-sine_squared, ratio_squared, Value::ONE);
     let root = graph.sqrt(rest);
     let bend = graph.mad(cosine, ratio, root);
@@ -244,8 +326,10 @@ fn refract(graph: &mut Graph, ray: &[Value], normal: &[Value], ratio: Value) -> 
 
 fn determinant(graph: &mut Graph, matrix: &[Value], size: usize) -> Value {
     let cofactor = |column: usize| {
-        let minor: Values =
-            (size..size * size).filter(|at| at % size != column).map(|at| matrix[at]).collect();
+        let minor: Values = (size..size * size)
+            .filter(|at| at % size != column)
+            .map(|at| matrix[at])
+            .collect();
         determinant(graph, &minor, size - 1).negated_if(column % 2 == 1)
     };
     let cofactors: Values = match size {

@@ -23,7 +23,11 @@ pub(super) struct Moment {
 
 impl Memory {
     pub fn with_cell(value: Value) -> Self {
-        Self { cells: vec![value], lanes: vec![0], journal: Vec::new() }
+        Self {
+            cells: vec![value],
+            lanes: vec![0],
+            journal: Vec::new(),
+        }
     }
 
     /// Makes the cells of a variable. Those that `values` does not reach are unset.
@@ -31,7 +35,8 @@ impl Memory {
         let start = self.cells.len();
         module.for_each_leaf(ty, &mut |leaf| {
             let shape = leaf.shape();
-            self.lanes.extend((0..shape.components()).map(|at| (at % shape.columns()) as u8));
+            self.lanes
+                .extend((0..shape.components()).map(|at| (at % shape.columns()) as u8));
         });
         self.cells.extend(values);
         self.cells.resize(self.lanes.len(), Value::UNSET);
@@ -50,19 +55,29 @@ impl Memory {
     }
 
     pub fn store_all(&mut self, start: Address, values: &[Value]) {
-        (start..).zip(values).for_each(|(address, &value)| self.store(address, value));
+        (start..)
+            .zip(values)
+            .for_each(|(address, &value)| self.store(address, value));
     }
 
     pub fn now(&self) -> Moment {
-        Moment { cells: self.cells.len(), stores: self.journal.len() }
+        Moment {
+            cells: self.cells.len(),
+            stores: self.journal.len(),
+        }
     }
 
     /// Takes back the stores since a moment. Gives what they had left in the cells of that time, by address.
     pub fn undo(&mut self, moment: Moment) -> Vec<(Address, Value)> {
         let stores = self.journal.split_off(moment.stores);
         let lasting = stores.iter().filter(|(address, _)| *address < moment.cells);
-        let mut changes: Vec<_> = lasting.map(|&(address, _)| (address, self.cells[address])).collect();
-        stores.into_iter().rev().for_each(|(address, old)| self.cells[address] = old);
+        let mut changes: Vec<_> = lasting
+            .map(|&(address, _)| (address, self.cells[address]))
+            .collect();
+        stores
+            .into_iter()
+            .rev()
+            .for_each(|(address, old)| self.cells[address] = old);
         changes.sort_unstable();
         changes.dedup();
         changes.retain(|&(address, value)| self.cells[address] != value);
@@ -79,6 +94,8 @@ impl Memory {
     /// Splits sorted addresses into those of each vector.
     pub fn vectors<'s>(&self, addresses: &'s [Address]) -> Vec<&'s [Address]> {
         let start = |address: Address| address - usize::from(self.lanes[address]);
-        addresses.chunk_by(|&one, &next| start(one) == start(next)).collect()
+        addresses
+            .chunk_by(|&one, &next| start(one) == start(next))
+            .collect()
     }
 }

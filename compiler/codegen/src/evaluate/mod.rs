@@ -87,14 +87,20 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates the expression of a state.
     pub fn formula(mut self, expr: Id<Expr>) -> Result<Values, Report> {
-        self.initialize_statics().and_then(|()| self.value(expr)).map_err(|report| *report)
+        self.initialize_statics()
+            .and_then(|()| self.value(expr))
+            .map_err(|report| *report)
     }
 
     /// Statics get their cells before anything branches, so that stores to them are merged like any others.
     fn initialize_statics(&mut self) -> Outcome<()> {
         let module = self.module;
-        let statics =
-            || module.globals.iter().filter(|(_, global)| matches!(global.storage, Storage::Static(_)));
+        let statics = || {
+            module
+                .globals
+                .iter()
+                .filter(|(_, global)| matches!(global.storage, Storage::Static(_)))
+        };
         self.spend(module.globals.len() / 16)?;
         for (id, global) in statics() {
             let address = self.variable(global.ty)?;
@@ -112,8 +118,10 @@ impl<'a> Evaluator<'a> {
     fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.graph.work += steps;
         if self.graph.work > MAX_GENERATOR_STEPS {
-            let message = format!("writing a shader as bytecode is limited to {MAX_GENERATOR_STEPS} steps");
-            let report = Report::error(message).label(self.span, "its calls and loops expand to more");
+            let message =
+                format!("writing a shader as bytecode is limited to {MAX_GENERATOR_STEPS} steps");
+            let report =
+                Report::error(message).label(self.span, "its calls and loops expand to more");
             return Err(report.into());
         }
         Ok(())
@@ -121,6 +129,7 @@ impl<'a> Evaluator<'a> {
 
     /// Stands for the result of something that the model cannot do.
     fn unsupported(&mut self, what: &str, span: Span) -> Value {
-        self.graph.invalid(Report::error(format!("{} has no {what}", self.graph.model.name)).at(span))
+        self.graph
+            .invalid(Report::error(format!("{} has no {what}", self.graph.model.name)).at(span))
     }
 }

@@ -22,7 +22,9 @@ pub(super) struct Place {
 
 impl Place {
     fn offset(&self, component: usize) -> usize {
-        self.picks.as_ref().map_or(component, |picks| picks[component].into())
+        self.picks
+            .as_ref()
+            .map_or(component, |picks| picks[component].into())
     }
 
     fn addresses(&self, start: Address) -> impl Iterator<Item = Address> {
@@ -32,10 +34,18 @@ impl Place {
     /// The parts of some length that begin at these components.
     fn narrow(self, firsts: impl Iterator<Item = usize> + Clone, length: usize) -> Self {
         let of = |&start: &Address| {
-            firsts.clone().map(|first| start + self.offset(first)).collect::<SmallVec<[_; 1]>>()
+            firsts
+                .clone()
+                .map(|first| start + self.offset(first))
+                .collect::<SmallVec<[_; 1]>>()
         };
         // Only a vector is picked from, so any part of a swizzle is one component.
-        Self { starts: self.starts.iter().flat_map(of).collect(), picks: None, length, ..self }
+        Self {
+            starts: self.starts.iter().flat_map(of).collect(),
+            picks: None,
+            length,
+            ..self
+        }
     }
 }
 
@@ -48,8 +58,10 @@ impl Evaluator<'_> {
 
     pub(super) fn place(&mut self, id: Id<Expr>) -> Outcome<Place> {
         let (module, expr) = (self.module, &self.module.expressions[id]);
-        let (length, columns) =
-            (module.components(expr.ty), expr.ty.numeric().map_or(4, |it| it.1.columns()));
+        let (length, columns) = (
+            module.components(expr.ty),
+            expr.ty.numeric().map_or(4, |it| it.1.columns()),
+        );
         let whole = |start| Place {
             starts: smallvec![start],
             indices: SmallVec::new(),
@@ -58,11 +70,16 @@ impl Evaluator<'_> {
             columns,
         };
         let place = match expr.kind {
-            ExprKind::Local(local) if local.index() < self.frame.len() => whole(self.frame[local.index()]),
+            ExprKind::Local(local) if local.index() < self.frame.len() => {
+                whole(self.frame[local.index()])
+            }
             ExprKind::Global(global) => whole(self.global(global)?),
             ExprKind::Member(base, member) => {
-                let first =
-                    module.part_offset(module.expressions[base].ty, member as usize, Module::components);
+                let first = module.part_offset(
+                    module.expressions[base].ty,
+                    member as usize,
+                    Module::components,
+                );
                 with_stack(|| self.place(base))?.narrow(first..=first, length)
             }
             ExprKind::Index(base, index) => {
@@ -75,7 +92,8 @@ impl Evaluator<'_> {
                     }
                     Some(at) => {
                         if at >= 0 {
-                            self.overrun = Some(self.overrun.map_or(self.nesting, |it| it.min(self.nesting)));
+                            self.overrun =
+                                Some(self.overrun.map_or(self.nesting, |it| it.min(self.nesting)));
                         }
                         whole(self.variable(expr.ty)?)
                     }
@@ -88,8 +106,15 @@ impl Evaluator<'_> {
             }
             ExprKind::Swizzle(base, ref picks) => {
                 let place = with_stack(|| self.place(base))?;
-                let picks = picks.iter().map(|&pick| place.offset(pick.into()) as u8).collect();
-                Place { picks: Some(picks), length, ..place }
+                let picks = picks
+                    .iter()
+                    .map(|&pick| place.offset(pick.into()) as u8)
+                    .collect();
+                Place {
+                    picks: Some(picks),
+                    length,
+                    ..place
+                }
             }
             _ => {
                 let value = self.value(id)?;
@@ -114,16 +139,29 @@ impl Evaluator<'_> {
         let global = &self.module.globals[id];
         let values: Values = match &global.storage {
             Storage::Constant(numbers) => self.literals(numbers),
-            &Storage::Uniform { parameter, ref objects, .. } => {
-                let is_free = !self.is_shader || !self.parameters.is_pinned(parameter, self.graph.model);
+            &Storage::Uniform {
+                parameter,
+                ref objects,
+                ..
+            } => {
+                let is_free =
+                    !self.is_shader || !self.parameters.is_pinned(parameter, self.graph.model);
                 let mut cells = self.parameters.layout(parameter).float_cells().into_iter();
                 let (mut objects, mut values) = (self.literals(objects).into_iter(), Values::new());
                 self.module.for_each_leaf(global.ty, &mut |leaf| {
-                    let Some((scalar, shape)) = leaf.numeric() else { return values.extend(objects.next()) };
-                    values.extend(cells.by_ref().take(shape.components()).map(|(register, lane)| {
-                        let cell = Cell { bank: Bank::Parameter(parameter), register, lane };
-                        self.graph.parameter(cell, range_of(scalar), is_free)
-                    }));
+                    let Some((scalar, shape)) = leaf.numeric() else {
+                        return values.extend(objects.next());
+                    };
+                    values.extend(cells.by_ref().take(shape.components()).map(
+                        |(register, lane)| {
+                            let cell = Cell {
+                                bank: Bank::Parameter(parameter),
+                                register,
+                                lane,
+                            };
+                            self.graph.parameter(cell, range_of(scalar), is_free)
+                        },
+                    ));
                 });
                 values
             }
@@ -138,15 +176,23 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn literals(&mut self, numbers: &[f64]) -> Values {
-        numbers.iter().map(|&number| self.graph.literal(number as f32)).collect()
+        numbers
+            .iter()
+            .map(|&number| self.graph.literal(number as f32))
+            .collect()
     }
 
     pub(super) fn load(&mut self, place: &Place) -> Values {
-        let addresses = place.starts.iter().flat_map(|&start| place.addresses(start));
+        let addresses = place
+            .starts
+            .iter()
+            .flat_map(|&start| place.addresses(start));
         let mut values: Values = addresses.map(|address| self.known(address)).collect();
         for &(index, count) in place.indices.iter().rev() {
             let arrays = values.chunks((count * place.length).max(1));
-            values = arrays.flat_map(|array| self.element(array, index, place)).collect();
+            values = arrays
+                .flat_map(|array| self.element(array, index, place))
+                .collect();
         }
         values
     }
@@ -160,17 +206,34 @@ impl Evaluator<'_> {
         for &(index, count) in &place.indices {
             let whole = self.graph.floor(index);
             let distances = self.distances(whole, count);
-            let misses: Vec<_> = distances.iter().map(|&distance| self.graph.is_nonzero(distance)).collect();
-            let pairs = conditions.iter().flat_map(|&outer| misses.iter().map(move |&miss| (outer, miss)));
-            conditions = pairs.map(|(outer, miss)| self.graph.select(miss, Value::ZERO, outer)).collect();
+            let misses: Vec<_> = distances
+                .iter()
+                .map(|&distance| self.graph.is_nonzero(distance))
+                .collect();
+            let pairs = conditions
+                .iter()
+                .flat_map(|&outer| misses.iter().map(move |&miss| (outer, miss)));
+            conditions = pairs
+                .map(|(outer, miss)| self.graph.select(miss, Value::ZERO, outer))
+                .collect();
         }
         for (&start, condition) in place.starts.iter().zip(conditions) {
             let addresses: Vec<_> = place.addresses(start).collect();
-            for (addresses, new) in addresses.chunks(place.columns).zip(values.chunks(place.columns)) {
-                let old: Values = addresses.iter().map(|&address| self.known(address)).collect();
-                let chosen =
-                    self.graph.lanes(old.len(), |graph, lane| graph.select(condition, new[lane], old[lane]));
-                addresses.iter().zip(chosen).for_each(|(&address, value)| self.memory.store(address, value));
+            for (addresses, new) in addresses
+                .chunks(place.columns)
+                .zip(values.chunks(place.columns))
+            {
+                let old: Values = addresses
+                    .iter()
+                    .map(|&address| self.known(address))
+                    .collect();
+                let chosen = self.graph.lanes(old.len(), |graph, lane| {
+                    graph.select(condition, new[lane], old[lane])
+                });
+                addresses
+                    .iter()
+                    .zip(chosen)
+                    .for_each(|(&address, value)| self.memory.store(address, value));
             }
         }
     }
@@ -178,8 +241,9 @@ impl Evaluator<'_> {
     /// An index less each number from 0 on, computed four at a time.
     fn distances(&mut self, index: Value, count: usize) -> Vec<Value> {
         let four = |first: usize| {
-            self.graph
-                .lanes((count - first).min(4), |graph, lane| graph.offset(index, -((first + lane) as f32)))
+            self.graph.lanes((count - first).min(4), |graph, lane| {
+                graph.offset(index, -((first + lane) as f32))
+            })
         };
         (0..count).step_by(4).flat_map(four).collect()
     }
@@ -191,44 +255,69 @@ impl Evaluator<'_> {
         }
         let zeros = vec![Value::ZERO; place.length];
         let distances = self.distances(index, array.len() / place.length + 1);
-        array.chunks(place.length).chain([&zeros[..]]).zip(distances).fold(
-            zeros[..].into(),
-            |chosen, (element, distance)| {
-                let rows = element.chunks(place.columns).zip(chosen.chunks(place.columns));
+        array
+            .chunks(place.length)
+            .chain([&zeros[..]])
+            .zip(distances)
+            .fold(zeros[..].into(), |chosen, (element, distance)| {
+                let rows = element
+                    .chunks(place.columns)
+                    .zip(chosen.chunks(place.columns));
                 rows.flat_map(|(new, old)| {
-                    self.graph.lanes(new.len(), |graph, lane| graph.choose(distance, new[lane], old[lane]))
+                    self.graph.lanes(new.len(), |graph, lane| {
+                        graph.choose(distance, new[lane], old[lane])
+                    })
                 })
                 .collect()
-            },
-        )
+            })
     }
 
     fn addressed(&mut self, array: &[Value], index: Value, place: &Place) -> Option<Values> {
         if self.graph.model.is_pixel() || array.len() <= place.length {
             return None;
         }
-        let (cells, stride, base) = self.spaced(array, place.length).or_else(|| self.table(array, place))?;
+        let (cells, stride, base) = self
+            .spaced(array, place.length)
+            .or_else(|| self.table(array, place))?;
         let whole = self.graph.floor(index);
         let offset = self.graph.scale(whole, stride as f32);
         let address = self.graph.add(offset, base);
         let read = |(at, cell): (usize, Cell)| {
-            let is_whole = array[at..].iter().step_by(place.length).all(|&it| self.graph.range(it).is_whole);
+            let is_whole = array[at..]
+                .iter()
+                .step_by(place.length)
+                .all(|&it| self.graph.range(it).is_whole);
             let value = self.graph.node(Op::Constant(cell), &[address]);
-            self.graph.narrowed(value, if is_whole { Range::WHOLE } else { Range::ANY })
+            self.graph
+                .narrowed(value, if is_whole { Range::WHOLE } else { Range::ANY })
         };
         Some(cells.into_iter().enumerate().map(read).collect())
     }
 
     /// For an array that lies evenly in constant registers: its first element's cells, its stride and its address.
     fn spaced(&self, array: &[Value], length: usize) -> Option<(Vec<Cell>, u32, Value)> {
-        let address = |value: Value| self.graph[value].operands.first().copied().unwrap_or(Value::ZERO);
+        let address = |value: Value| {
+            self.graph[value]
+                .operands
+                .first()
+                .copied()
+                .unwrap_or(Value::ZERO)
+        };
         let cell = |&value: &Value| match self.graph[value].op {
-            Op::Constant(cell) if !value.is_negated() && address(value) == address(array[0]) => Some(cell),
+            Op::Constant(cell) if !value.is_negated() && address(value) == address(array[0]) => {
+                Some(cell)
+            }
             _ => None,
         };
         let cells: Vec<_> = array.iter().map(cell).collect::<Option<_>>()?;
         let stride = cells[length].register.checked_sub(cells[0].register)?;
-        let follows = |(one, next): (&Cell, &Cell)| *next == Cell { register: one.register + stride, ..*one };
+        let follows = |(one, next): (&Cell, &Cell)| {
+            *next
+                == Cell {
+                    register: one.register + stride,
+                    ..*one
+                }
+        };
         cells
             .iter()
             .zip(&cells[length..])
@@ -238,16 +327,27 @@ impl Evaluator<'_> {
 
     /// The same for an array of literals, which is given registers.
     fn table(&mut self, array: &[Value], place: &Place) -> Option<(Vec<Cell>, u32, Value)> {
-        let numbers: Vec<_> = array.iter().map(|&value| self.graph.number(value)).collect::<Option<_>>()?;
+        let numbers: Vec<_> = array
+            .iter()
+            .map(|&value| self.graph.number(value))
+            .collect::<Option<_>>()?;
         let row = |row: &[f32]| std::array::from_fn(|lane| row.get(lane).copied().unwrap_or(0.0));
-        let table: Vec<_> =
-            numbers.chunks(place.length).flat_map(|it| it.chunks(place.columns)).map(row).collect();
+        let table: Vec<_> = numbers
+            .chunks(place.length)
+            .flat_map(|it| it.chunks(place.columns))
+            .map(row)
+            .collect();
         let tables = &mut self.graph.tables;
         self.graph.work += tables.len();
-        let bank = Bank::Table(tables.iter().position(|known| *known == table).unwrap_or_else(|| {
-            tables.push(table);
-            tables.len() - 1
-        }));
+        let bank = Bank::Table(
+            tables
+                .iter()
+                .position(|known| *known == table)
+                .unwrap_or_else(|| {
+                    tables.push(table);
+                    tables.len() - 1
+                }),
+        );
         let cell = |at: usize| Cell {
             bank,
             register: (at / place.columns) as u32,

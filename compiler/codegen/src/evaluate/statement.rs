@@ -24,7 +24,11 @@ impl Evaluator<'_> {
         construct: Construct,
         run: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
-        self.constructs.push((construct, self.memory.allocate(self.module, Type::BOOL, &[Value::ZERO])));
+        self.constructs.push((
+            construct,
+            self.memory
+                .allocate(self.module, Type::BOOL, &[Value::ZERO]),
+        ));
         let outcome = run(self);
         self.constructs.pop();
         outcome
@@ -32,7 +36,10 @@ impl Evaluator<'_> {
 
     /// The cell that says whether the innermost construct is being left.
     pub(super) fn flag(&self) -> Address {
-        self.constructs.last().expect("statements stand in a function").1
+        self.constructs
+            .last()
+            .expect("statements stand in a function")
+            .1
     }
 
     pub(super) fn leave(&mut self, target: Construct) {
@@ -51,7 +58,12 @@ impl Evaluator<'_> {
             let has_jumped = self.known(self.flag());
             if has_jumped != Value::ZERO {
                 // The code that led to the jump sinks into this branch, so it counts toward its size.
-                return self.fork(has_jumped, (None, before), |_| Ok(()), |this| this.block(rest));
+                return self.fork(
+                    has_jumped,
+                    (None, before),
+                    |_| Ok(()),
+                    |this| this.block(rest),
+                );
             }
             block = rest;
         }
@@ -74,9 +86,15 @@ impl Evaluator<'_> {
             }
             Statement::Evaluate(expr) => drop(self.value(*expr)?),
             Statement::Block(block) => self.block(block)?,
-            Statement::If { condition, accept, reject } => {
-                let (holds, hint) =
-                    (self.value(*condition)?[0], self.module.branch_hints.get(condition).copied());
+            Statement::If {
+                condition,
+                accept,
+                reject,
+            } => {
+                let (holds, hint) = (
+                    self.value(*condition)?[0],
+                    self.module.branch_hints.get(condition).copied(),
+                );
                 self.fork(
                     holds,
                     (hint, self.graph.tally),
@@ -88,13 +106,21 @@ impl Evaluator<'_> {
             Statement::Switch { selector, cases } => {
                 let selector = self.value(*selector)?[0];
                 let default = cases.iter().find(|case| case.labels.contains(&None));
-                self.within(Construct::Breakable, |this| this.switch(selector, cases, default))?;
+                self.within(Construct::Breakable, |this| {
+                    this.switch(selector, cases, default)
+                })?;
             }
             Statement::Break => self.leave(Construct::Breakable),
             Statement::Continue => self.leave(Construct::Round),
             Statement::Return(value) => {
-                let value = value.map(|value| self.value(value)).transpose()?.unwrap_or_default();
-                self.memory.store_all(*self.frame.last().expect("a frame ends with the result"), &value);
+                let value = value
+                    .map(|value| self.value(value))
+                    .transpose()?
+                    .unwrap_or_default();
+                self.memory.store_all(
+                    *self.frame.last().expect("a frame ends with the result"),
+                    &value,
+                );
                 self.leave(Construct::Function);
             }
             Statement::Discard(span) => self.clip(&[-Value::ONE], *span),
@@ -103,14 +129,24 @@ impl Evaluator<'_> {
     }
 
     fn switch(&mut self, selector: Value, cases: &[Case], default: Option<&Case>) -> Outcome<()> {
-        let [case, rest @ ..] = cases else { return default.map_or(Ok(()), |case| self.block(&case.body)) };
+        let [case, rest @ ..] = cases else {
+            return default.map_or(Ok(()), |case| self.block(&case.body));
+        };
         let mut matches = Value::ZERO;
         for &label in case.labels.iter().flatten() {
             let label = self.graph.literal(label as f32);
-            let equals = self.graph.binary(BinaryOp::Equal, selector, label, true).unwrap_or(Value::ZERO);
+            let equals = self
+                .graph
+                .binary(BinaryOp::Equal, selector, label, true)
+                .unwrap_or(Value::ZERO);
             matches = self.graph.select(equals, Value::ONE, matches);
         }
         let others = |this: &mut Self| with_stack(|| this.switch(selector, rest, default));
-        self.fork(matches, (None, self.graph.tally), |this| this.block(&case.body), others)
+        self.fork(
+            matches,
+            (None, self.graph.tally),
+            |this| this.block(&case.body),
+            others,
+        )
     }
 }

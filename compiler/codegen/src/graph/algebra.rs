@@ -23,9 +23,9 @@ impl Op {
             (Self::Min, [x, y]) => x.min(*y),
             (Self::Max, [x, y]) => x.max(*y),
             (Self::Choose, [test, x, y]) => *if *test >= 0.0 { x } else { y },
-            (Self::Dot, _) => {
-                std::iter::zip(operands, &operands[operands.len() / 2..]).map(|(x, y)| x * y).sum()
-            }
+            (Self::Dot, _) => std::iter::zip(operands, &operands[operands.len() / 2..])
+                .map(|(x, y)| x * y)
+                .sum(),
             _ => return None,
         };
         Some(number)
@@ -35,18 +35,26 @@ impl Op {
 impl Graph {
     /// Bytecode has no use for an infinity or a NaN.
     pub fn literal(&mut self, number: f32) -> Value {
-        let size = if number.is_nan() { 0.0 } else { number.abs().min(f32::MAX) };
-        self.node(Op::Literal(size.to_bits()), &[]).negated_if(number < 0.0)
+        let size = if number.is_nan() {
+            0.0
+        } else {
+            number.abs().min(f32::MAX)
+        };
+        self.node(Op::Literal(size.to_bits()), &[])
+            .negated_if(number < 0.0)
     }
 
     /// An operation that has no simplification but folding.
     pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.folded(op, operands).unwrap_or_else(|| self.node(op, operands))
+        self.folded(op, operands)
+            .unwrap_or_else(|| self.node(op, operands))
     }
 
     fn folded(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
-        let numbers: smallvec::SmallVec<[_; 8]> =
-            operands.iter().map(|&it| self.number(it)).collect::<Option<_>>()?;
+        let numbers: smallvec::SmallVec<[_; 8]> = operands
+            .iter()
+            .map(|&it| self.number(it))
+            .collect::<Option<_>>()?;
         Some(self.literal(op.fold(&numbers)?))
     }
 
@@ -57,19 +65,28 @@ impl Graph {
     }
 
     fn fixed_last(&self, x: Value, y: Value) -> (Value, Value) {
-        if self[x].class < self[y].class { (y, x) } else { (x, y) }
+        if self[x].class < self[y].class {
+            (y, x)
+        } else {
+            (x, y)
+        }
     }
 
     /// The operands of a varying `x + k` or `x * k`, where `k` and another operand can be computed beforehand.
     fn with_fixed(&self, op: Op, value: Value, other: Value) -> Option<[Value; 2]> {
         let operands = self.operands_of(op, value)?;
-        (!self.is_fixed(value) && self.is_fixed(operands[1]) && self.is_fixed(other)).then_some(operands)
+        (!self.is_fixed(value) && self.is_fixed(operands[1]) && self.is_fixed(other))
+            .then_some(operands)
     }
 
     /// The operands of a choice, with the value's sign on both sides.
     pub fn as_choice(&self, value: Value) -> Option<[Value; 3]> {
         let [test, x, y] = self.operands_of(Op::Choose, value)?;
-        Some([test, x.negated_if(value.is_negated()), y.negated_if(value.is_negated())])
+        Some([
+            test,
+            x.negated_if(value.is_negated()),
+            y.negated_if(value.is_negated()),
+        ])
     }
 
     fn choice_of_literals(&self, value: Value) -> Option<(Value, [f32; 2])> {
@@ -80,7 +97,8 @@ impl Graph {
     /// Does arithmetic with a literal on both sides of a choice between literals.
     fn within_choice(&mut self, op: Op, choice: Value, other: Value) -> Option<Value> {
         let ((test, sides), other) = self.choice_of_literals(choice).zip(self.number(other))?;
-        let [x, y] = [op.fold(&[sides[0], other])?, op.fold(&[sides[1], other])?].map(|it| self.literal(it));
+        let [x, y] =
+            [op.fold(&[sides[0], other])?, op.fold(&[sides[1], other])?].map(|it| self.literal(it));
         Some(self.choose(test, x, y))
     }
 
@@ -94,7 +112,9 @@ impl Graph {
         match self.number(y) {
             Some(0.0) if !pads => x,
             _ if x == -y => Value::ZERO,
-            _ => self.within_choice(Op::Add, x, y).unwrap_or_else(|| self.commutative(Op::Add, x, y)),
+            _ => self
+                .within_choice(Op::Add, x, y)
+                .unwrap_or_else(|| self.commutative(Op::Add, x, y)),
         }
     }
 
@@ -109,7 +129,9 @@ impl Graph {
             Some(0.0) if !pads => Value::ZERO,
             Some(1.0) if !pads => x,
             Some(-1.0) if !pads => -x,
-            _ => self.within_choice(Op::Mul, x, y).unwrap_or_else(|| self.commutative(Op::Mul, x, y)),
+            _ => self
+                .within_choice(Op::Mul, x, y)
+                .unwrap_or_else(|| self.commutative(Op::Mul, x, y)),
         }
     }
 
@@ -129,7 +151,9 @@ impl Graph {
     }
 
     pub fn rcp(&mut self, x: Value) -> Value {
-        let inverse = self.operands_of(Op::Rcp, x).map(|[inner]| inner.negated_if(x.is_negated()));
+        let inverse = self
+            .operands_of(Op::Rcp, x)
+            .map(|[inner]| inner.negated_if(x.is_negated()));
         inverse.unwrap_or_else(|| self.apply(Op::Rcp, &[x]))
     }
 
@@ -143,7 +167,11 @@ impl Graph {
     }
 
     pub fn frac(&mut self, x: Value) -> Value {
-        if self.range(x).is_whole { Value::ZERO } else { self.apply(Op::Frac, &[x]) }
+        if self.range(x).is_whole {
+            Value::ZERO
+        } else {
+            self.apply(Op::Frac, &[x])
+        }
     }
 
     pub fn saturate(&mut self, x: Value) -> Value {
@@ -155,7 +183,9 @@ impl Graph {
             return self.min(positive, Value::ONE);
         }
         match (self[x].op, &self[x].operands[..]) {
-            (Op::Max, &[inner, Value::ZERO]) | (Op::Min, &[inner, Value::ONE]) if !x.is_negated() => {
+            (Op::Max, &[inner, Value::ZERO]) | (Op::Min, &[inner, Value::ONE])
+                if !x.is_negated() =>
+            {
                 self.saturate(inner)
             }
             _ => self.apply(Op::Saturate, &[x]),
@@ -167,7 +197,9 @@ impl Graph {
         match (self.range(x), self.range(y)) {
             (own, other) if x == y || own.high <= other.low => x,
             (own, other) if other.high <= own.low => y,
-            (own, _) if y == Value::ONE && own.low >= 0.0 && self.model.can_saturate() => self.saturate(x),
+            (own, _) if y == Value::ONE && own.low >= 0.0 && self.model.can_saturate() => {
+                self.saturate(x)
+            }
             _ => self.commutative(Op::Min, x, y),
         }
     }
@@ -177,7 +209,9 @@ impl Graph {
         match (self.range(x), self.range(y)) {
             (own, other) if x == y || own.low >= other.high => x,
             (own, other) if other.low >= own.high => y,
-            (own, _) if y == Value::ZERO && own.high <= 1.0 && self.model.can_saturate() => self.saturate(x),
+            (own, _) if y == Value::ZERO && own.high <= 1.0 && self.model.can_saturate() => {
+                self.saturate(x)
+            }
             _ => self.commutative(Op::Max, x, y),
         }
     }
@@ -240,7 +274,10 @@ impl Graph {
 
     /// The two sides of a test for `difference >= 0`.
     pub fn sides(&self, difference: Value) -> [Value; 2] {
-        match self.operands_of(Op::Add, difference).filter(|_| !self.is_fixed(difference)) {
+        match self
+            .operands_of(Op::Add, difference)
+            .filter(|_| !self.is_fixed(difference))
+        {
             Some([x, y]) if difference.is_negated() => [-x, y],
             Some([x, y]) => [x, -y],
             // An instruction reads only one constant register.

@@ -12,26 +12,41 @@ pub(crate) fn combine(mut graph: Graph, roots: &mut [Value]) -> Graph {
     let needed = groups(&graph, &uses, |value| {
         matches!(graph[value].op, Op::Add | Op::Mul) && !is_padding(&graph, value)
     });
-    graph = rebuild(graph, roots, &uses, |old, new, value, operands| match (old[value].op, operands) {
-        (Op::Choose, &[test, x, y]) if !new.model.is_pixel() => Some(blend(new, test, x, y)),
-        _ if !is_padding(old, value) || needed.contains(&group(old, value)) => None,
-        (Op::Add, &[x, y]) => Some(new.add(x, y)),
-        (_, _) => Some(new.mul(operands[0], operands[1])),
+    graph = rebuild(graph, roots, &uses, |old, new, value, operands| {
+        match (old[value].op, operands) {
+            (Op::Choose, &[test, x, y]) if !new.model.is_pixel() => Some(blend(new, test, x, y)),
+            _ if !is_padding(old, value) || needed.contains(&group(old, value)) => None,
+            (Op::Add, &[x, y]) => Some(new.add(x, y)),
+            (_, _) => Some(new.mul(operands[0], operands[1])),
+        }
     });
 
     let uses = graph.uses(roots);
     let mut other_uses = uses.clone();
     for sum in live(&uses).filter(|&value| graph[value].op == Op::Add) {
-        graph[sum].operands.iter().for_each(|term| other_uses[term.node()] -= 1);
+        graph[sum]
+            .operands
+            .iter()
+            .for_each(|term| other_uses[term.node()] -= 1);
     }
     // The lanes of a product are fused together or not at all.
-    let products = live(&uses).filter(|&value| graph[value].op == Op::Mul).collect();
+    let products = live(&uses)
+        .filter(|&value| graph[value].op == Op::Mul)
+        .collect();
     let is_needed = |pack: &Pack| pack.iter().any(|product| other_uses[product.node()] > 0);
-    let kept: FxHashSet<_> =
-        packs(&graph, products, |_| true).into_iter().filter(is_needed).flatten().collect();
+    let kept: FxHashSet<_> = packs(&graph, products, |_| true)
+        .into_iter()
+        .filter(is_needed)
+        .flatten()
+        .collect();
     rebuild(graph, roots, &uses, |old, new, value, operands| {
         let [first, second] = old.operands_of(Op::Add, value)?;
-        [(first, operands[0], operands[1]), (second, operands[1], operands[0])].into_iter().find_map(
+        [
+            (first, operands[0], operands[1]),
+            (second, operands[1], operands[0]),
+        ]
+        .into_iter()
+        .find_map(
             |(written, term, other)| match (new[term].op, &new[term].operands[..]) {
                 _ if new.is_fixed(term) || old[written].depth != old[value].depth => None,
                 (Op::Mul, &[x, y]) if !kept.contains(&written.unsigned()) => {
@@ -48,16 +63,24 @@ pub(crate) fn combine(mut graph: Graph, roots: &mut [Value]) -> Graph {
 }
 
 fn live(uses: &[u32]) -> impl Iterator<Item = Value> {
-    (0..uses.len()).filter(|&node| uses[node] > 0).map(Value::of)
+    (0..uses.len())
+        .filter(|&node| uses[node] > 0)
+        .map(Value::of)
 }
 
 fn group(graph: &Graph, value: Value) -> Origin {
-    Origin { lane: 0, ..graph[value].origin }
+    Origin {
+        lane: 0,
+        ..graph[value].origin
+    }
 }
 
 /// The groups of lanes in which some live node passes a test.
 fn groups(graph: &Graph, uses: &[u32], test: impl Fn(Value) -> bool) -> FxHashSet<Origin> {
-    live(uses).filter(|&value| test(value)).map(|value| group(graph, value)).collect()
+    live(uses)
+        .filter(|&value| test(value))
+        .map(|value| group(graph, value))
+        .collect()
 }
 
 fn is_padding(graph: &Graph, value: Value) -> bool {
@@ -77,7 +100,11 @@ fn blend(graph: &mut Graph, test: Value, x: Value, y: Value) -> Value {
         let weight = graph.choose(test, Value::ONE, Value::ZERO);
         return graph.lerp(y, x, weight);
     }
-    let (op, from, to) = if x == Value::ZERO { (Op::Below, x, y) } else { (Op::AtLeast, y, x) };
+    let (op, from, to) = if x == Value::ZERO {
+        (Op::Below, x, y)
+    } else {
+        (Op::AtLeast, y, x)
+    };
     let weight = graph.node(op, &graph.sides(test));
     graph.lerp(from, to, weight)
 }
@@ -90,19 +117,32 @@ fn rebuild(
     rule: impl Fn(&Graph, &mut Graph, Value, &[Value]) -> Option<Value>,
 ) -> Graph {
     let mut new = Graph::new(old.model, old.tactics);
-    (new.tables, new.faults) = (std::mem::take(&mut old.tables), std::mem::take(&mut old.faults));
+    (new.tables, new.faults) = (
+        std::mem::take(&mut old.tables),
+        std::mem::take(&mut old.faults),
+    );
     new.work = old.work;
     let mut copies: Vec<_> = (0..old.len()).map(Value::of).collect();
-    let copy_of = |copies: &[Value], value: Value| copies[value.node()].negated_if(value.is_negated());
+    let copy_of =
+        |copies: &[Value], value: Value| copies[value.node()].negated_if(value.is_negated());
     for value in live(uses).filter(|&value| value > Value::ANY) {
         let node = &old[value];
-        let operands: Values = node.operands.iter().map(|&operand| copy_of(&copies, operand)).collect();
+        let operands: Values = node
+            .operands
+            .iter()
+            .map(|&operand| copy_of(&copies, operand))
+            .collect();
         (new.serial, new.lane) = (node.origin.serial, Some(node.origin.lane));
-        let replaced =
-            if node.class == Class::Varying { rule(&old, &mut new, value, &operands) } else { None };
+        let replaced = if node.class == Class::Varying {
+            rule(&old, &mut new, value, &operands)
+        } else {
+            None
+        };
         let copy = replaced.unwrap_or_else(|| new.classed(node.op, &operands, node.class));
         copies[value.node()] = new.narrowed(copy, node.range);
     }
-    roots.iter_mut().for_each(|root| *root = copy_of(&copies, *root));
+    roots
+        .iter_mut()
+        .for_each(|root| *root = copy_of(&copies, *root));
     new
 }

@@ -7,7 +7,14 @@ use fxport_ir::{BinaryOp, Math, Scalar};
 use super::{Bank, Class, Graph, Op, Range, Value, Values};
 
 /// Each polynomial's coefficients, from the highest power. The cosine is in x², from -π to π, as fxc has it.
-const COSINE: [f32; 6] = [-2.523_985e-7, 2.476_09e-5, -0.001_388_839_7, 0.041_666_64, -0.5, 1.0];
+const COSINE: [f32; 6] = [
+    -2.523_985e-7,
+    2.476_09e-5,
+    -0.001_388_839_7,
+    0.041_666_64,
+    -0.5,
+    1.0,
+];
 /// Abramowitz and Stegun's 4.4.45: `acos(x) / sqrt(1 - x)`, from 0 to 1.
 const ARC_COSINE: [f32; 4] = [-0.018_729_3, 0.074_261, -0.212_114_4, 1.570_728_8];
 /// Their 4.4.47: `atan(x) / x` in x², from 0 to 1.
@@ -54,7 +61,11 @@ impl Graph {
             BinaryOp::Equal | BinaryOp::NotEqual => {
                 let difference = self.add(x, -y);
                 let differs = self.is_nonzero(difference);
-                if op == BinaryOp::Equal { self.not(differs) } else { differs }
+                if op == BinaryOp::Equal {
+                    self.not(differs)
+                } else {
+                    differs
+                }
             }
             BinaryOp::And => self.select(x, y, Value::ZERO),
             BinaryOp::Or => self.select(x, Value::ONE, y),
@@ -161,7 +172,14 @@ impl Graph {
     pub fn floor(&mut self, x: Value) -> Value {
         let (fraction, Range { low, high, .. }) = (self.frac(x), self.range(x));
         let floor = self.add(x, -fraction);
-        self.narrowed(floor, Range { low: low.floor(), high: high.floor(), is_whole: true })
+        self.narrowed(
+            floor,
+            Range {
+                low: low.floor(),
+                high: high.floor(),
+                is_whole: true,
+            },
+        )
     }
 
     fn trunc(&mut self, x: Value) -> Value {
@@ -194,7 +212,11 @@ impl Graph {
             Some(0.5) => self.sqrt(base),
             Some(power) if Math::multiplies_out(power.into(), width) => {
                 let product = self.whole_power(base, power.abs() as u32);
-                if power < 0.0 { self.rcp(product) } else { product }
+                if power < 0.0 {
+                    self.rcp(product)
+                } else {
+                    product
+                }
             }
             // In vs_1_1, `log` and `exp` take ten slots each.
             Some(power @ 1.0..=1024.0) if power.fract() == 0.0 && self.model.is_model_1() => {
@@ -207,14 +229,24 @@ impl Graph {
                 let product = self.mul(logarithm, exponent);
                 self.apply(Op::Exp2, &[product])
             }
-            _ => self.node(Op::Pow, &[self.operands_of(Op::Abs, base).map_or(base, |[it]| it), exponent]),
+            _ => self.node(
+                Op::Pow,
+                &[
+                    self.operands_of(Op::Abs, base).map_or(base, |[it]| it),
+                    exponent,
+                ],
+            ),
         }
     }
 
     fn whole_power(&mut self, base: Value, power: u32) -> Value {
         (0..power.ilog2()).rev().fold(base, |product, bit| {
             let square = self.mul(product, product);
-            if power >> bit & 1 == 1 { self.mul(square, base) } else { square }
+            if power >> bit & 1 == 1 {
+                self.mul(square, base)
+            } else {
+                square
+            }
         })
     }
 
@@ -223,7 +255,8 @@ impl Graph {
         if from == to {
             from
         } else if self.is_fixed(weight)
-            && (from_is_fixed != to_is_fixed || self.number(weight).is_some_and(|it| it.fract() == 0.0))
+            && (from_is_fixed != to_is_fixed
+                || self.number(weight).is_some_and(|it| it.fract() == 0.0))
         {
             let (rest, part) = (self.offset(-weight, 1.0), self.mul(to, weight));
             self.mad(from, rest, part)
@@ -304,9 +337,12 @@ impl Graph {
 
     pub fn dot(&mut self, left: &[Value], right: &[Value]) -> Value {
         let pairs = || std::iter::zip(left, right).map(|(&x, &y)| (x, y));
-        let counts = |&(x, y): &(Value, Value)| self.number(x) != Some(0.0) && self.number(y) != Some(0.0);
+        let counts =
+            |&(x, y): &(Value, Value)| self.number(x) != Some(0.0) && self.number(y) != Some(0.0);
         let terms: smallvec::SmallVec<[_; 4]> = pairs().filter(counts).collect();
-        let length = pairs().rposition(|pair| counts(&pair)).map_or(0, |last| last + 1);
+        let length = pairs()
+            .rposition(|pair| counts(&pair))
+            .map_or(0, |last| last + 1);
         let (left, right) = (&left[..length], &right[..length]);
         let is_whole_register = |side: &[Value]| self.homes(side) == 1 && !self.is_fixed(side[0]);
         let operands = [left, right].concat();
@@ -319,15 +355,27 @@ impl Graph {
         {
             self.node(Op::DotAdd, &[&operands[..], &[Value::ZERO]].concat())
         } else {
-            terms.iter().fold(Value::ZERO, |sum, &(x, y)| self.mad(x, y, sum))
+            terms
+                .iter()
+                .fold(Value::ZERO, |sum, &(x, y)| self.mad(x, y, sum))
         };
         let is_whole = operands.iter().all(|&it| self.range(it).is_whole);
         let low = if left == right { 0.0 } else { f32::MIN };
-        self.narrowed(dot, Range { low, high: f32::MAX, is_whole })
+        self.narrowed(
+            dot,
+            Range {
+                low,
+                high: f32::MAX,
+                is_whole,
+            },
+        )
     }
 
     pub fn normalize(&mut self, vector: &[Value]) -> Values {
-        if vector.len() == 3 && !self.model.is_model_1() && !vector.iter().all(|&it| self.is_fixed(it)) {
+        if vector.len() == 3
+            && !self.model.is_model_1()
+            && !vector.iter().all(|&it| self.is_fixed(it))
+        {
             let unit = self.node(Op::Normalize, vector);
             return self.lanes(3, |graph, lane| graph.node(Op::Part(lane as u8), &[unit]));
         }
@@ -344,6 +392,8 @@ impl Graph {
             _ if self[value].class < Class::Varying => Home::Preshader,
             _ => Home::Operation(self[value].origin.serial),
         };
-        (0..values.len()).filter(|&at| values[..at].iter().all(|&it| home(it) != home(values[at]))).count()
+        (0..values.len())
+            .filter(|&at| values[..at].iter().all(|&it| home(it) != home(values[at])))
+            .count()
     }
 }

@@ -69,7 +69,11 @@ impl Neg for Value {
     type Output = Self;
 
     fn neg(self) -> Self {
-        if matches!(self, Self::ZERO | Self::UNSET | Self::ANY) { Self::ZERO } else { Self(self.0 ^ 1) }
+        if matches!(self, Self::ZERO | Self::UNSET | Self::ANY) {
+            Self::ZERO
+        } else {
+            Self(self.0 ^ 1)
+        }
     }
 }
 
@@ -246,12 +250,27 @@ impl Graph {
     pub fn new(model: &'static Model, tactics: Tactics) -> Self {
         let (nodes, known, tables, faults, finals, tally) = Default::default();
         let (serial, lane, pads, work) = (0, None, false, 0);
-        let mut graph =
-            Self { model, tactics, nodes, known, tables, faults, finals, serial, lane, pads, tally, work };
+        let mut graph = Self {
+            model,
+            tactics,
+            nodes,
+            known,
+            tables,
+            faults,
+            finals,
+            serial,
+            lane,
+            pads,
+            tally,
+            work,
+        };
         graph.literal(0.0);
         graph.literal(1.0);
         for _ in [Value::UNSET, Value::ANY] {
-            graph.nodes.push(Node { operands: Values::new(), ..graph.nodes[0] });
+            graph.nodes.push(Node {
+                operands: Values::new(),
+                ..graph.nodes[0]
+            });
         }
         graph
     }
@@ -274,7 +293,11 @@ impl Graph {
     }
 
     /// Builds up to four values as the lanes of one operation.
-    pub fn lanes(&mut self, count: usize, mut lane: impl FnMut(&mut Self, usize) -> Value) -> Values {
+    pub fn lanes(
+        &mut self,
+        count: usize,
+        mut lane: impl FnMut(&mut Self, usize) -> Value,
+    ) -> Values {
         self.serial += 1;
         let build = |index| {
             self.lane = Some(index as u8);
@@ -289,7 +312,9 @@ impl Graph {
     pub fn node(&mut self, op: Op, operands: &[Value]) -> Value {
         let class = match op {
             Op::Literal(_) => Class::Literal,
-            _ if op.suits_preshader() && operands.iter().all(|&it| self.is_fixed(it)) => Class::Uniform,
+            _ if op.suits_preshader() && operands.iter().all(|&it| self.is_fixed(it)) => {
+                Class::Uniform
+            }
             _ => Class::Varying,
         };
         self.classed(op, operands, class)
@@ -297,7 +322,11 @@ impl Graph {
 
     /// A number of a parameter, which the preshader may be forbidden to read.
     pub fn parameter(&mut self, cell: Cell, range: Range, can_preshade: bool) -> Value {
-        let class = if can_preshade && !self.tactics.no_preshader { Class::Uniform } else { Class::Varying };
+        let class = if can_preshade && !self.tactics.no_preshader {
+            Class::Uniform
+        } else {
+            Class::Varying
+        };
         let value = self.classed(Op::Constant(cell), &[], class);
         self.narrowed(value, range)
     }
@@ -319,21 +348,36 @@ impl Graph {
             Entry::Vacant(new) => new.insert(value),
         };
         self.serial += u32::from(self.lane.is_none());
-        let siblings = operands.iter().map(|&it| self[it].origin).filter(|it| it.serial == self.serial);
+        let siblings = operands
+            .iter()
+            .map(|&it| self[it].origin)
+            .filter(|it| it.serial == self.serial);
         let step = siblings.map(|origin| origin.step + 1).max().unwrap_or(0);
         let depth = match op {
-            Op::Branch(_, depth) | Op::Carried(_, depth) | Op::Exit(_, depth) | Op::Loop(_, depth, _) => {
-                depth
-            }
+            Op::Branch(_, depth)
+            | Op::Carried(_, depth)
+            | Op::Exit(_, depth)
+            | Op::Loop(_, depth, _) => depth,
             Op::Final => {
                 self.finals.insert(operands[1], value);
                 self[operands[0]].depth
             }
             _ => operands.iter().map(|&it| self[it].depth).max().unwrap_or(0),
         };
-        let origin = Origin { serial: self.serial, step, lane: self.lane.unwrap_or(0) };
+        let origin = Origin {
+            serial: self.serial,
+            step,
+            lane: self.lane.unwrap_or(0),
+        };
         let range = self.range_of(op, operands);
-        self.nodes.push(Node { op, operands: operands.into(), class, range, origin, depth });
+        self.nodes.push(Node {
+            op,
+            operands: operands.into(),
+            class,
+            range,
+            origin,
+            depth,
+        });
         value
     }
 
@@ -343,8 +387,14 @@ impl Graph {
     }
 
     pub fn number(&self, value: Value) -> Option<f32> {
-        let Op::Literal(bits) = self[value].op else { return None };
-        Some(if value.is_negated() { -f32::from_bits(bits) } else { f32::from_bits(bits) })
+        let Op::Literal(bits) = self[value].op else {
+            return None;
+        };
+        Some(if value.is_negated() {
+            -f32::from_bits(bits)
+        } else {
+            f32::from_bits(bits)
+        })
     }
 
     /// The operands of a value, if it comes from this operation. The value's own sign is the caller's business.
@@ -382,7 +432,19 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Abs | Saturate | Frac | Add | Mul | Min | Max | Choose | AtLeast | Below | Mad | Lerp | Ddx | Ddy
+            Abs | Saturate
+                | Frac
+                | Add
+                | Mul
+                | Min
+                | Max
+                | Choose
+                | AtLeast
+                | Below
+                | Mad
+                | Lerp
+                | Ddx
+                | Ddy
         )
     }
 

@@ -6,7 +6,11 @@ use super::{Graph, Op, Value, Values};
 pub(crate) type Pack = Values;
 
 /// Sorts nodes into packs, each after those that it reads.
-pub(crate) fn packs(graph: &Graph, mut nodes: Vec<Value>, is_lanewise: impl Fn(Op) -> bool) -> Vec<Pack> {
+pub(crate) fn packs(
+    graph: &Graph,
+    mut nodes: Vec<Value>,
+    is_lanewise: impl Fn(Op) -> bool,
+) -> Vec<Pack> {
     nodes.sort_unstable_by_key(|&node| (graph[node].origin, node));
     let step = |node: Value| (graph[node].origin.serial, graph[node].origin.step);
     let mut packs: Vec<Pack> = Vec::new();
@@ -14,9 +18,12 @@ pub(crate) fn packs(graph: &Graph, mut nodes: Vec<Value>, is_lanewise: impl Fn(O
         let first = packs.len();
         for &node in run {
             let suits = |&other: &Value| {
-                graph[other].op == graph[node].op && graph[other].origin.lane != graph[node].origin.lane
+                graph[other].op == graph[node].op
+                    && graph[other].origin.lane != graph[node].origin.lane
             };
-            match packs[first..].iter_mut().find(|pack| is_lanewise(graph[node].op) && pack.iter().all(suits))
+            match packs[first..]
+                .iter_mut()
+                .find(|pack| is_lanewise(graph[node].op) && pack.iter().all(suits))
             {
                 Some(pack) => pack.push(node),
                 None => packs.push([node][..].into()),

@@ -13,13 +13,23 @@ pub(crate) struct Range {
 
 impl Range {
     pub const ANY: Self = Self::between(f32::MIN, f32::MAX);
-    pub const WHOLE: Self = Self { is_whole: true, ..Self::ANY };
-    pub const BOOL: Self = Self { is_whole: true, ..Self::UNIT };
+    pub const WHOLE: Self = Self {
+        is_whole: true,
+        ..Self::ANY
+    };
+    pub const BOOL: Self = Self {
+        is_whole: true,
+        ..Self::UNIT
+    };
     const UNIT: Self = Self::between(0.0, 1.0);
     const POSITIVE: Self = Self::between(0.0, f32::MAX);
 
     pub const fn between(low: f32, high: f32) -> Self {
-        Self { low, high, is_whole: false }
+        Self {
+            low,
+            high,
+            is_whole: false,
+        }
     }
 
     pub fn is_unit(self) -> bool {
@@ -32,8 +42,10 @@ impl Range {
 
     /// Only whether it is whole, at least zero, and at most one.
     pub fn rough(self) -> Self {
-        let (low, high) =
-            (if self.low >= 0.0 { 0.0 } else { f32::MIN }, if self.high <= 1.0 { 1.0 } else { f32::MAX });
+        let (low, high) = (
+            if self.low >= 0.0 { 0.0 } else { f32::MIN },
+            if self.high <= 1.0 { 1.0 } else { f32::MAX },
+        );
         Self { low, high, ..self }
     }
 
@@ -45,19 +57,32 @@ impl Range {
 
     /// The range of an operation that has its extremes where its operands have theirs.
     fn corners(self, other: Self, operation: fn(f32, f32) -> f32) -> Self {
-        let [a, b] = [self.low, self.high].map(|x| [other.low, other.high].map(|y| operation(x, y)));
+        let [a, b] =
+            [self.low, self.high].map(|x| [other.low, other.high].map(|y| operation(x, y)));
         let [low, high] = [f32::min, f32::max]
             .map(|pick| pick(pick(a[0], a[1]), pick(b[0], b[1])).clamp(f32::MIN, f32::MAX));
-        Self { low, high, is_whole: self.is_whole && other.is_whole }
+        Self {
+            low,
+            high,
+            is_whole: self.is_whole && other.is_whole,
+        }
     }
 
     fn union(self, other: Self) -> Self {
         let is_whole = self.is_whole && other.is_whole;
-        Self { low: self.low.min(other.low), high: self.high.max(other.high), is_whole }
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            is_whole,
+        }
     }
 
     fn abs(self) -> Self {
-        Self { low: self.low.max(-self.high).max(0.0), high: self.high.max(-self.low), ..self }
+        Self {
+            low: self.low.max(-self.high).max(0.0),
+            high: self.high.max(-self.low),
+            ..self
+        }
     }
 }
 
@@ -65,13 +90,21 @@ impl Neg for Range {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { low: -self.high, high: -self.low, ..self }
+        Self {
+            low: -self.high,
+            high: -self.low,
+            ..self
+        }
     }
 }
 
 impl Graph {
     pub fn range(&self, value: Value) -> Range {
-        if value.is_negated() { -self[value].range } else { self[value].range }
+        if value.is_negated() {
+            -self[value].range
+        } else {
+            self[value].range
+        }
     }
 
     /// Records more of a value's range than its operation shows.
@@ -91,10 +124,17 @@ impl Graph {
         match op {
             Op::Literal(bits) => {
                 let number = f32::from_bits(bits);
-                Range { low: number, high: number, is_whole: number.fract() == 0.0 }
+                Range {
+                    low: number,
+                    high: number,
+                    is_whole: number.fract() == 0.0,
+                }
             }
             Op::Abs => of(0).abs(),
-            Op::Saturate => Range { is_whole: of(0).is_whole, ..Range::UNIT },
+            Op::Saturate => Range {
+                is_whole: of(0).is_whole,
+                ..Range::UNIT
+            },
             Op::Frac => Range::UNIT,
             Op::Add => of(0).corners(of(1), |x, y| x + y),
             Op::Mul if operands[0] == operands[1] => of(0).abs().corners(of(0).abs(), |x, y| x * y),

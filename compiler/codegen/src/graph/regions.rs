@@ -36,8 +36,15 @@ impl Regions {
     /// Fails if a live node is invalid.
     pub fn new(graph: &Graph, roots: &[Value]) -> Result<Self, Report> {
         let uses = graph.uses(roots);
-        let live = || (0..graph.len()).filter(|&node| uses[node] > 0).map(Value::of);
-        let mut this = Self { regions: vec![Region::default()], structures: FxHashMap::default() };
+        let live = || {
+            (0..graph.len())
+                .filter(|&node| uses[node] > 0)
+                .map(Value::of)
+        };
+        let mut this = Self {
+            regions: vec![Region::default()],
+            structures: FxHashMap::default(),
+        };
         let mut with_gradients = FxHashSet::default();
         for value in live() {
             let node = &graph[value];
@@ -57,19 +64,30 @@ impl Regions {
         for value in live().rev().filter(|&value| !graph.is_fixed(value)) {
             let node = &graph[value];
             if let Op::Merge | Op::Final = node.op {
-                this.structures.entry(node.operands[0]).or_default().results.push(value);
+                this.structures
+                    .entry(node.operands[0])
+                    .or_default()
+                    .results
+                    .push(value);
                 if let Some(home) = homes[value.node()] {
                     this.used(&mut homes, node.operands[0], home);
                 }
                 continue;
             }
             let is_loop = matches!(node.op, Op::Loop(..));
-            let takes_gradients = node.op.takes_gradients() || is_loop && with_gradients.contains(&value);
-            let home = this.risen(homes[value.node()].unwrap_or(0), node.depth, takes_gradients);
+            let takes_gradients =
+                node.op.takes_gradients() || is_loop && with_gradients.contains(&value);
+            let home = this.risen(
+                homes[value.node()].unwrap_or(0),
+                node.depth,
+                takes_gradients,
+            );
             this.regions[home].nodes.push(value);
             let inner = this.open(graph, &mut homes, value, home);
             let operands_home = if is_loop { inner } else { home };
-            node.operands.iter().for_each(|&operand| this.used(&mut homes, operand, operands_home));
+            node.operands
+                .iter()
+                .for_each(|&operand| this.used(&mut homes, operand, operands_home));
         }
         Ok(this)
     }
@@ -87,7 +105,13 @@ impl Regions {
     }
 
     /// Makes the regions of an `if` or a loop, and gives the first.
-    fn open(&mut self, graph: &Graph, homes: &mut [Option<usize>], value: Value, home: usize) -> usize {
+    fn open(
+        &mut self,
+        graph: &Graph,
+        homes: &mut [Option<usize>],
+        value: Value,
+        home: usize,
+    ) -> usize {
         let (first, Region { nesting, depth, .. }) = (self.regions.len(), &self.regions[home]);
         let (nesting, depth) = (nesting + 1, *depth);
         let region = |depth, is_dynamic_arm| Region {
@@ -100,7 +124,9 @@ impl Regions {
         // Which operands of a result are used in which region.
         let sides = match graph[value].op {
             Op::Branch(test, _) => {
-                self.regions.extend([0, 1].map(|_| region(depth, matches!(test.kind, TestKind::Compare(_)))));
+                self.regions.extend(
+                    [0, 1].map(|_| region(depth, matches!(test.kind, TestKind::Compare(_)))),
+                );
                 [(1, first), (2, first + 1)]
             }
             Op::Loop(_, outside, _) => {
@@ -112,7 +138,9 @@ impl Regions {
         let structure = self.structures.entry(value).or_default();
         structure.region = first;
         for result in structure.results.clone() {
-            sides.iter().for_each(|&(side, region)| self.used(homes, graph[result].operands[side], region));
+            sides
+                .iter()
+                .for_each(|&(side, region)| self.used(homes, graph[result].operands[side], region));
         }
         first
     }
@@ -136,7 +164,11 @@ impl Regions {
             && outer != 0
             && self.regions[self.regions[outer].parent].depth == self.regions[outer].depth
         {
-            let Region { parent, is_dynamic_arm, .. } = self.regions[outer];
+            let Region {
+                parent,
+                is_dynamic_arm,
+                ..
+            } = self.regions[outer];
             (home, outer) = (if is_dynamic_arm { parent } else { home }, parent);
         }
         home

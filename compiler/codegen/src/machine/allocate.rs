@@ -13,9 +13,18 @@ const MAX_COUNTED: usize = 128;
 const MAX_ORDER: usize = 3;
 
 pub(super) fn allocate(code: &mut Code, lives: &Lives) -> Result<(), Failure> {
-    let original = code.model.limits_dependent_reads().then(|| code.instructions.clone());
+    let original = code
+        .model
+        .limits_dependent_reads()
+        .then(|| code.instructions.clone());
     match (run(code, lives, false), original) {
-        (Err(Excess { resource: Resource::DependentReads, .. }), Some(original)) => {
+        (
+            Err(Excess {
+                resource: Resource::DependentReads,
+                ..
+            }),
+            Some(original),
+        ) => {
             code.instructions = original;
             Ok(run(code, lives, true)?)
         }
@@ -27,7 +36,9 @@ pub(super) fn allocate(code: &mut Code, lives: &Lives) -> Result<(), Failure> {
 fn run(code: &mut Code, lives: &Lives, spreads: bool) -> Result<(), Excess> {
     let (mentions, model, times) = (code.mentions(), code.model, 2 * code.instructions.len());
     let (mut temporaries, mut orders) = (Vec::<Temporary>::new(), Orders::default());
-    temporaries.resize_with(if spreads { model.temporaries } else { 0 }, || Temporary::new(times));
+    temporaries.resize_with(if spreads { model.temporaries } else { 0 }, || {
+        Temporary::new(times)
+    });
     for position in 0..code.instructions.len() {
         if let Some((register, _)) = code.instructions[position].written() {
             let mut candidates: Vec<_> = (0..=temporaries.len()).collect();
@@ -49,8 +60,10 @@ fn run(code: &mut Code, lives: &Lives, spreads: bool) -> Result<(), Excess> {
             }
             let is_placed = candidates.into_iter().any(|index| {
                 temporaries.resize_with(temporaries.len().max(index + 1), || Temporary::new(times));
-                let (temporary, place) =
-                    (&mut temporaries[index], Place::Real(RegisterKind::Temporary.at(index as u32)));
+                let (temporary, place) = (
+                    &mut temporaries[index],
+                    Place::Real(RegisterKind::Temporary.at(index as u32)),
+                );
                 let room = temporary.room(own);
                 let found = arrangements.iter().find(|&&order| {
                     (0..4).all(|lane| room[lane] >> order[lane] & 1 != 0)
@@ -58,11 +71,15 @@ fn run(code: &mut Code, lives: &Lives, spreads: bool) -> Result<(), Excess> {
                 });
                 found
                     .inspect(|order| {
-                        own.iter().for_each(|life| temporary.take(order[life.lane].into(), life))
+                        own.iter()
+                            .for_each(|life| temporary.take(order[life.lane].into(), life))
                     })
                     .is_some()
             });
-            assert!(is_placed, "a register that nothing uses yet suits any instruction");
+            assert!(
+                is_placed,
+                "a register that nothing uses yet suits any instruction"
+            );
             if temporaries.len() > MAX_COUNTED {
                 break;
             }
@@ -73,7 +90,11 @@ fn run(code: &mut Code, lives: &Lives, spreads: bool) -> Result<(), Excess> {
     Excess::check(Resource::Temporaries, temporaries.len(), model.temporaries)?;
     Excess::check(
         Resource::DependentReads,
-        if model.limits_dependent_reads() { orders.highest } else { 0 },
+        if model.limits_dependent_reads() {
+            orders.highest
+        } else {
+            0
+        },
         MAX_ORDER,
     )
 }
@@ -89,8 +110,9 @@ impl Temporary {
     /// For each lane of a virtual register, a mask of the lanes that are free for all its lives.
     fn room(&self, lives: &[Life]) -> [u8; 4] {
         let mut room = [0xF; 4];
-        for (life, (lane, taken)) in
-            lives.iter().flat_map(|life| self.0.iter().enumerate().map(move |it| (life, it)))
+        for (life, (lane, taken)) in lives
+            .iter()
+            .flat_map(|life| self.0.iter().enumerate().map(move |it| (life, it)))
         {
             if words(life).any(|(word, bits)| taken[word] & bits != 0) {
                 room[life.lane] &= !(1 << lane);
@@ -106,7 +128,8 @@ impl Temporary {
 
 fn words(&Life { first, last, .. }: &Life) -> impl Iterator<Item = (usize, u64)> {
     let bits = move |word: usize| {
-        u64::MAX << first.saturating_sub(word * 64) & u64::MAX >> (word * 64 + 63).saturating_sub(last)
+        u64::MAX << first.saturating_sub(word * 64)
+            & u64::MAX >> (word * 64 + 63).saturating_sub(last)
     };
     (first / 64..=last / 64).map(move |word| (word, bits(word)))
 }
@@ -138,7 +161,9 @@ impl Orders {
     /// A temporary's order once an instruction has written it.
     fn after(&self, instruction: &Instruction, index: usize) -> usize {
         let step = usize::from(rules::is_texture(instruction.opcode));
-        self.read_by(instruction).max(self.of(index)).map_or(0, |order| order + step)
+        self.read_by(instruction)
+            .max(self.of(index))
+            .map_or(0, |order| order + step)
     }
 
     fn note(&mut self, instruction: &Instruction) {
@@ -149,14 +174,19 @@ impl Orders {
         };
         if let Some(index) = place.and_then(temporary) {
             let order = self.after(instruction, index);
-            self.registers.resize(self.registers.len().max(index + 1), None);
+            self.registers
+                .resize(self.registers.len().max(index + 1), None);
             (self.registers[index], self.highest) = (Some(order), self.highest.max(order));
         }
     }
 }
 
 fn temporary(place: Place) -> Option<usize> {
-    if let Place::Real(Register { kind: RegisterKind::Temporary, index }) = place {
+    if let Place::Real(Register {
+        kind: RegisterKind::Temporary,
+        index,
+    }) = place
+    {
         Some(index as usize)
     } else {
         None

@@ -10,7 +10,8 @@ const MAX_INSTRUCTIONS: usize = 65_536;
 const MAX_LIVES: usize = 256;
 
 pub(super) fn coalesce(code: &mut Code) -> Result<Lives, Failure> {
-    code.instructions.retain(|instruction| instruction.opcode != fxport_bytecode::opcodes::Opcode::Nop);
+    code.instructions
+        .retain(|instruction| instruction.opcode != fxport_bytecode::opcodes::Opcode::Nop);
     if code.instructions.len() > MAX_INSTRUCTIONS {
         return Err(Excess {
             resource: Resource::Slots,
@@ -19,11 +20,21 @@ pub(super) fn coalesce(code: &mut Code) -> Result<Lives, Failure> {
         }
         .into());
     }
-    let mut coalescer = Coalescer { lives: lives(code), mentions: code.mentions(), code };
+    let mut coalescer = Coalescer {
+        lives: lives(code),
+        mentions: code.mentions(),
+        code,
+    };
     for position in 0..coalescer.code.instructions.len() {
         let mov = &coalescer.code.instructions[position];
-        if let Some((Read { place: Place::Virtual(source), picks, .. }, (target, mask))) =
-            mov.copied().zip(mov.written())
+        if let Some((
+            Read {
+                place: Place::Virtual(source),
+                picks,
+                ..
+            },
+            (target, mask),
+        )) = mov.copied().zip(mov.written())
         {
             let pairs = lanes_in(mask).filter_map(|lane| Some((usize::from(picks[lane]?), lane)));
             let _ = source == target
@@ -59,21 +70,31 @@ impl Coalescer<'_> {
                 .filter(overlaps)
                 .any(|other| other.lane == usize::from(lane) && other.origin != life.origin)
         };
-        let mut orders =
-            rearrangements(own.iter().fold(0, |mask, life| mask | 1 << life.lane)).filter(|order| {
-                pairs.clone().all(|(from, to)| usize::from(order[from]) == to)
+        let mut orders = rearrangements(own.iter().fold(0, |mask, life| mask | 1 << life.lane))
+            .filter(|order| {
+                pairs
+                    .clone()
+                    .all(|(from, to)| usize::from(order[from]) == to)
                     && !own.iter().any(|life| clashes(life, order[life.lane]))
             });
-        let Some(order) = orders
-            .find(|&order| self.code.try_to_move(moved, &self.mentions[moved], Place::Virtual(kept), order))
-        else {
+        let Some(order) = orders.find(|&order| {
+            self.code
+                .try_to_move(moved, &self.mentions[moved], Place::Virtual(kept), order)
+        }) else {
             return false;
         };
         drop(orders);
-        let (lives, mentions) =
-            (std::mem::take(&mut self.lives[moved]), std::mem::take(&mut self.mentions[moved]));
-        self.lives[kept].extend(lives.into_iter().map(|life| Life { lane: order[life.lane].into(), ..life }));
-        mentions.iter().for_each(|&position| self.code.instructions[position].drop_idle_lanes());
+        let (lives, mentions) = (
+            std::mem::take(&mut self.lives[moved]),
+            std::mem::take(&mut self.mentions[moved]),
+        );
+        self.lives[kept].extend(lives.into_iter().map(|life| Life {
+            lane: order[life.lane].into(),
+            ..life
+        }));
+        mentions
+            .iter()
+            .for_each(|&position| self.code.instructions[position].drop_idle_lanes());
         self.mentions[kept].extend(mentions);
         self.mentions[kept].sort_unstable();
         self.mentions[kept].dedup();

@@ -44,7 +44,11 @@ impl RegisterFile {
     }
 
     fn end(&self) -> usize {
-        self.taken.iter().map(|run| run.end as usize).max().unwrap_or(0)
+        self.taken
+            .iter()
+            .map(|run| run.end as usize)
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -74,7 +78,9 @@ impl Constants {
         };
         for instruction in &code.instructions {
             for read in instruction.operands().filter_map(Operand::read) {
-                let Place::Constant(bank, offset) = read.place else { continue };
+                let Place::Constant(bank, offset) = read.place else {
+                    continue;
+                };
                 let count = match bank {
                     Bank::Table(table) => graph.tables[table].len() as u32,
                     Bank::Parameter(id) if read.address.is_some() => {
@@ -85,8 +91,12 @@ impl Constants {
                 want(bank, RegisterKind::Float, count);
             }
             match instruction.extra {
-                Extra::Test(TestKind::Cleared(id)) => want(Bank::Parameter(id), RegisterKind::Bool, 1),
-                Extra::Rounds(Rounds::Parameter(id)) => want(Bank::Parameter(id), RegisterKind::Integer, 1),
+                Extra::Test(TestKind::Cleared(id)) => {
+                    want(Bank::Parameter(id), RegisterKind::Bool, 1)
+                }
+                Extra::Rounds(Rounds::Parameter(id)) => {
+                    want(Bank::Parameter(id), RegisterKind::Integer, 1)
+                }
                 Extra::Rounds(Rounds::Fixed(count)) => {
                     counts.insert(count, RegisterKind::Integer.at(0));
                 }
@@ -95,7 +105,11 @@ impl Constants {
         }
         Excess::check(
             Resource::Constants,
-            if wanted.len() > MAX_COUNTED { wanted.len() } else { 0 },
+            if wanted.len() > MAX_COUNTED {
+                wanted.len()
+            } else {
+                0
+            },
             code.model.constants,
         )?;
 
@@ -107,35 +121,69 @@ impl Constants {
         ];
         let [floats, mut integers, bools] = limits.map(|(kind, limit)| {
             let pinned = |id: Id<Parameter>| parameters.pinned(id, code.model, kind);
-            let first = |bank| if let Bank::Parameter(id) = bank { pinned(id) } else { None };
+            let first = |bank| {
+                if let Bank::Parameter(id) = bank {
+                    pinned(id)
+                } else {
+                    None
+                }
+            };
             let reserved = parameters.reserved(code.model, kind);
             // As with fxc, the largest go first.
-            let mut own: Vec<_> =
-                wanted.iter().filter(|(key, _)| key.1 == kind).map(|(key, &count)| (key.0, count)).collect();
+            let mut own: Vec<_> = wanted
+                .iter()
+                .filter(|(key, _)| key.1 == kind)
+                .map(|(key, &count)| (key.0, count))
+                .collect();
             own.sort_by_key(|&(bank, count)| (first(bank).is_none(), !count));
-            let mut file = RegisterFile { kind, taken: Vec::new() };
+            let mut file = RegisterFile {
+                kind,
+                taken: Vec::new(),
+            };
             for (bank, count) in own {
-                let free =
-                    || Some(file.lowest(count, &reserved)).filter(|start| (start + count) as usize <= limit);
-                banks.insert((bank, kind), (file.take(first(bank).or_else(free), count), count));
+                let free = || {
+                    Some(file.lowest(count, &reserved))
+                        .filter(|start| (start + count) as usize <= limit)
+                };
+                banks.insert(
+                    (bank, kind),
+                    (file.take(first(bank).or_else(free), count), count),
+                );
             }
             file
         });
-        counts.values_mut().take(MAX_COUNTED).for_each(|register| *register = integers.take(None, 1));
+        counts
+            .values_mut()
+            .take(MAX_COUNTED)
+            .for_each(|register| *register = integers.take(None, 1));
         Excess::check(Resource::Integers, integers.end(), FLOW_REGISTERS)?;
         Excess::check(Resource::Bools, bools.end(), FLOW_REGISTERS)?;
-        Ok(Self { floats, banks, packed: Vec::new(), counts })
+        Ok(Self {
+            floats,
+            banks,
+            packed: Vec::new(),
+            counts,
+        })
     }
 
     /// Finds a register for some fixed values, adding as few lanes as it can. Gives its place in `packed`.
     pub fn pack(&mut self, graph: &Graph, request: &Request) -> Result<usize, Excess> {
         let wanted = || request.placed.iter().flatten().chain(&request.loose);
         let is_computed = wanted().any(|&value| graph[value].class != Class::Literal);
-        let fitting = self.packed.iter().enumerate().filter_map(|(position, packed)| {
-            let filled = filled(packed.values, request)?;
-            let added = filled.iter().zip(packed.values).filter(|(new, old)| **new != *old).count();
-            (packed.is_computed == is_computed || added == 0).then_some((added, position, filled))
-        });
+        let fitting = self
+            .packed
+            .iter()
+            .enumerate()
+            .filter_map(|(position, packed)| {
+                let filled = filled(packed.values, request)?;
+                let added = filled
+                    .iter()
+                    .zip(packed.values)
+                    .filter(|(new, old)| **new != *old)
+                    .count();
+                (packed.is_computed == is_computed || added == 0)
+                    .then_some((added, position, filled))
+            });
         if let Some((_, position, filled)) = fitting.min_by_key(|fit| fit.0) {
             self.packed[position].values = filled;
             return Ok(position);
@@ -144,12 +192,20 @@ impl Constants {
             self.check(graph)?;
         }
         let values = filled([None; 4], request).expect("a request fits one register");
-        self.packed.push(Packed { register: self.floats.take(None, 1), values, is_computed });
+        self.packed.push(Packed {
+            register: self.floats.take(None, 1),
+            values,
+            is_computed,
+        });
         Ok(self.packed.len() - 1)
     }
 
     pub fn check(&self, graph: &Graph) -> Result<(), Excess> {
-        Excess::check(Resource::Constants, self.floats.end(), graph.model.constants)
+        Excess::check(
+            Resource::Constants,
+            self.floats.end(),
+            graph.model.constants,
+        )
     }
 }
 

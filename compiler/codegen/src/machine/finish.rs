@@ -20,7 +20,12 @@ use crate::samplers::Samplers;
 
 /// `D3DSINCOSCONST1` and `D3DSINCOSCONST2`, which `sincos` takes below model 3.
 const SINCOS_CONSTANTS: [[f64; 4]; 2] = [
-    [-1.550_099_2e-6, -2.170_138_9e-5, 0.002_604_166_7, 0.000_260_416_68],
+    [
+        -1.550_099_2e-6,
+        -2.170_138_9e-5,
+        0.002_604_166_7,
+        0.000_260_416_68,
+    ],
     [-0.020_833_334, -0.125, 1.0, 0.5],
 ];
 
@@ -31,15 +36,26 @@ pub(super) fn finish(
     parameters: &Parameters,
     samplers: &mut Samplers,
 ) -> Result<Program, Failure> {
-    let lookups = code
-        .instructions
-        .iter()
-        .filter_map(|it| if let Extra::Lookup(lookup) = it.extra { Some(lookup) } else { None });
+    let lookups = code.instructions.iter().filter_map(|it| {
+        if let Extra::Lookup(lookup) = it.extra {
+            Some(lookup)
+        } else {
+            None
+        }
+    });
     samplers.assign(lookups)?;
     let constants = Constants::new(code, graph, parameters)?;
     let (inputs, out) = Default::default();
-    let mut writer =
-        Writer { code, graph, samplers, constants, inputs, out, sincos: None, addresses: [None; 4] };
+    let mut writer = Writer {
+        code,
+        graph,
+        samplers,
+        constants,
+        inputs,
+        out,
+        sincos: None,
+        addresses: [None; 4],
+    };
     writer.number_inputs()?;
     writer.pack_widest_first()?;
     for position in 0..code.instructions.len() {
@@ -56,10 +72,17 @@ pub(super) fn finish(
             constants.push(parameters.constant(parameter, first, count));
         }
     }
-    let computed = writer.constants.packed.iter().filter(|packed| packed.is_computed);
-    let outputs: Vec<_> = computed.map(|packed| (packed.register.index, packed.values)).collect();
-    let preshader =
-        (!outputs.is_empty()).then(|| preshader::generate(graph, parameters, &outputs)).transpose()?;
+    let computed = writer
+        .constants
+        .packed
+        .iter()
+        .filter(|packed| packed.is_computed);
+    let outputs: Vec<_> = computed
+        .map(|packed| (packed.register.index, packed.values))
+        .collect();
+    let preshader = (!outputs.is_empty())
+        .then(|| preshader::generate(graph, parameters, &outputs))
+        .transpose()?;
     Ok(Program {
         profile: code.model.profile,
         instructions,
@@ -86,7 +109,13 @@ struct Writer<'a, 's> {
 impl Writer<'_, '_> {
     fn number_inputs(&mut self) -> Result<(), Excess> {
         let model = self.code.model;
-        for read in self.code.instructions.iter().flat_map(Instruction::operands).filter_map(Operand::read) {
+        for read in self
+            .code
+            .instructions
+            .iter()
+            .flat_map(Instruction::operands)
+            .filter_map(Operand::read)
+        {
             if let Place::Real(register) = read.place
                 && register.kind != RegisterKind::Temporary
             {
@@ -96,21 +125,33 @@ impl Writer<'_, '_> {
         }
         let has_semantics = !model.is_pixel() || model.is_model_3();
         let mut count = 0;
-        for (register, _) in
-            self.inputs.values_mut().filter(|it| has_semantics && it.0.kind == RegisterKind::Input)
+        for (register, _) in self
+            .inputs
+            .values_mut()
+            .filter(|it| has_semantics && it.0.kind == RegisterKind::Input)
         {
             (register.index, count) = (count as u32, count + 1);
         }
-        Excess::check(Resource::Inputs, count, if model.is_pixel() { 10 } else { 16 })
+        Excess::check(
+            Resource::Inputs,
+            count,
+            if model.is_pixel() { 10 } else { 16 },
+        )
     }
 
     /// Narrow requests then fill the gaps that wide ones leave.
     fn pack_widest_first(&mut self) -> Result<(), Excess> {
-        let mut requests: Vec<_> =
-            self.code.instructions.iter().filter_map(|it| Request::of(self.code.model, it)).collect();
+        let mut requests: Vec<_> = self
+            .code
+            .instructions
+            .iter()
+            .filter_map(|it| Request::of(self.code.model, it))
+            .collect();
         requests.retain(|request| request.len() > 1);
         requests.sort_by_key(|request| !request.len());
-        requests.iter().try_for_each(|request| self.constants.pack(self.graph, request).map(drop))
+        requests
+            .iter()
+            .try_for_each(|request| self.constants.pack(self.graph, request).map(drop))
     }
 
     fn instruction(&mut self, position: usize) -> Result<(), Excess> {
@@ -118,7 +159,11 @@ impl Writer<'_, '_> {
         let (opcode, lane) = (instruction.opcode, self.address(position)?);
         let mut sources = self.sources(instruction, lane)?;
         let mut destination = instruction.write.map(|write| Destination {
-            mask: if let Extra::Mask(mask) = instruction.extra { mask } else { write.mask },
+            mask: if let Extra::Mask(mask) = instruction.extra {
+                mask
+            } else {
+                write.mask
+            },
             saturate: write.saturate,
             ..Destination::whole(self.register(write.place))
         });
@@ -127,16 +172,26 @@ impl Writer<'_, '_> {
             Extra::None | Extra::Mask(_) => (None, Detail::None),
             Extra::Lookup(lookup) => (Some(self.samplers.register(lookup.sampler)), Detail::None),
             Extra::Test(TestKind::Compare(comparison)) => (None, Detail::Comparison(comparison)),
-            Extra::Test(TestKind::Cleared(flag)) => (Some(bank(flag, RegisterKind::Bool)), Detail::None),
+            Extra::Test(TestKind::Cleared(flag)) => {
+                (Some(bank(flag, RegisterKind::Bool)), Detail::None)
+            }
             Extra::Rounds(Rounds::Parameter(count)) => {
                 (Some(bank(count, RegisterKind::Integer)), Detail::None)
             }
-            Extra::Rounds(Rounds::Fixed(count)) => (Some(self.constants.counts[&count]), Detail::None),
+            Extra::Rounds(Rounds::Fixed(count)) => {
+                (Some(self.constants.counts[&count]), Detail::None)
+            }
         };
-        named.into_iter().for_each(|register| sources.insert(sources.len().min(1), Source::whole(register)));
+        named
+            .into_iter()
+            .for_each(|register| sources.insert(sources.len().min(1), Source::whole(register)));
         match opcode {
             Opcode::Nop => return Ok(()),
-            Opcode::TexKill => destination = sources.pop().map(|source| Destination::whole(source.register)),
+            Opcode::TexKill => {
+                destination = sources
+                    .pop()
+                    .map(|source| Destination::whole(source.register))
+            }
             Opcode::SinCos if !self.code.model.is_model_3() => {
                 let floats = &mut self.constants.floats;
                 sources.extend(
@@ -148,17 +203,26 @@ impl Writer<'_, '_> {
             _ if instruction.is_flow() => self.addresses = [None; 4],
             _ => {}
         }
-        let plain = program::Instruction::new(opcodes::find(opcode, sources.len()), destination, &sources);
+        let plain =
+            program::Instruction::new(opcodes::find(opcode, sources.len()), destination, &sources);
         self.out.push(program::Instruction { detail, ..plain });
         Ok(())
     }
 
     /// Puts an instruction's address into `a0` unless it is there, and gives its lane.
     fn address(&mut self, position: usize) -> Result<u8, Excess> {
-        let address_of =
-            |it: &Instruction| it.index.zip(it.sources.iter().find_map(|source| source.read()?.address));
-        let Some((index, address)) = address_of(&self.code.instructions[position]) else { return Ok(0) };
-        if let Some(lane) = self.addresses.iter().position(|&held| held == Some(address)) {
+        let address_of = |it: &Instruction| {
+            it.index
+                .zip(it.sources.iter().find_map(|source| source.read()?.address))
+        };
+        let Some((index, address)) = address_of(&self.code.instructions[position]) else {
+            return Ok(0);
+        };
+        if let Some(lane) = self
+            .addresses
+            .iter()
+            .position(|&held| held == Some(address))
+        {
             return Ok(lane as u8);
         }
         let is_model_1 = self.code.model.is_model_1();
@@ -168,52 +232,82 @@ impl Writer<'_, '_> {
                 // The addresses that soon follow in other lanes of the register come along.
                 let (own, mut unchanged) = (read.picks[0].unwrap_or(0), 0xF);
                 read.picks = straight(1 << own);
-                for next in self.code.instructions[position..].iter().take(64).take_while(|it| !it.is_flow())
+                for next in self.code.instructions[position..]
+                    .iter()
+                    .take(64)
+                    .take_while(|it| !it.is_flow())
                 {
                     if let Some((Operand::Read(other), address)) = address_of(next)
-                        && let Some(lane) = other.picks[0]
-                            .filter(|lane| other.bare() == read.bare() && unchanged >> lane & 1 != 0)
+                        && let Some(lane) = other.picks[0].filter(|lane| {
+                            other.bare() == read.bare() && unchanged >> lane & 1 != 0
+                        })
                     {
-                        (read.picks[usize::from(lane)], self.addresses[usize::from(lane)]) =
-                            (Some(lane), Some(address));
+                        (
+                            read.picks[usize::from(lane)],
+                            self.addresses[usize::from(lane)],
+                        ) = (Some(lane), Some(address));
                     }
-                    unchanged &=
-                        !next.write.filter(|write| write.place == read.place).map_or(0, |write| write.mask);
+                    unchanged &= !next
+                        .write
+                        .filter(|write| write.place == read.place)
+                        .map_or(0, |write| write.mask);
                 }
                 own
             }
             _ => 0,
         };
         self.addresses[usize::from(lane)] = Some(address);
-        let destination =
-            Destination { mask: source.mask(), ..Destination::whole(RegisterKind::Address.at(0)) };
+        let destination = Destination {
+            mask: source.mask(),
+            ..Destination::whole(RegisterKind::Address.at(0))
+        };
         let sources = self.sources(&Instruction::new(Opcode::Mov, None, &[source]), 0)?;
-        let info = opcodes::find(if is_model_1 { Opcode::Mov } else { Opcode::Mova }, 1);
-        self.out.push(program::Instruction::new(info, Some(destination), &sources));
+        let info = opcodes::find(
+            if is_model_1 {
+                Opcode::Mov
+            } else {
+                Opcode::Mova
+            },
+            1,
+        );
+        self.out
+            .push(program::Instruction::new(info, Some(destination), &sources));
         Ok(lane)
     }
 
-    fn sources(&mut self, instruction: &Instruction, address_lane: u8) -> Result<Vec<Source>, Excess> {
+    fn sources(
+        &mut self,
+        instruction: &Instruction,
+        address_lane: u8,
+    ) -> Result<Vec<Source>, Excess> {
         let model = self.code.model;
         let request = Request::of(model, instruction).filter(|request| request.len() > 0);
-        let packed = request.map(|request| self.constants.pack(self.graph, &request)).transpose()?;
+        let packed = request
+            .map(|request| self.constants.pack(self.graph, &request))
+            .transpose()?;
         let is_face = |place| place == Place::Real(RegisterKind::Pixel.at(1));
         let source = |operand: &Operand| match *operand {
             Operand::Read(read) => Source {
                 register: self.register(read.place),
-                relative: read
-                    .address
-                    .map(|_| Relative { register: RegisterKind::Address.at(0), lane: address_lane }),
+                relative: read.address.map(|_| Relative {
+                    register: RegisterKind::Address.at(0),
+                    lane: address_lane,
+                }),
                 swizzle: if is_face(read.place) {
                     program::XYZW
                 } else {
                     swizzle(read.picks, rules::reads_straight(model, instruction))
                 },
-                modifier: if read.abs { Modifier::Abs } else { Modifier::None },
+                modifier: if read.abs {
+                    Modifier::Abs
+                } else {
+                    Modifier::None
+                },
                 negate: read.negate,
             },
             Operand::Fixed(values) => {
-                let packed = &self.constants.packed[packed.expect("the rules admit the instruction")];
+                let packed =
+                    &self.constants.packed[packed.expect("the rules admit the instruction")];
                 let (values, negate) = rules::without_sign(model, instruction, values);
                 let is_straight = rules::reads_straight(model, instruction);
                 let stays = |lane: usize| {
@@ -227,7 +321,11 @@ impl Writer<'_, '_> {
                     };
                     values[lane].and(found.map(|lane| lane as u8))
                 });
-                Source { swizzle: swizzle(picks, is_straight), negate, ..Source::whole(packed.register) }
+                Source {
+                    swizzle: swizzle(picks, is_straight),
+                    negate,
+                    ..Source::whole(packed.register)
+                }
             }
         };
         Ok(instruction.sources.iter().map(source).collect())
@@ -237,37 +335,60 @@ impl Writer<'_, '_> {
         match place {
             Place::Real(register) => self.inputs.get(&register).map_or(register, |input| input.0),
             Place::Constant(bank, offset) => {
-                RegisterKind::Float.at(self.constants.banks[&(bank, RegisterKind::Float)].0.index + offset)
+                RegisterKind::Float
+                    .at(self.constants.banks[&(bank, RegisterKind::Float)].0.index + offset)
             }
             Place::Virtual(_) => unreachable!("every register that is read has been written"),
         }
     }
 
     fn definitions(&self) -> Vec<program::Instruction> {
-        let mut definitions: Vec<_> = self.sincos.into_iter().flatten().zip(SINCOS_CONSTANTS).collect();
-        for packed in self.constants.packed.iter().filter(|packed| !packed.is_computed) {
-            let number =
-                |value: Option<Value>| value.and_then(|it| self.graph.number(it)).unwrap_or(0.0).into();
+        let mut definitions: Vec<_> = self
+            .sincos
+            .into_iter()
+            .flatten()
+            .zip(SINCOS_CONSTANTS)
+            .collect();
+        for packed in self
+            .constants
+            .packed
+            .iter()
+            .filter(|packed| !packed.is_computed)
+        {
+            let number = |value: Option<Value>| {
+                value
+                    .and_then(|it| self.graph.number(it))
+                    .unwrap_or(0.0)
+                    .into()
+            };
             definitions.push((packed.register, packed.values.map(number)));
         }
         for (&(bank, _), &(first, _)) in &self.constants.banks {
             if let Bank::Table(table) = bank {
                 let rows = (first.index..).zip(&self.graph.tables[table]);
-                definitions.extend(rows.map(|(index, row)| (first.kind.at(index), row.map(f64::from))));
+                definitions
+                    .extend(rows.map(|(index, row)| (first.kind.at(index), row.map(f64::from))));
             }
         }
         definitions.extend(
-            self.constants.counts.iter().map(|(&count, &register)| (register, [count.into(), 0.0, 0.0, 0.0])),
+            self.constants
+                .counts
+                .iter()
+                .map(|(&count, &register)| (register, [count.into(), 0.0, 0.0, 0.0])),
         );
         definitions.sort_by_key(|definition| definition.0);
         let define = |(register, values): (Register, _)| {
-            let info = opcodes::all().find(|info| info.operands == Operands::Defines(register.kind));
+            let info =
+                opcodes::all().find(|info| info.operands == Operands::Defines(register.kind));
             let plain = program::Instruction::new(
                 info.expect("constants can be defined"),
                 Some(Destination::whole(register)),
                 &[],
             );
-            program::Instruction { detail: Detail::Values(values), ..plain }
+            program::Instruction {
+                detail: Detail::Values(values),
+                ..plain
+            }
         };
         definitions.into_iter().map(define).collect()
     }
@@ -281,10 +402,15 @@ impl Writer<'_, '_> {
         let input = |port: &Port| {
             let &(register, read) = self.inputs.get(&port.register)?;
             let is_whole = !model.is_pixel() || register == RegisterKind::Pixel.at(1);
-            let centroid = port.is_centroid && model.is_pixel() && register.kind != RegisterKind::Pixel;
+            let centroid =
+                port.is_centroid && model.is_pixel() && register.kind != RegisterKind::Pixel;
             let has_semantic =
                 register.kind == RegisterKind::Input && (!model.is_pixel() || model.is_model_3());
-            let detail = if has_semantic { Detail::Semantic(port.semantic.clone()) } else { Detail::None };
+            let detail = if has_semantic {
+                Detail::Semantic(port.semantic.clone())
+            } else {
+                Detail::None
+            };
             Some(declare(
                 Destination {
                     mask: if is_whole { 0xF } else { read },
@@ -295,17 +421,25 @@ impl Writer<'_, '_> {
             ))
         };
         let mut declarations: Vec<_> = shader.inputs.iter().filter_map(input).collect();
-        let register = |declaration: &program::Instruction| declaration.destination.map(|it| it.register);
+        let register =
+            |declaration: &program::Instruction| declaration.destination.map(|it| it.register);
         declarations.sort_by_key(register);
         declarations.dedup_by_key(|declaration| register(declaration));
         let samplers = self.samplers.declarations();
-        declarations.extend(
-            samplers.map(|(register, kind)| declare(Destination::whole(register), Detail::Dimension(kind))),
-        );
-        let outputs = || shader.outputs.iter().filter(|port| port.register.kind == RegisterKind::Output);
+        declarations.extend(samplers.map(|(register, kind)| {
+            declare(Destination::whole(register), Detail::Dimension(kind))
+        }));
+        let outputs = || {
+            shader
+                .outputs
+                .iter()
+                .filter(|port| port.register.kind == RegisterKind::Output)
+        };
         declarations.extend(outputs().map(|port| {
-            let destination =
-                Destination { mask: (1 << port.width) - 1, ..Destination::whole(port.register) };
+            let destination = Destination {
+                mask: (1 << port.width) - 1,
+                ..Destination::whole(port.register)
+            };
             declare(destination, Detail::Semantic(port.semantic.clone()))
         }));
         Excess::check(Resource::Outputs, outputs().count(), 12).map(|()| declarations)

@@ -10,22 +10,32 @@ pub(super) fn forward(code: &mut Code) {
         let mut reads: smallvec::SmallVec<[_; 12]> = instruction.reads().collect();
         reads.sort_unstable();
         reads.dedup();
-        reads.into_iter().for_each(|(register, lane)| readers[register][lane] += 1);
+        reads
+            .into_iter()
+            .for_each(|(register, lane)| readers[register][lane] += 1);
     }
     let mut writers = vec![[0; 4]; code.is_variable.len()];
     for position in 0..code.instructions.len() {
         for lane in 0..4 {
             let mov = &code.instructions[position];
-            let Some((source, read)) = movable_source(code, mov) else { break };
-            let Some(pick) = read.picks[lane] else { continue };
+            let Some((source, read)) = movable_source(code, mov) else {
+                break;
+            };
+            let Some(pick) = read.picks[lane] else {
+                continue;
+            };
             let at = writers[source][usize::from(pick)];
-            let (writer, Some((_, written))) = (&code.instructions[at], code.instructions[at].written())
+            let (writer, Some((_, written))) =
+                (&code.instructions[at], code.instructions[at].written())
             else {
                 continue;
             };
-            let is_only_moved = |lane| readers[source][lane] == 1 && read.picks.contains(&Some(lane as u8));
-            if let Some(new) =
-                lanes_in(written).all(is_only_moved).then(|| joined(writer, mov, read, written)).flatten()
+            let is_only_moved =
+                |lane| readers[source][lane] == 1 && read.picks.contains(&Some(lane as u8));
+            if let Some(new) = lanes_in(written)
+                .all(is_only_moved)
+                .then(|| joined(writer, mov, read, written))
+                .flatten()
                 && let Some(write) = new.write.filter(|_| rules::admit(code.model, &new))
             {
                 if let Place::Virtual(register) = write.place {
@@ -43,10 +53,16 @@ pub(super) fn forward(code: &mut Code) {
 
 /// A variable changes, so neither a read nor a write of one can be moved.
 fn movable_source(code: &Code, mov: &Instruction) -> Option<(usize, Read)> {
-    let read = *mov.sources.first()?.read().filter(|read| mov.opcode == Opcode::Mov && !read.abs)?;
+    let read = *mov
+        .sources
+        .first()?
+        .read()
+        .filter(|read| mov.opcode == Opcode::Mov && !read.abs)?;
     let is_settled = |register: usize| !code.is_variable[register];
     match (read.place, mov.write?.place) {
-        (Place::Virtual(source), Place::Virtual(target)) if is_settled(source) && is_settled(target) => {
+        (Place::Virtual(source), Place::Virtual(target))
+            if is_settled(source) && is_settled(target) =>
+        {
             Some((source, read))
         }
         // Below model 3, a pixel shader writes its outputs last.
@@ -61,8 +77,11 @@ fn movable_source(code: &Code, mov: &Instruction) -> Option<(usize, Read)> {
 
 fn joined(writer: &Instruction, mov: &Instruction, read: Read, written: u8) -> Option<Instruction> {
     let target = mov.write?;
-    let mut new = writer
-        .redirected(target.place, read.picks.map(|pick| pick.filter(|pick| written >> pick & 1 != 0)))?;
+    let mut new = writer.redirected(
+        target.place,
+        read.picks
+            .map(|pick| pick.filter(|pick| written >> pick & 1 != 0)),
+    )?;
     let write = new.write.as_mut()?;
     let negated: &[usize] = match new.opcode {
         _ if !read.negate => &[],
@@ -74,6 +93,8 @@ fn joined(writer: &Instruction, mov: &Instruction, read: Read, written: u8) -> O
         _ => return None,
     };
     write.saturate |= target.saturate;
-    negated.iter().for_each(|&at| new.sources[at] = new.sources[at].negated());
+    negated
+        .iter()
+        .for_each(|&at| new.sources[at] = new.sources[at].negated());
     Some(new)
 }

@@ -24,8 +24,9 @@ pub(super) struct Life {
 pub(super) type Lives = Vec<SmallVec<[Life; 4]>>;
 
 pub(super) fn lives(code: &Code) -> Lives {
-    let mut origins: Vec<[Cell; 4]> =
-        (0..code.is_variable.len()).map(|register| std::array::from_fn(|lane| (register, lane))).collect();
+    let mut origins: Vec<[Cell; 4]> = (0..code.is_variable.len())
+        .map(|register| std::array::from_fn(|lane| (register, lane)))
+        .collect();
     for instruction in &code.instructions {
         if let Some((read, (target, mask))) = instruction.copied().zip(instruction.written())
             && let Place::Virtual(source) = read.place
@@ -37,10 +38,17 @@ pub(super) fn lives(code: &Code) -> Lives {
             }
         }
     }
-    let mut scan =
-        Scan { origins, live: FxHashMap::default(), lives: Vec::new(), heads: FxHashMap::default() };
+    let mut scan = Scan {
+        origins,
+        live: FxHashMap::default(),
+        lives: Vec::new(),
+        heads: FxHashMap::default(),
+    };
     // What a loop needs from its last round is known only once it has been scanned.
-    let has_loop = code.instructions.iter().any(|instruction| instruction.opcode == Opcode::Rep);
+    let has_loop = code
+        .instructions
+        .iter()
+        .any(|instruction| instruction.opcode == Opcode::Rep);
     (0..=usize::from(has_loop)).for_each(|_| scan.run(code));
     scan.lives
 }
@@ -64,17 +72,26 @@ impl Scan {
             match instruction.opcode {
                 Opcode::EndIf => branches.push(self.cells()),
                 Opcode::Else => {
-                    let after =
-                        std::mem::replace(branches.last_mut().expect("blocks are nested"), self.cells());
-                    self.cells().into_iter().for_each(|cell| self.begin(cell, writes));
+                    let after = std::mem::replace(
+                        branches.last_mut().expect("blocks are nested"),
+                        self.cells(),
+                    );
+                    self.cells()
+                        .into_iter()
+                        .for_each(|cell| self.begin(cell, writes));
                     self.need(after, reads);
                 }
                 Opcode::If => self.need(branches.pop().expect("blocks are nested"), reads),
                 Opcode::EndRep => {
                     loops.push((position, self.cells()));
-                    self.need(self.heads.get(&position).cloned().unwrap_or_default(), reads);
+                    self.need(
+                        self.heads.get(&position).cloned().unwrap_or_default(),
+                        reads,
+                    );
                 }
-                Opcode::Break => self.need(loops.last().expect("blocks are nested").1.clone(), reads),
+                Opcode::Break => {
+                    self.need(loops.last().expect("blocks are nested").1.clone(), reads)
+                }
                 Opcode::Rep => {
                     let (end, after) = loops.pop().expect("blocks are nested");
                     self.need(after, reads);
@@ -87,7 +104,9 @@ impl Scan {
             }
             self.need(instruction.reads(), reads);
         }
-        self.cells().into_iter().for_each(|cell| self.begin(cell, 0));
+        self.cells()
+            .into_iter()
+            .for_each(|cell| self.begin(cell, 0));
     }
 
     fn cells(&self) -> Vec<Cell> {
@@ -102,6 +121,11 @@ impl Scan {
 
     fn begin(&mut self, (register, lane): Cell, first: usize) {
         let last = self.live.remove(&(register, lane)).unwrap_or(first);
-        self.lives[register].push(Life { lane, first, last, origin: self.origins[register][lane] });
+        self.lives[register].push(Life {
+            lane,
+            first,
+            last,
+            origin: self.origins[register][lane],
+        });
     }
 }

@@ -4,7 +4,9 @@
 
 use fxport_bytecode::opcodes::Opcode;
 
-use super::{Code, Instruction, Mentions, Operand, Place, Read, Write, lanes_in, rearrangements, rules};
+use super::{
+    Code, Instruction, Mentions, Operand, Place, Read, Write, lanes_in, rearrangements, rules,
+};
 
 /// How far back a partner is sought. The later instruction moves up to it, which lengthens its result's life.
 const WINDOW: usize = 24;
@@ -15,14 +17,23 @@ pub(super) fn merge(code: &mut Code) {
     let mut start = 0;
     for position in 0..code.instructions.len() {
         let later = &code.instructions[position];
-        if later.is_flow() || later.written().is_some_and(|(register, _)| code.is_variable[register]) {
+        if later.is_flow()
+            || later
+                .written()
+                .is_some_and(|(register, _)| code.is_variable[register])
+        {
             start = position + 1;
             continue;
         }
         let mut home = position;
         if rules::is_lanewise(later.opcode) && later.write.is_some_and(|write| write.mask != 0xF) {
-            let ready = later.reads().map(|(register, lane)| writers[register][lane] + 1).max().unwrap_or(0);
-            let mut candidates = (ready.max(start).max(position.saturating_sub(WINDOW))..position).rev();
+            let ready = later
+                .reads()
+                .map(|(register, lane)| writers[register][lane] + 1)
+                .max()
+                .unwrap_or(0);
+            let mut candidates =
+                (ready.max(start).max(position.saturating_sub(WINDOW))..position).rev();
             home = candidates
                 .find(|&earlier| try_to_join(code, &mut mentions, earlier, position))
                 .unwrap_or(position);
@@ -35,10 +46,16 @@ pub(super) fn merge(code: &mut Code) {
 
 fn try_to_join(code: &mut Code, mentions: &mut Mentions, earlier: usize, later: usize) -> bool {
     let (first, second) = (&code.instructions[earlier], &code.instructions[later]);
-    let Some((kept, moved)) = first.write.zip(second.write) else { return false };
+    let Some((kept, moved)) = first.write.zip(second.write) else {
+        return false;
+    };
     let register = |operand: &Operand| operand.read().copied().map(Read::bare);
     if (first.opcode, kept.saturate) != (second.opcode, moved.saturate)
-        || !first.sources.iter().map(register).eq(second.sources.iter().map(register))
+        || !first
+            .sources
+            .iter()
+            .map(register)
+            .eq(second.sources.iter().map(register))
     {
         return false;
     }
@@ -49,12 +66,14 @@ fn try_to_join(code: &mut Code, mentions: &mut Mentions, earlier: usize, later: 
     let both = match (kept.place, moved.place) {
         _ if kept.place == moved.place => join(first, second),
         (Place::Virtual(target), Place::Virtual(source))
-            if is_alone(code, mentions, target, earlier) && is_alone(code, mentions, source, later) =>
+            if is_alone(code, mentions, target, earlier)
+                && is_alone(code, mentions, source, later) =>
         {
             let (first, second) = (first.clone(), second.clone());
             let both = rearrangements(moved.mask).find_map(|order| {
                 let both = join(&first, &second.renamed(source, kept.place, order)?)?;
-                code.try_to_move(source, &mentions[source], kept.place, order).then_some(both)
+                code.try_to_move(source, &mentions[source], kept.place, order)
+                    .then_some(both)
             });
             if both.is_some() {
                 let moved = std::mem::take(&mut mentions[source]);
@@ -74,7 +93,10 @@ fn try_to_join(code: &mut Code, mentions: &mut Mentions, earlier: usize, later: 
 /// Whether one instruction writes all of a register, and no `mov` wants it elsewhere.
 fn is_alone(code: &Code, mentions: &Mentions, register: usize, writer: usize) -> bool {
     let is_plain_reader = |other: &Instruction| {
-        other.opcode != Opcode::Mov && other.written().is_none_or(|(written, _)| written != register)
+        other.opcode != Opcode::Mov
+            && other
+                .written()
+                .is_none_or(|(written, _)| written != register)
     };
     mentions[register]
         .iter()
@@ -82,7 +104,10 @@ fn is_alone(code: &Code, mentions: &Mentions, register: usize, writer: usize) ->
 }
 
 fn joined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
-    let (one, other) = first.write.zip(second.write).filter(|(one, other)| one.mask & other.mask == 0)?;
+    let (one, other) = first
+        .write
+        .zip(second.write)
+        .filter(|(one, other)| one.mask & other.mask == 0)?;
     let both = |pair: (&Operand, &Operand)| match pair {
         (Operand::Read(one), Operand::Read(other)) => Operand::Read(Read {
             picks: std::array::from_fn(|lane| one.picks[lane].or(other.picks[lane])),
@@ -93,6 +118,18 @@ fn joined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
         }
         _ => unreachable!("the sources were compared"),
     };
-    let sources = first.sources.iter().zip(&second.sources).map(both).collect();
-    Some(Instruction { write: Some(Write { mask: one.mask | other.mask, ..one }), sources, ..first.clone() })
+    let sources = first
+        .sources
+        .iter()
+        .zip(&second.sources)
+        .map(both)
+        .collect();
+    Some(Instruction {
+        write: Some(Write {
+            mask: one.mask | other.mask,
+            ..one
+        }),
+        sources,
+        ..first.clone()
+    })
 }

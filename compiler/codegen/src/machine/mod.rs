@@ -121,7 +121,9 @@ fn lanes_in(mask: u8) -> impl Iterator<Item = usize> + Clone {
 }
 
 fn mask_of<T>(lanes: &Lanes<T>) -> u8 {
-    (0..4).filter(|&lane| lanes[lane].is_some()).fold(0, |mask, lane| mask | 1 << lane)
+    (0..4)
+        .filter(|&lane| lanes[lane].is_some())
+        .fold(0, |mask, lane| mask | 1 << lane)
 }
 
 fn only<T: Copy>(lanes: Lanes<T>, mask: u8) -> Lanes<T> {
@@ -136,14 +138,19 @@ fn straight(mask: u8) -> Lanes<u8> {
 /// The one thing that all lanes in use hold.
 fn sole<T: Copy + PartialEq>(lanes: &Lanes<T>) -> Option<T> {
     let mut used = lanes.iter().flatten();
-    used.next().copied().filter(|first| used.all(|other| other == first))
+    used.next()
+        .copied()
+        .filter(|first| used.all(|other| other == first))
 }
 
 /// The ways to rearrange the lanes of a mask, with staying put first. Each gives every old lane its new one.
 fn rearrangements(mask: u8) -> impl Iterator<Item = [u8; 4]> {
     let all = (0..24).map(|number: usize| {
         let mut order = [0, 1, 2, 3];
-        for (at, pick) in [number / 6, number / 2 % 3, number % 2].into_iter().enumerate() {
+        for (at, pick) in [number / 6, number / 2 % 3, number % 2]
+            .into_iter()
+            .enumerate()
+        {
             order[at..=at + pick].rotate_right(1);
         }
         order
@@ -153,7 +160,13 @@ fn rearrangements(mask: u8) -> impl Iterator<Item = [u8; 4]> {
 
 impl Read {
     fn plain(place: Place, picks: Lanes<u8>) -> Self {
-        Self { place, address: None, picks, negate: false, abs: false }
+        Self {
+            place,
+            address: None,
+            picks,
+            negate: false,
+            abs: false,
+        }
     }
 
     fn is_plain(&self) -> bool {
@@ -162,7 +175,10 @@ impl Read {
 
     /// The same register and modifiers, with no lane picked.
     fn bare(self) -> Self {
-        Self { picks: [None; 4], ..self }
+        Self {
+            picks: [None; 4],
+            ..self
+        }
     }
 }
 
@@ -175,7 +191,11 @@ impl Operand {
     }
 
     fn read(&self) -> Option<&Read> {
-        if let Self::Read(read) = self { Some(read) } else { None }
+        if let Self::Read(read) = self {
+            Some(read)
+        } else {
+            None
+        }
     }
 
     /// `from` gives each new lane the old one that it takes.
@@ -184,14 +204,20 @@ impl Operand {
             from.map(|old| lanes[usize::from(old?)])
         }
         match self {
-            Self::Read(read) => Self::Read(Read { picks: shuffle(read.picks, from), ..read }),
+            Self::Read(read) => Self::Read(Read {
+                picks: shuffle(read.picks, from),
+                ..read
+            }),
             Self::Fixed(values) => Self::Fixed(shuffle(values, from)),
         }
     }
 
     fn negated(self) -> Self {
         match self {
-            Self::Read(read) => Self::Read(Read { negate: !read.negate, ..read }),
+            Self::Read(read) => Self::Read(Read {
+                negate: !read.negate,
+                ..read
+            }),
             Self::Fixed(values) => Self::Fixed(values.map(|value| Some(-value?))),
         }
     }
@@ -199,7 +225,13 @@ impl Operand {
 
 impl Instruction {
     fn new(opcode: Opcode, write: Option<Write>, sources: &[Operand]) -> Self {
-        Self { opcode, write, sources: sources.into(), index: None, extra: Extra::None }
+        Self {
+            opcode,
+            write,
+            sources: sources.into(),
+            index: None,
+            extra: Extra::None,
+        }
     }
 
     fn nop() -> Self {
@@ -213,14 +245,25 @@ impl Instruction {
     /// Each lane of a virtual register that it reads.
     fn reads(&self) -> impl Iterator<Item = (usize, usize)> {
         self.operands().filter_map(Operand::read).flat_map(|read| {
-            let register = if let Place::Virtual(register) = read.place { Some(register) } else { None };
-            read.picks.into_iter().filter_map(move |pick| Some((register?, pick?.into())))
+            let register = if let Place::Virtual(register) = read.place {
+                Some(register)
+            } else {
+                None
+            };
+            read.picks
+                .into_iter()
+                .filter_map(move |pick| Some((register?, pick?.into())))
         })
     }
 
     /// The virtual register that it writes, and the mask.
     fn written(&self) -> Option<(usize, u8)> {
-        if let Write { place: Place::Virtual(register), mask, .. } = self.write? {
+        if let Write {
+            place: Place::Virtual(register),
+            mask,
+            ..
+        } = self.write?
+        {
             Some((register, mask))
         } else {
             None
@@ -230,7 +273,11 @@ impl Instruction {
     /// The source of a `mov` that changes no number.
     fn copied(&self) -> Option<Read> {
         let is_copy = self.opcode == Opcode::Mov && !self.write?.saturate;
-        self.sources.first()?.read().copied().filter(|read| is_copy && read.is_plain())
+        self.sources
+            .first()?
+            .read()
+            .copied()
+            .filter(|read| is_copy && read.is_plain())
     }
 
     fn is_flow(&self) -> bool {
@@ -240,10 +287,18 @@ impl Instruction {
 
     /// The instruction with its result in another place. `from` gives each new lane the old one that it takes.
     fn redirected(&self, place: Place, from: Lanes<u8>) -> Option<Self> {
-        let mut new =
-            Self { write: Some(Write { place, mask: mask_of(&from), ..self.write? }), ..self.clone() };
+        let mut new = Self {
+            write: Some(Write {
+                place,
+                mask: mask_of(&from),
+                ..self.write?
+            }),
+            ..self.clone()
+        };
         if rules::is_lanewise(self.opcode) {
-            new.sources.iter_mut().for_each(|source| *source = source.shuffled(from));
+            new.sources
+                .iter_mut()
+                .for_each(|source| *source = source.shuffled(from));
         }
         (rules::can_move_lanes(self.opcode) || from == straight(mask_of(&from))).then_some(new)
     }
@@ -262,8 +317,11 @@ impl Instruction {
             if let Operand::Read(read) = operand
                 && read.place == Place::Virtual(register)
             {
-                *read =
-                    Read { place, picks: read.picks.map(|pick| Some(order[usize::from(pick?)])), ..*read };
+                *read = Read {
+                    place,
+                    picks: read.picks.map(|pick| Some(order[usize::from(pick?)])),
+                    ..*read
+                };
             }
         }
         Some(new)
@@ -271,8 +329,10 @@ impl Instruction {
 
     /// Drops the lanes of a `mov` that copy themselves.
     fn drop_idle_lanes(&mut self) {
-        if let Some((read, write)) =
-            self.copied().zip(self.write).filter(|(read, write)| read.place == write.place)
+        if let Some((read, write)) = self
+            .copied()
+            .zip(self.write)
+            .filter(|(read, write)| read.place == write.place)
         {
             let idle = lanes_in(write.mask).filter(|&lane| read.picks[lane] == Some(lane as u8));
             self.keep_lanes(idle.fold(write.mask, |mask, lane| mask & !(1 << lane)));
@@ -280,8 +340,10 @@ impl Instruction {
     }
 
     fn keep_lanes(&mut self, mask: u8) {
-        let kept =
-            self.write.filter(|_| mask != 0).and_then(|write| self.redirected(write.place, straight(mask)));
+        let kept = self
+            .write
+            .filter(|_| mask != 0)
+            .and_then(|write| self.redirected(write.place, straight(mask)));
         *self = kept.unwrap_or_else(Self::nop);
     }
 }
@@ -293,7 +355,10 @@ impl Code {
     fn mentions(&self) -> Mentions {
         let mut mentions = vec![SmallVec::new(); self.is_variable.len()];
         for (position, instruction) in self.instructions.iter().enumerate() {
-            for register in instruction.reads().map(|read| read.0).chain(instruction.written().map(|it| it.0))
+            for register in instruction
+                .reads()
+                .map(|read| read.0)
+                .chain(instruction.written().map(|it| it.0))
             {
                 if mentions[register].last() != Some(&position) {
                     mentions[register].push(position);
@@ -304,13 +369,23 @@ impl Code {
     }
 
     /// Moves a virtual register in all the instructions at these positions, if each would keep to the rules.
-    fn try_to_move(&mut self, register: usize, positions: &[usize], place: Place, order: [u8; 4]) -> bool {
+    fn try_to_move(
+        &mut self,
+        register: usize,
+        positions: &[usize],
+        place: Place,
+        order: [u8; 4],
+    ) -> bool {
         let renamed = |&position: &usize| {
             self.instructions[position]
                 .renamed(register, place, order)
                 .filter(|it| rules::admit(self.model, it))
         };
-        let Some(all) = positions.iter().map(renamed).collect::<Option<SmallVec<[_; 4]>>>() else {
+        let Some(all) = positions
+            .iter()
+            .map(renamed)
+            .collect::<Option<SmallVec<[_; 4]>>>()
+        else {
             return false;
         };
         positions

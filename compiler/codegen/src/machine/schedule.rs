@@ -6,7 +6,10 @@ use super::{Code, Instruction, lanes_in};
 
 pub(super) fn schedule(code: &mut Code) {
     let is_fixed = |instruction: &Instruction| {
-        instruction.is_flow() || instruction.written().is_some_and(|(register, _)| code.is_variable[register])
+        instruction.is_flow()
+            || instruction
+                .written()
+                .is_some_and(|(register, _)| code.is_variable[register])
     };
     let mut writers = vec![[None; 4]; code.is_variable.len()];
     let mut order = Vec::with_capacity(code.instructions.len());
@@ -16,11 +19,13 @@ pub(super) fn schedule(code: &mut Code) {
         let (mut inputs, mut heights) = (Vec::<SmallVec<[usize; 4]>>::new(), Vec::<usize>::new());
         let mut is_read = vec![false; run.len()];
         for (position, instruction) in run.iter().enumerate() {
-            let writer =
-                |(register, lane): (usize, usize)| usize::checked_sub(writers[register][lane]?, start);
+            let writer = |(register, lane): (usize, usize)| {
+                usize::checked_sub(writers[register][lane]?, start)
+            };
             let mut own: SmallVec<[_; 4]> = instruction.reads().filter_map(writer).collect();
             own.sort_by_key(|&input| heights[input]);
-            own.iter().for_each(|&input| is_read[input] |= !is_fixed(instruction));
+            own.iter()
+                .for_each(|&input| is_read[input] |= !is_fixed(instruction));
             heights.push(own.last().map_or(0, |&input| heights[input] + 1));
             inputs.push(own);
             if let Some((register, mask)) = instruction.written() {
@@ -28,7 +33,10 @@ pub(super) fn schedule(code: &mut Code) {
             }
         }
         // The longest chain goes first, since nothing has to be kept while it runs.
-        let mut pending: Vec<_> = (0..run.len()).rev().filter(|&position| !is_read[position]).collect();
+        let mut pending: Vec<_> = (0..run.len())
+            .rev()
+            .filter(|&position| !is_read[position])
+            .collect();
         let mut is_placed = vec![false; run.len()];
         while let Some(&position) = pending.last() {
             match inputs[position].pop() {

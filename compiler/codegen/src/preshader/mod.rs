@@ -21,29 +21,57 @@ pub(crate) fn generate(
     parameters: &Parameters,
     outputs: &[(u32, [Option<Value>; 4])],
 ) -> Result<Preshader, Excess> {
-    let roots: Vec<_> = outputs.iter().flat_map(|output| output.1).flatten().collect();
+    let roots: Vec<_> = outputs
+        .iter()
+        .flat_map(|output| output.1)
+        .flatten()
+        .collect();
     let uses = graph.uses(&roots);
-    let live = (0..graph.len()).filter(|&node| uses[node] > 0).map(Value::of);
+    let live = (0..graph.len())
+        .filter(|&node| uses[node] > 0)
+        .map(Value::of);
     let (leaves, nodes): (Vec<_>, _) = live
         .filter(|&node| graph[node].class == Class::Uniform)
         .partition(|&node| graph[node].operands.is_empty());
 
-    let out = Preshader { constants: Vec::new(), literals: Vec::new(), steps: Vec::new() };
-    let mut writer =
-        Writer { graph, out, cells: FxHashMap::default(), gathered: FxHashMap::default(), temporaries: 0 };
+    let out = Preshader {
+        constants: Vec::new(),
+        literals: Vec::new(),
+        steps: Vec::new(),
+    };
+    let mut writer = Writer {
+        graph,
+        out,
+        cells: FxHashMap::default(),
+        gathered: FxHashMap::default(),
+        temporaries: 0,
+    };
     writer.inputs(&leaves, parameters);
     // As with fxc, functions take one number at a time. D3DX crashes on the `log` of a vector.
     for pack in packs(graph, nodes, Op::is_lanewise) {
         writer.pack(&pack);
     }
     for &(register, values) in outputs {
-        for run in [0, 1, 2, 3].chunk_by(|&one, &next| values[one].is_some() == values[next].is_some()) {
-            let cell =
-                Cell { bank: preshader::Bank::Output(RegisterKind::Float), register, lane: run[0] as u8 };
-            writer.copy(&run.iter().filter_map(|&lane| values[lane]).collect::<Values>(), cell);
+        for run in
+            [0, 1, 2, 3].chunk_by(|&one, &next| values[one].is_some() == values[next].is_some())
+        {
+            let cell = Cell {
+                bank: preshader::Bank::Output(RegisterKind::Float),
+                register,
+                lane: run[0] as u8,
+            };
+            writer.copy(
+                &run.iter()
+                    .filter_map(|&lane| values[lane])
+                    .collect::<Values>(),
+                cell,
+            );
         }
     }
-    writer.out.literals.resize(writer.out.literals.len().next_multiple_of(4), 0.0);
+    writer
+        .out
+        .literals
+        .resize(writer.out.literals.len().next_multiple_of(4), 0.0);
     registers::allocate(&mut writer.out.steps, writer.temporaries as usize)?;
     Ok(writer.out)
 }
@@ -62,22 +90,38 @@ impl Writer<'_> {
     fn inputs(&mut self, leaves: &[Value], parameters: &Parameters) {
         let mut owners = BTreeMap::<_, Vec<_>>::new();
         for &leaf in leaves {
-            if let Op::Constant(cell @ crate::graph::Cell { bank: Bank::Parameter(owner), .. }) =
-                self.graph[leaf].op
+            if let Op::Constant(
+                cell @ crate::graph::Cell {
+                    bank: Bank::Parameter(owner),
+                    ..
+                },
+            ) = self.graph[leaf].op
             {
                 owners.entry(owner).or_default().push((leaf, cell));
             }
         }
         let mut first = 0;
         for (parameter, leaves) in owners {
-            let count = leaves.iter().map(|(_, cell)| cell.register + 1).max().unwrap_or(0);
+            let count = leaves
+                .iter()
+                .map(|(_, cell)| cell.register + 1)
+                .max()
+                .unwrap_or(0);
             for (leaf, cell) in leaves {
                 self.cells.insert(
                     leaf,
-                    Cell { bank: preshader::Bank::Input, register: first + cell.register, lane: cell.lane },
+                    Cell {
+                        bank: preshader::Bank::Input,
+                        register: first + cell.register,
+                        lane: cell.lane,
+                    },
                 );
             }
-            self.out.constants.push(parameters.constant(parameter, RegisterKind::Float.at(first), count));
+            self.out.constants.push(parameters.constant(
+                parameter,
+                RegisterKind::Float.at(first),
+                count,
+            ));
             first += count;
         }
     }
@@ -86,14 +130,19 @@ impl Writer<'_> {
         let (graph, width) = (self.graph, nodes.len());
         let (op, operands) = (graph[nodes[0]].op, &graph[nodes[0]].operands);
         let mut vectors: Vec<Values> = match op {
-            Op::Dot => operands.chunks(operands.len() / 2).map(Values::from).collect(),
+            Op::Dot => operands
+                .chunks(operands.len() / 2)
+                .map(Values::from)
+                .collect(),
             _ => (0..operands.len())
                 .map(|at| nodes.iter().map(|&node| graph[node].operands[at]).collect())
                 .collect(),
         };
         // The first of two operands may be one number for all lanes.
         if matches!(op, Op::Add | Op::Mul | Op::Min | Op::Max)
-            && let Some(at) = vectors.iter().position(|vector| vector.iter().all(|&it| it == vector[0]))
+            && let Some(at) = vectors
+                .iter()
+                .position(|vector| vector.iter().all(|&it| it == vector[0]))
         {
             vectors.swap(0, at);
             vectors[0].truncate(1);
@@ -113,17 +162,27 @@ impl Writer<'_> {
             _ => operation(op),
         };
         let result = self.step(operation, inputs, width);
-        self.cells.extend((0..).zip(nodes).map(|(lane, &node)| (node, Cell { lane, ..result })));
+        self.cells.extend(
+            (0..)
+                .zip(nodes)
+                .map(|(lane, &node)| (node, Cell { lane, ..result })),
+        );
     }
 
     fn temporary(&mut self) -> Cell {
         self.temporaries += 1;
-        Cell { bank: preshader::Bank::Temporary, register: self.temporaries - 1, lane: 0 }
+        Cell {
+            bank: preshader::Bank::Temporary,
+            register: self.temporaries - 1,
+            lane: 0,
+        }
     }
 
     fn step(&mut self, operation: Operation, inputs: Vec<Operand>, width: usize) -> Cell {
         let result = self.temporary();
-        self.out.steps.push(Step::new(operation, inputs, run(result, width)));
+        self.out
+            .steps
+            .push(Step::new(operation, inputs, run(result, width)));
         result
     }
 
@@ -140,8 +199,13 @@ impl Writer<'_> {
 
     fn operand(&mut self, values: &[Value]) -> Operand {
         let is_run = values.windows(2).all(|pair| self.follows(pair[0], pair[1]));
-        let cell = match (self.cells.get(&values[0].unsigned()), self.gathered.get(values)) {
-            (Some(&cell), _) if is_run && !values[0].is_negated() => return run(cell, values.len()),
+        let cell = match (
+            self.cells.get(&values[0].unsigned()),
+            self.gathered.get(values),
+        ) {
+            (Some(&cell), _) if is_run && !values[0].is_negated() => {
+                return run(cell, values.len());
+            }
             (_, Some(&cell)) => return run(cell, values.len()),
             (None, None) if is_run => self.literals(values),
             (_, None) => {
@@ -160,25 +224,45 @@ impl Writer<'_> {
             literals.resize(literals.len().next_multiple_of(4), 0.0);
         }
         let start = literals.len();
-        literals.extend(values.iter().map(|&value| f64::from(self.graph.number(value).unwrap_or(0.0))));
-        Cell { bank: preshader::Bank::Literal, register: start as u32 / 4, lane: start as u8 % 4 }
+        literals.extend(
+            values
+                .iter()
+                .map(|&value| f64::from(self.graph.number(value).unwrap_or(0.0))),
+        );
+        Cell {
+            bank: preshader::Bank::Literal,
+            register: start as u32 / 4,
+            lane: start as u8 % 4,
+        }
     }
 
     fn copy(&mut self, values: &[Value], mut target: Cell) {
-        let runs: Vec<_> = values.chunk_by(|&one, &next| self.follows(one, next)).collect();
+        let runs: Vec<_> = values
+            .chunk_by(|&one, &next| self.follows(one, next))
+            .collect();
         for values in runs {
             let (operation, source) = match self.cells.get(&values[0].unsigned()) {
-                Some(&cell) if values[0].is_negated() => (Operation::Negate, run(cell, values.len())),
+                Some(&cell) if values[0].is_negated() => {
+                    (Operation::Negate, run(cell, values.len()))
+                }
                 _ => (Operation::Move, self.operand(values)),
             };
-            self.out.steps.push(Step::new(operation, vec![source], run(target, values.len())));
+            self.out.steps.push(Step::new(
+                operation,
+                vec![source],
+                run(target, values.len()),
+            ));
             target.lane += values.len() as u8;
         }
     }
 }
 
 fn run(cell: Cell, width: usize) -> Operand {
-    Operand { cell, width: width as u8, indices: Default::default() }
+    Operand {
+        cell,
+        width: width as u8,
+        indices: Default::default(),
+    }
 }
 
 fn operation(op: Op) -> Operation {

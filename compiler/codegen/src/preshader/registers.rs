@@ -16,7 +16,10 @@ pub(super) fn allocate(steps: &mut Vec<Step>, count: usize) -> Result<(), Excess
     for (position, step) in steps.iter().enumerate() {
         for operand in step.inputs.iter().chain([&step.output]) {
             if let Some(own) = temporary(operand.cell) {
-                (widths[own], ends[own]) = (widths[own].max(operand.cell.lane + operand.width), position + 1);
+                (widths[own], ends[own]) = (
+                    widths[own].max(operand.cell.lane + operand.width),
+                    position + 1,
+                );
             }
         }
     }
@@ -24,27 +27,46 @@ pub(super) fn allocate(steps: &mut Vec<Step>, count: usize) -> Result<(), Excess
     let mut free_from: Vec<[usize; 4]> = Vec::new();
     let mut homes = vec![None; count];
     for (position, step) in steps.iter_mut().enumerate() {
-        for cell in step.inputs.iter_mut().chain([&mut step.output]).map(|operand| &mut operand.cell) {
-            let Some(own) = temporary(*cell) else { continue };
+        for cell in step
+            .inputs
+            .iter_mut()
+            .chain([&mut step.output])
+            .map(|operand| &mut operand.cell)
+        {
+            let Some(own) = temporary(*cell) else {
+                continue;
+            };
             let (register, lane) = *homes[own].get_or_insert_with(|| {
                 let width = usize::from(widths[own]);
                 let gap = |lanes: &[usize; 4]| {
-                    lanes.windows(width).position(|run| run.iter().all(|&free| free <= position))
+                    lanes
+                        .windows(width)
+                        .position(|run| run.iter().all(|&free| free <= position))
                 };
-                let found =
-                    free_from.iter().enumerate().find_map(|(register, lanes)| Some((register, gap(lanes)?)));
+                let found = free_from
+                    .iter()
+                    .enumerate()
+                    .find_map(|(register, lanes)| Some((register, gap(lanes)?)));
                 let (register, lane) = found.unwrap_or((free_from.len(), 0));
                 free_from.resize(free_from.len().max(register + 1), [0; 4]);
                 free_from[register][lane..lane + width].fill(ends[own]);
                 (register, lane)
             });
-            *cell = Cell { register: register as u32, lane: cell.lane + lane as u8, ..*cell };
+            *cell = Cell {
+                register: register as u32,
+                lane: cell.lane + lane as u8,
+                ..*cell
+            };
         }
         if free_from.len() > MAX_COUNTED {
             break;
         }
     }
-    Excess::check(Resource::PreshaderTemporaries, free_from.len(), MAX_TEMPORARIES)
+    Excess::check(
+        Resource::PreshaderTemporaries,
+        free_from.len(),
+        MAX_TEMPORARIES,
+    )
 }
 
 /// Moves each copy to an output up to where its source is complete, so that the source need not be kept.

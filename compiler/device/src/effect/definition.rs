@@ -55,13 +55,20 @@ impl Definition {
         for (_, parameter) in compiled.parameters.iter() {
             compiled.module.for_each_leaf(parameter.ty, &mut |leaf| {
                 if let Some((scalar, shape)) = leaf.numeric() {
-                    row_formats.extend(std::iter::repeat_n((scalar, shape.columns() as u8), shape.rows()));
+                    row_formats.extend(std::iter::repeat_n(
+                        (scalar, shape.columns() as u8),
+                        shape.rows(),
+                    ));
                 }
             });
         }
         let mut definition = Self {
             number: identity::unique(),
-            names: compiled.parameters.iter().map(|(id, parameter)| (parameter.name.clone(), id)).collect(),
+            names: compiled
+                .parameters
+                .iter()
+                .map(|(id, parameter)| (parameter.name.clone(), id))
+                .collect(),
             row_formats,
             formulas: FxHashMap::default(),
             readers: vec![SmallVec::new(); compiled.parameters.len()],
@@ -79,31 +86,49 @@ impl Definition {
     }
 
     fn number_formulas(&mut self) {
-        let passes = self.compiled.techniques.iter().flat_map(|technique| &technique.passes);
-        let samplers = self.compiled.objects.iter().flat_map(|object| match object {
-            Resource::Sampler(sampler) => &sampler.states[..],
-            _ => &[],
-        });
+        let passes = self
+            .compiled
+            .techniques
+            .iter()
+            .flat_map(|technique| &technique.passes);
+        let samplers = self
+            .compiled
+            .objects
+            .iter()
+            .flat_map(|object| match object {
+                Resource::Sampler(sampler) => &sampler.states[..],
+                _ => &[],
+            });
         for assignment in passes.flat_map(|pass| &pass.states).chain(samplers) {
             if let StateValue::Formula { expr, inputs } = &assignment.value {
                 let next = self.formulas.len();
                 let formula = *self.formulas.entry(*expr).or_insert(next);
-                inputs.iter().for_each(|input| self.readers[input.index()].push(formula as u32));
+                inputs
+                    .iter()
+                    .for_each(|input| self.readers[input.index()].push(formula as u32));
             }
         }
     }
 
     fn number_shaders(&mut self) {
-        let argument = |&argument: &Id<Expr>| match &self.compiled.module.expressions[argument].kind {
-            ExprKind::Constant(value) => Argument::Constant(value.iter().map(|it| it.to_bits()).collect()),
+        let argument = |&argument: &Id<Expr>| match &self.compiled.module.expressions[argument].kind
+        {
+            ExprKind::Constant(value) => {
+                Argument::Constant(value.iter().map(|it| it.to_bits()).collect())
+            }
             ExprKind::Global(global) => Argument::Global(*global),
             _ => Argument::Other(argument),
         };
         let mut known = FxHashMap::default();
         for (index, object) in self.compiled.objects.iter().enumerate() {
-            let (Resource::Shader(shader), handle) = (object, Handle::from_index(index)) else { continue };
-            let key =
-                (shader.function, shader.profile, Vec::from_iter(shader.arguments.iter().map(argument)));
+            let (Resource::Shader(shader), handle) = (object, Handle::from_index(index)) else {
+                continue;
+            };
+            let key = (
+                shader.function,
+                shader.profile,
+                Vec::from_iter(shader.arguments.iter().map(argument)),
+            );
             let place = known.entry(key).or_insert_with(|| {
                 self.distinct_shaders.push((handle, OnceLock::new()));
                 self.distinct_shaders.len() - 1
@@ -120,8 +145,17 @@ impl Definition {
         pass: usize,
         observer: &mut impl Observer,
     ) -> Result<&Steps, Report> {
-        let prepare = || Steps::for_pass(self, &self.compiled.techniques[technique].passes[pass], observer);
-        self.passes[technique][pass].get_or_init(prepare).as_ref().map_err(Report::clone)
+        let prepare = || {
+            Steps::for_pass(
+                self,
+                &self.compiled.techniques[technique].passes[pass],
+                observer,
+            )
+        };
+        self.passes[technique][pass]
+            .get_or_init(prepare)
+            .as_ref()
+            .map_err(Report::clone)
     }
 
     /// Gives `None` for `NULL`, and for a shader variable that was never given a shader.
@@ -130,14 +164,25 @@ impl Definition {
         handle: Option<Handle>,
         observer: &mut impl Observer,
     ) -> Result<Option<&PreparedShader>, Report> {
-        let Some(&place) = handle.and_then(|handle| self.shaders.get(&handle)) else { return Ok(None) };
+        let Some(&place) = handle.and_then(|handle| self.shaders.get(&handle)) else {
+            return Ok(None);
+        };
         let (handle, cell) = &self.distinct_shaders[place];
         let prepare = || {
-            let shader =
-                LoadedShader::new(self.compiled.clone(), *handle, observer.usage(&self.compiled, *handle)?);
+            let shader = LoadedShader::new(
+                self.compiled.clone(),
+                *handle,
+                observer.usage(&self.compiled, *handle)?,
+            );
             let samplers = Steps::for_samplers(self, &shader.usage.samplers);
-            Ok(PreparedShader { shader: Arc::new(shader), samplers })
+            Ok(PreparedShader {
+                shader: Arc::new(shader),
+                samplers,
+            })
         };
-        cell.get_or_init(prepare).as_ref().map(Some).map_err(Report::clone)
+        cell.get_or_init(prepare)
+            .as_ref()
+            .map(Some)
+            .map_err(Report::clone)
     }
 }

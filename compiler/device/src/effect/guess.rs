@@ -66,39 +66,75 @@ const ALONG_LIGHT: [f32; 4] = [0.44, -0.635, 0.635, 0.0];
 
 /// Patterns for [`mentions`]; the first that matches wins.
 const GUESSES: &[(&str, Guess)] = &[
-    ("elapsed|deltat|timestep|frametime", Guess::Standard("ElapsedTime")),
+    (
+        "elapsed|deltat|timestep|frametime",
+        Guess::Standard("ElapsedTime"),
+    ),
     ("lifetime|daytime|starttime|times", Guess::All(1.0)),
     ("time|seconds", Guess::Standard("Time")),
-    ("light|sun|lamp pos|loc", Guess::Placed([-2.2, 3.2, -3.2, 1.0], Basis::Lamp)),
+    (
+        "light|sun|lamp pos|loc",
+        Guess::Placed([-2.2, 3.2, -3.2, 1.0], Basis::Lamp),
+    ),
     ("light|sun|lamp dir", Guess::Light(ALONG_LIGHT)),
     ("light|sun|lamp vec", Guess::Light(TOWARDS_LIGHT)),
-    ("eye|cam|view dir|vec|forward|look", Guess::Placed([0.0, -0.32, 0.95, 0.0], Basis::Forward)),
+    (
+        "eye|cam|view dir|vec|forward|look",
+        Guess::Placed([0.0, -0.32, 0.95, 0.0], Basis::Forward),
+    ),
     ("eye|cam|viewer pos|loc", Guess::Standard("CameraPosition")),
     ("viewpos|veye", Guess::Standard("CameraPosition")),
-    ("rcp|inv|oneover|recip size|res|dim|width|height|viewport|screen", Guess::TexelSize),
+    (
+        "rcp|inv|oneover|recip size|res|dim|width|height|viewport|screen",
+        Guess::TexelSize,
+    ),
     ("viewportpixel", Guess::Size),
-    ("texel|pixel size|width|height|step|offset", Guess::TexelSize),
-    ("screen|view|tex|image|frame|target|window|buffer|scene|map size|dim|width|height", Guess::Size),
+    (
+        "texel|pixel size|width|height|step|offset",
+        Guess::TexelSize,
+    ),
+    (
+        "screen|view|tex|image|frame|target|window|buffer|scene|map size|dim|width|height",
+        Guess::Size,
+    ),
     ("resolution|viewport", Guess::Size),
     ("ambient", Guess::Vector([0.3, 0.3, 0.33, 1.0])),
     ("emiss", Guess::Vector([0.04, 0.04, 0.04, 1.0])),
     ("spec pow|exp", Guess::All(24.0)),
     ("shininess|materialpower", Guess::All(24.0)),
     ("fog col", Guess::Vector([0.6, 0.68, 0.8, 1.0])),
-    ("fog start|near|min", Guess::Placed([10.0; 4], Basis::Distance)),
-    ("fog end|far|max|range|dist", Guess::Placed([100.0; 4], Basis::Distance)),
+    (
+        "fog start|near|min",
+        Guess::Placed([10.0; 4], Basis::Distance),
+    ),
+    (
+        "fog end|far|max|range|dist",
+        Guess::Placed([100.0; 4], Basis::Distance),
+    ),
     ("fog", Guess::All(0.01)),
     ("near", Guess::Placed([0.1; 4], Basis::Distance)),
-    ("far|light range|far|radius", Guess::Placed([100.0; 4], Basis::Distance)),
+    (
+        "far|light range|far|radius",
+        Guess::Placed([100.0; 4], Basis::Distance),
+    ),
     ("atten", Guess::Vector([1.0, 0.02, 0.0, 1.0])),
     ("specular", Guess::Vector([0.5, 0.5, 0.5, 1.0])),
-    ("color|colour end|second|back|bottom|dark|outer", Guess::Vector([0.15, 0.3, 0.7, 1.0])),
-    ("color|colour|diffuse|tint|albedo", Guess::Vector([1.0, 0.92, 0.8, 1.0])),
+    (
+        "color|colour end|second|back|bottom|dark|outer",
+        Guess::Vector([0.15, 0.3, 0.7, 1.0]),
+    ),
+    (
+        "color|colour|diffuse|tint|albedo",
+        Guess::Vector([1.0, 0.92, 0.8, 1.0]),
+    ),
     ("weight", Guess::Share),
     ("offsets|kernel|taps", Guess::Spread),
     ("offset|bias|translat|origin", Guess::All(0.0)),
     ("alpha ref|test|thresh|cut", Guess::All(0.1)),
-    ("alpha|opacity|scale|tiling|zoom|aspect|gamma|exposure|repeat", Guess::All(1.0)),
+    (
+        "alpha|opacity|scale|tiling|zoom|aspect|gamma|exposure|repeat",
+        Guess::All(1.0),
+    ),
     ("count|num|cells|steps|levels", Guess::All(8.0)),
     ("fov", Guess::All(0.8)),
     ("axis|up", Guess::Vector([0.0, 1.0, 0.0, 0.0])),
@@ -125,28 +161,50 @@ impl<T: Texture> Effect<T> {
     /// The guess for one leaf, unless it has a value already.
     pub fn guess_leaf(&self, leaf: &Leaf, assumptions: Assumptions) -> Result<Option<Guessed>> {
         let (current, hints) = (self.numbers(&leaf.handle)?, hints(leaf));
-        let is_unset = leaf.parameter().default.is_none() && current.iter().all(|&number| number == 0.0);
+        let is_unset =
+            leaf.parameter().default.is_none() && current.iter().all(|&number| number == 0.0);
         let number = range(leaf).unwrap_or(assumptions.number);
         let value = match leaf.shape.rows() {
-            1 => vector(leaf, &hints, Assumptions { number, ..assumptions }),
+            1 => vector(
+                leaf,
+                &hints,
+                Assumptions {
+                    number,
+                    ..assumptions
+                },
+            ),
             _ => matrix(leaf, &hints, assumptions.transposed),
         };
-        let replaces_default = matches!(value, Guessed::Standard(_)) && is_placeholder(&current, leaf.shape);
+        let replaces_default =
+            matches!(value, Guessed::Standard(_)) && is_placeholder(&current, leaf.shape);
         Ok((is_unset || replaces_default).then_some(value))
     }
 }
 
 /// Whether `text` has one of the alternatives, split by `|`, of each term of `pattern`, split by spaces.
 fn mentions(text: &str, pattern: &str) -> bool {
-    pattern.split(' ').all(|term| term.split('|').any(|part| text.contains(part)))
+    pattern
+        .split(' ')
+        .all(|term| term.split('|').any(|part| text.contains(part)))
 }
 
 /// The semantic, and the annotations by which engines bind parameters, such as `SasBindAddress`.
 fn hints(leaf: &Leaf) -> String {
     let binds = |name: &str| mentions(&name.to_ascii_lowercase(), "object|bind|state|item");
-    let names = leaf.parameter().annotations.iter().map(|own| own.name.as_str()).filter(|name| binds(name));
+    let names = leaf
+        .parameter()
+        .annotations
+        .iter()
+        .map(|own| own.name.as_str())
+        .filter(|name| binds(name));
     let texts = names.filter_map(|name| leaf.annotations().text(&[name]));
-    leaf.parameter().semantic.as_deref().into_iter().chain(texts).collect::<Vec<_>>().join(" ")
+    leaf.parameter()
+        .semantic
+        .as_deref()
+        .into_iter()
+        .chain(texts)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The middle of a slider.
@@ -161,15 +219,24 @@ fn is_placeholder(numbers: &[f32], shape: Shape) -> bool {
 
 fn identity(shape: Shape) -> Vec<f32> {
     let rows = Mat4::IDENTITY.to_cols_array_2d();
-    rows[..shape.rows()].iter().flat_map(|row| &row[..shape.columns()]).copied().collect()
+    rows[..shape.rows()]
+        .iter()
+        .flat_map(|row| &row[..shape.columns()])
+        .copied()
+        .collect()
 }
 
 fn vector(leaf: &Leaf, hints: &str, assumptions: Assumptions) -> Guessed {
-    let text = format!("{} {hints}", leaf.path()).to_ascii_lowercase().replace('_', "");
+    let text = format!("{} {hints}", leaf.path())
+        .to_ascii_lowercase()
+        .replace('_', "");
     let ([index, length], columns) = (leaf.place.map(|own| own as f32), leaf.shape.columns());
     let [width, height] = assumptions.size.map(|side| side as f32);
-    let size =
-        if columns == 1 && text.contains("height") { [height; 4] } else { [width, height, width, height] };
+    let size = if columns == 1 && text.contains("height") {
+        [height; 4]
+    } else {
+        [width, height, width, height]
+    };
     let guess = match leaf.scalar {
         // MikuMikuEffect's controllers rest at 0, but an accessory starts opaque and at a scale of 10.
         _ if text.ends_with("controlobject tr") => Guess::All(1.0),
@@ -185,7 +252,13 @@ fn vector(leaf: &Leaf, hints: &str, assumptions: Assumptions) -> Guessed {
     };
     let numbers = match guess {
         Guess::Vector(numbers) | Guess::Placed(numbers, _) => numbers,
-        Guess::Light(direction) => direction.map(|own| if assumptions.reverses_light { -own } else { own }),
+        Guess::Light(direction) => direction.map(|own| {
+            if assumptions.reverses_light {
+                -own
+            } else {
+                own
+            }
+        }),
         Guess::All(number) => [number; 4],
         Guess::Standard(semantic) => {
             return Meaning::parse(semantic)
@@ -219,18 +292,32 @@ fn matrix(leaf: &Leaf, hints: &str, transposed: bool) -> Guessed {
         has("view|camera|eye", &['v']),
         has("proj|clip|persp", &['p']),
     ];
-    if factors == [false; 3] && mentions(&text, "transform|matrix|xform|composite") && leaf.place[1] == 1 {
+    if factors == [false; 3]
+        && mentions(&text, "transform|matrix|xform|composite")
+        && leaf.place[1] == 1
+    {
         factors = [true, !text.contains("normal"), !text.contains("normal")];
     }
-    let is_other = mentions(&text, "tex|uv|color|colour|bone|skin|joint|palette|controlobject");
-    let span = factors.iter().position(|&used| used).zip(factors.iter().rposition(|&used| used));
+    let is_other = mentions(
+        &text,
+        "tex|uv|color|colour|bone|skin|joint|palette|controlobject",
+    );
+    let span = factors
+        .iter()
+        .position(|&used| used)
+        .zip(factors.iter().rposition(|&used| used));
     let Some((first, last)) = span.filter(|_| !is_other) else {
         return Guessed::Numbers(identity(leaf.shape), Basis::Scene);
     };
     let has_word = |spellings: &[&str]| words.iter().any(|word| spellings.contains(&word.as_str()));
     let inverse = has("inv", &['i']) || has_word(&["i", "it"]);
     let transpose = has("transpose|invtrans|inversetrans", &['t']) || has_word(&["it"]);
-    Guessed::Standard(Meaning::Matrix { first, last, inverse, transpose: transpose != transposed })
+    Guessed::Standard(Meaning::Matrix {
+        first,
+        last,
+        inverse,
+        transpose: transpose != transposed,
+    })
 }
 
 /// Splits at anything but letters, and where a capital follows a small letter.
@@ -241,7 +328,11 @@ fn words(text: &str) -> Vec<String> {
             spaced.push(' ');
         }
         after_small = letter.is_ascii_lowercase();
-        spaced.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if letter.is_ascii_alphabetic() {
+            letter.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     spaced.split_whitespace().map(Into::into).collect()
 }

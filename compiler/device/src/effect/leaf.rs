@@ -32,12 +32,29 @@ impl<T: Texture> Effect<T> {
         let (compiled, mut leaves) = (self.compiled(), Vec::new());
         for (id, parameter) in compiled.parameters.iter() {
             let mut found = Vec::new();
-            collect(&compiled.module, parameter.ty, parameter.name.clone(), [0, 1], &mut found);
-            leaves.extend(found.into_iter().filter_map(|(path, scalar, shape, place)| {
-                // A compiled binary can hold names that are no paths.
-                let handle = self.parameter(&path).ok()?;
-                Some(Leaf { handle, id, scalar, shape, place, compiled: compiled.clone() })
-            }));
+            collect(
+                &compiled.module,
+                parameter.ty,
+                parameter.name.clone(),
+                [0, 1],
+                &mut found,
+            );
+            leaves.extend(
+                found
+                    .into_iter()
+                    .filter_map(|(path, scalar, shape, place)| {
+                        // A compiled binary can hold names that are no paths.
+                        let handle = self.parameter(&path).ok()?;
+                        Some(Leaf {
+                            handle,
+                            id,
+                            scalar,
+                            shape,
+                            place,
+                            compiled: compiled.clone(),
+                        })
+                    }),
+            );
         }
         leaves
     }
@@ -61,7 +78,12 @@ impl Leaf {
 
     /// That parameter's semantic, in lower case and without underscores. It is empty if there is none.
     pub fn semantic(&self) -> String {
-        self.parameter().semantic.as_deref().unwrap_or("").to_ascii_lowercase().replace('_', "")
+        self.parameter()
+            .semantic
+            .as_deref()
+            .unwrap_or("")
+            .to_ascii_lowercase()
+            .replace('_', "")
     }
 
     /// Whether a standard value has its shape.
@@ -83,12 +105,24 @@ fn collect(
         Type::Array(id) => {
             let array = module.arrays[id];
             for index in 0..array.length.min(MAX_LEAVES as u32) {
-                collect(module, array.element, format!("{path}[{index}]"), [index, array.length], leaves);
+                collect(
+                    module,
+                    array.element,
+                    format!("{path}[{index}]"),
+                    [index, array.length],
+                    leaves,
+                );
             }
         }
         Type::Struct(id) => {
             for member in &module.structs[id].members {
-                collect(module, member.ty, format!("{path}.{}", member.name), place, leaves);
+                collect(
+                    module,
+                    member.ty,
+                    format!("{path}.{}", member.name),
+                    place,
+                    leaves,
+                );
             }
         }
         _ => {}

@@ -84,14 +84,25 @@ impl<T: Texture> Effect<T> {
     /// The parameter at this position in source order, which is also its position in the reflection.
     pub fn parameter_at(&self, index: usize) -> Option<Parameter> {
         let id = (index < self.assigned.len()).then(|| ir::Id::new(index))?;
-        Some(Parameter::new(&self.compiled().parameters[id].name, Place::within(&self.definition, id, "")?))
+        Some(Parameter::new(
+            &self.compiled().parameters[id].name,
+            Place::within(&self.definition, id, "")?,
+        ))
     }
 
     /// The first parameter with this semantic, in any letter case.
     pub fn parameter_by_semantic(&self, semantic: &str) -> Option<Parameter> {
-        self.parameter_at(self.compiled().parameters.iter().position(|(_, parameter)| {
-            parameter.semantic.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(semantic))
-        })?)
+        self.parameter_at(
+            self.compiled()
+                .parameters
+                .iter()
+                .position(|(_, parameter)| {
+                    parameter
+                        .semantic
+                        .as_ref()
+                        .is_some_and(|own| own.eq_ignore_ascii_case(semantic))
+                })?,
+        )
     }
 
     /// Sets a parameter's numbers, converted to its scalar type.
@@ -110,10 +121,19 @@ impl<T: Texture> Effect<T> {
     }
 
     /// Sets a parameter's leading numbers whatever its shape, matrices row by row, and keeps the rest.
-    pub fn set_numbers(&mut self, key: &(impl ParameterKey + ?Sized), numbers: impl Value) -> Result<()> {
+    pub fn set_numbers(
+        &mut self,
+        key: &(impl ParameterKey + ?Sized),
+        numbers: impl Value,
+    ) -> Result<()> {
         let place = self.place(key)?;
         let formats = &self.definition.row_formats[place.rows()];
-        if numbers.count() > formats.iter().map(|&(_, columns)| usize::from(columns)).sum() {
+        if numbers.count()
+            > formats
+                .iter()
+                .map(|&(_, columns)| usize::from(columns))
+                .sum()
+        {
             return Err(self.wrong_type(key.path(), place, describe(&numbers)));
         }
         self.change(place, |effect| {
@@ -130,7 +150,10 @@ impl<T: Texture> Effect<T> {
         let formats = &self.definition.row_formats[place.rows()];
         let effect = self.up_to_date();
         let rows = effect.rows[place.rows()].iter().zip(formats);
-        Ok(rows.flat_map(|(row, &(_, columns))| &row[..columns.into()]).copied().collect())
+        Ok(rows
+            .flat_map(|(row, &(_, columns))| &row[..columns.into()])
+            .copied()
+            .collect())
     }
 
     /// A parameter in any shape that [`set`](Self::set) takes. A `Vec` reads a whole array.
@@ -138,10 +161,13 @@ impl<T: Texture> Effect<T> {
     /// A smaller vector or matrix fills the top left corner, and the rest is zero.
     pub fn get<V: Readable>(&self, key: &(impl ParameterKey + ?Sized)) -> Result<V> {
         let (place, effect) = (self.place(key)?, self.up_to_date());
-        let rows = effect.rows[place.rows()].iter().zip(&self.definition.row_formats[place.rows()]);
+        let rows = effect.rows[place.rows()]
+            .iter()
+            .zip(&self.definition.row_formats[place.rows()]);
         let numbers: Vec<_> = rows
             .flat_map(|(row, &(scalar, columns))| {
-                (0..columns.into()).map(move |column| ir::read_number(row, (scalar, columns.into()), column))
+                (0..columns.into())
+                    .map(move |column| ir::read_number(row, (scalar, columns.into()), column))
             })
             .collect();
         let element = parameter::leaf(&self.compiled().module, place.ty).numeric();
@@ -153,7 +179,10 @@ impl<T: Texture> Effect<T> {
     /// The text of a `string` parameter.
     pub fn string(&self, key: &(impl ParameterKey + ?Sized)) -> Result<&str> {
         let place = self.place(key)?;
-        match place.object.map(|handle| &self.compiled().objects[handle.index()]) {
+        match place
+            .object
+            .map(|handle| &self.compiled().objects[handle.index()])
+        {
             Some(Resource::String(text)) => Ok(text),
             _ => Err(self.unreadable(key.path(), place, "&str".into())),
         }
@@ -164,7 +193,11 @@ impl<T: Texture> Effect<T> {
     /// A texture bound to a sampler wins over the one that its `sampler_state` names. To bind by register,
     /// use [`States::set_texture`](super::States::set_texture).
     #[inline]
-    pub fn set_texture(&mut self, key: &(impl ParameterKey + ?Sized), texture: Option<&T>) -> Result<()> {
+    pub fn set_texture(
+        &mut self,
+        key: &(impl ParameterKey + ?Sized),
+        texture: Option<&T>,
+    ) -> Result<()> {
         let place = self.place(key)?;
         let handle = self.texture_handle(key, place)?;
         self.change(place, |effect| {
@@ -193,7 +226,10 @@ impl<T: Texture> Effect<T> {
 
     /// The names of the techniques, in order.
     pub fn techniques(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.compiled().techniques.iter().map(|technique| technique.name.as_str())
+        self.compiled()
+            .techniques
+            .iter()
+            .map(|technique| technique.name.as_str())
     }
 
     /// The index of the current technique.
@@ -218,12 +254,21 @@ impl<T: Texture> Effect<T> {
 
     /// The indices of the current technique's passes.
     pub fn passes(&self) -> std::ops::Range<usize> {
-        0..self.compiled().techniques.get(self.technique).map_or(0, |technique| technique.passes.len())
+        0..self
+            .compiled()
+            .techniques
+            .get(self.technique)
+            .map_or(0, |technique| technique.passes.len())
     }
 
     /// The index of the current technique's pass with this name.
     pub fn pass_index(&self, name: &str) -> Option<usize> {
-        self.compiled().techniques.get(self.technique)?.passes.iter().position(|pass| pass.name == name)
+        self.compiled()
+            .techniques
+            .get(self.technique)?
+            .passes
+            .iter()
+            .position(|pass| pass.name == name)
     }
 
     /// The numbers of all parameters, in the rows that the evaluator takes.
@@ -255,27 +300,46 @@ impl<T: Texture> Effect<T> {
     fn texture_handle(&self, key: &(impl ParameterKey + ?Sized), place: Place) -> Result<Handle> {
         let objects = &self.compiled().objects;
         (place.object)
-            .filter(|handle| matches!(objects[handle.index()], Resource::Texture(_) | Resource::Sampler(_)))
+            .filter(|handle| {
+                matches!(
+                    objects[handle.index()],
+                    Resource::Texture(_) | Resource::Sampler(_)
+                )
+            })
             .ok_or_else(|| self.wrong_type(key.path(), place, "a texture".into()))
     }
 
     #[cold]
     fn wrong_type(&self, path: &str, place: Place, found: String) -> Error {
-        Error::WrongType { name: path.into(), expected: self.compiled().module.type_name(place.ty), found }
+        Error::WrongType {
+            name: path.into(),
+            expected: self.compiled().module.type_name(place.ty),
+            found,
+        }
     }
 
     fn unreadable(&self, path: &str, place: Place, wanted: String) -> Error {
-        Error::Unreadable { name: path.into(), actual: self.compiled().module.type_name(place.ty), wanted }
+        Error::Unreadable {
+            name: path.into(),
+            actual: self.compiled().module.type_name(place.ty),
+            wanted,
+        }
     }
 
     fn unknown_technique(&self, name: impl ToString) -> Error {
-        Error::UnknownTechnique { name: name.to_string(), known: self.techniques().map(Into::into).collect() }
+        Error::UnknownTechnique {
+            name: name.to_string(),
+            known: self.techniques().map(Into::into).collect(),
+        }
     }
 }
 
 impl<T: Texture> fmt::Debug for Effect<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let technique = self.techniques().nth(self.technique);
-        formatter.debug_struct("Effect").field("technique", &technique).finish_non_exhaustive()
+        formatter
+            .debug_struct("Effect")
+            .field("technique", &technique)
+            .finish_non_exhaustive()
     }
 }

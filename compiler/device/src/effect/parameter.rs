@@ -61,7 +61,10 @@ impl sealed::Key for Parameter {
 
 impl Parameter {
     pub(super) fn new(path: &str, place: Place) -> Self {
-        Self { path: path.into(), place }
+        Self {
+            path: path.into(),
+            place,
+        }
     }
 
     /// The parameter's name, followed by the indices and members that lead to this part of it.
@@ -98,8 +101,16 @@ impl Place {
     pub fn find(definition: &Definition, path: &str) -> Result<Self> {
         let (name, steps) = path.split_at(path.find(['[', '.']).unwrap_or(path.len()));
         // A compiled binary can hold names that are not identifiers.
-        let whole = || definition.names.get(path).and_then(|&id| Self::within(definition, id, ""));
-        let found = definition.names.get(name).and_then(|&id| Self::within(definition, id, steps));
+        let whole = || {
+            definition
+                .names
+                .get(path)
+                .and_then(|&id| Self::within(definition, id, ""))
+        };
+        let found = definition
+            .names
+            .get(name)
+            .and_then(|&id| Self::within(definition, id, steps));
         found.or_else(whole).ok_or_else(|| Error::UnknownParameter {
             name: path.into(),
             suggestion: advice(definition, name),
@@ -107,9 +118,19 @@ impl Place {
     }
 
     /// Follows `steps`, such as `[2].Colour`, into a parameter.
-    pub fn within(definition: &Definition, id: Id<effect::Parameter>, mut steps: &str) -> Option<Self> {
-        let (module, parameter) = (&definition.compiled.module, &definition.compiled.parameters[id]);
-        let Storage::Uniform { first_row, objects, .. } = &module.globals[parameter.global].storage else {
+    pub fn within(
+        definition: &Definition,
+        id: Id<effect::Parameter>,
+        mut steps: &str,
+    ) -> Option<Self> {
+        let (module, parameter) = (
+            &definition.compiled.module,
+            &definition.compiled.parameters[id],
+        );
+        let Storage::Uniform {
+            first_row, objects, ..
+        } = &module.globals[parameter.global].storage
+        else {
             return None;
         };
         let (mut ty, mut row, mut object) = (parameter.ty, *first_row as usize, 0);
@@ -120,7 +141,9 @@ impl Place {
             object += skipped.1;
         }
         let dense_rows = match leaf(module, ty).numeric() {
-            Some((scalar, shape)) if scalar.is_float() && shape.columns() == 4 => shape.rows() as u8,
+            Some((scalar, shape)) if scalar.is_float() && shape.columns() == 4 => {
+                shape.rows() as u8
+            }
             _ => 0,
         };
         let object = objects.get(object).filter(|_| module.objects(ty) > 0);
@@ -142,10 +165,15 @@ impl Place {
 
     /// Writes `value` into the parameter rows, or says that it does not fit.
     #[inline]
-    pub fn write<V: Value>(&self, definition: &Definition, all_rows: &mut [Row], value: &V) -> bool {
+    pub fn write<V: Value>(
+        &self,
+        definition: &Definition,
+        all_rows: &mut [Row],
+        value: &V,
+    ) -> bool {
         let (rows, count) = (&mut all_rows[self.rows()], value.count());
-        let same_shape =
-            matches!(V::COLUMNS, 0 | 4) && (V::ROWS == 0 || V::ROWS == usize::from(self.dense_rows));
+        let same_shape = matches!(V::COLUMNS, 0 | 4)
+            && (V::ROWS == 0 || V::ROWS == usize::from(self.dense_rows));
         if self.dense_rows > 0 && same_shape && count == rows.len() * 4 {
             for (index, number) in rows.as_flattened_mut()[..count].iter_mut().enumerate() {
                 *number = value.number(index) as f32;
@@ -155,7 +183,12 @@ impl Place {
         self.write_converted(definition, rows, value)
     }
 
-    fn write_converted<V: Value>(&self, definition: &Definition, rows: &mut [Row], value: &V) -> bool {
+    fn write_converted<V: Value>(
+        &self,
+        definition: &Definition,
+        rows: &mut [Row],
+        value: &V,
+    ) -> bool {
         let (module, count) = (&definition.compiled.module, value.count());
         let formats = &definition.row_formats[self.rows()];
         if V::COLUMNS == 0 {
@@ -166,12 +199,21 @@ impl Place {
             return fits;
         }
         // As in D3DX, a larger matrix or vector gives its top left corner.
-        let Some((scalar, shape)) = leaf(module, self.ty).numeric() else { return false };
+        let Some((scalar, shape)) = leaf(module, self.ty).numeric() else {
+            return false;
+        };
         let height = shape.rows();
-        let given_height = if V::ROWS == 0 || height == 1 { height } else { V::ROWS };
+        let given_height = if V::ROWS == 0 || height == 1 {
+            height
+        } else {
+            V::ROWS
+        };
         let stride = V::COLUMNS * given_height;
         let too_narrow = V::COLUMNS < shape.columns() || (shape.columns() == 1 && V::COLUMNS > 1);
-        if too_narrow || given_height < height || count % stride != 0 || count / stride * height > rows.len()
+        if too_narrow
+            || given_height < height
+            || count % stride != 0
+            || count / stride * height > rows.len()
         {
             return false;
         }
@@ -194,7 +236,9 @@ impl Place {
         let numbers = |ty| module.components(ty) - module.objects(ty);
         match (self.ty, numbers(self.ty)) {
             (_, 0) => false,
-            (Type::Array(_), all) => count <= all && count.is_multiple_of(numbers(leaf(module, self.ty))),
+            (Type::Array(_), all) => {
+                count <= all && count.is_multiple_of(numbers(leaf(module, self.ty)))
+            }
             (Type::Numeric(_, shape), all @ 2..) if shape.rows() == 1 => (all..=4).contains(&count),
             (_, all) => count == all,
         }
@@ -210,7 +254,12 @@ pub(super) fn write_flat(rows: &mut [Row], formats: &[RowFormat], value: &impl V
     for (row, &(scalar, columns)) in rows.iter_mut().zip(formats) {
         for column in 0..columns.into() {
             let Some(number) = given.next() else { return };
-            write_number(row, (scalar, columns.into()), column, scalar.convert(number));
+            write_number(
+                row,
+                (scalar, columns.into()),
+                column,
+                scalar.convert(number),
+            );
         }
     }
 }
@@ -221,7 +270,12 @@ fn step<'a>(module: &Module, ty: Type, steps: &'a str) -> Option<(Type, (usize, 
         Type::Array(id) => {
             let (index, rest) = steps.strip_prefix('[')?.split_once(']')?;
             let (array, index) = (module.arrays[id], index.trim().parse::<usize>().ok()?);
-            let before = || (index * module.rows(array.element), index * module.objects(array.element));
+            let before = || {
+                (
+                    index * module.rows(array.element),
+                    index * module.objects(array.element),
+                )
+            };
             (index < array.length as usize).then(|| (array.element, before(), rest))
         }
         Type::Struct(id) => {
@@ -229,9 +283,14 @@ fn step<'a>(module: &Module, ty: Type, steps: &'a str) -> Option<(Type, (usize, 
             let (name, rest) = steps.split_at(steps.find(['[', '.']).unwrap_or(steps.len()));
             let members = &module.structs[id].members;
             let position = members.iter().position(|member| member.name == name)?;
-            let before = members[..position].iter().fold((0, 0), |(rows, objects), member| {
-                (rows + module.rows(member.ty), objects + module.objects(member.ty))
-            });
+            let before = members[..position]
+                .iter()
+                .fold((0, 0), |(rows, objects), member| {
+                    (
+                        rows + module.rows(member.ty),
+                        objects + module.objects(member.ty),
+                    )
+                });
             Some((members[position].ty, before, rest))
         }
         _ => None,
@@ -250,9 +309,10 @@ pub(super) fn leaf(module: &Module, mut ty: Type) -> Type {
 fn advice(definition: &Definition, name: &str) -> Option<String> {
     let compiled = &definition.compiled;
     match definition.names.get(name) {
-        Some(&id) => {
-            Some(format!("`{name}` is of type `{}`", compiled.module.type_name(compiled.parameters[id].ty)))
-        }
+        Some(&id) => Some(format!(
+            "`{name}` is of type `{}`",
+            compiled.module.type_name(compiled.parameters[id].ty)
+        )),
         None => {
             fxport_ir::diagnostic::Report::error("")
                 .suggest(name, definition.names.keys().map(String::as_str))

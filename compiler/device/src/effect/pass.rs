@@ -43,16 +43,35 @@ impl<T: Texture> States<T> {
         observer: &mut impl Observer,
     ) -> Result<(), Report> {
         effect.pull_shared();
-        let Effect { definition, rows, textures, formulas, technique, .. } = effect;
+        let Effect {
+            definition,
+            rows,
+            textures,
+            formulas,
+            technique,
+            ..
+        } = effect;
         let steps = definition.pass(*technique, pass, observer)?;
-        Application { definition, rows, textures, formulas, states: self, observer }.run(steps)
+        Application {
+            definition,
+            rows,
+            textures,
+            formulas,
+            states: self,
+            observer,
+        }
+        .run(steps)
     }
 }
 
 #[cold]
 fn unknown_pass<T: Texture>(effect: &Effect<T>, index: usize) -> Error {
     match effect.techniques().nth(effect.technique) {
-        Some(name) => Error::UnknownPass { technique: name.into(), index, count: effect.passes().len() },
+        Some(name) => Error::UnknownPass {
+            technique: name.into(),
+            index,
+            count: effect.passes().len(),
+        },
         None => effect.unknown_technique(effect.technique),
     }
 }
@@ -100,9 +119,12 @@ impl Steps {
         for assignment in pass.assignments() {
             let before = builder.steps.len();
             match (&assignment.value, stage_of(assignment.state)) {
-                (StateValue::Constant(value), Some(stage)) => {
-                    builder.shader(stage, definition.shader(handle(value), observer)?.map(|it| &it.shader))
-                }
+                (StateValue::Constant(value), Some(stage)) => builder.shader(
+                    stage,
+                    definition
+                        .shader(handle(value), observer)?
+                        .map(|it| &it.shader),
+                ),
                 (value, _) => builder.assign(assignment.state, assignment.index, value),
             }
             observer.spend(builder.steps.len() - before)?;
@@ -112,7 +134,9 @@ impl Steps {
 
     pub fn for_samplers(definition: &Definition, samplers: &[SamplerUse]) -> Self {
         let mut builder = Builder::new(definition);
-        samplers.iter().for_each(|used| builder.sampler(used.slot, used.sampler, used.texture));
+        samplers
+            .iter()
+            .for_each(|used| builder.sampler(used.slot, used.sampler, used.texture));
         builder.steps
     }
 
@@ -131,8 +155,17 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(definition: &'a Definition) -> Self {
-        let steps = Steps { number: identity::unique(), writes: Vec::new(), steps: Vec::new() };
-        Self { definition, steps, scratch: StateBlock::default(), after_formula: false }
+        let steps = Steps {
+            number: identity::unique(),
+            writes: Vec::new(),
+            steps: Vec::new(),
+        };
+        Self {
+            definition,
+            steps,
+            scratch: StateBlock::default(),
+            after_formula: false,
+        }
     }
 
     fn shader(&mut self, stage: Stage, shader: Option<&Arc<LoadedShader>>) {
@@ -143,12 +176,22 @@ impl<'a> Builder<'a> {
     }
 
     fn sampler(&mut self, slot: u32, sampler: Handle, texture: Option<Handle>) {
-        let mut binding = Binding { slot, sampler: Some(sampler), texture: None };
-        let states = self.definition.compiled.sampler(sampler).map_or(&[][..], |sampler| &sampler.states);
+        let mut binding = Binding {
+            slot,
+            sampler: Some(sampler),
+            texture: None,
+        };
+        let states = self
+            .definition
+            .compiled
+            .sampler(sampler)
+            .map_or(&[][..], |sampler| &sampler.states);
         for assignment in states {
             match (assignment.state, &assignment.value) {
                 (State::Sampler, _) => {}
-                (State::Texture, StateValue::Constant(value)) => binding.texture = Some(handle(value)),
+                (State::Texture, StateValue::Constant(value)) => {
+                    binding.texture = Some(handle(value))
+                }
                 (state, value) => self.assign(state, slot, value),
             }
         }
@@ -168,15 +211,21 @@ impl<'a> Builder<'a> {
                     inputs: inputs[..].into(),
                 })
             }
-            (StateValue::Constant(value), State::Texture) => {
-                Step::Texture(Binding { slot: index, sampler: None, texture: Some(handle(value)) })
-            }
+            (StateValue::Constant(value), State::Texture) => Step::Texture(Binding {
+                slot: index,
+                sampler: None,
+                texture: Some(handle(value)),
+            }),
             (StateValue::Constant(value), State::Sampler) => {
-                handle(value).into_iter().for_each(|sampler| self.sampler(index, sampler, None));
+                handle(value)
+                    .into_iter()
+                    .for_each(|sampler| self.sampler(index, sampler, None));
                 Step::Write(Write::new(&mut self.scratch, state, index, value))
             }
             (StateValue::Constant(value), _) => match state.info().kind {
-                ValueKind::Matrix | ValueKind::Registers => Step::Store(state, index, value.clone()),
+                ValueKind::Matrix | ValueKind::Registers => {
+                    Step::Store(state, index, value.clone())
+                }
                 _ if !StateBlock::has_row(state, index) => Step::Store(state, index, value.clone()),
                 _ => Step::Write(Write::new(&mut self.scratch, state, index, value)),
             },
@@ -203,17 +252,22 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
     fn run(&mut self, steps: &Steps) -> Result<(), Report> {
         self.observer.spend(steps.len())?;
         self.states.write_all(steps.number, &steps.writes);
-        steps.writes.iter().for_each(|write| self.observer.assigned(write.state, write.index.into(), 1, &[]));
+        steps.writes.iter().for_each(|write| {
+            self.observer
+                .assigned(write.state, write.index.into(), 1, &[])
+        });
         for step in &steps.steps {
             match step {
                 Step::Write(write) => {
                     self.states.write(write);
-                    self.observer.assigned(write.state, write.index.into(), 1, &[]);
+                    self.observer
+                        .assigned(write.state, write.index.into(), 1, &[]);
                 }
                 Step::Store(state, index, value) => {
                     self.observer.spend(value.len())?;
                     self.states.store(*state, *index, value);
-                    self.observer.assigned(*state, *index, slots(*state, value), &[]);
+                    self.observer
+                        .assigned(*state, *index, slots(*state, value), &[]);
                 }
                 Step::Shader(stage, shader) => {
                     self.states.set_shader(*stage, shader.as_ref(), self.rows);
@@ -233,7 +287,10 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
 
     fn bind(&mut self, binding: &Binding) {
         let bound = |handle: Handle| &self.textures[handle.index()];
-        match (binding.sampler.map(bound), binding.texture.map(|handle| handle.map(bound))) {
+        match (
+            binding.sampler.map(bound),
+            binding.texture.map(|handle| handle.map(bound)),
+        ) {
             (Some(Bound::Texture(texture)), _) | (_, Some(Some(Bound::Texture(texture)))) => {
                 self.states.bind(binding.slot, Some(texture))
             }
@@ -245,7 +302,13 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
 
     fn formula(
         &mut self,
-        &Formula { state, index, number, expr, ref inputs }: &Formula,
+        &Formula {
+            state,
+            index,
+            number,
+            expr,
+            ref inputs,
+        }: &Formula,
     ) -> Result<(), Report> {
         let stage = stage_of(state);
         if let Some((stage, chosen)) =
@@ -263,15 +326,22 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
                 stale.insert(value?)
             }
         };
-        self.observer.assigned(state, index, slots(state, value), inputs);
+        self.observer
+            .assigned(state, index, slots(state, value), inputs);
         let object = handle(value);
         match (state, stage) {
             (_, Some(stage)) => return self.set_shader(stage, object),
-            (State::Texture, _) => self.bind(&Binding { slot: index, sampler: None, texture: Some(object) }),
+            (State::Texture, _) => self.bind(&Binding {
+                slot: index,
+                sampler: None,
+                texture: Some(object),
+            }),
             (State::Sampler, _) => {
                 self.states.store(state, index, value);
                 let mut builder = Builder::new(self.definition);
-                object.into_iter().for_each(|sampler| builder.sampler(index, sampler, None));
+                object
+                    .into_iter()
+                    .for_each(|sampler| builder.sampler(index, sampler, None));
                 return self.run(&builder.steps);
             }
             _ => self.states.store(state, index, value),
@@ -281,14 +351,19 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
 
     fn set_shader(&mut self, stage: Stage, shader: Option<Handle>) -> Result<(), Report> {
         let prepared = self.definition.shader(shader, self.observer)?;
-        self.states.set_shader(stage, prepared.map(|prepared| &prepared.shader), self.rows);
+        self.states
+            .set_shader(stage, prepared.map(|prepared| &prepared.shader), self.rows);
         prepared.map_or(Ok(()), |prepared| self.run(&prepared.samplers))
     }
 }
 
 /// How many slots of a state a value fills.
 fn slots(state: State, value: &Value) -> usize {
-    if state.info().kind == ValueKind::Registers { value.len().div_ceil(4) } else { 1 }
+    if state.info().kind == ValueKind::Registers {
+        value.len().div_ceil(4)
+    } else {
+        1
+    }
 }
 
 fn handle(value: &Value) -> Option<Handle> {

@@ -50,11 +50,17 @@ impl<T> Default for Pool<T> {
 impl<T> Pool<T> {
     /// An empty pool.
     pub fn new() -> Self {
-        Self(Arc::new(Shared { version: AtomicU64::new(0), entries: Mutex::default() }))
+        Self(Arc::new(Shared {
+            version: AtomicU64::new(0),
+            entries: Mutex::default(),
+        }))
     }
 
     fn entries(&self) -> MutexGuard<'_, Vec<Entry<T>>> {
-        self.0.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0
+            .entries
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     #[inline]
@@ -70,19 +76,31 @@ impl<T: Texture> Effect<T> {
     pub fn join(&mut self, pool: &Pool<T>) {
         self.pull_shared();
         let (compiled, mut entries) = (self.compiled().clone(), pool.entries());
-        let shared = compiled.parameters.iter().filter(|(_, parameter)| parameter.shared);
+        let shared = compiled
+            .parameters
+            .iter()
+            .filter(|(_, parameter)| parameter.shared);
         let links = shared.map(|(id, parameter)| {
             let contents = self.contents(id);
-            let same =
-                |entry: &Entry<T>| entry.name == parameter.name && entry.contents.leaves == contents.leaves;
+            let same = |entry: &Entry<T>| {
+                entry.name == parameter.name && entry.contents.leaves == contents.leaves
+            };
             let index = entries.iter().position(same).unwrap_or_else(|| {
-                entries.push(Entry { name: parameter.name.clone(), contents, version: 0 });
+                entries.push(Entry {
+                    name: parameter.name.clone(),
+                    contents,
+                    version: 0,
+                });
                 entries.len() - 1
             });
             self.assign_contents(id, &entries[index].contents);
             (id, index)
         });
-        self.pool = Some(Membership { links: links.collect(), pool: pool.clone(), seen: pool.version() });
+        self.pool = Some(Membership {
+            links: links.collect(),
+            pool: pool.clone(),
+            seen: pool.version(),
+        });
     }
 
     /// Takes the values that other effects have given to shared parameters.
@@ -104,13 +122,21 @@ impl<T: Texture> Effect<T> {
 
     #[inline]
     fn is_behind(&self) -> bool {
-        self.pool.as_ref().is_some_and(|membership| membership.seen != membership.pool.version())
+        self.pool
+            .as_ref()
+            .is_some_and(|membership| membership.seen != membership.pool.version())
     }
 
     fn catch_up(&mut self) {
-        let Some(mut membership) = self.pool.take() else { return };
+        let Some(mut membership) = self.pool.take() else {
+            return;
+        };
         let entries = membership.pool.entries();
-        for &(id, index) in membership.links.iter().filter(|link| entries[link.1].version > membership.seen) {
+        for &(id, index) in membership
+            .links
+            .iter()
+            .filter(|link| entries[link.1].version > membership.seen)
+        {
             self.assign_contents(id, &entries[index].contents);
         }
         membership.seen = membership.pool.version();
@@ -122,7 +148,9 @@ impl<T: Texture> Effect<T> {
     #[inline]
     pub(super) fn push_shared(&mut self, id: Id<Parameter>) {
         let Some(membership) = &self.pool else { return };
-        let Some(&(_, index)) = membership.links.iter().find(|link| link.0 == id) else { return };
+        let Some(&(_, index)) = membership.links.iter().find(|link| link.0 == id) else {
+            return;
+        };
         let mut entries = membership.pool.entries();
         self.refresh_contents(id, &mut entries[index].contents);
         entries[index].version = membership.pool.0.version.fetch_add(1, Ordering::AcqRel) + 1;
@@ -131,6 +159,9 @@ impl<T: Texture> Effect<T> {
 
 impl<T> fmt::Debug for Pool<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_list().entries(self.entries().iter().map(|entry| &entry.name)).finish()
+        formatter
+            .debug_list()
+            .entries(self.entries().iter().map(|entry| &entry.name))
+            .finish()
     }
 }

@@ -24,7 +24,11 @@ impl<T: Texture> Effect<T> {
     pub fn reload(&mut self, newer: &Self) {
         self.pull_shared();
         let older = std::mem::replace(self, Self::with_defaults(newer.definition.clone()));
-        for (id, parameter) in older.compiled().parameters.iter().filter(|(id, _)| older.assigned[id.index()])
+        for (id, parameter) in older
+            .compiled()
+            .parameters
+            .iter()
+            .filter(|(id, _)| older.assigned[id.index()])
         {
             let contents = older.contents(id);
             if let Some(&own) = self.definition.names.get(&parameter.name)
@@ -34,17 +38,25 @@ impl<T: Texture> Effect<T> {
             }
         }
         let name = older.techniques().nth(older.technique);
-        let same_index = self.techniques().nth(older.technique).filter(|&own| Some(own) == name);
+        let same_index = self
+            .techniques()
+            .nth(older.technique)
+            .filter(|&own| Some(own) == name);
         let technique = same_index.map(|_| older.technique);
-        self.technique =
-            technique.or_else(|| self.techniques().position(|own| Some(own) == name)).unwrap_or(0);
+        self.technique = technique
+            .or_else(|| self.techniques().position(|own| Some(own) == name))
+            .unwrap_or(0);
         if let Some(membership) = older.pool {
             self.join(&membership.pool);
         }
     }
 
     pub(super) fn contents(&self, id: Id<Parameter>) -> Contents<T> {
-        let mut contents = Contents { leaves: self.leaves(id), rows: Vec::new(), textures: Vec::new() };
+        let mut contents = Contents {
+            leaves: self.leaves(id),
+            rows: Vec::new(),
+            textures: Vec::new(),
+        };
         self.refresh_contents(id, &mut contents);
         contents
     }
@@ -53,9 +65,12 @@ impl<T: Texture> Effect<T> {
     pub(super) fn refresh_contents(&self, id: Id<Parameter>, contents: &mut Contents<T>) {
         self.rows[parameter_rows(self.compiled(), id)].clone_into(&mut contents.rows);
         contents.textures.clear();
-        let bound =
-            |handle: Option<Handle>| handle.map_or(Bound::NeverSet, |it| self.textures[it.index()].clone());
-        contents.textures.extend(objects(self.compiled(), id).map(bound));
+        let bound = |handle: Option<Handle>| {
+            handle.map_or(Bound::NeverSet, |it| self.textures[it.index()].clone())
+        };
+        contents
+            .textures
+            .extend(objects(self.compiled(), id).map(bound));
     }
 
     /// `contents` must be of the parameter's type.
@@ -74,7 +89,9 @@ impl<T: Texture> Effect<T> {
         let mut leaves = Vec::new();
         self.compiled()
             .module
-            .for_each_leaf(self.compiled().parameters[id].ty, &mut |leaf| leaves.push(leaf));
+            .for_each_leaf(self.compiled().parameters[id].ty, &mut |leaf| {
+                leaves.push(leaf)
+            });
         leaves
     }
 }
@@ -84,5 +101,7 @@ fn objects(compiled: &EffectData, id: Id<Parameter>) -> impl Iterator<Item = Opt
         Storage::Uniform { objects, .. } => &objects[..],
         _ => &[],
     };
-    components.iter().map(|&component| Handle::from_component(component))
+    components
+        .iter()
+        .map(|&component| Handle::from_component(component))
 }

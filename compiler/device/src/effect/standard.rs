@@ -25,7 +25,12 @@ pub struct Standard {
 
 impl Default for Standard {
     fn default() -> Self {
-        Self { transforms: [Mat4::IDENTITY; 3], time: 0.0, elapsed_time: 0.0, viewport: Vec2::ONE }
+        Self {
+            transforms: [Mat4::IDENTITY; 3],
+            time: 0.0,
+            elapsed_time: 0.0,
+            viewport: Vec2::ONE,
+        }
     }
 }
 
@@ -52,12 +57,19 @@ impl Standard {
 
     /// Sets `Time`, and `ElapsedTime` since the last frame, in seconds.
     pub fn time(self, time: f32, elapsed_time: f32) -> Self {
-        Self { time, elapsed_time, ..self }
+        Self {
+            time,
+            elapsed_time,
+            ..self
+        }
     }
 
     /// Sets `ViewportPixelSize`.
     pub fn viewport(self, width: u32, height: u32) -> Self {
-        Self { viewport: Vec2::new(width as f32, height as f32), ..self }
+        Self {
+            viewport: Vec2::new(width as f32, height as f32),
+            ..self
+        }
     }
 
     fn transform(mut self, index: usize, matrix: mint::ColumnMatrix4<f32>) -> Self {
@@ -92,9 +104,17 @@ impl<T: Texture> Effect<T> {
     /// both; `CameraPosition`, `Time`, `ElapsedTime` and `ViewportPixelSize`. A parameter whose `Object`
     /// annotation names a light is left alone, as is one whose type does not suit its semantic.
     pub fn set_standard(&mut self, standard: &Standard) {
-        let count = self.definition.standard.get_or_init(|| find_all(&self.definition)).len();
+        let count = self
+            .definition
+            .standard
+            .get_or_init(|| find_all(&self.definition))
+            .len();
         for index in 0..count {
-            let Some(&(place, meaning)) = self.definition.standard.get().and_then(|all| all.get(index))
+            let Some(&(place, meaning)) = self
+                .definition
+                .standard
+                .get()
+                .and_then(|all| all.get(index))
             else {
                 return;
             };
@@ -111,7 +131,11 @@ impl<T: Texture> Effect<T> {
     ) -> Result<()> {
         let place = self.place(parameter)?;
         let written = self.change(place, |effect| write(effect, place, meaning, standard));
-        if written { Ok(()) } else { Err(self.wrong_type(parameter.path(), place, "a matrix".into())) }
+        if written {
+            Ok(())
+        } else {
+            Err(self.wrong_type(parameter.path(), place, "a matrix".into()))
+        }
     }
 }
 
@@ -124,21 +148,45 @@ impl Meaning {
 
 fn write<T>(effect: &mut Effect<T>, place: Place, meaning: Meaning, standard: &Standard) -> bool {
     let numbers = match meaning {
-        Meaning::Matrix { first, last, inverse, transpose } => {
+        Meaning::Matrix {
+            first,
+            last,
+            inverse,
+            transpose,
+        } => {
             let factors = standard.transforms[first..=last].iter().copied();
-            let product = factors.reduce(|earlier, later| later * earlier).unwrap_or_default();
+            let product = factors
+                .reduce(|earlier, later| later * earlier)
+                .unwrap_or_default();
             let product = if inverse { product.inverse() } else { product };
-            let product = if transpose { product.transpose() } else { product };
-            return place.write(&effect.definition, &mut effect.rows, &product.to_cols_array_2d());
+            let product = if transpose {
+                product.transpose()
+            } else {
+                product
+            };
+            return place.write(
+                &effect.definition,
+                &mut effect.rows,
+                &product.to_cols_array_2d(),
+            );
         }
         Meaning::CameraPosition => standard.transforms[1].inverse().w_axis.to_array(),
         Meaning::Time => [standard.time; 4],
         Meaning::ElapsedTime => [standard.elapsed_time; 4],
         Meaning::ViewportSize => [standard.viewport.x, standard.viewport.y, 0.0, 0.0],
-        Meaning::ViewportSizeInverse => [standard.viewport.x.recip(), standard.viewport.y.recip(), 0.0, 0.0],
+        Meaning::ViewportSizeInverse => [
+            standard.viewport.x.recip(),
+            standard.viewport.y.recip(),
+            0.0,
+            0.0,
+        ],
     };
     let rows = place.rows();
-    write_flat(&mut effect.rows[rows.clone()], &effect.definition.row_formats[rows], &numbers);
+    write_flat(
+        &mut effect.rows[rows.clone()],
+        &effect.definition.row_formats[rows],
+        &numbers,
+    );
     true
 }
 
@@ -150,14 +198,21 @@ fn find_all(definition: &Definition) -> Vec<StandardParameter> {
             .text(&["Object"])
             .unwrap_or("")
             .to_ascii_lowercase();
-        let semantic = parameter.semantic.as_ref()?.to_ascii_lowercase().replace('_', "");
+        let semantic = parameter
+            .semantic
+            .as_ref()?
+            .to_ascii_lowercase()
+            .replace('_', "");
         let meaning = match (semantic.as_str(), object.as_str()) {
             ("position", "camera") => Meaning::CameraPosition,
             _ if object.contains("light") => return None,
             _ => meaning(&semantic)?,
         };
         let suits = matches!(meaning, Meaning::Matrix { .. }) == (shape.rows() > 1);
-        Some((Place::within(definition, id, "").filter(|_| suits)?, meaning))
+        Some((
+            Place::within(definition, id, "").filter(|_| suits)?,
+            meaning,
+        ))
     };
     compiled.parameters.iter().filter_map(standard).collect()
 }
@@ -165,7 +220,9 @@ fn find_all(definition: &Definition) -> Vec<StandardParameter> {
 /// `semantic` is in lower case, without underscores.
 fn meaning(semantic: &str) -> Option<Meaning> {
     Some(match semantic {
-        "cameraposition" | "worldcameraposition" | "viewposition" | "eyeposition" => Meaning::CameraPosition,
+        "cameraposition" | "worldcameraposition" | "viewposition" | "eyeposition" => {
+            Meaning::CameraPosition
+        }
         "time" | "time0x" => Meaning::Time,
         "elapsedtime" => Meaning::ElapsedTime,
         "viewportpixelsize" | "viewportdimensions" | "viewportsize" => Meaning::ViewportSize,
@@ -176,15 +233,29 @@ fn meaning(semantic: &str) -> Option<Meaning> {
 
 fn matrix_meaning(mut rest: &str) -> Option<Meaning> {
     let mut take = |spellings: &[&str]| {
-        let shorter = spellings.iter().find_map(|spelling| rest.strip_prefix(spelling));
+        let shorter = spellings
+            .iter()
+            .find_map(|spelling| rest.strip_prefix(spelling));
         shorter.map(|shorter| rest = shorter).is_some()
     };
     let leading_inverse = take(&["inverse", "inv"]);
-    let factors = [take(&["world", "model"]), take(&["view"]), take(&["projection", "proj"])];
+    let factors = [
+        take(&["world", "model"]),
+        take(&["view"]),
+        take(&["projection", "proj"]),
+    ];
     take(&["matrix"]);
     let inverse = take(&["inverse", "inv", "i"]) || leading_inverse;
     let transpose = take(&["transpose", "t"]);
-    let (first, last) = (factors.iter().position(|&used| used)?, factors.iter().rposition(|&used| used)?);
+    let (first, last) = (
+        factors.iter().position(|&used| used)?,
+        factors.iter().rposition(|&used| used)?,
+    );
     let whole = rest.is_empty() && factors[first..=last].iter().all(|&used| used);
-    whole.then_some(Meaning::Matrix { first, last, inverse, transpose })
+    whole.then_some(Meaning::Matrix {
+        first,
+        last,
+        inverse,
+        transpose,
+    })
 }

@@ -61,11 +61,19 @@ impl BlendState {
             return None;
         }
         let component = |source, target, operation| {
-            BlendComponent::new(states.get(source, 0), states.get(target, 0), states.get(operation, 0))
+            BlendComponent::new(
+                states.get(source, 0),
+                states.get(target, 0),
+                states.get(operation, 0),
+            )
         };
         let color = component(State::SrcBlend, State::DestBlend, State::BlendOp);
         let alpha = if states.is_set(State::SeparateAlphaBlendEnable, 0) {
-            component(State::SrcBlendAlpha, State::DestBlendAlpha, State::BlendOpAlpha)
+            component(
+                State::SrcBlendAlpha,
+                State::DestBlendAlpha,
+                State::BlendOpAlpha,
+            )
         } else {
             color
         };
@@ -90,7 +98,11 @@ impl BlendComponent {
             BlendOp::Min => BlendOperation::Min,
             BlendOp::Max => BlendOperation::Max,
         };
-        Self { src_factor: source.into(), dst_factor: target.into(), operation }
+        Self {
+            src_factor: source.into(),
+            dst_factor: target.into(),
+            operation,
+        }
     }
 }
 

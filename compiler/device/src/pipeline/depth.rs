@@ -66,13 +66,21 @@ pub enum StencilOperation {
 impl DepthState {
     pub(super) fn new(states: &StateBlock) -> Self {
         if !states.is_set(State::ZEnable, 0) {
-            return Self { compare: CompareFunction::Always, write: false, slope_scale: 0 };
+            return Self {
+                compare: CompareFunction::Always,
+                write: false,
+                slope_scale: 0,
+            };
         }
         let slope_scale = states.float(State::SlopeScaleDepthBias, 0);
         Self {
             compare: states.get::<Compare>(State::ZFunc, 0).into(),
             write: states.is_set(State::ZWriteEnable, 0),
-            slope_scale: if slope_scale.is_finite() { slope_scale.to_bits() } else { 0 },
+            slope_scale: if slope_scale.is_finite() {
+                slope_scale.to_bits()
+            } else {
+                0
+            },
         }
     }
 
@@ -83,7 +91,10 @@ impl DepthState {
 
     /// The same with another `depthBiasSlopeScale`.
     pub fn with_slope_scale(self, slope_scale: f32) -> Self {
-        Self { slope_scale: slope_scale.to_bits(), ..self }
+        Self {
+            slope_scale: slope_scale.to_bits(),
+            ..self
+        }
     }
 }
 
@@ -96,12 +107,18 @@ impl StencilState {
             pass_op: states.get::<StencilOp>(pass, 0).into(),
         };
         states.is_set(State::StencilEnable, 0).then(|| {
-            let front =
-                face(State::StencilFunc, [State::StencilFail, State::StencilZFail, State::StencilPass]);
+            let front = face(
+                State::StencilFunc,
+                [State::StencilFail, State::StencilZFail, State::StencilPass],
+            );
             let back = if states.is_set(State::TwoSidedStencilMode, 0) {
                 face(
                     State::CcwStencilFunc,
-                    [State::CcwStencilFail, State::CcwStencilZFail, State::CcwStencilPass],
+                    [
+                        State::CcwStencilFail,
+                        State::CcwStencilZFail,
+                        State::CcwStencilPass,
+                    ],
                 )
             } else {
                 front

@@ -83,8 +83,14 @@ pub(super) fn variant(states: &StateBlock, pixel: Option<Profile>, points: bool)
         fog: fog(states).filter(|_| pixel.is_none_or(|profile| profile.major < 3)),
         clip_planes: states.number(State::ClipPlaneEnable, 0) as u8 & 0x3F,
         flat_shading: states.get::<Shade>(State::ShadeMode, 0) == Shade::Flat,
-        encode_srgb: if states.is_set(State::SrgbWriteEnable, 0) { 0xF } else { 0 },
-        points: points.then(|| Points { sprite: states.is_set(State::PointSpriteEnable, 0) }),
+        encode_srgb: if states.is_set(State::SrgbWriteEnable, 0) {
+            0xF
+        } else {
+            0
+        },
+        points: points.then(|| Points {
+            sprite: states.is_set(State::PointSpriteEnable, 0),
+        }),
         ..Variant::default()
     }
 }
@@ -103,9 +109,15 @@ pub(super) fn divisors(
         if flags & PROJECTED == 0 || pixel.projectable >> stage & 1 == 0 {
             return None;
         }
-        let count = if let (count @ 1..4, false) = (flags as u8, has_vertex_shader) { count } else { 4 };
+        let count = if let (count @ 1..4, false) = (flags as u8, has_vertex_shader) {
+            count
+        } else {
+            4
+        };
         // Only in bytecode is a stage's number also that of its sampler.
-        let dimension = texture(stage).filter(|_| pixel.follows_textures()).unwrap_or(Dimension::D2);
+        let dimension = texture(stage)
+            .filter(|_| pixel.follows_textures())
+            .unwrap_or(Dimension::D2);
         (dimension != Dimension::Cube && count > dimension.coordinates()).then_some(count - 1)
     })
 }
@@ -113,10 +125,15 @@ pub(super) fn divisors(
 /// Depends on `ProjectionTransform` too: Direct3D 9 fogs by w if that matrix has perspective, even under a
 /// vertex shader.
 fn fog(states: &StateBlock) -> Option<FogSource> {
-    states.is_set(State::FogEnable, 0).then(|| match states.get(State::FogTableMode, 0) {
-        Fog::None => FogSource::Vertex,
-        mode => FogSource::Table { mode, uses_w: has_perspective(states) },
-    })
+    states
+        .is_set(State::FogEnable, 0)
+        .then(|| match states.get(State::FogTableMode, 0) {
+            Fog::None => FogSource::Vertex,
+            mode => FogSource::Table {
+                mode,
+                uses_w: has_perspective(states),
+            },
+        })
 }
 
 pub(super) fn has_perspective(states: &StateBlock) -> bool {

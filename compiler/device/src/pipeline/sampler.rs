@@ -47,12 +47,15 @@ pub enum FilterMode {
 impl SamplerState {
     /// `slot` is a position among `Slots::Samplers`.
     pub(crate) fn new(states: &StateBlock, slot: u32) -> Self {
-        let [mag, min, mip]: [Filter; 3] =
-            [State::MagFilter, State::MinFilter, State::MipFilter].map(|state| states.get(state, slot));
+        let [mag, min, mip]: [Filter; 3] = [State::MagFilter, State::MinFilter, State::MipFilter]
+            .map(|state| states.get(state, slot));
         let mipmapped = mip != Filter::None;
         let anisotropic = min == Filter::Anisotropic && FilterMode::from(mag) == FilterMode::Linear;
-        let max_anisotropy =
-            if anisotropic { states.number(State::MaxAnisotropy, slot).clamp(1, 16) } else { 1 };
+        let max_anisotropy = if anisotropic {
+            states.number(State::MaxAnisotropy, slot).clamp(1, 16)
+        } else {
+            1
+        };
         Self {
             address: AXES.map(|axis| match states.get(axis, slot) {
                 Address::Wrap => AddressMode::Repeat,
@@ -61,10 +64,17 @@ impl SamplerState {
             }),
             mag_filter: mag.into(),
             min_filter: min.into(),
-            mipmap_filter: if max_anisotropy > 1 { FilterMode::Linear } else { mip.into() },
+            mipmap_filter: if max_anisotropy > 1 {
+                FilterMode::Linear
+            } else {
+                mip.into()
+            },
             max_anisotropy: max_anisotropy as u8,
-            first_level: mipmapped
-                .then(|| states.number(State::MaxMipLevel, slot).min(LAST_LEVEL.into()) as u8),
+            first_level: mipmapped.then(|| {
+                states
+                    .number(State::MaxMipLevel, slot)
+                    .min(LAST_LEVEL.into()) as u8
+            }),
         }
     }
 
@@ -87,30 +97,42 @@ impl SamplerState {
     /// The same sampler for a texture that cannot be filtered.
     pub fn unfiltered(self) -> Self {
         let nearest = FilterMode::Nearest;
-        Self { mag_filter: nearest, min_filter: nearest, mipmap_filter: nearest, max_anisotropy: 1, ..self }
+        Self {
+            mag_filter: nearest,
+            min_filter: nearest,
+            mipmap_filter: nearest,
+            max_anisotropy: 1,
+            ..self
+        }
     }
 }
 
 /// What the shader must add to [`SamplerState`]. The caller sets `channels`, and clears `decode_srgb` if it
 /// binds an sRGB view.
-pub(crate) fn sampler_variant(states: &StateBlock, slot: u32, dimension: Dimension) -> SamplerVariant {
+pub(crate) fn sampler_variant(
+    states: &StateBlock,
+    slot: u32,
+    dimension: Dimension,
+) -> SamplerVariant {
     let axes = match dimension {
         Dimension::Cube => &[],
         Dimension::D3 => &AXES[..],
         Dimension::D1 | Dimension::D2 | Dimension::Rect => &AXES[..2],
     };
     let axes_with = |mode: Address| {
-        axes.iter()
-            .rev()
-            .fold(0, |bits, &axis| bits << 1 | u8::from(states.get::<Address>(axis, slot) == mode))
+        axes.iter().rev().fold(0, |bits, &axis| {
+            bits << 1 | u8::from(states.get::<Address>(axis, slot) == mode)
+        })
     };
     let filter = |state| states.get::<Filter>(state, slot);
     let border = axes_with(Address::Border);
     SamplerVariant {
         border,
-        smooth_border: border != 0 && FilterMode::from(filter(State::MagFilter)) == FilterMode::Linear,
+        smooth_border: border != 0
+            && FilterMode::from(filter(State::MagFilter)) == FilterMode::Linear,
         mirror_once: axes_with(Address::MirrorOnce),
-        bias: states.float(State::MipMapLodBias, slot) != 0.0 && filter(State::MipFilter) != Filter::None,
+        bias: states.float(State::MipMapLodBias, slot) != 0.0
+            && filter(State::MipFilter) != Filter::None,
         decode_srgb: states.is_set(State::SrgbTexture, slot),
         ..SamplerVariant::default()
     }
@@ -118,6 +140,10 @@ pub(crate) fn sampler_variant(states: &StateBlock, slot: u32, dimension: Dimensi
 
 impl From<Filter> for FilterMode {
     fn from(filter: Filter) -> Self {
-        if matches!(filter, Filter::None | Filter::Point) { Self::Nearest } else { Self::Linear }
+        if matches!(filter, Filter::None | Filter::Point) {
+            Self::Nearest
+        } else {
+            Self::Linear
+        }
     }
 }

@@ -7,8 +7,8 @@ use fxport_bytecode::program::{PREFIXES, Program, spelling};
 use fxport_bytecode::reader::Reader;
 use fxport_bytecode::{decode, effect_file, table};
 use fxport_ir::effect::{
-    Annotation, Assignment, EffectData, Handle, Parameter, Pass, Register, Resource, Sampler, Stage,
-    StateValue, Technique, Texture,
+    Annotation, Assignment, EffectData, Handle, Parameter, Pass, Register, Resource, Sampler,
+    Stage, StateValue, Technique, Texture,
 };
 use fxport_ir::limits::{MAX_NAME_BYTES, MAX_TOTAL_COMPONENTS};
 use fxport_ir::source::Span;
@@ -40,28 +40,59 @@ impl Loader {
             }
         }
         for technique in &file.techniques {
-            let passes = technique.passes.iter().map(|pass| self.pass(file, pass)).collect::<Result<_>>()?;
-            let (name, annotations) =
-                (technique.name.clone(), self.annotations(file, &technique.annotations)?);
-            self.effect.techniques.push(Technique { name, annotations, passes, span: Span::NONE });
+            let passes = technique
+                .passes
+                .iter()
+                .map(|pass| self.pass(file, pass))
+                .collect::<Result<_>>()?;
+            let (name, annotations) = (
+                technique.name.clone(),
+                self.annotations(file, &technique.annotations)?,
+            );
+            self.effect.techniques.push(Technique {
+                name,
+                annotations,
+                passes,
+                span: Span::NONE,
+            });
         }
         Ok(())
     }
 
     /// One technique with one pass, and a parameter for each entry of the constant table.
     pub fn bare_shader(&mut self, program: &Program, tokens: &[u8]) -> Result<()> {
-        let preshader_constants = program.preshader.iter().flat_map(|preshader| &preshader.constants);
+        let preshader_constants = program
+            .preshader
+            .iter()
+            .flat_map(|preshader| &preshader.constants);
         for constant in program.constants.iter().chain(preshader_constants) {
             self.table_parameter(constant, program)?;
         }
         let shader = translate::shader(&mut self.effect, &self.names, program, tokens)?;
         let (stage, span) = (shader.profile.stage, shader.span);
-        let value =
-            StateValue::Constant([self.effect.add_object(Resource::Shader(shader)).component()][..].into());
-        let state = if stage == Stage::Vertex { State::VertexShader } else { State::PixelShader };
-        let pass =
-            Pass { states: vec![Assignment { state, index: 0, value, span }], span, ..Pass::default() };
-        self.effect.techniques.push(Technique { passes: vec![pass], span, ..Technique::default() });
+        let value = StateValue::Constant(
+            [self.effect.add_object(Resource::Shader(shader)).component()][..].into(),
+        );
+        let state = if stage == Stage::Vertex {
+            State::VertexShader
+        } else {
+            State::PixelShader
+        };
+        let pass = Pass {
+            states: vec![Assignment {
+                state,
+                index: 0,
+                value,
+                span,
+            }],
+            span,
+            ..Pass::default()
+        };
+        self.effect.techniques.push(Technique {
+            passes: vec![pass],
+            span,
+            ..Technique::default()
+        });
         Ok(())
     }
 
@@ -72,18 +103,32 @@ impl Loader {
         let mut ty = constant.ty.clone();
         if let (Some(texture), Form::Object(object)) = (texture, &mut ty.form) {
             let (Object::Sampler(dimension) | Object::Texture(dimension)) = *object else {
-                return Err(constant.place.fault("a sampler and its texture have the wrong type"));
+                return Err(constant
+                    .place
+                    .fault("a sampler and its texture have the wrong type"));
             };
             *object = Object::Sampler(None);
-            let texture_type =
-                Declared::new(Form::Object(Object::Texture(dimension)), ty.elements, ty.place)?;
+            let texture_type = Declared::new(
+                Form::Object(Object::Texture(dimension)),
+                ty.elements,
+                ty.place,
+            )?;
             self.ensure_parameter(texture, &texture_type, None)?;
         }
         let id = self.ensure_parameter(name, &ty, constant.default.as_ref())?;
-        if program.constants.iter().any(|other| std::ptr::eq(other, constant)) {
-            let set =
-                spelling(&PREFIXES, &constant.first.kind).and_then(|it| it.chars().next()).unwrap_or('c');
-            let register = Register { stage: Some(program.profile.stage), set, index: constant.first.index };
+        if program
+            .constants
+            .iter()
+            .any(|other| std::ptr::eq(other, constant))
+        {
+            let set = spelling(&PREFIXES, &constant.first.kind)
+                .and_then(|it| it.chars().next())
+                .unwrap_or('c');
+            let register = Register {
+                stage: Some(program.profile.stage),
+                set,
+                index: constant.first.index,
+            };
             self.effect.parameters[id].registers.push(register);
         }
         Ok(())
@@ -98,11 +143,18 @@ impl Loader {
         if let Some(&known) = self.names.get(name) {
             return Ok(known);
         }
-        let mut value = default.cloned().unwrap_or_else(|| Value::from_elem(0.0, ty.components() as usize));
+        let mut value = default
+            .cloned()
+            .unwrap_or_else(|| Value::from_elem(0.0, ty.components() as usize));
         let id = self.add_parameter(name, ty, &mut value)?;
         self.effect.parameters[id].default = default.and(Some(value));
-        self.effect.parameters[id].row_major =
-            matches!(ty.form, Form::Numeric { class: Class::RowMajor, .. });
+        self.effect.parameters[id].row_major = matches!(
+            ty.form,
+            Form::Numeric {
+                class: Class::RowMajor,
+                ..
+            }
+        );
         Ok(id)
     }
 
@@ -117,30 +169,40 @@ impl Loader {
         for (item, component) in parameter.variable.value.iter().zip(&mut value) {
             if file.shader_code(item).is_some() {
                 // The shader takes this place once every parameter is known.
-                *component = self.effect.add_object(Resource::String(String::new())).component();
+                *component = self
+                    .effect
+                    .add_object(Resource::String(String::new()))
+                    .component();
             }
         }
         let id = self.add_parameter(name, ty, &mut value)?;
         let annotations = self.annotations(file, &parameter.annotations)?;
         let record = &mut self.effect.parameters[id];
         record.semantic = (!ty.semantic.is_empty()).then(|| ty.semantic.clone());
-        record.default =
-            (!matches!(ty.form, Form::Object(object) if object != Object::String)).then(|| value.clone());
+        record.default = (!matches!(ty.form, Form::Object(object) if object != Object::String))
+            .then(|| value.clone());
         record.annotations = annotations;
         record.shared = parameter.shared;
         Ok(value)
     }
 
     /// Makes the parameter's textures and samplers, and puts their handles into `value`.
-    fn add_parameter(&mut self, name: &str, declared: &Declared, value: &mut [f64]) -> Result<Id<Parameter>> {
+    fn add_parameter(
+        &mut self,
+        name: &str,
+        declared: &Declared,
+        value: &mut [f64],
+    ) -> Result<Id<Parameter>> {
         self.components += value.len() + declared.objects() as usize * RECORD_COMPONENTS;
         if self.components > MAX_TOTAL_COMPONENTS {
-            return Err(declared
-                .place
-                .fault(format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components")));
+            return Err(declared.place.fault(format!(
+                "an effect's data is limited to {MAX_TOTAL_COMPONENTS} components"
+            )));
         }
         if name.len() > MAX_NAME_BYTES {
-            return Err(declared.place.fault(format!("a name is limited to {MAX_NAME_BYTES} bytes")));
+            return Err(declared
+                .place
+                .fault(format!("a name is limited to {MAX_NAME_BYTES} bytes")));
         }
         let ty = declared.to_type(&mut self.effect.module)?;
         self.add_objects(&mut name.to_owned(), declared, value);
@@ -154,18 +216,29 @@ impl Loader {
             return;
         }
         let (length, parameter) = (path.len(), Id::new(self.effect.parameters.len()));
-        for (index, mut element) in value.chunks_mut(value.len() / ty.length() as usize).enumerate() {
+        for (index, mut element) in value
+            .chunks_mut(value.len() / ty.length() as usize)
+            .enumerate()
+        {
             path.truncate(length);
             path.extend(ty.elements.map(|_| format!("[{index}]")));
             let resource = match ty.form {
-                Form::Object(Object::Texture(dimension)) => {
-                    Resource::Texture(Texture { name: path.clone(), parameter, dimension })
+                Form::Object(Object::Texture(dimension)) => Resource::Texture(Texture {
+                    name: path.clone(),
+                    parameter,
+                    dimension,
+                }),
+                Form::Object(Object::Sampler(_)) => {
+                    Resource::Sampler(sampler(path.clone(), Some(parameter)))
                 }
-                Form::Object(Object::Sampler(_)) => Resource::Sampler(sampler(path.clone(), Some(parameter))),
                 Form::Struct(ref members) => {
                     for (name, member) in members {
-                        let part = element.split_off_mut(..member.components() as usize).unwrap_or_default();
-                        ir::with_stack(|| self.add_objects(&mut format!("{path}.{name}"), member, part));
+                        let part = element
+                            .split_off_mut(..member.components() as usize)
+                            .unwrap_or_default();
+                        ir::with_stack(|| {
+                            self.add_objects(&mut format!("{path}.{name}"), member, part)
+                        });
                     }
                     continue;
                 }
@@ -182,7 +255,11 @@ impl Loader {
         item: &Item<Reader>,
         component: f64,
     ) -> Result<()> {
-        let handle = || Handle::from_component(component).expect("`parameter` gave it a handle").index();
+        let handle = || {
+            Handle::from_component(component)
+                .expect("`parameter` gave it a handle")
+                .index()
+        };
         if let Item::Sampler(settings) = item {
             let states = self.sampler_states(file, settings)?;
             if let Resource::Sampler(sampler) = &mut self.effect.objects[handle()] {
@@ -195,8 +272,13 @@ impl Loader {
     }
 
     pub fn shader(&mut self, code: Reader) -> Result<Resource> {
-        translate::shader(&mut self.effect, &self.names, &decode::shader(code)?, code.rest())
-            .map(Resource::Shader)
+        translate::shader(
+            &mut self.effect,
+            &self.names,
+            &decode::shader(code)?,
+            code.rest(),
+        )
+        .map(Resource::Shader)
     }
 
     /// Numbers and strings; any other object is `NULL`.
@@ -204,11 +286,18 @@ impl Loader {
         let component = |item: &Item<Reader>| match *item {
             Item::Number(number) => Ok(number),
             Item::Object(Object::String, number) => {
-                let text = file.object(number).map(Reader::text).transpose()?.unwrap_or_default();
+                let text = file
+                    .object(number)
+                    .map(Reader::text)
+                    .transpose()?
+                    .unwrap_or_default();
                 let stored = file.object(number).filter(|_| !text.is_ascii());
-                let stored = stored.and_then(|content| content.rest().split(|&byte| byte == 0).next());
+                let stored =
+                    stored.and_then(|content| content.rest().split(|&byte| byte == 0).next());
                 let handle = self.effect.add_object(Resource::String(text));
-                self.effect.encoded_strings.extend(stored.map(|bytes| (handle, bytes.into())));
+                self.effect
+                    .encoded_strings
+                    .extend(stored.map(|bytes| (handle, bytes.into())));
                 Ok(handle.component())
             }
             _ => Ok(0.0),
@@ -233,14 +322,32 @@ impl Loader {
         variables.iter().map(annotation).collect()
     }
 
-    fn pass(&mut self, file: &EffectFile<Reader>, pass: &effect_file::Pass<Reader>) -> Result<Pass> {
-        let (annotations, states) =
-            (self.annotations(file, &pass.annotations)?, self.pass_states(file, &pass.settings)?);
-        Ok(Pass { name: pass.name.clone(), annotations, states, span: Span::NONE, ..Pass::default() })
+    fn pass(
+        &mut self,
+        file: &EffectFile<Reader>,
+        pass: &effect_file::Pass<Reader>,
+    ) -> Result<Pass> {
+        let (annotations, states) = (
+            self.annotations(file, &pass.annotations)?,
+            self.pass_states(file, &pass.settings)?,
+        );
+        Ok(Pass {
+            name: pass.name.clone(),
+            annotations,
+            states,
+            span: Span::NONE,
+            ..Pass::default()
+        })
     }
 }
 
 /// A sampler without states yet.
 pub(super) fn sampler(name: String, parameter: Option<Id<Parameter>>) -> Sampler {
-    Sampler { name, parameter, registers: [None; 2], states: Vec::new(), span: Span::NONE }
+    Sampler {
+        name,
+        parameter,
+        registers: [None; 2],
+        states: Vec::new(),
+        span: Span::NONE,
+    }
 }

@@ -37,7 +37,13 @@ pub(crate) fn read(
         Content::Effect(file) => loader.effect_file(&file),
         Content::Shader(code) => loader.bare_shader(&decode::shader(code)?, code.rest()),
     });
-    reports.extend(loader.warnings.into_iter().chain(outcome.err()).map(|fault| fault.into_report(path)));
+    reports.extend(
+        loader
+            .warnings
+            .into_iter()
+            .chain(outcome.err())
+            .map(|fault| fault.into_report(path)),
+    );
     loader.effect
 }
 
@@ -47,7 +53,11 @@ pub(crate) fn disassemble(path: &Path, content: &[u8]) -> Result<String, Report>
 }
 
 /// Adds the shader that the tokens inside `asm { }` spell to `effect`.
-pub(crate) fn assemble(effect: &mut EffectData, tokens: &[Token], span: Span) -> Result<Handle, Report> {
+pub(crate) fn assemble(
+    effect: &mut EffectData,
+    tokens: &[Token],
+    span: Span,
+) -> Result<Handle, Report> {
     let shader = assembly::parse(tokens, span)
         .and_then(|it| translate::shader(effect, &Default::default(), &it, &encode::shader(&it)?));
     Ok(effect.add_object(Resource::Shader(shader.map_err(text_report)?)))

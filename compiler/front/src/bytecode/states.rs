@@ -26,11 +26,18 @@ impl Loader {
         for setting in settings {
             let numbered = state_of(setting)?;
             let info = numbered.state.info();
-            match info.slots.position(if info.slots == Slots::One { 0 } else { numbered.index }) {
+            match info.slots.position(if info.slots == Slots::One {
+                0
+            } else {
+                numbered.index
+            }) {
                 Some(index) => states.push(self.assignment(file, setting, &numbered, index)?),
                 None => self.warn(
                     setting,
-                    format!("`{}[{}]` is out of range, and has no effect", info.name, numbered.index),
+                    format!(
+                        "`{}[{}]` is out of range, and has no effect",
+                        info.name, numbered.index
+                    ),
                 ),
             }
         }
@@ -48,14 +55,21 @@ impl Loader {
             if numbered.state.info().slots == Slots::Samplers && numbered.state != State::Sampler {
                 states.push(self.assignment(file, setting, &numbered, 0)?);
             } else {
-                self.warn(setting, format!("`{}` has no effect in a sampler", numbered.state.info().name));
+                self.warn(
+                    setting,
+                    format!(
+                        "`{}` has no effect in a sampler",
+                        numbered.state.info().name
+                    ),
+                );
             }
         }
         Ok(states)
     }
 
     fn warn(&mut self, setting: &Setting<Reader>, message: String) {
-        self.warnings.push(setting.place.report(Report::warning(message)));
+        self.warnings
+            .push(setting.place.report(Report::warning(message)));
     }
 
     fn assignment(
@@ -75,9 +89,20 @@ impl Loader {
         if info.affects == Affects::Unsupported
             && !matches!(&value, StateValue::Constant(it) if it.first() == Some(&default))
         {
-            self.warn(setting, format!("`{}` has no counterpart in WebGPU, and has no effect", info.name));
+            self.warn(
+                setting,
+                format!(
+                    "`{}` has no counterpart in WebGPU, and has no effect",
+                    info.name
+                ),
+            );
         }
-        Ok(Assignment { state: numbered.state, index, value, span: Span::NONE })
+        Ok(Assignment {
+            state: numbered.state,
+            index,
+            value,
+            span: Span::NONE,
+        })
     }
 
     fn object_value(
@@ -97,10 +122,16 @@ impl Loader {
             }
             (_, Some(Item::Sampler(settings))) if state == State::Sampler => {
                 let states = ir::with_stack(|| self.sampler_states(file, settings))?;
-                Some(Resource::Sampler(Sampler { states, ..load::sampler(String::new(), None) }))
+                Some(Resource::Sampler(Sampler {
+                    states,
+                    ..load::sampler(String::new(), None)
+                }))
             }
             (&Origin::Code(code), _) if !code.rest().is_empty() => Some(self.shader(code)?),
-            _ => first.and_then(|item| file.shader_code(item)).map(|code| self.shader(code)).transpose()?,
+            _ => first
+                .and_then(|item| file.shader_code(item))
+                .map(|code| self.shader(code))
+                .transpose()?,
         };
         if let Some(Resource::Shader(shader)) = &resource
             && state != [State::VertexShader, State::PixelShader][shader.profile.stage as usize]
@@ -111,7 +142,11 @@ impl Loader {
         Ok(StateValue::Constant([handle][..].into()))
     }
 
-    fn numeric_value(&mut self, setting: &Setting<Reader>, numbered: &NumberedState) -> Result<StateValue> {
+    fn numeric_value(
+        &mut self,
+        setting: &Setting<Reader>,
+        numbered: &NumberedState,
+    ) -> Result<StateValue> {
         let ty = &setting.literal.ty;
         let expr = match setting.origin {
             Origin::Literal => return Ok(StateValue::Constant(literal(setting, numbered))),
@@ -133,11 +168,18 @@ impl Loader {
     }
 
     fn state_value(&self, expr: Id<Expr>, place: Place) -> Result<StateValue> {
-        self.effect.state_value(expr).map_err(|report| place.report(report))
+        self.effect
+            .state_value(expr)
+            .map_err(|report| place.report(report))
     }
 
     fn formula(&mut self, code: Reader, outputs: &Outputs) -> Result<Id<Expr>> {
-        translate::formula(&mut self.effect, &self.names, &preshader::read(code)?, outputs)
+        translate::formula(
+            &mut self.effect,
+            &self.names,
+            &preshader::read(code)?,
+            outputs,
+        )
     }
 
     /// For expressions that stand outside any function.
@@ -156,14 +198,17 @@ impl Loader {
             let code = self.builder();
             match (index, code.type_of(value)) {
                 (None, _) => Some(value),
-                (Some(index), Type::Array(_)) => Some(code.index(value, code.convert(index, Scalar::Int))),
+                (Some(index), Type::Array(_)) => {
+                    Some(code.index(value, code.convert(index, Scalar::Int)))
+                }
                 _ => None,
             }
         });
         part.ok_or_else(|| {
-            setting
-                .place
-                .fault(format!("a state is set from `{}`, which does not exist", path.escape_debug()))
+            setting.place.fault(format!(
+                "a state is set from `{}`, which does not exist",
+                path.escape_debug()
+            ))
         })
     }
 
@@ -174,10 +219,14 @@ impl Loader {
         let code = self.builder();
         steps.try_fold(code.global(global), |value, step| {
             match (code.type_of(value), step.strip_suffix(']')) {
-                (Type::Array(_), Some(index)) => Some(code.index(value, code.int(index.parse().ok()?))),
+                (Type::Array(_), Some(index)) => {
+                    Some(code.index(value, code.int(index.parse().ok()?)))
+                }
                 (Type::Struct(id), None) => {
-                    let position =
-                        code.module().structs[id].members.iter().position(|member| member.name == step)?;
+                    let position = code.module().structs[id]
+                        .members
+                        .iter()
+                        .position(|member| member.name == step)?;
                     Some(code.member(value, position))
                 }
                 _ => None,
@@ -193,14 +242,27 @@ impl Loader {
         numbered: &NumberedState,
     ) -> Result<Id<Expr>> {
         let matrices = match setting.literal.ty.form {
-            Form::Numeric { class: Class::RowMajor, .. } => Class::RowMajor,
+            Form::Numeric {
+                class: Class::RowMajor,
+                ..
+            } => Class::RowMajor,
             _ => Class::ColumnMajor,
         };
         let code = self.builder();
         let value_type = code.type_of(value);
-        let layout = Declared::of(&code.module(), value_type, Matrices::All(matrices), setting.place)?;
-        let kind = if is_boolean(numbered.state) { RegisterKind::Bool } else { RegisterKind::Float };
-        let registers = translate::registers_of(&code, value, &layout, kind, register_limit(numbered));
+        let layout = Declared::of(
+            &code.module(),
+            value_type,
+            Matrices::All(matrices),
+            setting.place,
+        )?;
+        let kind = if is_boolean(numbered.state) {
+            RegisterKind::Bool
+        } else {
+            RegisterKind::Float
+        };
+        let registers =
+            translate::registers_of(&code, value, &layout, kind, register_limit(numbered));
         let ty = code.module().array_of(Type::FLOAT4, registers.len() as u32);
         Ok(code.add_expression(ExprKind::Construct(registers.into()), ty))
     }
@@ -217,12 +279,18 @@ fn takes(state: State, ty: Type) -> bool {
 }
 
 fn wrong_type(setting: &Setting<Reader>, state: State) -> Fault {
-    setting.place.fault(format!("`{}` is set to a value of the wrong type", state.info().name))
+    setting.place.fault(format!(
+        "`{}` is set to a value of the wrong type",
+        state.info().name
+    ))
 }
 
 /// These take a register for each component.
 fn is_boolean(state: State) -> bool {
-    matches!(state, State::VertexShaderConstantB | State::PixelShaderConstantB)
+    matches!(
+        state,
+        State::VertexShaderConstantB | State::PixelShaderConstantB
+    )
 }
 
 fn register_limit(numbered: &NumberedState) -> u32 {
@@ -235,11 +303,15 @@ fn literal(setting: &Setting<Reader>, numbered: &NumberedState) -> Value {
         ValueKind::Registers if is_boolean(numbered.state) => {
             numbers.flat_map(|it| [it, 0.0, 0.0, 0.0]).collect()
         }
-        ValueKind::Registers => numbers.take(register_limit(numbered) as usize * 4).collect(),
+        ValueKind::Registers => numbers
+            .take(register_limit(numbered) as usize * 4)
+            .collect(),
         // A literal matrix lies column by column.
         ValueKind::Matrix => {
             let given: Value = numbers.collect();
-            (0..16).map(|at| given.get(at % 4 * 4 + at / 4).copied().unwrap_or(0.0)).collect()
+            (0..16)
+                .map(|at| given.get(at % 4 * 4 + at / 4).copied().unwrap_or(0.0))
+                .collect()
         }
         _ => numbers.collect(),
     }
@@ -248,7 +320,11 @@ fn literal(setting: &Setting<Reader>, numbered: &NumberedState) -> Value {
 /// An expression leaves each column of its value in a register; a vector counts as one column.
 fn outputs(ty: &Declared, numbered: &NumberedState) -> Outputs {
     let (rows, columns) = match ty.form {
-        Form::Numeric { class: Class::Vector, columns, .. } => (columns, 1),
+        Form::Numeric {
+            class: Class::Vector,
+            columns,
+            ..
+        } => (columns, 1),
         Form::Numeric { rows, columns, .. } => (rows, columns),
         _ => (1, 1),
     };
@@ -261,6 +337,9 @@ fn outputs(ty: &Declared, numbered: &NumberedState) -> Outputs {
                 .collect()
         }
         ValueKind::Registers => (0..registers * 4).collect(),
-        _ => (0..rows).flat_map(|row| (0..columns).map(move |column| column * 4 + row)).take(16).collect(),
+        _ => (0..rows)
+            .flat_map(|row| (0..columns).map(move |column| column * 4 + row))
+            .take(16)
+            .collect(),
     }
 }

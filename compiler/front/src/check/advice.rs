@@ -35,14 +35,19 @@ const GLSL: &[(&str, &str)] = &[
 ];
 
 /// `what` is the kind of thing that the name was used as.
-pub(super) fn unknown<'k>(what: &str, name: Name, known: impl IntoIterator<Item = &'k str>) -> Report {
+pub(super) fn unknown<'k>(
+    what: &str,
+    name: Name,
+    known: impl IntoIterator<Item = &'k str>,
+) -> Report {
     let report = Report::error(format!("unknown {what} `{}`", name.text)).at(name.span);
     match GLSL.iter().find(|(glsl, _)| *glsl == name.text) {
         Some((glsl, hlsl)) => report.help(format!("`{glsl}` is GLSL; HLSL has {hlsl}")),
         None => match report.suggest(name.text, known) {
-            report if report.help.is_none() && looks_like_macro(name.text) => {
-                report.help(format!("if the host defines it as a macro, add `-D {}=VALUE`", name.text))
-            }
+            report if report.help.is_none() && looks_like_macro(name.text) => report.help(format!(
+                "if the host defines it as a macro, add `-D {}=VALUE`",
+                name.text
+            )),
             report => report,
         },
     }

@@ -10,7 +10,10 @@ use super::{Checked, Checker, Dialect};
 use crate::syntax::tree::Annotations;
 
 impl<'a> Checker<'a> {
-    pub(super) fn annotations(&mut self, declarations: Annotations<'a>) -> Checked<Vec<Annotation>> {
+    pub(super) fn annotations(
+        &mut self,
+        declarations: Annotations<'a>,
+    ) -> Checked<Vec<Annotation>> {
         let (mut annotations, mut names) = (Vec::new(), FxHashMap::default());
         for declaration in declarations {
             self.check_modifiers(declaration.specifier, Declares::Annotation)?;
@@ -27,13 +30,22 @@ impl<'a> Checker<'a> {
                     return self.fail(redefinition(name, first));
                 }
                 if self.dialect == Dialect::Hlsl && !declarator.suffixes.is_empty() {
-                    return self.error(name.span, "an annotation cannot have a semantic or annotations");
+                    return self.error(
+                        name.span,
+                        "an annotation cannot have a semantic or annotations",
+                    );
                 }
                 let (ty, Some(value)) = self.declared_value(element, declarator)? else {
-                    return self.error(name.span, format!("the annotation `{}` has no value", name.text));
+                    return self.error(
+                        name.span,
+                        format!("the annotation `{}` has no value", name.text),
+                    );
                 };
                 if self.dialect == Dialect::Hlsl && self.constant(value).is_none() {
-                    return self.error(self.expr(value).span, "an annotation's value must be a constant");
+                    return self.error(
+                        self.expr(value).span,
+                        "an annotation's value must be a constant",
+                    );
                 }
                 annotations.push(Annotation {
                     name: name.text.into(),

@@ -28,7 +28,9 @@ impl<'a> Checker<'a> {
             let parts = self.expressions(arguments)?;
             return self.construct(ty, parts, span);
         }
-        let Some(name) = callee.name() else { return self.error(callee.span, "this cannot be called") };
+        let Some(name) = callee.name() else {
+            return self.error(callee.span, "this cannot be called");
+        };
         // A variable does not hide an intrinsic, as in the compilers of Direct3D 9's time: `float dot = dot(a, b);`
         let symbol = self
             .scope
@@ -53,7 +55,10 @@ impl<'a> Checker<'a> {
                 let function = self.generic_instance(
                     syntax,
                     namespace,
-                    operands.iter().map(|&operand| self.type_of(operand)).collect(),
+                    operands
+                        .iter()
+                        .map(|&operand| self.type_of(operand))
+                        .collect(),
                 )?;
                 self.call_one_of(name, &[function], operands, span)
             }
@@ -77,20 +82,30 @@ impl<'a> Checker<'a> {
             return shader;
         }
         let operands = self.expressions(arguments)?;
-        self.built_in_call(name, &operands, span).unwrap_or_else(|| {
-            let known =
-                self.scope.names(Space::Values).chain(intrinsic_table::names()).chain(type_names::common());
-            let report = advice::unknown("function", name, known);
-            self.fail(if report.help.is_some() {
-                report
-            } else {
-                report.help("a function must be declared above its first call")
+        self.built_in_call(name, &operands, span)
+            .unwrap_or_else(|| {
+                let known = self
+                    .scope
+                    .names(Space::Values)
+                    .chain(intrinsic_table::names())
+                    .chain(type_names::common());
+                let report = advice::unknown("function", name, known);
+                self.fail(if report.help.is_some() {
+                    report
+                } else {
+                    report.help("a function must be declared above its first call")
+                })
             })
-        })
     }
 
-    fn built_in_call(&mut self, name: Name, operands: &Operands, span: Span) -> Option<Checked<Id<Expr>>> {
-        self.texture_call(name, operands, span).or_else(|| self.intrinsic_call(name, operands, span))
+    fn built_in_call(
+        &mut self,
+        name: Name,
+        operands: &Operands,
+        span: Span,
+    ) -> Option<Checked<Id<Expr>>> {
+        self.texture_call(name, operands, span)
+            .or_else(|| self.intrinsic_call(name, operands, span))
     }
 
     fn method_call(
@@ -106,37 +121,48 @@ impl<'a> Checker<'a> {
             Type::Object(Object::Texture(dimension)) => {
                 self.texture_method(receiver, dimension, name, &operands, span)
             }
-            ty @ Type::Object(Object::Foreign(_)) => {
-                self.unavailable(&format!("`{}.{}`", self.type_name(ty), name.text), Type::FLOAT4, span)
-            }
+            ty @ Type::Object(Object::Foreign(_)) => self.unavailable(
+                &format!("`{}.{}`", self.type_name(ty), name.text),
+                Type::FLOAT4,
+                span,
+            ),
             ty => match self.methods(ty, name.text) {
                 Some(overloads) => {
                     operands.insert(0, receiver);
                     self.call_one_of(name, &overloads, operands, span)
                 }
-                None => {
-                    self.error(name.span, format!("`{}` has no method `{}`", self.type_name(ty), name.text))
-                }
+                None => self.error(
+                    name.span,
+                    format!("`{}` has no method `{}`", self.type_name(ty), name.text),
+                ),
             },
         }
     }
 
     /// Stands in for what only later shader models have. An effect may hold it in functions that no pass uses.
     pub(super) fn unavailable(&mut self, what: &str, ty: Type, span: Span) -> Checked<Id<Expr>> {
-        self.body
-            .facts
-            .faults
-            .push(Report::error(format!("{what} is not available in shader models 1 to 3")).at(span));
+        self.body.facts.faults.push(
+            Report::error(format!("{what} is not available in shader models 1 to 3")).at(span),
+        );
         let result = self.add_local("unavailable", ty, span);
         if self.body.function.name.is_empty() {
-            return self.error(span, format!("{what} is not available in shader models 1 to 3"));
+            return self.error(
+                span,
+                format!("{what} is not available in shader models 1 to 3"),
+            );
         }
         Ok(self.local(result, span))
     }
 
     fn methods(&self, owner: Type, name: &str) -> Option<SmallVec<[Id<Function>; 2]>> {
-        let Type::Struct(owner) = owner else { return None };
-        match &self.scope.exactly(Space::Values, self.method_name(owner, name))?.symbol {
+        let Type::Struct(owner) = owner else {
+            return None;
+        };
+        match &self
+            .scope
+            .exactly(Space::Values, self.method_name(owner, name))?
+            .symbol
+        {
             Symbol::Functions(overloads) => Some(overloads.clone()),
             _ => None,
         }
@@ -172,7 +198,10 @@ impl<'a> Checker<'a> {
         match function {
             Ok(function) => drop(self.instances.insert(key, function)),
             // Mark it broken, or a function that calls itself twice would be checked again without end.
-            Err(Reported) => self.scope.set_global(syntax.name.text, Symbol::Broken, syntax.name.span),
+            Err(Reported) => {
+                self.scope
+                    .set_global(syntax.name.text, Symbol::Broken, syntax.name.span)
+            }
         }
         function
     }
@@ -201,14 +230,22 @@ impl<'a> Checker<'a> {
                 let wanted = self.module().functions[only].arguments.len();
                 wrong_count(name, wanted, operands.len())
             }
-            _ => Report::error(format!("`{}` does not take ({})", name.text, self.type_list(operands)))
-                .at(name.span),
+            _ => Report::error(format!(
+                "`{}` does not take ({})",
+                name.text,
+                self.type_list(operands)
+            ))
+            .at(name.span),
         };
         self.fail(self.with_candidates(report, overloads))
     }
 
     pub(super) fn type_list(&self, operands: &[Id<Expr>]) -> String {
-        operands.iter().map(|&operand| self.type_name(self.type_of(operand))).collect::<Vec<_>>().join(", ")
+        operands
+            .iter()
+            .map(|&operand| self.type_name(self.type_of(operand)))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     pub(super) fn call_function(
@@ -224,9 +261,12 @@ impl<'a> Checker<'a> {
             self.body.side_effects += 1;
             self.body.facts.assigns = true;
         }
-        operands[given..].iter().try_for_each(|&default| self.spend_on_reach(default))?;
-        self.functions[id.index()].gets_constants |=
-            operands.iter().any(|&operand| self.may_be_constant(operand));
+        operands[given..]
+            .iter()
+            .try_for_each(|&default| self.spend_on_reach(default))?;
+        self.functions[id.index()].gets_constants |= operands
+            .iter()
+            .any(|&operand| self.may_be_constant(operand));
         let mut copies = Default::default();
         for (index, operand) in operands.iter_mut().enumerate() {
             let function = &self.module().functions[id];
@@ -241,7 +281,11 @@ impl<'a> Checker<'a> {
             };
         }
         self.body.facts.calls.push((id, span));
-        let call = self.add_unfolded(ExprKind::Call(id, operands), self.module().functions[id].result, span);
+        let call = self.add_unfolded(
+            ExprKind::Call(id, operands),
+            self.module().functions[id].result,
+            span,
+        );
         self.call_between(call, copies)
     }
 
@@ -253,13 +297,20 @@ impl<'a> Checker<'a> {
         }
         self.error(
             span,
-            format!("`{}` cannot receive an output of type `{}`", self.type_name(own), self.type_name(ty)),
+            format!(
+                "`{}` cannot receive an output of type `{}`",
+                self.type_name(own),
+                self.type_name(ty)
+            ),
         )
     }
 
     fn may_be_constant(&self, operand: Id<Expr>) -> bool {
         let expr = self.expr(operand);
-        let is_float = expr.ty.numeric().is_some_and(|(scalar, _)| scalar.is_float());
+        let is_float = expr
+            .ty
+            .numeric()
+            .is_some_and(|(scalar, _)| scalar.is_float());
         !is_float
             || match expr.kind {
                 ExprKind::Local(local) => self
@@ -268,9 +319,10 @@ impl<'a> Checker<'a> {
                     .arguments
                     .get(local.index())
                     .is_none_or(|argument| argument.binding.semantic.is_none()),
-                ExprKind::Global(global) => {
-                    !matches!(self.module().globals[global].storage, fxport_ir::Storage::Uniform { .. })
-                }
+                ExprKind::Global(global) => !matches!(
+                    self.module().globals[global].storage,
+                    fxport_ir::Storage::Uniform { .. }
+                ),
                 ExprKind::Sample(_) => false,
                 ExprKind::Swizzle(base, _) => self.may_be_constant(base),
                 _ => true,
@@ -280,5 +332,9 @@ impl<'a> Checker<'a> {
 
 pub(super) fn wrong_count(name: Name, wanted: usize, found: usize) -> Report {
     let noun = if wanted == 1 { "argument" } else { "arguments" };
-    Report::error(format!("`{}` takes {wanted} {noun}, and this call has {found}", name.text)).at(name.span)
+    Report::error(format!(
+        "`{}` takes {wanted} {noun}, and this call has {found}",
+        name.text
+    ))
+    .at(name.span)
 }

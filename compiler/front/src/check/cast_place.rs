@@ -12,9 +12,9 @@ impl Checker<'_> {
     pub(super) fn is_cast_place(&self, mut place: Id<Expr>) -> bool {
         loop {
             match self.expr(place).kind {
-                ExprKind::Swizzle(base, _) | ExprKind::Member(base, _) | ExprKind::Index(base, _) => {
-                    place = base
-                }
+                ExprKind::Swizzle(base, _)
+                | ExprKind::Member(base, _)
+                | ExprKind::Index(base, _) => place = base,
                 ExprKind::Convert(_) | ExprKind::Construct(_) => return true,
                 _ => return false,
             }
@@ -35,7 +35,10 @@ impl Checker<'_> {
             has_effects |= matches!(expr.kind, ExprKind::Assign { .. } | ExprKind::PostStep(..));
         });
         if has_effects {
-            return self.error(span, "a cast that is assigned to cannot hold another assignment");
+            return self.error(
+                span,
+                "a cast that is assigned to cannot hold another assignment",
+            );
         }
         let count = self.module().components(self.type_of(place));
         self.spend_components(count * size * 16, span)?;
@@ -45,9 +48,15 @@ impl Checker<'_> {
         let (whole, first) = self.temporary(self.type_of(place), value, span)?;
         let mut steps = vec![first];
         for offset in 0..count {
-            let (target, share) = (self.component(place, offset)?, self.component(whole, offset)?);
+            let (target, share) = (
+                self.component(place, offset)?,
+                self.component(whole, offset)?,
+            );
             if self.is_cast_place(target) {
-                return self.error(span, "an index into a cast that is assigned to must be a constant");
+                return self.error(
+                    span,
+                    "an index into a cast that is assigned to must be a constant",
+                );
             }
             steps.push(self.assign(None, target, share, span)?);
         }
@@ -90,14 +99,21 @@ impl Checker<'_> {
         if after.is_empty() {
             return Ok(call);
         }
-        let kept = (ty != Type::Void).then(|| self.temporary(ty, call, span)).transpose()?;
+        let kept = (ty != Type::Void)
+            .then(|| self.temporary(ty, call, span))
+            .transpose()?;
         steps.push(kept.map_or(call, |(_, store)| store));
         steps.extend(after.into_iter().chain(kept.map(|(result, _)| result)));
         Ok(self.sequence(&steps, span))
     }
 
     /// A new variable, and the assignment of `value` to it.
-    fn temporary(&mut self, ty: Type, value: Id<Expr>, span: Span) -> Checked<(Id<Expr>, Id<Expr>)> {
+    fn temporary(
+        &mut self,
+        ty: Type,
+        value: Id<Expr>,
+        span: Span,
+    ) -> Checked<(Id<Expr>, Id<Expr>)> {
         let local = self.add_local("parts", ty, span);
         let variable = self.local(local, span);
         Ok((variable, self.assign(None, variable, value, span)?))
@@ -110,7 +126,11 @@ impl Checker<'_> {
         }
         let (early, late) = steps.split_at(steps.len() / 2);
         let (first, second) = (self.sequence(early, span), self.sequence(late, span));
-        self.add_unfolded(ExprKind::Sequence(first, second), self.type_of(second), span)
+        self.add_unfolded(
+            ExprKind::Sequence(first, second),
+            self.type_of(second),
+            span,
+        )
     }
 
     /// The scalar or object that supplies one component of `value`, seen through any casts.
@@ -139,7 +159,9 @@ impl Checker<'_> {
                 }
                 (member, offset)
             }
-            (None, _) => return Ok(self.swizzle(value, [offset as u8][..].into(), Shape::Scalar, span)),
+            (None, _) => {
+                return Ok(self.swizzle(value, [offset as u8][..].into(), Shape::Scalar, span));
+            }
         };
         with_stack(|| self.component(whole, offset))
     }
@@ -149,19 +171,24 @@ impl Checker<'_> {
         let size = |expr: Id<Expr>| self.module().components(self.type_of(expr));
         match self.expr(value).kind {
             ExprKind::Convert(operand) => Some((operand, offset)),
-            ExprKind::Construct(ref parts) if parts.len() == 1 && size(parts[0]) == 1 => Some((parts[0], 0)),
+            ExprKind::Construct(ref parts) if parts.len() == 1 && size(parts[0]) == 1 => {
+                Some((parts[0], 0))
+            }
             ExprKind::Construct(ref parts) => {
                 let (part, offset) = locate(parts.iter().map(|&part| size(part)), offset);
                 Some((parts[part], offset))
             }
             _ if !self.is_cast_place(value) => None,
             ExprKind::Swizzle(base, ref picks) => Some((base, picks[offset].into())),
-            ExprKind::Index(base, index) => {
-                Some((base, self.constant(index)?[0] as usize * size(value) + offset))
-            }
+            ExprKind::Index(base, index) => Some((
+                base,
+                self.constant(index)?[0] as usize * size(value) + offset,
+            )),
             ExprKind::Member(base, member) => Some((
                 base,
-                self.module().part_offset(self.type_of(base), member as usize, Module::components) + offset,
+                self.module()
+                    .part_offset(self.type_of(base), member as usize, Module::components)
+                    + offset,
             )),
             _ => None,
         }

@@ -10,7 +10,9 @@ use super::{Checked, Checker, Dialect};
 impl Checker<'_> {
     /// Converts as an assignment does.
     pub(super) fn convert(&mut self, value: Id<Expr>, wanted: Type) -> Checked<Id<Expr>> {
-        let Expr { ty: found, span, .. } = *self.expr(value);
+        let Expr {
+            ty: found, span, ..
+        } = *self.expr(value);
         if found == wanted {
             return Ok(value);
         }
@@ -21,8 +23,11 @@ impl Checker<'_> {
             self.spend_components(self.module().components(wanted), span)?;
         }
         if cost.truncations > 0 {
-            let message =
-                format!("implicit truncation of `{}` to `{}`", self.type_name(found), self.type_name(wanted));
+            let message = format!(
+                "implicit truncation of `{}` to `{}`",
+                self.type_name(found),
+                self.type_name(wanted)
+            );
             self.warn(span, message);
         }
         Ok(self.coerce(value, wanted, span))
@@ -32,7 +37,8 @@ impl Checker<'_> {
     pub(super) fn cast(&mut self, value: Id<Expr>, wanted: Type, span: Span) -> Checked<Id<Expr>> {
         let found = self.type_of(value);
         let possible = self.cost(found, wanted).is_some()
-            || (found.numeric().is_none() || wanted.numeric().is_none()) && self.can_refill(found, wanted);
+            || (found.numeric().is_none() || wanted.numeric().is_none())
+                && self.can_refill(found, wanted);
         if !possible {
             return self.fail(self.mismatch(found, wanted, span));
         }
@@ -62,12 +68,14 @@ impl Checker<'_> {
 
     fn component_types(&self, ty: Type) -> Vec<Type> {
         let mut types = Vec::new();
-        self.module().for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((scalar, shape)) => {
-                types.extend(std::iter::repeat_n(Type::scalar(scalar), shape.components()))
-            }
-            None => types.push(leaf),
-        });
+        self.module()
+            .for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+                Some((scalar, shape)) => types.extend(std::iter::repeat_n(
+                    Type::scalar(scalar),
+                    shape.components(),
+                )),
+                None => types.push(leaf),
+            });
         types
     }
 
@@ -79,26 +87,35 @@ impl Checker<'_> {
 
     /// Absent if there is no implicit conversion.
     pub(super) fn cost(&self, found: Type, wanted: Type) -> Option<Cost> {
-        let slight = Cost { distance: 1, ..Cost::default() };
+        let slight = Cost {
+            distance: 1,
+            ..Cost::default()
+        };
         match (found, wanted) {
             _ if found == wanted => Some(Cost::default()),
             (Type::Numeric(from, source), Type::Numeric(to, target)) => {
                 Some(shape_cost(source, target)? + Cost::between(from, to))
             }
-            (Type::Object(from), Type::Object(to)) => {
-                objects_convert(from, to, self.dialect).then_some(Cost { promotions: 1, ..slight })
-            }
+            (Type::Object(from), Type::Object(to)) => objects_convert(from, to, self.dialect)
+                .then_some(Cost {
+                    promotions: 1,
+                    ..slight
+                }),
             (Type::Array(_) | Type::Struct(_), Type::Array(_) | Type::Struct(_))
                 if self.module().components(found) == self.module().components(wanted) =>
             {
-                let (sources, targets) = (self.component_types(found), self.component_types(wanted));
+                let (sources, targets) =
+                    (self.component_types(found), self.component_types(wanted));
                 let alike = |(from, to): (&Type, &Type)| match (from, to) {
                     (Type::Numeric(from, _), Type::Numeric(to, _)) => {
-                        from == to || self.dialect == Dialect::Cg && from.is_float() && to.is_float()
+                        from == to
+                            || self.dialect == Dialect::Cg && from.is_float() && to.is_float()
                     }
                     _ => self.cost(*from, *to).is_some(),
                 };
-                std::iter::zip(&sources, &targets).all(alike).then_some(slight)
+                std::iter::zip(&sources, &targets)
+                    .all(alike)
+                    .then_some(slight)
             }
             _ => None,
         }
@@ -120,16 +137,27 @@ impl Checker<'_> {
             }
             // Only the type changes: a sampler or texture keeps its handle whatever its declared dimension.
             (Type::Object(_), Type::Object(_)) => {
-                let expr = Expr { ty: wanted, ..self.expr(value).clone() };
+                let expr = Expr {
+                    ty: wanted,
+                    ..self.expr(value).clone()
+                };
                 self.effect.module.expressions.add(expr)
             }
-            _ => self.add(ExprKind::Construct(Operands::from_elem(value, 1)), wanted, span),
+            _ => self.add(
+                ExprKind::Construct(Operands::from_elem(value, 1)),
+                wanted,
+                span,
+            ),
         }
     }
 
     pub(super) fn with_scalar(&mut self, value: Id<Expr>, scalar: Scalar) -> Id<Expr> {
         match *self.expr(value) {
-            Expr { ty: Type::Numeric(old, shape), span, .. } if old != scalar => {
+            Expr {
+                ty: Type::Numeric(old, shape),
+                span,
+                ..
+            } if old != scalar => {
                 self.add(ExprKind::Convert(value), Type::Numeric(scalar, shape), span)
             }
             _ => value,
@@ -138,7 +166,14 @@ impl Checker<'_> {
 
     /// Spreads one component, takes a matrix's top left corner, or takes the leading components.
     pub(super) fn with_shape(&mut self, value: Id<Expr>, target: Shape) -> Id<Expr> {
-        let Expr { ty: Type::Numeric(_, source), span, .. } = *self.expr(value) else { return value };
+        let Expr {
+            ty: Type::Numeric(_, source),
+            span,
+            ..
+        } = *self.expr(value)
+        else {
+            return value;
+        };
         if source == target {
             return value;
         }
@@ -149,18 +184,30 @@ impl Checker<'_> {
             }
             _ => index,
         };
-        let picks: Components = (0..target.components()).map(|index| pick(index) as u8).collect();
+        let picks: Components = (0..target.components())
+            .map(|index| pick(index) as u8)
+            .collect();
         self.swizzle(value, picks, target, span)
     }
 
     /// Fills `ty` with exactly the components of `parts`, for a constructor or an initialiser list.
-    pub(super) fn construct(&mut self, ty: Type, mut parts: Operands, span: Span) -> Checked<Id<Expr>> {
+    pub(super) fn construct(
+        &mut self,
+        ty: Type,
+        mut parts: Operands,
+        span: Span,
+    ) -> Checked<Id<Expr>> {
         let wanted = self.module().components(ty);
-        let found: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+        let found: usize = parts
+            .iter()
+            .map(|&part| self.module().components(self.type_of(part)))
+            .sum();
         if found != wanted {
             let name = self.type_name(ty);
-            let report =
-                Report::error(format!("`{name}` needs {wanted} components, and this gives {found}")).at(span);
+            let report = Report::error(format!(
+                "`{name}` needs {wanted} components, and this gives {found}"
+            ))
+            .at(span);
             return self.fail(if found == 1 {
                 report.help(format!("to repeat one number, cast it: `({name})x`"))
             } else {
@@ -169,15 +216,23 @@ impl Checker<'_> {
         }
         self.spend_components(wanted, span)?;
         let has_objects = |checker: &Self, ty| checker.module().objects(ty) > 0;
-        if has_objects(self, ty) || parts.iter().any(|&part| has_objects(self, self.type_of(part))) {
-            let sources: Vec<_> =
-                parts.iter().flat_map(|&part| self.component_types(self.type_of(part))).collect();
+        if has_objects(self, ty)
+            || parts
+                .iter()
+                .any(|&part| has_objects(self, self.type_of(part)))
+        {
+            let sources: Vec<_> = parts
+                .iter()
+                .flat_map(|&part| self.component_types(self.type_of(part)))
+                .collect();
             if let Some((from, to)) = self.first_misfit(&sources, &self.component_types(ty)) {
                 return self.fail(self.mismatch(from, to, span));
             }
         }
         if let Some((scalar, _)) = self.innermost(ty).numeric() {
-            parts.iter_mut().for_each(|part| *part = self.with_scalar(*part, scalar));
+            parts
+                .iter_mut()
+                .for_each(|part| *part = self.with_scalar(*part, scalar));
         }
         Ok(match parts[..] {
             [only] if self.type_of(only) == ty => only,
@@ -191,8 +246,10 @@ impl Checker<'_> {
         let span = self.expr(value).span;
         if shape.components() > 1 && self.dialect == Dialect::Hlsl {
             let found = self.type_name(self.type_of(value));
-            let report =
-                Report::error(format!("a condition must be a scalar, and this is `{found}`")).at(span);
+            let report = Report::error(format!(
+                "a condition must be a scalar, and this is `{found}`"
+            ))
+            .at(span);
             return self.fail(report.help("use `any(…)` or `all(…)`"));
         }
         self.convert(value, Type::BOOL)
@@ -200,17 +257,22 @@ impl Checker<'_> {
 
     pub(super) fn mismatch(&self, found: Type, wanted: Type, span: Span) -> Report {
         let wanted_name = self.type_name(wanted);
-        let report = Report::error(format!("cannot convert `{}` to `{wanted_name}`", self.type_name(found)));
+        let report = Report::error(format!(
+            "cannot convert `{}` to `{wanted_name}`",
+            self.type_name(found)
+        ));
         match (found, wanted) {
             (Type::Numeric(_, Shape::Vector(has)), Type::Numeric(_, Shape::Vector(needs))) => {
                 let zeros = "0.0, ".repeat(needs.saturating_sub(has + 1).into());
                 report
                     .label(span, format!("this has {has} components"))
-                    .help(format!("supply the rest with a constructor: `{wanted_name}(value, {zeros}1.0)`"))
+                    .help(format!(
+                        "supply the rest with a constructor: `{wanted_name}(value, {zeros}1.0)`"
+                    ))
             }
-            (Type::Object(Object::Texture(_)), Type::Object(Object::Sampler(_))) => {
-                report.at(span).help("pass the sampler whose `sampler_state` names this texture")
-            }
+            (Type::Object(Object::Texture(_)), Type::Object(Object::Sampler(_))) => report
+                .at(span)
+                .help("pass the sampler whose `sampler_state` names this texture"),
             _ => report.at(span),
         }
     }
@@ -236,12 +298,15 @@ fn shape_cost(source: Shape, target: Shape) -> Option<Cost> {
 
 fn objects_convert(from: Object, to: Object, dialect: Dialect) -> bool {
     let flat = |dimension| {
-        dialect == Dialect::Cg && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Rect)
+        dialect == Dialect::Cg
+            && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Rect)
     };
     match (from, to) {
         (Object::Null, _) => true,
         (Object::Sampler(Some(from)), Object::Sampler(Some(to)))
-        | (Object::Texture(Some(from)), Object::Texture(Some(to))) => from == to || flat(from) && flat(to),
+        | (Object::Texture(Some(from)), Object::Texture(Some(to))) => {
+            from == to || flat(from) && flat(to)
+        }
         (Object::Sampler(_), Object::Sampler(_)) | (Object::Texture(_), Object::Texture(_)) => true,
         _ => false,
     }

@@ -43,12 +43,23 @@ impl Checker<'_> {
     /// Fails if the function in `self.body` has default values although `prototype` has declared it.
     pub(super) fn refuse_repeated_defaults(&mut self, prototype: Id<Function>) -> Checked<()> {
         let is_open = self.dialect == Dialect::Hlsl && !self.functions[prototype.index()].defined;
-        let Some(&default) = self.body.facts.defaults.iter().flatten().next().filter(|_| is_open) else {
+        let Some(&default) = self
+            .body
+            .facts
+            .defaults
+            .iter()
+            .flatten()
+            .next()
+            .filter(|_| is_open)
+        else {
             return Ok(());
         };
         let report = Report::error("only a function's first declaration can give default values")
             .at(self.expr(default).span)
-            .label(self.module().functions[prototype].span, "first declared here");
+            .label(
+                self.module().functions[prototype].span,
+                "first declared here",
+            );
         self.fail(report)
     }
 }

@@ -23,12 +23,20 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         if self.expression_depth == MAX_EXPRESSION_DEPTH {
-            return self.error(span, format!("an expression is limited to {MAX_EXPRESSION_DEPTH} levels"));
+            return self.error(
+                span,
+                format!("an expression is limited to {MAX_EXPRESSION_DEPTH} levels"),
+            );
         }
         if self.has_given_up() {
             return Err(Reported);
         }
-        self.limit(self.module().expressions.len(), MAX_EXPRESSIONS, span, ["an effect is", "expressions"])?;
+        self.limit(
+            self.module().expressions.len(),
+            MAX_EXPRESSIONS,
+            span,
+            ["an effect is", "expressions"],
+        )?;
         self.expression_depth += 1;
         let result = with_stack(|| check(self));
         self.expression_depth -= 1;
@@ -46,8 +54,15 @@ impl<'a> Checker<'a> {
 
     /// Checks all of `exprs`, so that each one's mistakes are reported.
     pub(super) fn expressions(&mut self, exprs: &[&'a tree::Expr<'a>]) -> Checked<Operands> {
-        let checked: Operands = exprs.iter().filter_map(|expr| self.expression(expr).ok()).collect();
-        if checked.len() == exprs.len() { Ok(checked) } else { Err(Reported) }
+        let checked: Operands = exprs
+            .iter()
+            .filter_map(|expr| self.expression(expr).ok())
+            .collect();
+        if checked.len() == exprs.len() {
+            Ok(checked)
+        } else {
+            Err(Reported)
+        }
     }
 
     fn expression_by_kind(&mut self, expr: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
@@ -70,7 +85,11 @@ impl<'a> Checker<'a> {
                 let ty = self.specifier(specifier)?.ty;
                 self.constructor(ty, arguments, span)
             }
-            Syntax::Cast { specifier, lengths, value } => {
+            Syntax::Cast {
+                specifier,
+                lengths,
+                value,
+            } => {
                 self.check_modifiers(specifier, Declares::Cast)?;
                 let element = self.specifier(specifier)?.ty;
                 let ty = self.array_type(element, lengths, specifier.span)?;
@@ -85,7 +104,11 @@ impl<'a> Checker<'a> {
                 let operand = self.expression(operand)?;
                 self.unary(op, operand, span)
             }
-            Syntax::Step { place, step, postfix } => self.step(place, step, postfix, span),
+            Syntax::Step {
+                place,
+                step,
+                postfix,
+            } => self.step(place, step, postfix, span),
             Syntax::Binary(op, left, right) => {
                 let (left, right) = (self.expression(left), self.expression(right));
                 self.binary(op, left?, right?, span)
@@ -97,31 +120,47 @@ impl<'a> Checker<'a> {
             Syntax::Assign(op, place, value) => self.assignment(op, place, value, span),
             Syntax::Sequence(first, second) => {
                 let operands = self.expressions(&[first, second])?;
-                Ok(self.add(ExprKind::Sequence(operands[0], operands[1]), self.type_of(operands[1]), span))
+                Ok(self.add(
+                    ExprKind::Sequence(operands[0], operands[1]),
+                    self.type_of(operands[1]),
+                    span,
+                ))
             }
             Syntax::SamplerState(_) | Syntax::Compile { .. } | Syntax::Assembly(_)
                 if self.dialect == Dialect::Hlsl && !self.body.function.name.is_empty() =>
             {
                 let report =
-                    Report::error("a sampler or a shader cannot be defined inside a function").at(span);
+                    Report::error("a sampler or a shader cannot be defined inside a function")
+                        .at(span);
                 self.fail(report.help("make it a global variable"))
             }
             Syntax::SamplerState(lines) => self.sampler_state(lines, span),
-            Syntax::Compile { profile, function, arguments } => {
-                self.compile(*profile, *function, arguments, span)
-            }
+            Syntax::Compile {
+                profile,
+                function,
+                arguments,
+            } => self.compile(*profile, *function, arguments, span),
             Syntax::Assembly(tokens) => self.assembly(tokens, span),
-            Syntax::List(_) | Syntax::Unsized(_) | Syntax::StateBlock(_) | Syntax::BareStates(_) => {
-                self.error(span, "expected an expression")
-            }
+            Syntax::List(_)
+            | Syntax::Unsized(_)
+            | Syntax::StateBlock(_)
+            | Syntax::BareStates(_) => self.error(span, "expected an expression"),
         }
     }
 
     fn variable(&mut self, name: Name<'a>) -> Checked<Id<Expr>> {
         let span = name.span;
-        let (kind, ty) = match self.scope.find(Space::Values, name.text).map(|declared| &declared.symbol) {
-            Some(&Symbol::Local(local)) => (ExprKind::Local(local), self.body.function.locals[local].ty),
-            Some(&Symbol::Global(global)) => (ExprKind::Global(global), self.module().globals[global].ty),
+        let (kind, ty) = match self
+            .scope
+            .find(Space::Values, name.text)
+            .map(|declared| &declared.symbol)
+        {
+            Some(&Symbol::Local(local)) => {
+                (ExprKind::Local(local), self.body.function.locals[local].ty)
+            }
+            Some(&Symbol::Global(global)) => {
+                (ExprKind::Global(global), self.module().globals[global].ty)
+            }
             Some(&Symbol::Member(member)) => {
                 let this = self.local(Id::new(0), span);
                 return Ok(self.member_at(this, member, span));
@@ -130,7 +169,10 @@ impl<'a> Checker<'a> {
             Some(Symbol::Functions(_) | Symbol::Generic(..)) => {
                 return self.error(
                     span,
-                    format!("`{}` is a function, and needs parentheses to be called", name.text),
+                    format!(
+                        "`{}` is a function, and needs parentheses to be called",
+                        name.text
+                    ),
                 );
             }
             Some(_) => return self.error(span, format!("`{}` is not a value", name.text)),
@@ -147,7 +189,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn local(&mut self, local: Id<fxport_ir::Local>, span: Span) -> Id<Expr> {
-        self.add_unfolded(ExprKind::Local(local), self.body.function.locals[local].ty, span)
+        self.add_unfolded(
+            ExprKind::Local(local),
+            self.body.function.locals[local].ty,
+            span,
+        )
     }
 
     /// `float3(a, b)`.
@@ -160,18 +206,31 @@ impl<'a> Checker<'a> {
         let parts = self.expressions(arguments)?;
         match parts[..] {
             [only] if self.dialect == Dialect::Cg => self.cast(only, ty, span),
-            _ if ty.numeric().is_some() || self.dialect == Dialect::Cg => self.construct(ty, parts, span),
-            _ => self
-                .error(span, format!("`{}` has no constructor; only numeric types do", self.type_name(ty))),
+            _ if ty.numeric().is_some() || self.dialect == Dialect::Cg => {
+                self.construct(ty, parts, span)
+            }
+            _ => self.error(
+                span,
+                format!(
+                    "`{}` has no constructor; only numeric types do",
+                    self.type_name(ty)
+                ),
+            ),
         }
     }
 
     /// Adds an operation, or its value if all its operands are constant.
     pub(super) fn add(&mut self, kind: ExprKind, ty: Type, span: Span) -> Id<Expr> {
         let expr = Expr { kind, ty, span };
-        let operands: Option<SmallVec<[&[f64]; 4]>> =
-            expr.kind.operands().into_iter().map(|operand| self.constant(operand)).collect();
-        let Some(mut value) = operands.and_then(|operands| operate(self.module(), &expr, &operands)) else {
+        let operands: Option<SmallVec<[&[f64]; 4]>> = expr
+            .kind
+            .operands()
+            .into_iter()
+            .map(|operand| self.constant(operand))
+            .collect();
+        let Some(mut value) =
+            operands.and_then(|operands| operate(self.module(), &expr, &operands))
+        else {
             return self.effect.module.expressions.add(expr);
         };
         self.wrap_integers(&expr, &mut value);
@@ -189,7 +248,9 @@ impl<'a> Checker<'a> {
         for number in value {
             match expr.ty {
                 Type::Numeric(Scalar::Uint, _) => *number = (*number as i64 as u32).into(),
-                Type::Numeric(Scalar::Int, _) if on_literals && i32::try_from(*number as i64).is_err() => {
+                Type::Numeric(Scalar::Int, _)
+                    if on_literals && i32::try_from(*number as i64).is_err() =>
+                {
                     *number = i32::MIN.into()
                 }
                 _ => {}
@@ -230,12 +291,20 @@ impl<'a> Checker<'a> {
 
     /// Whether fxc takes this value for a scalar. A declared `float1` is none, but an operator's result is.
     pub(super) fn is_scalar(&self, value: Id<Expr>) -> bool {
-        let Expr { ref kind, ty: Type::Numeric(_, shape), .. } = *self.expr(value) else { return false };
+        let Expr {
+            ref kind,
+            ty: Type::Numeric(_, shape),
+            ..
+        } = *self.expr(value)
+        else {
+            return false;
+        };
         let is_declared = matches!(
             kind,
             ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Member(..) | ExprKind::Swizzle(..)
         );
-        shape == Shape::Scalar || shape.components() == 1 && (!is_declared || self.dialect == Dialect::Cg)
+        shape == Shape::Scalar
+            || shape.components() == 1 && (!is_declared || self.dialect == Dialect::Cg)
     }
 
     pub(super) fn numeric(&mut self, expr: Id<Expr>) -> Checked<(Scalar, Shape)> {
@@ -244,7 +313,10 @@ impl<'a> Checker<'a> {
             Some(numeric) => Ok(numeric),
             None => self.error(
                 span,
-                format!("expected a number, a vector or a matrix, found `{}`", self.type_name(ty)),
+                format!(
+                    "expected a number, a vector or a matrix, found `{}`",
+                    self.type_name(ty)
+                ),
             ),
         }
     }

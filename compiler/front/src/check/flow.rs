@@ -21,13 +21,16 @@ impl Checker<'_> {
     ) -> Checked<usize> {
         let name = &self.effect.module.functions[id].name;
         if callers.contains(&id) {
-            let report =
-                Report::error(format!("`{name}` calls itself")).label(call, "shaders have no recursion");
+            let report = Report::error(format!("`{name}` calls itself"))
+                .label(call, "shaders have no recursion");
             return self.fail(report.help("write it as a loop"));
         }
         let known = self.reached.get(&id).copied();
         if callers.len() + known.unwrap_or(1) > MAX_CALL_DEPTH {
-            return self.error(call, format!("calls are limited to a depth of {MAX_CALL_DEPTH}"));
+            return self.error(
+                call,
+                format!("calls are limited to a depth of {MAX_CALL_DEPTH}"),
+            );
         }
         if let Some(depth) = known {
             return Ok(depth);
@@ -57,11 +60,14 @@ impl Checker<'_> {
             return;
         }
         let message = format!("`{}` can end without returning a value", function.name);
-        let may_be_settled = self.functions[id.index()].gets_constants || function.arguments.is_empty();
+        let may_be_settled =
+            self.functions[id.index()].gets_constants || function.arguments.is_empty();
         let report = if self.dialect == Dialect::Cg || may_be_settled && returns(&function.body) {
             Report::warning(message).label(function.span, "it then gives zero")
         } else {
-            Report::error(message).at(function.span).help("add a `return` at its end")
+            Report::error(message)
+                .at(function.span)
+                .help("add a `return` at its end")
         };
         self.report(report);
     }
@@ -71,9 +77,15 @@ impl Checker<'_> {
 pub(super) fn can_finish(module: &Module, block: &[Statement]) -> bool {
     let finishes = |block: &[Statement]| with_stack(|| can_finish(module, block));
     block.iter().all(|statement| match statement {
-        Statement::Return(_) | Statement::Break | Statement::Continue | Statement::Discard(_) => false,
+        Statement::Return(_) | Statement::Break | Statement::Continue | Statement::Discard(_) => {
+            false
+        }
         Statement::Block(inner) => finishes(inner),
-        Statement::If { condition, accept, reject } => match module.constant(*condition) {
+        Statement::If {
+            condition,
+            accept,
+            reject,
+        } => match module.constant(*condition) {
             Some([0.0]) => finishes(reject),
             Some(_) => finishes(accept),
             None => finishes(accept) || finishes(reject),
@@ -84,5 +96,7 @@ pub(super) fn can_finish(module: &Module, block: &[Statement]) -> bool {
 }
 
 fn returns(block: &[Statement]) -> bool {
-    any_statement(block, &mut |statement| matches!(statement, Statement::Return(_)))
+    any_statement(block, &mut |statement| {
+        matches!(statement, Statement::Return(_))
+    })
 }

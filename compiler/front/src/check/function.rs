@@ -49,7 +49,10 @@ pub(super) struct FunctionFacts<'a> {
 
 impl Default for Body<'_> {
     fn default() -> Self {
-        let (function, facts) = (Function::new("", Type::Void, Span::NONE), FunctionFacts::default());
+        let (function, facts) = (
+            Function::new("", Type::Void, Span::NONE),
+            FunctionFacts::default(),
+        );
         Self {
             function,
             facts,
@@ -80,31 +83,50 @@ impl<'a> Checker<'a> {
         });
         if self.dialect == Dialect::Cg
             && owner.is_none()
-            && syntax.parameters.iter().any(|parameter| self.is_generic(parameter))
+            && syntax
+                .parameters
+                .iter()
+                .any(|parameter| self.is_generic(parameter))
         {
-            self.scope.set_global(name, Symbol::Generic(syntax, self.scope.namespace), syntax.name.span);
+            self.scope.set_global(
+                name,
+                Symbol::Generic(syntax, self.scope.namespace),
+                syntax.name.span,
+            );
             return Ok(());
         }
         let declared = self.in_new_body(|checker| {
             checker.signature(syntax, name, owner, &[])?;
-            let id = checker.declare_function(Name { text: name, ..syntax.name }, syntax.body.is_some())?;
+            let id = checker.declare_function(
+                Name {
+                    text: name,
+                    ..syntax.name
+                },
+                syntax.body.is_some(),
+            )?;
             checker.define(id, syntax, owner);
             Ok(())
         });
         if declared.is_err() {
-            self.scope.set_global(name, Symbol::Broken, syntax.name.span);
+            self.scope
+                .set_global(name, Symbol::Broken, syntax.name.span);
         }
         declared
     }
 
     pub(super) fn method_name(&self, owner: Id<Struct>, method: &str) -> &'a str {
-        self.arena.alloc_str(&format!("{}::{method}", self.module().structs[owner].name))
+        self.arena
+            .alloc_str(&format!("{}::{method}", self.module().structs[owner].name))
     }
 
     pub(super) fn is_generic(&self, parameter: &Parameter) -> bool {
-        let is_interface =
-            |name: Name| self.find_type(name.text).is_some_and(|resolved| resolved.ty == INTERFACE);
-        parameter.declarator.is_some_and(|declarator| matches!(declarator.lengths, [None, ..]))
+        let is_interface = |name: Name| {
+            self.find_type(name.text)
+                .is_some_and(|resolved| resolved.ty == INTERFACE)
+        };
+        parameter
+            .declarator
+            .is_some_and(|declarator| matches!(declarator.lengths, [None, ..]))
             || matches!(*parameter.specifier.ty, TypeName::Named(name) if is_interface(name))
     }
 
@@ -125,7 +147,10 @@ impl<'a> Checker<'a> {
     }
 
     fn in_new_body<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::take(&mut self.body), std::mem::take(&mut self.scope.locals));
+        let outer = (
+            std::mem::take(&mut self.body),
+            std::mem::take(&mut self.scope.locals),
+        );
         let result = check(self);
         (self.body, self.scope.locals) = outer;
         result
@@ -141,8 +166,9 @@ impl<'a> Checker<'a> {
         for attribute in syntax.attributes {
             self.expressions(attribute.arguments)?;
         }
-        let foreign =
-            |word: &&Name| self.dialect == Dialect::Hlsl && crate::dialect::cg_stage(word.text).is_some();
+        let foreign = |word: &&Name| {
+            self.dialect == Dialect::Hlsl && crate::dialect::cg_stage(word.text).is_some()
+        };
         if let Some(profile) = syntax.result.modifiers.iter().find(foreign) {
             return self.error(profile.span, format!("`{}` is a Cg profile", profile.text));
         }
@@ -165,11 +191,12 @@ impl<'a> Checker<'a> {
             self.body.facts.is_method = true;
         }
         self.body.facts.parameters = match syntax.parameters {
-            [Parameter { specifier, declarator: None }]
-                if matches!(specifier.ty, TypeName::Named(Name { text: "void", .. })) =>
-            {
-                &[]
-            }
+            [
+                Parameter {
+                    specifier,
+                    declarator: None,
+                },
+            ] if matches!(specifier.ty, TypeName::Named(Name { text: "void", .. })) => &[],
             parameters => parameters,
         };
         self.limit(
@@ -181,7 +208,13 @@ impl<'a> Checker<'a> {
         let mut outcome = Ok(());
         for (index, parameter) in self.body.facts.parameters.iter().enumerate() {
             outcome = outcome.and(
-                self.parameter(parameter, actual.get(index).copied().filter(|_| self.is_generic(parameter))),
+                self.parameter(
+                    parameter,
+                    actual
+                        .get(index)
+                        .copied()
+                        .filter(|_| self.is_generic(parameter)),
+                ),
             );
         }
         outcome
@@ -194,9 +227,14 @@ impl<'a> Checker<'a> {
         });
         match (self.innermost(result), semantic) {
             _ if self.dialect == Dialect::Cg => Ok(()),
-            (Type::Void, Some(semantic)) => self.error(semantic, "a `void` function cannot have a semantic"),
+            (Type::Void, Some(semantic)) => {
+                self.error(semantic, "a `void` function cannot have a semantic")
+            }
             (Type::Object(Object::String | Object::VertexShader | Object::PixelShader), _) => self
-                .error(syntax.result.span, format!("a function cannot return `{}`", self.type_name(result))),
+                .error(
+                    syntax.result.span,
+                    format!("a function cannot return `{}`", self.type_name(result)),
+                ),
             _ => Ok(()),
         }
     }
@@ -205,7 +243,9 @@ impl<'a> Checker<'a> {
         let specifier = parameter.specifier;
         self.check_modifiers(specifier, Declares::Parameter)?;
         let resolved = self.specifier(specifier)?;
-        let Some(declarator) = parameter.declarator.or((self.dialect == Dialect::Cg).then_some(&UNNAMED))
+        let Some(declarator) = parameter
+            .declarator
+            .or((self.dialect == Dialect::Cg).then_some(&UNNAMED))
         else {
             return self.error(specifier.span, "this parameter needs a name");
         };
@@ -231,17 +271,28 @@ impl<'a> Checker<'a> {
             }
         }
         self.check_default(declarator.name, direction, default)?;
-        let namesake = self.body.function.locals.iter().find(|(_, local)| local.name == declarator.name.text);
+        let namesake = self
+            .body
+            .function
+            .locals
+            .iter()
+            .find(|(_, local)| local.name == declarator.name.text);
         if let Some((_, first)) = namesake.filter(|_| self.dialect == Dialect::Hlsl) {
             return self.fail(redefinition(declarator.name, first.span));
         }
         let binding = self.binding(specifier, resolved, declarator.suffixes)?;
         let uniform = direction == Direction::In
-            && (specifier.has("uniform") || self.module().rows(ty) == 0 && self.module().objects(ty) > 0);
+            && (specifier.has("uniform")
+                || self.module().rows(ty) == 0 && self.module().objects(ty) > 0);
         let local = self.add_local(declarator.name.text, ty, declarator.name.span);
         self.body.function.locals[local].written = direction != Direction::In;
         self.body.function.locals[local].constant = resolved.constant;
-        self.body.function.arguments.push(Argument { local, direction, binding, uniform });
+        self.body.function.arguments.push(Argument {
+            local,
+            direction,
+            binding,
+            uniform,
+        });
         self.body.facts.defaults.push(default);
         Ok(())
     }
@@ -258,8 +309,10 @@ impl<'a> Checker<'a> {
             Some((_, first)) => return self.fail(redefinition(name, first)),
             None => smallvec![],
         };
-        if let Some(ty) =
-            self.scope.exactly(Space::Types, name.text).filter(|_| self.dialect == Dialect::Hlsl)
+        if let Some(ty) = self
+            .scope
+            .exactly(Space::Types, name.text)
+            .filter(|_| self.dialect == Dialect::Hlsl)
         {
             return self.fail(redefinition(name, ty.span));
         }
@@ -272,22 +325,33 @@ impl<'a> Checker<'a> {
             if has_body && self.functions[id.index()].defined {
                 return self.fail(redefinition(name, earlier.span));
             }
-            let is_static = |facts: &FunctionFacts| facts.modifiers.iter().any(|word| word.text == "static");
-            let changes_static = is_static(&self.body.facts) != is_static(&self.functions[id.index()]);
+            let is_static =
+                |facts: &FunctionFacts| facts.modifiers.iter().any(|word| word.text == "static");
+            let changes_static =
+                is_static(&self.body.facts) != is_static(&self.functions[id.index()]);
             if earlier.result != self.body.function.result
                 || changes_static && !self.body.facts.is_method && self.dialect == Dialect::Hlsl
             {
-                let report = Report::error(format!("`{}` does not match its earlier declaration", name.text))
-                    .at(name.span);
+                let report = Report::error(format!(
+                    "`{}` does not match its earlier declaration",
+                    name.text
+                ))
+                .at(name.span);
                 return self.fail(report.label(earlier.span, "declared here"));
             }
             self.refuse_repeated_defaults(id)?;
             return Ok(id);
         }
-        self.limit(overloads.len() + 1, MAX_OVERLOADS, name.span, ["a function is", "overloads"])?;
+        self.limit(
+            overloads.len() + 1,
+            MAX_OVERLOADS,
+            name.span,
+            ["a function is", "overloads"],
+        )?;
         let id = self.add_function();
         overloads.push(id);
-        self.scope.set_global(name.text, Symbol::Functions(overloads), name.span);
+        self.scope
+            .set_global(name.text, Symbol::Functions(overloads), name.span);
         Ok(id)
     }
 
@@ -298,32 +362,52 @@ impl<'a> Checker<'a> {
         facts: &FunctionFacts,
     ) -> impl Iterator<Item = (Type, Direction, [bool; 3])> {
         let counts_modifiers = self.dialect == Dialect::Hlsl;
-        let parameters = function.signature().skip(facts.is_method.into()).zip(facts.parameters);
+        let parameters = function
+            .signature()
+            .skip(facts.is_method.into())
+            .zip(facts.parameters);
         parameters.map(move |((argument, local), parameter)| {
             let has = |word| counts_modifiers && parameter.specifier.has(word);
-            (local.ty, argument.direction, [has("const"), has("uniform"), has("row_major")])
+            (
+                local.ty,
+                argument.direction,
+                [has("const"), has("uniform"), has("row_major")],
+            )
         })
     }
 
     fn add_function(&mut self) -> Id<Function> {
-        self.functions.push(FunctionFacts { assigns: true, ..self.body.facts.clone() });
+        self.functions.push(FunctionFacts {
+            assigns: true,
+            ..self.body.facts.clone()
+        });
         self.effect.module.functions.add(self.body.function.clone())
     }
 
-    fn define(&mut self, id: Id<Function>, syntax: &'a tree::Function<'a>, owner: Option<Id<Struct>>) {
-        let Some(statements) = syntax.body else { return };
+    fn define(
+        &mut self,
+        id: Id<Function>,
+        syntax: &'a tree::Function<'a>,
+        owner: Option<Id<Struct>>,
+    ) {
+        let Some(statements) = syntax.body else {
+            return;
+        };
         let members = owner.map_or(0, |owner| self.module().structs[owner].members.len());
         if self.spend_components(members, syntax.name.span).is_err() {
             return;
         }
         self.body.commented = syntax.name.span.end;
         self.scoped(|checker| {
-            owner.into_iter().for_each(|owner| checker.declare_members(owner));
+            owner
+                .into_iter()
+                .for_each(|owner| checker.declare_members(owner));
             checker.scoped(|checker| {
                 let first = usize::from(owner.is_some());
                 for (index, parameter) in checker.body.facts.parameters.iter().enumerate() {
                     if let Some(declarator) = parameter.declarator {
-                        let _ = checker.declare(declarator.name, Symbol::Local(Id::new(first + index)));
+                        let _ =
+                            checker.declare(declarator.name, Symbol::Local(Id::new(first + index)));
                     }
                 }
                 match checker.dialect {
@@ -333,25 +417,48 @@ impl<'a> Checker<'a> {
             });
         });
         self.comments_before(syntax.end.start);
-        let Body { mut function, mut facts, .. } = std::mem::take(&mut self.body);
+        let Body {
+            mut function,
+            mut facts,
+            ..
+        } = std::mem::take(&mut self.body);
         let earlier = &self.functions[id.index()];
 
         if owner.is_some() && !function.locals[Id::new(0)].written && !earlier.is_called {
             function.arguments[0].direction = Direction::In;
         }
-        facts.defaults.iter_mut().zip(&earlier.defaults).for_each(|(own, declared)| *own = own.or(*declared));
-        facts.assigns |= function.arguments.iter().any(|argument| argument.direction != Direction::In);
-        self.functions[id.index()] =
-            FunctionFacts { defined: true, gets_constants: earlier.gets_constants, ..facts };
+        facts
+            .defaults
+            .iter_mut()
+            .zip(&earlier.defaults)
+            .for_each(|(own, declared)| *own = own.or(*declared));
+        facts.assigns |= function
+            .arguments
+            .iter()
+            .any(|argument| argument.direction != Direction::In);
+        self.functions[id.index()] = FunctionFacts {
+            defined: true,
+            gets_constants: earlier.gets_constants,
+            ..facts
+        };
         self.effect.module.functions[id] = function;
     }
 
     fn declare_members(&mut self, owner: Id<Struct>) {
-        self.redeclare(Name { text: "this", span: Span::NONE }, Symbol::Local(Id::new(0)));
+        self.redeclare(
+            Name {
+                text: "this",
+                span: Span::NONE,
+            },
+            Symbol::Local(Id::new(0)),
+        );
         for index in 0..self.module().structs[owner].members.len() {
             let member = &self.module().structs[owner].members[index];
             self.redeclare(
-                Name { text: self.arena.alloc_str(&member.name), span: member.span },
+                Name {
+                    text: self.arena.alloc_str(&member.name),
+                    span: member.span,
+                },
                 Symbol::Member(index as u32),
             );
         }
@@ -371,7 +478,10 @@ impl<'a> Checker<'a> {
 }
 
 static UNNAMED: tree::Declarator = tree::Declarator {
-    name: Name { text: "unnamed", span: Span::NONE },
+    name: Name {
+        text: "unnamed",
+        span: Span::NONE,
+    },
     lengths: &[],
     suffixes: &[],
     initializer: None,

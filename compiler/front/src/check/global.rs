@@ -12,7 +12,9 @@ use super::specifier::Resolved;
 use super::{Checked, Checker, Dialect, Reported, type_names};
 use crate::RECORD_COMPONENTS;
 use crate::syntax::tree;
-use crate::syntax::tree::{Declaration, Declarator, ExprKind as Syntax, Name, Specifier, Suffix, TypeName};
+use crate::syntax::tree::{
+    Declaration, Declarator, ExprKind as Syntax, Name, Specifier, Suffix, TypeName,
+};
 
 impl<'a> Checker<'a> {
     pub(super) fn global_variables(
@@ -21,14 +23,16 @@ impl<'a> Checker<'a> {
         in_buffer: bool,
     ) -> Checked<()> {
         let specifier = declaration.specifier;
-        let resolved = self.check_modifiers(specifier, Declares::Global).and(self.specifier(specifier));
+        let resolved = self
+            .check_modifiers(specifier, Declares::Global)
+            .and(self.specifier(specifier));
         if declaration.declarators.is_empty() {
             return resolved.and_then(|_| self.bare_definition(specifier));
         }
         for declarator in declaration.declarators {
-            match resolved
-                .and_then(|resolved| self.global_variable(specifier, resolved, declarator, in_buffer))
-            {
+            match resolved.and_then(|resolved| {
+                self.global_variable(specifier, resolved, declarator, in_buffer)
+            }) {
                 Ok(symbol) => self.declare(declarator.name, symbol)?,
                 Err(Reported) => drop(self.redeclare(declarator.name, Symbol::Broken)),
             }
@@ -44,11 +48,12 @@ impl<'a> Checker<'a> {
             {
                 Ok(())
             }
-            TypeName::Struct { name: Some(_), .. } | TypeName::Interface(_) => self.refuse_modifiers(
-                specifier,
-                &["const", "extern", "static", "uniform"],
-                "a struct's definition",
-            ),
+            TypeName::Struct { name: Some(_), .. } | TypeName::Interface(_) => self
+                .refuse_modifiers(
+                    specifier,
+                    &["const", "extern", "static", "uniform"],
+                    "a struct's definition",
+                ),
             _ => self.error(specifier.span, "this declares nothing"),
         }
     }
@@ -60,14 +65,21 @@ impl<'a> Checker<'a> {
         declarator: &'a Declarator<'a>,
         in_buffer: bool,
     ) -> Checked<Symbol<'a>> {
-        if let (Type::Object(Object::StateBlock), Some(Syntax::StateBlock(lines))) =
-            (resolved.ty, declarator.initializer.map(|initializer| initializer.kind))
-        {
+        if let (Type::Object(Object::StateBlock), Some(Syntax::StateBlock(lines))) = (
+            resolved.ty,
+            declarator.initializer.map(|initializer| initializer.kind),
+        ) {
             return Ok(Symbol::StateBlock(lines));
         }
-        let name = Name { text: self.qualify(declarator.name.text), ..declarator.name };
+        let name = Name {
+            text: self.qualify(declarator.name.text),
+            ..declarator.name
+        };
         if type_names::is_keyword(name.text, self.dialect, true) {
-            return self.error(name.span, format!("`{}` is a type, and cannot name a global", name.text));
+            return self.error(
+                name.span,
+                format!("`{}` is a type, and cannot name a global", name.text),
+            );
         }
         self.is_in_global = true;
         let declared = self.declared_value(resolved.ty, declarator);
@@ -75,9 +87,14 @@ impl<'a> Checker<'a> {
         let (ty, value) = declared?;
         // D3DX lists no Direct3D 10 object among the parameters.
         if matches!(self.innermost(ty), Type::Object(Object::Foreign(_))) {
-            return self.add_static(name, ty, None, resolved.constant).map(Symbol::Global);
+            return self
+                .add_static(name, ty, None, resolved.constant)
+                .map(Symbol::Global);
         }
-        if specifier.has("static") || specifier.has("groupshared") || self.is_cg_constant(specifier, value) {
+        if specifier.has("static")
+            || specifier.has("groupshared")
+            || self.is_cg_constant(specifier, value)
+        {
             if resolved.constant && self.module().objects(ty) > 0 {
                 self.require_initializer(declarator)?;
             }
@@ -94,7 +111,10 @@ impl<'a> Checker<'a> {
             && matches!(self.innermost(ty), Type::Struct(_))
             && self.module().objects(ty) > 0
         {
-            return self.error(name.span, "a parameter that is a struct can hold only numbers");
+            return self.error(
+                name.span,
+                "a parameter that is a struct can hold only numbers",
+            );
         }
         let default = value.map(|value| self.default_value(value)).transpose()?;
         let parameter = self.add_parameter(name, ty, default, declarator.suffixes, in_buffer)?;
@@ -116,21 +136,32 @@ impl<'a> Checker<'a> {
     ) -> Checked<Id<Global>> {
         let components = self.module().components(ty);
         self.spend_components(components, name.span)?;
-        let known = value.and_then(|value| self.constant(value)).map(Value::from);
+        let known = value
+            .and_then(|value| self.constant(value))
+            .map(Value::from);
         let storage = match (known, value) {
             (Some(known), _) if constant => Storage::Constant(known),
             (None, None) if constant => Storage::Constant(Value::from_elem(0.0, components)),
-            (Some(known), _) => {
-                Storage::Static(Some(self.add_unfolded(ExprKind::Constant(known), ty, name.span)))
-            }
+            (Some(known), _) => Storage::Static(Some(self.add_unfolded(
+                ExprKind::Constant(known),
+                ty,
+                name.span,
+            ))),
             (None, _) => Storage::Static(value),
         };
-        let global =
-            self.effect.module.globals.add(Global { name: name.text.into(), ty, storage, span: name.span });
+        let global = self.effect.module.globals.add(Global {
+            name: name.text.into(),
+            ty,
+            storage,
+            span: name.span,
+        });
         if constant {
             self.constant_globals.insert(global);
         }
-        self.effect.module.initializers.extend(value.map(|value| (global, value)));
+        self.effect
+            .module
+            .initializers
+            .extend(value.map(|value| (global, value)));
         Ok(global)
     }
 
@@ -139,15 +170,24 @@ impl<'a> Checker<'a> {
         let Expr { ty, span, .. } = *self.expr(value);
         // The stored value has 32 bits, so `int Colour = 0xFFFF0000` is negative.
         let is_int = matches!(self.innermost(ty), Type::Numeric(fxport_ir::Scalar::Int, _));
-        let stored = |&number: &f64| if is_int { (number as i64 as i32).into() } else { number };
-        let known: Option<Value> = self.constant(value).map(|known| known.iter().map(stored).collect());
+        let stored = |&number: &f64| {
+            if is_int {
+                (number as i64 as i32).into()
+            } else {
+                number
+            }
+        };
+        let known: Option<Value> = self
+            .constant(value)
+            .map(|known| known.iter().map(stored).collect());
         let is_constant = known.is_some();
         let evaluated = known.map_or_else(|| self.evaluate(value), Ok)?;
         let mut size = evaluated.len();
         if self.innermost(ty) == Type::Object(Object::String) {
             // Strings count toward the limit too, since reflection copies one for each value that holds it.
-            let texts =
-                evaluated.iter().filter_map(|&handle| self.effect.string(Handle::from_component(handle)?));
+            let texts = evaluated
+                .iter()
+                .filter_map(|&handle| self.effect.string(Handle::from_component(handle)?));
             size += texts.map(|text| text.len() / 4).sum::<usize>();
         }
         self.spend_components(size, span)?;
@@ -179,7 +219,10 @@ impl<'a> Checker<'a> {
         in_buffer: bool,
     ) -> Checked<Id<Parameter>> {
         let components = self.module().components(ty);
-        self.spend_components(components + self.module().objects(ty) * RECORD_COMPONENTS, name.span)?;
+        self.spend_components(
+            components + self.module().objects(ty) * RECORD_COMPONENTS,
+            name.span,
+        )?;
         let (mut semantic, mut registers, mut annotations) = (None, Vec::new(), Vec::new());
         let mut slots = rustc_hash::FxHashMap::default();
         for suffix in suffixes {
@@ -188,10 +231,18 @@ impl<'a> Checker<'a> {
                 Suffix::Colon(expr) => match (expr.kind, called(expr)) {
                     (Syntax::Name(text), _) => semantic = Some(text.to_string()),
                     (_, Some(("register", arguments))) => {
-                        let Some(register) = self.register(arguments, expr.span)? else { continue };
-                        let profile =
-                            arguments[0].name().filter(|_| arguments.len() == 2).map(|name| name.text);
-                        if *slots.entry((profile, register.set)).or_insert(register.index) != register.index {
+                        let Some(register) = self.register(arguments, expr.span)? else {
+                            continue;
+                        };
+                        let profile = arguments[0]
+                            .name()
+                            .filter(|_| arguments.len() == 2)
+                            .map(|name| name.text);
+                        if *slots
+                            .entry((profile, register.set))
+                            .or_insert(register.index)
+                            != register.index
+                        {
                             return self.error(
                                 expr.span,
                                 format!("`{}` has another register of this kind", name.text),
@@ -201,17 +252,25 @@ impl<'a> Checker<'a> {
                     }
                     (_, Some(("packoffset", _))) if in_buffer => {}
                     (_, Some(("packoffset", _))) => {
-                        return self.error(expr.span, "`packoffset` is allowed only in a `cbuffer`");
+                        return self
+                            .error(expr.span, "`packoffset` is allowed only in a `cbuffer`");
                     }
-                    _ if self.dialect == Dialect::Cg => semantic = Some(super::cg::state_semantic(expr)),
+                    _ if self.dialect == Dialect::Cg => {
+                        semantic = Some(super::cg::state_semantic(expr))
+                    }
                     _ => return self.error(expr.span, "expected a semantic or `register(…)`"),
                 },
             }
         }
         registers.extend(
-            semantic.as_deref().filter(|_| self.dialect == Dialect::Cg).and_then(super::cg::texture_unit),
+            semantic
+                .as_deref()
+                .filter(|_| self.dialect == Dialect::Cg)
+                .and_then(super::cg::texture_unit),
         );
-        let mut value = default.clone().unwrap_or_else(|| Value::from_elem(0.0, components));
+        let mut value = default
+            .clone()
+            .unwrap_or_else(|| Value::from_elem(0.0, components));
         if self.module().objects(ty) > 0 {
             let mut owner = Owner {
                 parameter: Id::new(self.effect.parameters.len()),
@@ -222,7 +281,8 @@ impl<'a> Checker<'a> {
         }
         let parameter = self.effect.add_parameter(name.text, ty, &value, name.span);
         let record = &mut self.effect.parameters[parameter];
-        (record.semantic, record.registers, record.annotations) = (semantic, registers, annotations);
+        (record.semantic, record.registers, record.annotations) =
+            (semantic, registers, annotations);
         record.default = default.map(|_| value);
         Ok(parameter)
     }
@@ -233,7 +293,9 @@ impl<'a> Checker<'a> {
             _ if self.module().objects(ty) == 0 => return,
             Type::Array(id) => {
                 let array = self.module().arrays[id];
-                (0..array.length).map(|index| (format!("{path}[{index}]"), array.element)).collect()
+                (0..array.length)
+                    .map(|index| (format!("{path}[{index}]"), array.element))
+                    .collect()
             }
             Type::Struct(id) => self.module().structs[id]
                 .members
@@ -241,12 +303,20 @@ impl<'a> Checker<'a> {
                 .map(|member| (format!("{path}.{}", member.name), member.ty))
                 .collect(),
             Type::Object(Object::Texture(dimension)) => {
-                let texture = Texture { name: path.into(), parameter: owner.parameter, dimension };
-                return value[0] = self.effect.add_object(Resource::Texture(texture)).component();
+                let texture = Texture {
+                    name: path.into(),
+                    parameter: owner.parameter,
+                    dimension,
+                };
+                return value[0] = self
+                    .effect
+                    .add_object(Resource::Texture(texture))
+                    .component();
             }
             Type::Object(Object::Sampler(_)) => {
-                return value[0] =
-                    self.own_sampler(owner, path, Handle::from_component(value[0])).component();
+                return value[0] = self
+                    .own_sampler(owner, path, Handle::from_component(value[0]))
+                    .component();
             }
             _ => return,
         };
@@ -265,11 +335,15 @@ impl<'a> Checker<'a> {
             name: path.into(),
             parameter: Some(owner.parameter),
             registers: owner.registers,
-            states: source.map(|source| source.states.clone()).unwrap_or_default(),
+            states: source
+                .map(|source| source.states.clone())
+                .unwrap_or_default(),
             span: owner.span,
         };
         self.components += sampler.states.len() * 8;
-        owner.registers = owner.registers.map(|register| register.map(|index| index + 1));
+        owner.registers = owner
+            .registers
+            .map(|register| register.map(|index| index + 1));
         match initial.filter(|_| source.is_some_and(|source| source.name.is_empty())) {
             Some(fresh) => {
                 self.effect.objects[fresh.index()] = Resource::Sampler(sampler);
@@ -279,13 +353,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn pin_static_sampler(&mut self, value: Option<Id<Expr>>, suffixes: &'a [Suffix<'a>]) -> Checked<()> {
+    fn pin_static_sampler(
+        &mut self,
+        value: Option<Id<Expr>>,
+        suffixes: &'a [Suffix<'a>],
+    ) -> Checked<()> {
         let registers = self.registers_among(suffixes)?;
         if let Some(&[handle]) = value
             .filter(|&value| matches!(self.type_of(value), Type::Object(Object::Sampler(_))))
             .and_then(|value| self.constant(value))
-            && let Some(Resource::Sampler(sampler)) =
-                Handle::from_component(handle).map(|handle| &mut self.effect.objects[handle.index()])
+            && let Some(Resource::Sampler(sampler)) = Handle::from_component(handle)
+                .map(|handle| &mut self.effect.objects[handle.index()])
         {
             sampler.registers = registers;
         }
@@ -293,7 +371,10 @@ impl<'a> Checker<'a> {
     }
 
     /// The sampler register that a declaration fixes for each stage.
-    pub(super) fn registers_among(&mut self, suffixes: &'a [Suffix<'a>]) -> Checked<[Option<u32>; 2]> {
+    pub(super) fn registers_among(
+        &mut self,
+        suffixes: &'a [Suffix<'a>],
+    ) -> Checked<[Option<u32>; 2]> {
         let mut registers = Vec::new();
         for suffix in suffixes {
             if let Suffix::Colon(expr) = suffix
@@ -306,18 +387,35 @@ impl<'a> Checker<'a> {
     }
 
     /// `register(c4)`, `register(ps, s0)` or `register(vs_2_0, c0[2])`. One for a later model gives nothing.
-    fn register(&mut self, arguments: &[&'a tree::Expr<'a>], span: Span) -> Checked<Option<Register>> {
+    fn register(
+        &mut self,
+        arguments: &[&'a tree::Expr<'a>],
+        span: Span,
+    ) -> Checked<Option<Register>> {
         let (profile, slot) = match *arguments {
             [slot] => (None, slot),
             [profile, slot] => (profile.name(), slot),
-            _ => return self.error(span, "expected a register, as in `register(c4)` or `register(ps, s0)`"),
+            _ => {
+                return self.error(
+                    span,
+                    "expected a register, as in `register(c4)` or `register(ps, s0)`",
+                );
+            }
         };
-        let stage = match profile.map(|profile| profile.text.split('_').collect::<Vec<_>>()).as_deref() {
+        let stage = match profile
+            .map(|profile| profile.text.split('_').collect::<Vec<_>>())
+            .as_deref()
+        {
             None => None,
             Some([_, "4" | "5", ..] | ["gs" | "hs" | "ds" | "cs", ..]) => return Ok(None),
             Some(["vs", ..]) => Some(Stage::Vertex),
             Some(["ps", ..]) => Some(Stage::Pixel),
-            Some(_) => return self.error(span, "a register's profile is `vs`, `ps` or one like `ps_2_0`"),
+            Some(_) => {
+                return self.error(
+                    span,
+                    "a register's profile is `vs`, `ps` or one like `ps_2_0`",
+                );
+            }
         };
         let (name, offset) = match slot.kind {
             Syntax::Index(base, offset) => (base.name(), self.constant_integer(offset)?),
@@ -325,9 +423,17 @@ impl<'a> Checker<'a> {
         };
         let parsed = name.and_then(|name| {
             let (set, digits) = name.text.split_at(1);
-            let first = if digits.is_empty() { 0 } else { digits.parse::<u16>().ok()? };
+            let first = if digits.is_empty() {
+                0
+            } else {
+                digits.parse::<u16>().ok()?
+            };
             let index = u32::from(first) + u32::from(u16::try_from(offset).ok()?);
-            Some(Register { stage, set: set.chars().next()?.to_ascii_lowercase(), index })
+            Some(Register {
+                stage,
+                set: set.chars().next()?.to_ascii_lowercase(),
+                index,
+            })
         });
         match parsed {
             Some(register) => Ok(Some(register)),
@@ -342,7 +448,12 @@ impl<'a> Checker<'a> {
     pub(super) fn settle_globals(&mut self) {
         for id in (0..self.module().globals.len()).map(Id::new) {
             let written = self.written_globals.contains(&id);
-            let Global { ty, span, ref storage, .. } = self.module().globals[id];
+            let Global {
+                ty,
+                span,
+                ref storage,
+                ..
+            } = self.module().globals[id];
             let storage = match *storage {
                 Storage::Uniform { parameter, .. } if written => {
                     let uniform = self.module().globals[id].clone();
@@ -350,10 +461,12 @@ impl<'a> Checker<'a> {
                     self.effect.parameters[parameter].global = uniform;
                     Storage::Static(Some(self.add_unfolded(ExprKind::Global(uniform), ty, span)))
                 }
-                Storage::Static(Some(initializer)) if !written => match self.settled_value(initializer) {
-                    Some(value) => Storage::Constant(value),
-                    None => continue,
-                },
+                Storage::Static(Some(initializer)) if !written => {
+                    match self.settled_value(initializer) {
+                        Some(value) => Storage::Constant(value),
+                        None => continue,
+                    }
+                }
                 _ => continue,
             };
             self.effect.module.globals[id].storage = storage;
@@ -372,7 +485,9 @@ self.components += 1;
         });
 
         let mut evaluator = Evaluator::new(&self.effect.module, &[]);
-        let value = (!varies).then(|| evaluator.evaluate(initializer).ok()).flatten();
+        let value = (!varies)
+            .then(|| evaluator.evaluate(initializer).ok())
+            .flatten();
         self.components += evaluator.steps();
         value
     }
@@ -395,8 +510,13 @@ fn called<'a>(expr: &tree::Expr<'a>) -> Option<(&'a str, &'a [&'a tree::Expr<'a>
 
 fn sampler_registers(registers: &[Register]) -> [Option<u32>; 2] {
     [Stage::Vertex, Stage::Pixel].map(|stage| {
-        let for_stage =
-            |stage| registers.iter().find(|register| register.set == 's' && register.stage == stage);
-        for_stage(Some(stage)).or_else(|| for_stage(None)).map(|register| register.index)
+        let for_stage = |stage| {
+            registers
+                .iter()
+                .find(|register| register.set == 's' && register.stage == stage)
+        };
+        for_stage(Some(stage))
+            .or_else(|| for_stage(None))
+            .map(|register| register.index)
     })
 }

@@ -10,8 +10,7 @@ use super::scope::Symbol;
 use super::{Checked, Checker, Dialect, Reported, call, intrinsic_table, type_names};
 use crate::syntax::tree::{Item, Name};
 
-const EXACT_LERP: &str =
-    "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
+const EXACT_LERP: &str = "T lerp(T first, T last, T weight) { return first == last ? first : first + (last - first) * weight; }";
 
 impl<'a> Checker<'a> {
     /// Absent if no intrinsic has this name.
@@ -22,8 +21,13 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Option<Checked<Id<Expr>>> {
         let Some(intrinsic) = intrinsic_table::find(name.text, self.dialect) else {
-            let first = *operands.first().filter(|_| intrinsic_table::LATER.contains(&name.text))?;
-            let shape = self.type_of(first).numeric().map_or(Shape::Scalar, |(_, shape)| shape);
+            let first = *operands
+                .first()
+                .filter(|_| intrinsic_table::LATER.contains(&name.text))?;
+            let shape = self
+                .type_of(first)
+                .numeric()
+                .map_or(Shape::Scalar, |(_, shape)| shape);
             let takes_bits = name.text.starts_with("as");
             if takes_bits
                 && !matches!(self.type_of(first), Type::Numeric(scalar, _) if scalar != Scalar::Bool)
@@ -39,7 +43,11 @@ impl<'a> Checker<'a> {
         Some(if operands.len() == intrinsic.operands.len() {
             self.intrinsic(intrinsic, operands.clone(), span)
         } else {
-            self.fail(call::wrong_count(name, intrinsic.operands.len(), operands.len()))
+            self.fail(call::wrong_count(
+                name,
+                intrinsic.operands.len(),
+                operands.len(),
+            ))
         })
     }
 
@@ -53,8 +61,14 @@ impl<'a> Checker<'a> {
             return self.mul(operands[0], operands[1], span);
         }
         let Some((scalar, shape)) = self.shared_type(intrinsic, &operands)? else {
-            return self
-                .error(span, format!("`{}` does not take ({})", intrinsic.name, self.type_list(&operands)));
+            return self.error(
+                span,
+                format!(
+                    "`{}` does not take ({})",
+                    intrinsic.name,
+                    self.type_list(&operands)
+                ),
+            );
         };
         if matches!(
             (intrinsic.body, self.numeric(operands[0])?.0),
@@ -63,11 +77,13 @@ impl<'a> Checker<'a> {
             return self.error(span, format!("`{}` takes 32-bit numbers", intrinsic.name));
         }
         let is_whole = |&end: &Id<Expr>| {
-            self.type_of(end).numeric().is_some_and(|(scalar, _)| scalar.is_integer())
+            self.type_of(end)
+                .numeric()
+                .is_some_and(|(scalar, _)| scalar.is_integer())
                 && self.constant(end).is_none()
         };
-        let joins_integers =
-            matches!(intrinsic.body, Body::Operation(Math::Lerp)) && operands[..2].iter().all(is_whole);
+        let joins_integers = matches!(intrinsic.body, Body::Operation(Math::Lerp))
+            && operands[..2].iter().all(is_whole);
         let ty = Type::Numeric(scalar, shape);
         for (operand, role) in operands.iter_mut().zip(intrinsic.operands) {
             let single = self.module().components(self.type_of(*operand)) == 1;
@@ -84,8 +100,12 @@ impl<'a> Checker<'a> {
                 Ok(self.with_scalar(sign, Scalar::Int))
             }
             // WGSL's `mix(n, n, t)` may fall just short of `n`, which truncates to a count one too small.
-            Body::Operation(_) if joins_integers => self.source_call("lerp", EXACT_LERP, ty, operands, span),
-            Body::Operation(math) => Ok(self.math(math, operands, result_type(math, scalar, shape), span)),
+            Body::Operation(_) if joins_integers => {
+                self.source_call("lerp", EXACT_LERP, ty, operands, span)
+            }
+            Body::Operation(math) => {
+                Ok(self.math(math, operands, result_type(math, scalar, shape), span))
+            }
             Body::Source(source) => self.source_call(intrinsic.name, source, ty, operands, span),
             Body::Pow => self.pow(operands, ty, span),
             Body::Inverse => self.cg_inverse(operands[0], ty, span),
@@ -154,33 +174,57 @@ impl<'a> Checker<'a> {
             (Shape::Scalar, _) | (_, Shape::Scalar) => {
                 return self.binary(BinaryOp::Multiply, left, right, span);
             }
-            (Vector(a), Vector(b)) => (Math::Dot, Vector(a.min(b)), Vector(a.min(b)), Shape::Scalar),
-            (Vector(a), Matrix(b, columns)) => {
-                (Math::Mul, Vector(a.min(b)), Matrix(a.min(b), columns), Vector(columns))
+            (Vector(a), Vector(b)) => {
+                (Math::Dot, Vector(a.min(b)), Vector(a.min(b)), Shape::Scalar)
             }
-            (Matrix(rows, a), Vector(b)) => {
-                (Math::Mul, Matrix(rows, a.min(b)), Vector(a.min(b)), Vector(rows))
-            }
-            (Matrix(rows, a), Matrix(b, columns)) => {
-                (Math::Mul, Matrix(rows, a.min(b)), Matrix(a.min(b), columns), Matrix(rows, columns))
-            }
+            (Vector(a), Matrix(b, columns)) => (
+                Math::Mul,
+                Vector(a.min(b)),
+                Matrix(a.min(b), columns),
+                Vector(columns),
+            ),
+            (Matrix(rows, a), Vector(b)) => (
+                Math::Mul,
+                Matrix(rows, a.min(b)),
+                Vector(a.min(b)),
+                Vector(rows),
+            ),
+            (Matrix(rows, a), Matrix(b, columns)) => (
+                Math::Mul,
+                Matrix(rows, a.min(b)),
+                Matrix(a.min(b), columns),
+                Matrix(rows, columns),
+            ),
         };
         let scalar = first.0.max(second.0).max(Scalar::Int);
         let operands = [
             self.convert(left, Type::Numeric(scalar, left_shape))?,
             self.convert(right, Type::Numeric(scalar, right_shape))?,
         ];
-        Ok(self.math(math, operands[..].into(), Type::Numeric(scalar, shape), span))
+        Ok(self.math(
+            math,
+            operands[..].into(),
+            Type::Numeric(scalar, shape),
+            span,
+        ))
     }
 
     /// fxc multiplies out a small whole exponent, which keeps the sign that `pow` would drop.
     fn pow(&mut self, operands: Operands, ty: Type, span: Span) -> Checked<Id<Expr>> {
-        let exponent = self
-            .constant(operands[1])
-            .and_then(|lanes| lanes.iter().all(|lane| *lane == lanes[0]).then_some(lanes[0]));
+        let exponent = self.constant(operands[1]).and_then(|lanes| {
+            lanes
+                .iter()
+                .all(|lane| *lane == lanes[0])
+                .then_some(lanes[0])
+        });
         let folds = self.constant(operands[0]).is_some();
-        let lanes = if folds { usize::from(u8::MAX) } else { self.module().components(ty) };
-        let Some(exponent) = exponent.filter(|&exponent| Math::multiplies_out(exponent, lanes)) else {
+        let lanes = if folds {
+            usize::from(u8::MAX)
+        } else {
+            self.module().components(ty)
+        };
+        let Some(exponent) = exponent.filter(|&exponent| Math::multiplies_out(exponent, lanes))
+        else {
             return Ok(self.math(Math::Pow, operands, ty, span));
         };
         let power = exponent.abs() as u32;
@@ -188,11 +232,21 @@ impl<'a> Checker<'a> {
             1 => operands[0],
             _ => {
                 let (name, source) = power_source(power);
-                self.source_call(self.arena.alloc_str(&name), &source, ty, operands[..1].into(), span)?
+                self.source_call(
+                    self.arena.alloc_str(&name),
+                    &source,
+                    ty,
+                    operands[..1].into(),
+                    span,
+                )?
             }
         };
         let one = self.number(1.0, Type::FLOAT, span);
-        if exponent < 0.0 { self.binary(BinaryOp::Divide, one, product, span) } else { Ok(product) }
+        if exponent < 0.0 {
+            self.binary(BinaryOp::Divide, one, product, span)
+        } else {
+            Ok(product)
+        }
     }
 
     pub(super) fn source_call(
@@ -211,8 +265,13 @@ impl<'a> Checker<'a> {
                 *self.instances.entry(key).or_insert(function)
             }
         };
-        let is_constant = operands.iter().all(|&operand| self.constant(operand).is_some());
-        let operands = operands.iter().map(|&operand| self.as_literal(operand)).collect();
+        let is_constant = operands
+            .iter()
+            .all(|&operand| self.constant(operand).is_some());
+        let operands = operands
+            .iter()
+            .map(|&operand| self.as_literal(operand))
+            .collect();
         let call = self.call_function(function, operands, span)?;
         if !is_constant {
             return Ok(call);
@@ -225,7 +284,10 @@ impl<'a> Checker<'a> {
 
     /// Replaces a constant local by its value, for an expression that will be evaluated outside its function.
     pub(super) fn as_literal(&mut self, operand: Id<Expr>) -> Id<Expr> {
-        match (&self.expr(operand).kind, self.constant(operand).map(fxport_ir::Value::from)) {
+        match (
+            &self.expr(operand).kind,
+            self.constant(operand).map(fxport_ir::Value::from),
+        ) {
             (ExprKind::Local(_), Some(value)) => self.effect.module.add_folded(operand, value),
             _ => operand,
         }
@@ -234,15 +296,24 @@ impl<'a> Checker<'a> {
     /// Checks a row's HLSL in a scope of its own, where the effect's names hide nothing.
     fn source_function(&mut self, source: &str, ty: Type) -> Checked<Id<Function>> {
         let tokens = crate::preprocess::built_in_tokens(self.arena, source);
-        let parsed = crate::syntax::parse(self.arena, tokens, type_names::is_built_in(Dialect::Hlsl));
+        let parsed =
+            crate::syntax::parse(self.arena, tokens, type_names::is_built_in(Dialect::Hlsl));
         let Ok(([Item::Function(syntax)], _)) = parsed else {
-            return self.fail(Report::error("fxport has a bug: an intrinsic does not parse"));
+            return self.fail(Report::error(
+                "fxport has a bug: an intrinsic does not parse",
+            ));
         };
-        let outer = (std::mem::take(&mut self.scope), std::mem::replace(&mut self.dialect, Dialect::Hlsl));
+        let outer = (
+            std::mem::take(&mut self.scope),
+            std::mem::replace(&mut self.dialect, Dialect::Hlsl),
+        );
         let (scalar, shape) = ty.numeric().ok_or(Reported)?;
         for (text, scalar) in [("T", scalar), ("B", Scalar::Bool), ("I", Scalar::Int)] {
             self.redeclare(
-                Name { text, span: Span::NONE },
+                Name {
+                    text,
+                    span: Span::NONE,
+                },
                 Symbol::Type(Type::Numeric(scalar, shape).into()),
             );
         }
@@ -261,7 +332,10 @@ fn result_type(math: Math, scalar: Scalar, shape: Shape) -> Type {
         | Math::Any
         | Math::All
         | Math::Noise => Type::scalar(scalar),
-        Math::Transpose => Type::Numeric(scalar, Shape::Matrix(shape.columns() as u8, shape.rows() as u8)),
+        Math::Transpose => Type::Numeric(
+            scalar,
+            Shape::Matrix(shape.columns() as u8, shape.rows() as u8),
+        ),
         Math::Clip => Type::Void,
         _ => Type::Numeric(scalar, shape),
     }
@@ -269,17 +343,27 @@ fn result_type(math: Math, scalar: Scalar, shape: Shape) -> Type {
 
 /// A function that raises to `power` by repeated squaring, and its name.
 fn power_source(power: u32) -> (String, String) {
-    let square = |bit: u32| if bit == 0 { "x".to_string() } else { format!("x{}", 1 << bit) };
+    let square = |bit: u32| {
+        if bit == 0 {
+            "x".to_string()
+        } else {
+            format!("x{}", 1 << bit)
+        }
+    };
     let last = power.ilog2();
-    let squares: String =
-        (1..last).map(|bit| format!("T {} = {1} * {1}; ", square(bit), square(bit - 1))).collect();
+    let squares: String = (1..last)
+        .map(|bit| format!("T {} = {1} * {1}; ", square(bit), square(bit - 1)))
+        .collect();
     let rest: String = (0..last)
         .rev()
         .filter(|bit| power >> bit & 1 == 1)
         .map(|bit| format!(" * {}", square(bit)))
         .collect();
     let name = format!("pow{power}");
-    let source = format!("T {name}(T x) {{ {squares}return {0} * {0}{rest}; }}", square(last - 1));
+    let source = format!(
+        "T {name}(T x) {{ {squares}return {0} * {0}{rest}; }}",
+        square(last - 1)
+    );
     (name, source)
 }
 
@@ -289,7 +373,9 @@ fn meet(first: Shape, second: Shape, dialect: Dialect) -> Option<Shape> {
     if let (Shape::Vector(first), Shape::Vector(second), Dialect::Hlsl) = (first, second, dialect) {
         return Some(Shape::Vector(first.min(second)));
     }
-    let overlap =
-        Shape::Matrix(first.rows().min(second.rows()) as u8, first.columns().min(second.columns()) as u8);
+    let overlap = Shape::Matrix(
+        first.rows().min(second.rows()) as u8,
+        first.columns().min(second.columns()) as u8,
+    );
     common_shape(first, second).or(Some(overlap))
 }

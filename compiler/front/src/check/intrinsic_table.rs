@@ -76,7 +76,13 @@ const fn row(
     shapes: Shapes,
     body: Body,
 ) -> Intrinsic {
-    Intrinsic { name, operands, domain, shapes, body }
+    Intrinsic {
+        name,
+        operands,
+        domain,
+        shapes,
+        body,
+    }
 }
 
 const fn each(name: &'static str, math: Math) -> Intrinsic {
@@ -191,7 +197,10 @@ pub(super) const LATER: [&str; 10] = [
 
 pub(super) fn find(name: &str, dialect: Dialect) -> Option<&'static Intrinsic> {
     let within = |table: &'static [Intrinsic]| {
-        table.binary_search_by(|row| row.name.cmp(name)).ok().map(|at| &table[at])
+        table
+            .binary_search_by(|row| row.name.cmp(name))
+            .ok()
+            .map(|at| &table[at])
     };
     within(if dialect == Dialect::Cg { CG } else { &[] }).or_else(|| within(HLSL))
 }
@@ -213,6 +222,10 @@ pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
 mod tests {
     #[test]
     fn tables_are_in_order_of_name() {
-        assert!([super::HLSL, super::CG].iter().all(|table| table.is_sorted_by(|a, b| a.name < b.name)));
+        assert!(
+            [super::HLSL, super::CG]
+                .iter()
+                .all(|table| table.is_sorted_by(|a, b| a.name < b.name))
+        );
     }
 }

@@ -12,20 +12,27 @@ impl Checker<'_> {
         let parsed = match token.kind {
             Kind::Integer => integer(token.text),
             Kind::Float => float(token.text),
-            Kind::Character => {
-                unescape(token.text).chars().next().map(|letter| (u32::from(letter).into(), Scalar::Int))
-            }
+            Kind::Character => unescape(token.text)
+                .chars()
+                .next()
+                .map(|letter| (u32::from(letter).into(), Scalar::Int)),
             _ => Some(((token.text == "true").into(), Scalar::Bool)),
         };
         match parsed {
             Some((number, scalar)) => Ok(self.number(number, Type::scalar(scalar), token.span())),
-            None => self.error(token.span(), format!("`{}` is not a valid number", token.text)),
+            None => self.error(
+                token.span(),
+                format!("`{}` is not a valid number", token.text),
+            ),
         }
     }
 
     /// fxc reads bytes, so each is taken for a letter of its own.
     fn encoded(&self, token: &Token) -> Vec<u8> {
-        let bytes = self.sources.original_bytes(token.span()).unwrap_or(token.text.as_bytes());
+        let bytes = self
+            .sources
+            .original_bytes(token.span())
+            .unwrap_or(token.text.as_bytes());
         unescape(&String::from_iter(bytes.iter().copied().map(char::from)))
             .chars()
             .map(|letter| letter as u8)
@@ -34,10 +41,16 @@ impl Checker<'_> {
 
     pub(super) fn strings(&mut self, tokens: &[Token], span: Span) -> Id<Expr> {
         let text: String = tokens.iter().map(|token| unescape(token.text)).collect();
-        let encoded =
-            (!text.is_ascii()).then(|| tokens.iter().flat_map(|token| self.encoded(token)).collect());
+        let encoded = (!text.is_ascii()).then(|| {
+            tokens
+                .iter()
+                .flat_map(|token| self.encoded(token))
+                .collect()
+        });
         let handle = self.effect.add_object(Resource::String(text));
-        self.effect.encoded_strings.extend(encoded.map(|bytes| (handle, bytes)));
+        self.effect
+            .encoded_strings
+            .extend(encoded.map(|bytes| (handle, bytes)));
         self.number(handle.component(), Type::Object(Object::String), span)
     }
 }
@@ -52,7 +65,11 @@ fn integer(text: &str) -> Option<(f64, Scalar)> {
     // As in fxc, hexadecimal is unsigned, and a decimal number too large for `int` wraps around.
     let bits = number.ok()? as u32;
     let unsigned = text.contains(['u', 'U', 'x', 'X']);
-    Some(if unsigned { (bits.into(), Scalar::Uint) } else { ((bits as i32).into(), Scalar::Int) })
+    Some(if unsigned {
+        (bits.into(), Scalar::Uint)
+    } else {
+        ((bits as i32).into(), Scalar::Int)
+    })
 }
 
 fn float(text: &str) -> Option<(f64, Scalar)> {
@@ -77,10 +94,20 @@ fn unescape(quoted: &str) -> String {
         let mut letters = escape.chars();
         let (letter, after) = match letters.next() {
             Some('0'..='7') => code_point(escape, 8, 3),
-            Some('x') if letters.as_str().starts_with(|digit: char| digit.is_ascii_hexdigit()) => {
+            Some('x')
+                if letters
+                    .as_str()
+                    .starts_with(|digit: char| digit.is_ascii_hexdigit()) =>
+            {
                 code_point(&escape[1..], 16, 2)
             }
-            Some('\r' | '\n') => (None, letters.as_str().strip_prefix('\n').unwrap_or(letters.as_str())),
+            Some('\r' | '\n') => (
+                None,
+                letters
+                    .as_str()
+                    .strip_prefix('\n')
+                    .unwrap_or(letters.as_str()),
+            ),
             letter => (letter.map(control_character), letters.as_str()),
         };
         text.extend(letter);
@@ -90,9 +117,18 @@ fn unescape(quoted: &str) -> String {
 }
 
 fn code_point(text: &str, radix: u32, most_digits: usize) -> (Option<char>, &str) {
-    let (digits, rest) =
-        text.split_at(text.chars().take(most_digits).take_while(|digit| digit.is_digit(radix)).count());
-    (u32::from_str_radix(digits, radix).ok().and_then(char::from_u32), rest)
+    let (digits, rest) = text.split_at(
+        text.chars()
+            .take(most_digits)
+            .take_while(|digit| digit.is_digit(radix))
+            .count(),
+    );
+    (
+        u32::from_str_radix(digits, radix)
+            .ok()
+            .and_then(char::from_u32),
+        rest,
+    )
 }
 
 fn control_character(letter: char) -> char {

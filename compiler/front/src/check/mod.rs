@@ -99,25 +99,32 @@ pub(crate) fn check<'a>(
     reports: &mut Vec<Report>,
 ) -> EffectData {
     let dialect = Dialect::of(path, options);
-    if let Some(name) =
-        tokens.iter().find(|token| token.text.len() > MAX_NAME_BYTES && token.kind == Kind::Identifier)
+    if let Some(name) = tokens
+        .iter()
+        .find(|token| token.text.len() > MAX_NAME_BYTES && token.kind == Kind::Identifier)
     {
-        reports.push(Report::error(format!("a name is limited to {MAX_NAME_BYTES} bytes")).at(name.span()));
+        reports.push(
+            Report::error(format!("a name is limited to {MAX_NAME_BYTES} bytes")).at(name.span()),
+        );
         return EffectData::default();
     }
-    let (items, declarations) = match syntax::parse(arena, &tokens, type_names::is_built_in(dialect)) {
-        Ok(parsed) => parsed,
-        Err(errors) => {
-            reports.extend(errors);
-            return EffectData::default();
-        }
-    };
+    let (items, declarations) =
+        match syntax::parse(arena, &tokens, type_names::is_built_in(dialect)) {
+            Ok(parsed) => parsed,
+            Err(errors) => {
+                reports.extend(errors);
+                return EffectData::default();
+            }
+        };
     let mut checker = Checker {
         arena,
         options,
         sources,
         dialect,
-        effect: EffectData { declarations, ..EffectData::default() },
+        effect: EffectData {
+            declarations,
+            ..EffectData::default()
+        },
         reports: std::mem::take(reports),
         scope: Scope::default(),
         body: Body::default(),
@@ -198,8 +205,13 @@ impl<'a> Checker<'a> {
             self.check_varyings();
         }
         self.settle_globals();
-        let is_unsound = |facts: &FunctionFacts| !facts.defined || facts.faults.iter().any(Report::is_error);
-        let unsound = self.functions.iter().enumerate().filter(|(_, facts)| is_unsound(facts));
+        let is_unsound =
+            |facts: &FunctionFacts| !facts.defined || facts.faults.iter().any(Report::is_error);
+        let unsound = self
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(_, facts)| is_unsound(facts));
         self.effect.unsound_functions = unsound.map(|(index, _)| Id::new(index)).collect();
     }
 
@@ -229,8 +241,18 @@ impl<'a> Checker<'a> {
     }
 
     /// Fails if `count` is past a limit. The message is `{subject} limited to {limit} {unit}`.
-    fn limit(&mut self, count: usize, limit: usize, span: Span, [subject, unit]: [&str; 2]) -> Checked<()> {
-        if count > limit { self.error(span, format!("{subject} limited to {limit} {unit}")) } else { Ok(()) }
+    fn limit(
+        &mut self,
+        count: usize,
+        limit: usize,
+        span: Span,
+        [subject, unit]: [&str; 2],
+    ) -> Checked<()> {
+        if count > limit {
+            self.error(span, format!("{subject} limited to {limit} {unit}"))
+        } else {
+            Ok(())
+        }
     }
 
     fn report(&mut self, report: Report) -> Reported {

@@ -22,24 +22,61 @@ impl Declares {
     fn rule(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::Global => ("a global variable", &["inline", "volatile"]),
-            Self::Local => ("a local variable", &["extern", "groupshared", "inline", "shared", "uniform"]),
-            Self::LoopVariable => {
-                ("a loop's variable", &["extern", "groupshared", "inline", "shared", "static", "uniform"])
-            }
+            Self::Local => (
+                "a local variable",
+                &["extern", "groupshared", "inline", "shared", "uniform"],
+            ),
+            Self::LoopVariable => (
+                "a loop's variable",
+                &[
+                    "extern",
+                    "groupshared",
+                    "inline",
+                    "shared",
+                    "static",
+                    "uniform",
+                ],
+            ),
             Self::Member => (
                 "a member",
-                &["const", "extern", "groupshared", "inline", "shared", "static", "uniform", "volatile"],
+                &[
+                    "const",
+                    "extern",
+                    "groupshared",
+                    "inline",
+                    "shared",
+                    "static",
+                    "uniform",
+                    "volatile",
+                ],
             ),
-            Self::Parameter => {
-                ("a function's parameter", &["extern", "groupshared", "inline", "shared", "static"])
-            }
+            Self::Parameter => (
+                "a function's parameter",
+                &["extern", "groupshared", "inline", "shared", "static"],
+            ),
             Self::Function => ("a function", &["extern", "uniform"]),
-            Self::Typedef => {
-                ("a typedef", &["extern", "groupshared", "inline", "shared", "static", "uniform"])
-            }
+            Self::Typedef => (
+                "a typedef",
+                &[
+                    "extern",
+                    "groupshared",
+                    "inline",
+                    "shared",
+                    "static",
+                    "uniform",
+                ],
+            ),
             Self::Annotation => (
                 "an annotation",
-                &["extern", "groupshared", "inline", "shared", "static", "uniform", "volatile"],
+                &[
+                    "extern",
+                    "groupshared",
+                    "inline",
+                    "shared",
+                    "static",
+                    "uniform",
+                    "volatile",
+                ],
             ),
             Self::Cast => ("a cast", &["extern", "inline", "static", "uniform"]),
         }
@@ -61,7 +98,11 @@ const RIVALS: [[&str; 2]; 10] = [
 ];
 
 impl Checker<'_> {
-    pub(super) fn check_modifiers(&mut self, specifier: &Specifier, declares: Declares) -> Checked<()> {
+    pub(super) fn check_modifiers(
+        &mut self,
+        specifier: &Specifier,
+        declares: Declares,
+    ) -> Checked<()> {
         if self.dialect == Dialect::Cg {
             return Ok(());
         }
@@ -75,18 +116,30 @@ impl Checker<'_> {
             if matches!(word, "varying" | "packed") {
                 return self.error(modifier.span, format!("`{word}` is not a modifier in HLSL"));
             }
-            for earlier in specifier.modifiers[..index].iter().map(|earlier| earlier.text) {
+            for earlier in specifier.modifiers[..index]
+                .iter()
+                .map(|earlier| earlier.text)
+            {
                 if earlier == word {
                     return self.error(modifier.span, format!("`{word}` is given twice"));
                 }
                 if RIVALS.contains(&[earlier, word]) || RIVALS.contains(&[word, earlier]) {
-                    return self
-                        .error(modifier.span, format!("{what} cannot be both `{earlier}` and `{word}`"));
+                    return self.error(
+                        modifier.span,
+                        format!("{what} cannot be both `{earlier}` and `{word}`"),
+                    );
                 }
             }
         }
-        match specifier.modifiers.last().filter(|_| specifier.ends_in_modifier) {
-            Some(last) => self.error(last.span, format!("`{}` must come before the type", last.text)),
+        match specifier
+            .modifiers
+            .last()
+            .filter(|_| specifier.ends_in_modifier)
+        {
+            Some(last) => self.error(
+                last.span,
+                format!("`{}` must come before the type", last.text),
+            ),
             None => Ok(()),
         }
     }
@@ -98,8 +151,15 @@ impl Checker<'_> {
         refused: &[&str],
         what: &str,
     ) -> Checked<()> {
-        match specifier.modifiers.iter().find(|modifier| refused.contains(&modifier.text)) {
-            Some(modifier) => self.error(modifier.span, format!("{what} cannot be `{}`", modifier.text)),
+        match specifier
+            .modifiers
+            .iter()
+            .find(|modifier| refused.contains(&modifier.text))
+        {
+            Some(modifier) => self.error(
+                modifier.span,
+                format!("{what} cannot be `{}`", modifier.text),
+            ),
             None => Ok(()),
         }
     }

@@ -8,7 +8,12 @@ use super::{Checked, Checker, Dialect};
 use crate::syntax::tree;
 
 impl<'a> Checker<'a> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: Id<Expr>, span: Span) -> Checked<Id<Expr>> {
+    pub(super) fn unary(
+        &mut self,
+        op: UnaryOp,
+        operand: Id<Expr>,
+        span: Span,
+    ) -> Checked<Id<Expr>> {
         let (scalar, shape) = self.numeric(operand)?;
         let scalar = match op {
             UnaryOp::Not => Scalar::Bool,
@@ -16,7 +21,11 @@ impl<'a> Checker<'a> {
             UnaryOp::BitNot => self.for_bits(scalar, span)?,
         };
         let operand = self.with_scalar(operand, scalar);
-        Ok(self.add(ExprKind::Unary(op, operand), Type::Numeric(scalar, shape), span))
+        Ok(self.add(
+            ExprKind::Unary(op, operand),
+            Type::Numeric(scalar, shape),
+            span,
+        ))
     }
 
     pub(super) fn binary(
@@ -35,17 +44,32 @@ impl<'a> Checker<'a> {
             BinaryOp::And | BinaryOp::Or => Scalar::Bool,
             BinaryOp::Equal | BinaryOp::NotEqual => widest,
             _ if op.is_arithmetic() || op.is_comparison() => widest.max(Scalar::Int),
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
-                self.for_bits(widest, span).map(|_| first.0.max(Scalar::Int))?
-            }
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self
+                .for_bits(widest, span)
+                .map(|_| first.0.max(Scalar::Int))?,
             _ => self.for_bits(widest, span)?,
         };
         let mut fit = |side, own: Shape| {
-            let stays_scalar = op.is_arithmetic() && own.components() == 1 && shape.components() > 1;
-            self.convert(side, Type::Numeric(scalar, if stays_scalar { Shape::Scalar } else { shape }))
+            let stays_scalar =
+                op.is_arithmetic() && own.components() == 1 && shape.components() > 1;
+            self.convert(
+                side,
+                Type::Numeric(scalar, if stays_scalar { Shape::Scalar } else { shape }),
+            )
         };
         let kind = ExprKind::Binary(op, fit(left, first.1)?, fit(right, second.1)?);
-        Ok(self.add(kind, Type::Numeric(if op.is_comparison() { Scalar::Bool } else { scalar }, shape), span))
+        Ok(self.add(
+            kind,
+            Type::Numeric(
+                if op.is_comparison() {
+                    Scalar::Bool
+                } else {
+                    scalar
+                },
+                shape,
+            ),
+            span,
+        ))
     }
 
     fn for_bits(&mut self, scalar: Scalar, span: Span) -> Checked<Scalar> {
@@ -77,7 +101,8 @@ impl<'a> Checker<'a> {
                     Some(shape) if single => shape,
                     Some(shape) if shape.components() == 1 => test_shape,
                     Some(shape)
-                        if (shape.rows(), shape.columns()) == (test_shape.rows(), test_shape.columns()) =>
+                        if (shape.rows(), shape.columns())
+                            == (test_shape.rows(), test_shape.columns()) =>
                     {
                         shape
                     }
@@ -92,13 +117,28 @@ impl<'a> Checker<'a> {
                 ));
                 return self.fail(report.at(span).help("use `if`"));
             }
-            (first, second) if single && first != Type::Void && self.cost(second, first).is_some() => first,
+            (first, second)
+                if single && first != Type::Void && self.cost(second, first).is_some() =>
+            {
+                first
+            }
             _ => return self.cannot_combine(accept, reject, span),
         };
-        let test_shape = ty.numeric().filter(|_| !single).map_or(Shape::Scalar, |(_, shape)| shape);
+        let test_shape = ty
+            .numeric()
+            .filter(|_| !single)
+            .map_or(Shape::Scalar, |(_, shape)| shape);
         let condition = self.convert(condition, Type::Numeric(Scalar::Bool, test_shape))?;
         let (accept, reject) = (self.convert(accept, ty)?, self.convert(reject, ty)?);
-        Ok(self.add(ExprKind::Select { condition, accept, reject }, ty, span))
+        Ok(self.add(
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            },
+            ty,
+            span,
+        ))
     }
 
     pub(super) fn assignment(
@@ -109,7 +149,10 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Id<Expr>> {
         if matches!(place.without_parentheses().kind, tree::ExprKind::Plus(_)) {
-            return self.error(place.span, "this is not a variable, so it cannot be assigned to");
+            return self.error(
+                place.span,
+                "this is not a variable, so it cannot be assigned to",
+            );
         }
         let place = self.expression(place);
         let before = self.body.side_effects;
@@ -140,8 +183,15 @@ impl<'a> Checker<'a> {
             let kind = ExprKind::Sequence(place, self.assign(op, inner, value, span)?);
             return Ok(self.add_unfolded(kind, self.type_of(place), span));
         }
-        let Expr { ty, span: place_span, .. } = *self.expr(place);
-        if op.is_some() && matches!(ty, Type::Numeric(Scalar::Bool, _)) && self.dialect == Dialect::Hlsl {
+        let Expr {
+            ty,
+            span: place_span,
+            ..
+        } = *self.expr(place);
+        if op.is_some()
+            && matches!(ty, Type::Numeric(Scalar::Bool, _))
+            && self.dialect == Dialect::Hlsl
+        {
             let report = Report::error("a `bool` cannot take a compound assignment").at(span);
             return self.fail(report.help("write it out, as in `a = a || b`"));
         }
@@ -168,13 +218,21 @@ impl<'a> Checker<'a> {
         if self.numeric(place)?.0 == Scalar::Bool {
             return self.error(span, "`++` and `--` do not apply to `bool`");
         }
-        let op = if step > 0 { BinaryOp::Add } else { BinaryOp::Subtract };
+        let op = if step > 0 {
+            BinaryOp::Add
+        } else {
+            BinaryOp::Subtract
+        };
         if postfix && self.is_cast_place(place) {
             return self.step_through_cast(op, place, span);
         }
         if postfix {
             self.write_to(place)?;
-            return Ok(self.add_unfolded(ExprKind::PostStep(place, step), self.type_of(place), span));
+            return Ok(self.add_unfolded(
+                ExprKind::PostStep(place, step),
+                self.type_of(place),
+                span,
+            ));
         }
         let one = self.number(1.0, Type::INT, span);
         self.assign(Some(op), place, one, span)
@@ -183,8 +241,9 @@ impl<'a> Checker<'a> {
 
 /// The shape in which two operands meet: one component spreads, and otherwise the larger is cut down.
 pub(super) fn common_shape(first: Shape, second: Shape) -> Option<Shape> {
-    let fits_in =
-        |small: Shape, large: Shape| small.rows() <= large.rows() && small.columns() <= large.columns();
+    let fits_in = |small: Shape, large: Shape| {
+        small.rows() <= large.rows() && small.columns() <= large.columns()
+    };
     let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
     match (first, second) {
         (Shape::Scalar, _) => Some(second),
@@ -194,7 +253,11 @@ pub(super) fn common_shape(first: Shape, second: Shape) -> Option<Shape> {
         (Shape::Matrix(..), Shape::Matrix(..)) => fits_in(second, first).then_some(second),
         _ if first.components() == second.components() => Some(first),
         _ if is_line(first) && is_line(second) => {
-            Some(if first.components() < second.components() { first } else { second })
+            Some(if first.components() < second.components() {
+                first
+            } else {
+                second
+            })
         }
         _ => None,
     }

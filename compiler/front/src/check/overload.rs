@@ -42,7 +42,8 @@ impl std::ops::Add for Cost {
 impl Cost {
     /// fxc goes by way of a type that holds both: `int` becomes `half` through `float`, and pays for each step.
     pub fn between(from: Scalar, to: Scalar) -> Self {
-        let is_same_kind = |other: Scalar| from.is_float() == other.is_float() && from != Scalar::Bool;
+        let is_same_kind =
+            |other: Scalar| from.is_float() == other.is_float() && from != Scalar::Bool;
         let both = match from.max(to) {
             _ if from == to => return Self::default(),
             _ if from.is_integer() && to.is_integer() => to,
@@ -69,8 +70,10 @@ impl Checker<'_> {
         written: &[&tree::Expr],
     ) -> Checked<Option<Id<Function>>> {
         let written = if overloads.len() > 1 { written } else { &[] };
-        let fitting =
-            overloads.iter().filter_map(|&id| Some((self.call_cost(id, operands, written)?, id))).collect();
+        let fitting = overloads
+            .iter()
+            .filter_map(|&id| Some((self.call_cost(id, operands, written)?, id)))
+            .collect();
         self.cheapest(name, fitting)
     }
 
@@ -83,8 +86,8 @@ impl Checker<'_> {
         fitting.sort_by_key(|&(cost, _)| cost);
         match fitting[..] {
             [(best, first), (next, second), ..] if best == next => {
-                let report =
-                    Report::error(format!("this call of `{}` is ambiguous", name.text)).at(name.span);
+                let report = Report::error(format!("this call of `{}` is ambiguous", name.text))
+                    .at(name.span);
                 let report = self.with_candidates(report, &[first, second]);
                 self.fail(report.help("cast the arguments to the types of the one that you mean"))
             }
@@ -92,29 +95,42 @@ impl Checker<'_> {
         }
     }
 
-    fn call_cost(&self, id: Id<Function>, operands: &[Id<Expr>], written: &[&tree::Expr]) -> Option<Cost> {
+    fn call_cost(
+        &self,
+        id: Id<Function>,
+        operands: &[Id<Expr>],
+        written: &[&tree::Expr],
+    ) -> Option<Cost> {
         let defaults = &self.functions[id.index()].defaults;
         if !defaults.get(operands.len()..)?.iter().all(Option::is_some) {
             return None;
         }
-        let mut pairs = self.module().functions[id].signature().zip(operands).enumerate();
-        pairs.try_fold(Cost::default(), |total, (index, ((argument, local), &operand))| {
-            let (found, written) = (self.type_of(operand), written.get(index).copied());
-            let cost = match argument.direction {
-                Direction::In => self.passing_cost(found, local.ty, written)?,
-                _ if written.is_some_and(|written| matches!(written.kind, Syntax::Binary(..))) => {
-                    return None;
-                }
-                Direction::Out => {
-                    self.passing_cost(local.ty, found, None).or(self.passing_cost(found, local.ty, None))?
-                }
-                Direction::InOut => {
-                    self.passing_cost(found, local.ty, None)?
-                        + self.passing_cost(local.ty, found, None).unwrap_or_default()
-                }
-            };
-            Some(total + cost)
-        })
+        let mut pairs = self.module().functions[id]
+            .signature()
+            .zip(operands)
+            .enumerate();
+        pairs.try_fold(
+            Cost::default(),
+            |total, (index, ((argument, local), &operand))| {
+                let (found, written) = (self.type_of(operand), written.get(index).copied());
+                let cost = match argument.direction {
+                    Direction::In => self.passing_cost(found, local.ty, written)?,
+                    _ if written
+                        .is_some_and(|written| matches!(written.kind, Syntax::Binary(..))) =>
+                    {
+                        return None;
+                    }
+                    Direction::Out => self
+                        .passing_cost(local.ty, found, None)
+                        .or(self.passing_cost(found, local.ty, None))?,
+                    Direction::InOut => {
+                        self.passing_cost(found, local.ty, None)?
+                            + self.passing_cost(local.ty, found, None).unwrap_or_default()
+                    }
+                };
+                Some(total + cost)
+            },
+        )
     }
 
     /// The cost of one argument. fxc's literals have no precision of their own, so its spelling counts too.
@@ -133,13 +149,23 @@ impl Checker<'_> {
             (Type::Numeric(Scalar::Int, _), Type::Numeric(Scalar::Uint, _)) => 2,
             _ => 0,
         };
-        let cost = Cost { distance, ..self.cost(found, wanted)? };
-        let (Type::Numeric(from, _), Type::Numeric(to, _), Some(written)) = (found, wanted, written) else {
+        let cost = Cost {
+            distance,
+            ..self.cost(found, wanted)?
+        };
+        let (Type::Numeric(from, _), Type::Numeric(to, _), Some(written)) =
+            (found, wanted, written)
+        else {
             return Some(cost);
         };
         // A bare `1` is as much an `int` as a `uint`, and a bare `1.0` a `half` as a `float`.
         if is_bare_number(written) && to != Scalar::Bool && (to.is_float() || from.is_integer()) {
-            return Some(Cost { narrowings: 0, promotions: 0, distance: 0, ..cost });
+            return Some(Cost {
+                narrowings: 0,
+                promotions: 0,
+                distance: 0,
+                ..cost
+            });
         }
         // fxc may see a result such as `2.0 * x` as a `half`, so it prefers a float parameter for it.
         let is_computed = matches!(
@@ -153,10 +179,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn with_candidates(&self, report: Report, candidates: &[Id<Function>]) -> Report {
-        candidates.iter().take(4).map(|&id| &self.module().functions[id]).fold(report, |report, function| {
-            let types: Vec<_> = function.signature().map(|(_, local)| self.type_name(local.ty)).collect();
-            report.label(function.span, format!("this takes ({})", types.join(", ")))
-        })
+        candidates
+            .iter()
+            .take(4)
+            .map(|&id| &self.module().functions[id])
+            .fold(report, |report, function| {
+                let types: Vec<_> = function
+                    .signature()
+                    .map(|(_, local)| self.type_name(local.ty))
+                    .collect();
+                report.label(function.span, format!("this takes ({})", types.join(", ")))
+            })
     }
 }
 
@@ -168,9 +201,9 @@ fn is_bare_number(expr: &tree::Expr) -> bool {
             (Kind::Integer | Kind::Float, [.., last]) => !last.is_ascii_alphabetic(),
             _ => false,
         },
-        Syntax::Parenthesized(inner) | Syntax::Plus(inner) | Syntax::Unary(UnaryOp::Negate, inner) => {
-            with_stack(|| is_bare_number(inner))
-        }
+        Syntax::Parenthesized(inner)
+        | Syntax::Plus(inner)
+        | Syntax::Unary(UnaryOp::Negate, inner) => with_stack(|| is_bare_number(inner)),
         Syntax::Binary(op, left, right) => {
             op.is_arithmetic() && with_stack(|| is_bare_number(left) && is_bare_number(right))
         }

@@ -65,7 +65,9 @@ impl<'a> Scope<'a> {
         if let Some(absolute) = name.strip_prefix("::") {
             return self.exactly(space, absolute);
         }
-        self.locals.names[space as usize].get(name).or_else(|| self.find_global(space, name))
+        self.locals.names[space as usize]
+            .get(name)
+            .or_else(|| self.find_global(space, name))
     }
 
     pub fn find_global(&self, space: Space, name: &str) -> Option<&Declared<'a>> {
@@ -89,11 +91,21 @@ impl<'a> Scope<'a> {
     }
 
     pub fn names(&self, space: Space) -> impl Iterator<Item = &'a str> {
-        self.locals.names[space as usize].keys().chain(self.globals[space as usize].keys()).copied()
+        self.locals.names[space as usize]
+            .keys()
+            .chain(self.globals[space as usize].keys())
+            .copied()
     }
 
     pub fn set_global(&mut self, qualified: &'a str, symbol: Symbol<'a>, span: Span) {
-        self.globals[Space::Values as usize].insert(qualified, Declared { symbol, span, depth: 0 });
+        self.globals[Space::Values as usize].insert(
+            qualified,
+            Declared {
+                symbol,
+                span,
+                depth: 0,
+            },
+        );
     }
 }
 
@@ -107,8 +119,15 @@ impl<'a> Checker<'a> {
 
     /// Declares a name in the innermost block, or outside any in the current namespace.
     pub(super) fn declare(&mut self, name: Name<'a>, symbol: Symbol<'a>) -> Checked<()> {
-        let other = if matches!(symbol, Symbol::Type(_)) { Space::Values } else { Space::Types };
-        match self.redeclare(name, symbol).or_else(|| self.rival(other, name.text)) {
+        let other = if matches!(symbol, Symbol::Type(_)) {
+            Space::Values
+        } else {
+            Space::Types
+        };
+        match self
+            .redeclare(name, symbol)
+            .or_else(|| self.rival(other, name.text))
+        {
             Some(first) => self.fail(redefinition(name, first)),
             None => Ok(()),
         }
@@ -119,33 +138,56 @@ impl<'a> Checker<'a> {
     pub(super) fn rival(&self, other: Space, name: &'a str) -> Option<Span> {
         let declared = match self.scope.locals.depth {
             0 => self.scope.exactly(other, self.qualify(name)),
-            depth => {
-                self.scope.locals.names[other as usize].get(name).filter(|declared| declared.depth == depth)
-            }
+            depth => self.scope.locals.names[other as usize]
+                .get(name)
+                .filter(|declared| declared.depth == depth),
         };
-        declared.filter(|_| self.dialect == Dialect::Hlsl).map(|declared| declared.span)
+        declared
+            .filter(|_| self.dialect == Dialect::Hlsl)
+            .map(|declared| declared.span)
     }
 
     /// Fails if a variable hides the function or type that `name` is used as: `float Fog = Fog(depth);`
     pub(super) fn refuse_hidden(&mut self, name: Name, what: &str) -> Checked<()> {
-        let Some(&Declared { symbol: Symbol::Local(_) | Symbol::Global(_), span, depth }) =
-            self.scope.find(Space::Values, name.text)
+        let Some(&Declared {
+            symbol: Symbol::Local(_) | Symbol::Global(_),
+            span,
+            depth,
+        }) = self.scope.find(Space::Values, name.text)
         else {
             return Ok(());
         };
         let is_nearer = |ty: &Declared| ty.depth > depth || depth == 0;
-        if self.dialect == Dialect::Cg || self.scope.find(Space::Types, name.text).is_some_and(is_nearer) {
+        if self.dialect == Dialect::Cg
+            || self
+                .scope
+                .find(Space::Types, name.text)
+                .is_some_and(is_nearer)
+        {
             return Ok(());
         }
-        let report = Report::error(format!("`{}` is a variable here, not a {what}", name.text)).at(name.span);
-        self.fail(report.label(span, "declared here").help("give the variable another name"))
+        let report = Report::error(format!("`{}` is a variable here, not a {what}", name.text))
+            .at(name.span);
+        self.fail(
+            report
+                .label(span, "declared here")
+                .help("give the variable another name"),
+        )
     }
 
     /// Declares a name even if its block has it already, and returns the place of the earlier declaration.
     pub(super) fn redeclare(&mut self, name: Name<'a>, symbol: Symbol<'a>) -> Option<Span> {
-        let space = if matches!(symbol, Symbol::Type(_)) { Space::Types } else { Space::Values };
+        let space = if matches!(symbol, Symbol::Type(_)) {
+            Space::Types
+        } else {
+            Space::Values
+        };
         let depth = self.scope.locals.depth;
-        let declared = Declared { symbol, span: name.span, depth };
+        let declared = Declared {
+            symbol,
+            span: name.span,
+            depth,
+        };
         if depth == 0 {
             let qualified = self.qualify(name.text);
             return match self.scope.globals[space as usize].entry(qualified) {
@@ -157,7 +199,10 @@ impl<'a> Checker<'a> {
             };
         }
         let hidden = self.scope.locals.names[space as usize].insert(name.text, declared);
-        let first = hidden.as_ref().filter(|hidden| hidden.depth == depth).map(|hidden| hidden.span);
+        let first = hidden
+            .as_ref()
+            .filter(|hidden| hidden.depth == depth)
+            .map(|hidden| hidden.span);
         self.scope.locals.hidden.push((space, name.text, hidden));
         first
     }

@@ -2,7 +2,8 @@
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{
-    Assignment, Edition, Handle, Pass, Profile, Resource, Sampler, Shader, Stage, StateValue, Technique,
+    Assignment, Edition, Handle, Pass, Profile, Resource, Sampler, Shader, Stage, StateValue,
+    Technique,
 };
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
@@ -39,7 +40,10 @@ const MODELS: &[(&str, u8, u8)] = &[
 ];
 
 fn is_later_profile(text: &str) -> bool {
-    matches!(text.as_bytes(), [_, b's' | b'S', b'_', b'4' | b'5', b'_', b'0' | b'1'])
+    matches!(
+        text.as_bytes(),
+        [_, b's' | b'S', b'_', b'4' | b'5', b'_', b'0' | b'1']
+    )
 }
 
 impl<'a> Checker<'a> {
@@ -55,7 +59,10 @@ impl<'a> Checker<'a> {
             self.entry_overloads(entry)?;
             self.warn(
                 profile.span,
-                format!("`{}` is for a later Direct3D, and this shader is left out", profile.text),
+                format!(
+                    "`{}` is for a later Direct3D, and this shader is left out",
+                    profile.text
+                ),
             );
             return Ok(self.number(0.0, Type::Object(Object::Null), span));
         }
@@ -74,10 +81,19 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Option<Checked<Id<Expr>>> {
         match (name.text, arguments) {
-            ("CompileShader", [profile, tree::Expr { kind: Syntax::Call(entry, arguments), .. }]) => {
-                Some(self.compile(profile.name()?, entry.name()?, arguments, span))
+            (
+                "CompileShader",
+                [
+                    profile,
+                    tree::Expr {
+                        kind: Syntax::Call(entry, arguments),
+                        ..
+                    },
+                ],
+            ) => Some(self.compile(profile.name()?, entry.name()?, arguments, span)),
+            ("ConstructGSWithSO", _) => {
+                Some(Ok(self.number(0.0, Type::Object(Object::Null), span)))
             }
-            ("ConstructGSWithSO", _) => Some(Ok(self.number(0.0, Type::Object(Object::Null), span))),
             _ => None,
         }
     }
@@ -85,17 +101,26 @@ impl<'a> Checker<'a> {
     pub(super) fn assembly(&mut self, tokens: &[Token], span: Span) -> Checked<Id<Expr>> {
         let handle = crate::bytecode::assemble(&mut self.effect, tokens, span)
             .map_err(|report| self.report(report))?;
-        self.functions.resize(self.module().functions.len(), Default::default());
+        self.functions
+            .resize(self.module().functions.len(), Default::default());
         Ok(self.shader_value(handle, span))
     }
 
     /// One technique of one pass, for `--entry` and `--profile`. The function's uniforms become parameters.
     pub(super) fn bare_shader(&mut self, entry: &'a Entry) -> Checked<()> {
-        let name = Name { text: &entry.function, span: Span::NONE };
-        let profile = self.profile(Name { text: &entry.profile, span: Span::NONE })?;
+        let name = Name {
+            text: &entry.function,
+            span: Span::NONE,
+        };
+        let profile = self.profile(Name {
+            text: &entry.profile,
+            span: Span::NONE,
+        })?;
         let overloads = self.entry_overloads(name)?;
-        let Some(&function) =
-            overloads.iter().rfind(|id| self.functions[id.index()].defined).or(overloads.first())
+        let Some(&function) = overloads
+            .iter()
+            .rfind(|id| self.functions[id.index()].defined)
+            .or(overloads.first())
         else {
             return self.error(
                 Span::NONE,
@@ -112,10 +137,22 @@ impl<'a> Checker<'a> {
             .map(|index| self.argument_as_parameter(function, index));
         let uniforms = uniforms.collect::<Checked<_>>()?;
         let handle = self.add_shader(profile, function, uniforms, span)?;
-        let state = if profile.stage == Stage::Vertex { State::VertexShader } else { State::PixelShader };
+        let state = if profile.stage == Stage::Vertex {
+            State::VertexShader
+        } else {
+            State::PixelShader
+        };
         let value = StateValue::Constant(Value::from_elem(handle.component(), 1));
-        let pass =
-            Pass { states: vec![Assignment { state, index: 0, value, span }], span, ..Pass::default() };
+        let pass = Pass {
+            states: vec![Assignment {
+                state,
+                index: 0,
+                value,
+                span,
+            }],
+            span,
+            ..Pass::default()
+        };
         self.effect.techniques = vec![Technique {
             name: entry.function.clone(),
             passes: vec![pass],
@@ -140,12 +177,20 @@ impl<'a> Checker<'a> {
 
     /// The overloads that `compile` may choose from. A generic function has none.
     pub(super) fn entry_overloads(&mut self, name: Name) -> Checked<SmallVec<[Id<Function>; 2]>> {
-        match self.scope.find_global(Space::Values, name.text).map(|declared| &declared.symbol) {
+        match self
+            .scope
+            .find_global(Space::Values, name.text)
+            .map(|declared| &declared.symbol)
+        {
             Some(Symbol::Functions(overloads)) => Ok(overloads.clone()),
             Some(Symbol::Generic(..)) => Ok(SmallVec::new()),
             Some(Symbol::Broken) => Err(Reported),
             _ => {
-                let functions = self.module().functions.iter().map(|(_, function)| &*function.name);
+                let functions = self
+                    .module()
+                    .functions
+                    .iter()
+                    .map(|(_, function)| &*function.name);
                 self.fail(advice::unknown("function", name, functions))
             }
         }
@@ -154,31 +199,49 @@ impl<'a> Checker<'a> {
     /// The indices of a function's uniform arguments; with `spelt`, only of those that say `uniform`.
     fn uniform_arguments(&self, function: Id<Function>, spelt: bool) -> Vec<usize> {
         let parameters = self.functions[function.index()].parameters;
-        let says_so =
-            |index: usize| parameters.get(index).is_some_and(|parameter| parameter.specifier.has("uniform"));
+        let says_so = |index: usize| {
+            parameters
+                .get(index)
+                .is_some_and(|parameter| parameter.specifier.has("uniform"))
+        };
         let arguments = &self.module().functions[function].arguments;
-        (0..arguments.len()).filter(|&index| arguments[index].uniform && (!spelt || says_so(index))).collect()
+        (0..arguments.len())
+            .filter(|&index| arguments[index].uniform && (!spelt || says_so(index)))
+            .collect()
     }
 
     /// Picks the overload whose uniform arguments fit `given`, and gives a value for each.
-    fn entry_point(&mut self, name: Name<'a>, given: &[Id<Expr>]) -> Checked<(Id<Function>, Vec<Id<Expr>>)> {
+    fn entry_point(
+        &mut self,
+        name: Name<'a>,
+        given: &[Id<Expr>],
+    ) -> Checked<(Id<Function>, Vec<Id<Expr>>)> {
         let mut overloads = self.entry_overloads(name)?;
-        if let Some(&Symbol::Generic(syntax, namespace)) =
-            self.scope.find_global(Space::Values, name.text).map(|declared| &declared.symbol)
+        if let Some(&Symbol::Generic(syntax, namespace)) = self
+            .scope
+            .find_global(Space::Values, name.text)
+            .map(|declared| &declared.symbol)
         {
             let mut types = given.iter().map(|&value| self.type_of(value));
-            let actual = syntax
-                .parameters
-                .iter()
-                .map(|parameter| parameter.specifier.has("uniform").then(|| types.next()).flatten());
+            let actual = syntax.parameters.iter().map(|parameter| {
+                parameter
+                    .specifier
+                    .has("uniform")
+                    .then(|| types.next())
+                    .flatten()
+            });
             let actual = actual.map(|ty| ty.unwrap_or(Type::Void)).collect();
             overloads.push(self.generic_instance(syntax, namespace, actual)?);
         }
         let fit = |&function: &Id<Function>| {
             let ways = [true, false].map(|spelt| self.uniform_arguments(function, spelt));
-            let costed = ways
-                .into_iter()
-                .filter_map(|takers| Some((self.uniform_cost(function, &takers, given)?, function, takers)));
+            let costed = ways.into_iter().filter_map(|takers| {
+                Some((
+                    self.uniform_cost(function, &takers, given)?,
+                    function,
+                    takers,
+                ))
+            });
             costed.min_by_key(|way| way.0)
         };
         let fitting: Vec<_> = overloads.iter().rev().filter_map(fit).collect();
@@ -196,7 +259,8 @@ impl<'a> Checker<'a> {
             let rivals = spelt.map(|&(cost, function, _)| (cost, function)).collect();
             self.cheapest(name, rivals)?;
         }
-        let Some((_, function, takers)) = fitting.into_iter().min_by_key(|candidate| candidate.0) else {
+        let Some((_, function, takers)) = fitting.into_iter().min_by_key(|candidate| candidate.0)
+        else {
             let report = Report::error(format!(
                 "`{}` does not take the uniform arguments ({})",
                 name.text,
@@ -216,11 +280,15 @@ impl<'a> Checker<'a> {
                 .iter()
                 .position(|&taker| taker == index)
                 .and_then(|position| given.get(position).copied());
-            uniforms.push(match passed.or(self.functions[function.index()].defaults[index]) {
-                Some(value) => self.convert(value, ty)?,
-                None if self.dialect == Dialect::Cg => self.argument_as_parameter(function, index)?,
-                None => self.unbound_object(function, index)?,
-            });
+            uniforms.push(
+                match passed.or(self.functions[function.index()].defaults[index]) {
+                    Some(value) => self.convert(value, ty)?,
+                    None if self.dialect == Dialect::Cg => {
+                        self.argument_as_parameter(function, index)?
+                    }
+                    None => self.unbound_object(function, index)?,
+                },
+            );
         }
         Ok((function, uniforms))
     }
@@ -240,27 +308,38 @@ impl<'a> Checker<'a> {
             return None;
         }
         let locals = &self.module().functions[function].locals;
-        let costs = takers
-            .iter()
-            .zip(given)
-            .map(|(&index, &value)| self.passing_cost(self.type_of(value), locals[Id::new(index)].ty, None));
-        costs.reduce(|total, cost| Some(total? + cost?)).unwrap_or(Some(Default::default()))
+        let costs = takers.iter().zip(given).map(|(&index, &value)| {
+            self.passing_cost(self.type_of(value), locals[Id::new(index)].ty, None)
+        });
+        costs
+            .reduce(|total, cost| Some(total? + cost?))
+            .unwrap_or(Some(Default::default()))
     }
 
     fn suffixes_of(&self, function: Id<Function>, index: usize) -> &'a [tree::Suffix<'a>] {
         let parameter = self.functions[function.index()].parameters.get(index);
-        parameter.and_then(|parameter| parameter.declarator).map_or(&[], |declarator| declarator.suffixes)
+        parameter
+            .and_then(|parameter| parameter.declarator)
+            .map_or(&[], |declarator| declarator.suffixes)
     }
 
     /// A sampler argument that `compile` leaves out stands for a bare register.
     fn unbound_object(&mut self, function: Id<Function>, index: usize) -> Checked<Id<Expr>> {
         let local = self.module().functions[function].locals[Id::new(index)].clone();
         if !matches!(local.ty, Type::Object(Object::Sampler(_))) {
-            return self.error(local.span, format!("`{}` needs a value from `compile`", local.name));
+            return self.error(
+                local.span,
+                format!("`{}` needs a value from `compile`", local.name),
+            );
         }
         let registers = self.registers_among(self.suffixes_of(function, index))?;
-        let sampler =
-            Sampler { name: local.name, parameter: None, registers, states: Vec::new(), span: local.span };
+        let sampler = Sampler {
+            name: local.name,
+            parameter: None,
+            registers,
+            states: Vec::new(),
+            span: local.span,
+        };
         let handle = self.effect.add_object(Resource::Sampler(sampler));
         Ok(self.number(handle.component(), local.ty, local.span))
     }
@@ -281,7 +360,8 @@ impl<'a> Checker<'a> {
         // In Cg both stages share an argument such as `uniform input IN`, unless a global has that name.
         let (name, shared) = match namesake(&local.name) {
             Some(parameter)
-                if parameter.ty == local.ty && self.scope.exactly(Space::Values, &local.name).is_none() =>
+                if parameter.ty == local.ty
+                    && self.scope.exactly(Space::Values, &local.name).is_none() =>
             {
                 (local.name, Some(parameter.global))
             }
@@ -295,7 +375,10 @@ impl<'a> Checker<'a> {
                     .map(|value| self.default_value(value))
                     .transpose()?;
                 let parameter = self.add_parameter(
-                    Name { text: &name, span: local.span },
+                    Name {
+                        text: &name,
+                        span: local.span,
+                    },
                     local.ty,
                     default,
                     self.suffixes_of(function, index),
@@ -315,25 +398,41 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Handle> {
         // Passes that compile the same thing share one shader, so that it is translated once.
-        let same_values =
-            |known: &[Id<Expr>]| std::iter::zip(known, &uniforms).all(|(&a, &b)| self.same_value(a, b));
-        let twins = self.shaders.get(&(function, profile)).into_iter().flatten().rev().take(64);
-        if let Some(&twin) = twins
+        let same_values = |known: &[Id<Expr>]| {
+            std::iter::zip(known, &uniforms).all(|(&a, &b)| self.same_value(a, b))
+        };
+        let twins = self
+            .shaders
+            .get(&(function, profile))
             .into_iter()
-            .find(|&&handle| self.effect.shader(handle).is_some_and(|shader| same_values(&shader.arguments)))
-        {
+            .flatten()
+            .rev()
+            .take(64);
+        if let Some(&twin) = twins.into_iter().find(|&&handle| {
+            self.effect
+                .shader(handle)
+                .is_some_and(|shader| same_values(&shader.arguments))
+        }) {
             return Ok(twin);
         }
-        let entry = if self.dialect == Dialect::Cg { self.with_uniform_members(function)? } else { function };
+        let entry = if self.dialect == Dialect::Cg {
+            self.with_uniform_members(function)?
+        } else {
+            function
+        };
         self.entries.push((entry, span));
         let shader = match self.dialect {
             Dialect::Hlsl => Shader::new(self.module(), profile, function, uniforms, span),
             Dialect::Cg => cg::shader(self.module(), profile, entry, uniforms, span),
         };
         let shader = shader.map_err(|report| self.report(report))?;
-        self.check_signature(&shader).map_err(|report| self.report(report))?;
+        self.check_signature(&shader)
+            .map_err(|report| self.report(report))?;
         let handle = self.effect.add_object(Resource::Shader(shader));
-        self.shaders.entry((function, profile)).or_default().push(handle);
+        self.shaders
+            .entry((function, profile))
+            .or_default()
+            .push(handle);
         Ok(handle)
     }
 
@@ -345,11 +444,17 @@ impl<'a> Checker<'a> {
     }
 
     fn shader_value(&mut self, handle: Handle, span: Span) -> Id<Expr> {
-        let is_vertex =
-            self.effect.shader(handle).is_some_and(|shader| shader.profile.stage == Stage::Vertex);
+        let is_vertex = self
+            .effect
+            .shader(handle)
+            .is_some_and(|shader| shader.profile.stage == Stage::Vertex);
         self.number(
             handle.component(),
-            Type::Object(if is_vertex { Object::VertexShader } else { Object::PixelShader }),
+            Type::Object(if is_vertex {
+                Object::VertexShader
+            } else {
+                Object::PixelShader
+            }),
             span,
         )
     }
@@ -366,10 +471,13 @@ fn parse_profile(text: &str) -> Option<Profile> {
         "2_b" => Edition::B,
         _ => Edition::Any,
     };
-    MODELS.iter().find(|(name, ..)| *name == model).map(|&(_, major, minor)| Profile {
-        stage,
-        major,
-        minor,
-        edition,
-    })
+    MODELS
+        .iter()
+        .find(|(name, ..)| *name == model)
+        .map(|&(_, major, minor)| Profile {
+            stage,
+            major,
+            minor,
+            edition,
+        })
 }

@@ -25,7 +25,11 @@ pub(super) struct Resolved {
 
 impl From<Type> for Resolved {
     fn from(ty: Type) -> Self {
-        Self { ty, row_major: None, constant: false }
+        Self {
+            ty,
+            row_major: None,
+            constant: false,
+        }
     }
 }
 
@@ -37,15 +41,18 @@ impl Specifier<'_> {
 
 impl<'a> Checker<'a> {
     pub(super) fn specifier(&mut self, specifier: &'a Specifier<'a>) -> Checked<Resolved> {
-        let mut resolved = self.nested(specifier.span, |checker| checker.type_named(specifier.ty))?;
+        let mut resolved =
+            self.nested(specifier.span, |checker| checker.type_named(specifier.ty))?;
         for modifier in specifier.modifiers {
             match (modifier.text, resolved.ty) {
                 ("const", _) => resolved.constant = true,
                 ("row_major" | "column_major", Type::Numeric(_, Shape::Matrix(..))) => {
                     let row_major = modifier.text == "row_major";
                     if resolved.row_major.replace(row_major) == Some(!row_major) {
-                        return self
-                            .error(modifier.span, "a matrix cannot be both `row_major` and `column_major`");
+                        return self.error(
+                            modifier.span,
+                            "a matrix cannot be both `row_major` and `column_major`",
+                        );
                     }
                 }
                 ("unsigned", Type::Numeric(Scalar::Int, shape)) => {
@@ -53,7 +60,11 @@ impl<'a> Checker<'a> {
                 }
                 ("snorm" | "unorm", Type::Numeric(scalar, _)) if scalar.is_float() => {}
                 ("row_major" | "column_major" | "unsigned" | "snorm" | "unorm", ty) => {
-                    let message = format!("`{}` does not apply to `{}`", modifier.text, self.type_name(ty));
+                    let message = format!(
+                        "`{}` does not apply to `{}`",
+                        modifier.text,
+                        self.type_name(ty)
+                    );
                     return self.error(modifier.span, message);
                 }
                 _ => {}
@@ -66,7 +77,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn find_type(&self, name: &str) -> Option<Resolved> {
-        match self.scope.find(Space::Types, name).map(|declared| &declared.symbol) {
+        match self
+            .scope
+            .find(Space::Types, name)
+            .map(|declared| &declared.symbol)
+        {
             Some(Symbol::Type(resolved)) => Some(*resolved),
             _ => type_names::built_in(name, self.dialect).map(Resolved::from),
         }
@@ -75,7 +90,9 @@ impl<'a> Checker<'a> {
     fn type_named(&mut self, ty: &'a TypeName<'a>) -> Checked<Resolved> {
         match *ty {
             TypeName::Named(name) => match self.find_type(name.text) {
-                Some(Resolved { ty: Type::Error, .. }) => Err(Reported),
+                Some(Resolved {
+                    ty: Type::Error, ..
+                }) => Err(Reported),
                 Some(resolved) => self.refuse_hidden(name, "type").map(|()| resolved),
                 None => {
                     let known = self.scope.names(Space::Types).chain(type_names::common());
@@ -84,17 +101,23 @@ impl<'a> Checker<'a> {
             },
             TypeName::Tagged(name) => match self.find_type(name.text).map(|resolved| resolved.ty) {
                 Some(Type::Error) => Err(Reported),
-                Some(ty @ Type::Struct(id)) if self.module().structs[id].name.ends_with(name.text) => {
+                Some(ty @ Type::Struct(id))
+                    if self.module().structs[id].name.ends_with(name.text) =>
+                {
                     Ok(ty.into())
                 }
                 _ => self.error(name.span, format!("there is no struct `{}`", name.text)),
             },
-            TypeName::Template { name, element, sizes } => {
-                self.template(name, element, sizes).map(Resolved::from)
-            }
-            TypeName::Struct { name, base, members } => {
-                self.structure(name, base, members).map(Resolved::from)
-            }
+            TypeName::Template {
+                name,
+                element,
+                sizes,
+            } => self.template(name, element, sizes).map(Resolved::from),
+            TypeName::Struct {
+                name,
+                base,
+                members,
+            } => self.structure(name, base, members).map(Resolved::from),
             TypeName::Interface(name) => {
                 self.declare(name, Symbol::Type(INTERFACE.into()))?;
                 Ok(INTERFACE.into())
@@ -125,7 +148,10 @@ impl<'a> Checker<'a> {
                             return self.error(element.span, "a texel holds one to four numbers");
                         }
                         if self.module().components(element_type) != 4 {
-                            self.warn(element.span, "a lookup in this texture gives a `float4` all the same");
+                            self.warn(
+                                element.span,
+                                "a lookup in this texture gives a `float4` all the same",
+                            );
                         }
                         Ok(ty)
                     }
@@ -140,7 +166,10 @@ impl<'a> Checker<'a> {
         };
         match element_type {
             Type::Numeric(scalar, Shape::Scalar) => Ok(Type::Numeric(scalar, shape)),
-            _ => self.error(element.span, "the components of a vector or matrix are scalars"),
+            _ => self.error(
+                element.span,
+                "the components of a vector or matrix are scalars",
+            ),
         }
     }
 
@@ -152,11 +181,14 @@ impl<'a> Checker<'a> {
     ) -> Checked<Type> {
         let members = self.members(base, items);
         let Ok(members) = members else {
-            name.into_iter().for_each(|name| self.declare_broken_type(name));
+            name.into_iter()
+                .for_each(|name| self.declare_broken_type(name));
             return Err(Reported);
         };
-        let span =
-            name.map_or_else(|| members.first().map_or(Span::NONE, |member| member.span), |name| name.span);
+        let span = name.map_or_else(
+            || members.first().map_or(Span::NONE, |member| member.span),
+            |name| name.span,
+        );
         let qualified = name.map_or("", |name| self.qualify(name.text));
         let count = members.len();
         let id = self.effect.module.add_struct(qualified.into(), members);
@@ -177,14 +209,17 @@ impl<'a> Checker<'a> {
     }
 
     fn members(&mut self, base: Option<Name<'a>>, items: &'a [Item<'a>]) -> Checked<Vec<Member>> {
-        let mut members = match base.map(|base| (base, self.find_type(base.text).map(|resolved| resolved.ty)))
-        {
-            None | Some((_, Some(INTERFACE))) => Vec::new(),
-            Some((_, Some(Type::Struct(id)))) => self.module().structs[id].members.clone(),
-            Some((base, _)) => {
-                return self.error(base.span, format!("there is no struct or interface `{}`", base.text));
-            }
-        };
+        let mut members =
+            match base.map(|base| (base, self.find_type(base.text).map(|resolved| resolved.ty))) {
+                None | Some((_, Some(INTERFACE))) => Vec::new(),
+                Some((_, Some(Type::Struct(id)))) => self.module().structs[id].members.clone(),
+                Some((base, _)) => {
+                    return self.error(
+                        base.span,
+                        format!("there is no struct or interface `{}`", base.text),
+                    );
+                }
+            };
         let mut names: rustc_hash::FxHashMap<&str, Span> = Default::default();
         for item in items {
             let declaration = match *item {
@@ -208,21 +243,28 @@ impl<'a> Checker<'a> {
                 if let Some(first) = names.insert(name.text, name.span) {
                     return self.fail(super::scope::redefinition(name, first));
                 }
-                let is_semantic =
-                    |suffix: &Suffix| matches!(suffix, Suffix::Colon(expr) if expr.name().is_some());
+                let is_semantic = |suffix: &Suffix| matches!(suffix, Suffix::Colon(expr) if expr.name().is_some());
                 if self.dialect == Dialect::Hlsl && !declarator.suffixes.iter().all(is_semantic) {
-                    return self
-                        .error(name.span, "a member can have a semantic, but no register or annotations");
+                    return self.error(
+                        name.span,
+                        "a member can have a semantic, but no register or annotations",
+                    );
                 }
                 if let Some(initializer) = declarator.initializer {
                     return self.error(initializer.span, "a member cannot have an initial value");
                 }
                 let ty = self.variable_type(resolved.ty, declarator)?;
-                let mut binding = self.binding(declaration.specifier, resolved, declarator.suffixes)?;
+                let mut binding =
+                    self.binding(declaration.specifier, resolved, declarator.suffixes)?;
                 if self.dialect == Dialect::Cg && declaration.specifier.has("uniform") {
                     binding.semantic = Some(super::cg::uniform_member());
                 }
-                members.push(Member { name: name.text.into(), ty, binding, span: name.span });
+                members.push(Member {
+                    name: name.text.into(),
+                    ty,
+                    binding,
+                    span: name.span,
+                });
             }
         }
         Ok(members)
@@ -235,19 +277,24 @@ impl<'a> Checker<'a> {
         resolved: Resolved,
         suffixes: &[Suffix],
     ) -> Checked<Binding> {
-        let mut binding =
-            Binding { row_major: resolved.row_major.unwrap_or(self.options.row_major), ..Binding::default() };
+        let mut binding = Binding {
+            row_major: resolved.row_major.unwrap_or(self.options.row_major),
+            ..Binding::default()
+        };
         for modifier in specifier.modifiers {
             match modifier.text {
                 "centroid" => binding.interpolation = Interpolation::Centroid,
-                "noperspective" | "nointerpolation" => {
-                    self.warn(modifier.span, format!("`{}` has no effect in Direct3D 9", modifier.text))
-                }
+                "noperspective" | "nointerpolation" => self.warn(
+                    modifier.span,
+                    format!("`{}` has no effect in Direct3D 9", modifier.text),
+                ),
                 _ => {}
             }
         }
         for suffix in suffixes {
-            let Suffix::Colon(expr) = suffix else { continue };
+            let Suffix::Colon(expr) = suffix else {
+                continue;
+            };
             match expr.kind {
                 tree::ExprKind::Name(mut text) => {
                     binding.spelling = Some(text.into());
@@ -255,13 +302,22 @@ impl<'a> Checker<'a> {
                         let stem = text.len().saturating_sub(ending.len());
                         if text[stem..].eq_ignore_ascii_case(ending) {
                             text = &text[..stem];
-                            binding.interpolation =
-                                if ending == "_pp" { binding.interpolation } else { Interpolation::Centroid };
+                            binding.interpolation = if ending == "_pp" {
+                                binding.interpolation
+                            } else {
+                                Interpolation::Centroid
+                            };
                         }
                     }
                     binding.semantic = Some(Semantic::parse(text));
                 }
-                tree::ExprKind::Call(&tree::Expr { kind: tree::ExprKind::Name("register"), .. }, _) => {}
+                tree::ExprKind::Call(
+                    &tree::Expr {
+                        kind: tree::ExprKind::Name("register"),
+                        ..
+                    },
+                    _,
+                ) => {}
                 _ if self.dialect == Dialect::Cg => {}
                 _ => return self.error(expr.span, "expected a semantic, such as `TEXCOORD0`"),
             }
@@ -281,8 +337,10 @@ impl<'a> Checker<'a> {
                 continue;
             };
             if declarator.initializer.is_some() || !declarator.suffixes.is_empty() {
-                return self
-                    .error(declarator.name.span, "a typedef cannot have a value, a semantic or annotations");
+                return self.error(
+                    declarator.name.span,
+                    "a typedef cannot have a value, a semantic or annotations",
+                );
             }
             let ty = self.array_type(resolved.ty, declarator.lengths, declarator.name.span)?;
             match ty {
@@ -328,15 +386,20 @@ impl<'a> Checker<'a> {
         }
         // fxc accepts any type's name for a variable. `half` is a fair name, but these are surely mistakes.
         if matches!(name.text, "bool" | "int" | "float" | "void") {
-            return self.error(name.span, format!("`{}` is a type, and cannot name a variable", name.text));
+            return self.error(
+                name.span,
+                format!("`{}` is a type, and cannot name a variable", name.text),
+            );
         }
         self.refuse_reserved(name)
     }
 
     pub(super) fn refuse_reserved(&mut self, name: Name) -> Checked<()> {
         if self.dialect == Dialect::Hlsl && type_names::is_reserved(name.text) {
-            return self
-                .error(name.span, format!("`{}` is a reserved word, and cannot be a name", name.text));
+            return self.error(
+                name.span,
+                format!("`{}` is a reserved word, and cannot be a name", name.text),
+            );
         }
         Ok(())
     }
@@ -348,7 +411,9 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Type> {
         lengths.iter().rev().try_fold(element, |element, length| {
-            let Some(length) = length else { return self.error(span, "this array needs a length") };
+            let Some(length) = length else {
+                return self.error(span, "this array needs a length");
+            };
             let count = self.constant_integer(length)?;
             self.array_of(element, count, length.span)
         })
@@ -358,7 +423,9 @@ impl<'a> Checker<'a> {
         if !(1..=MAX_COMPONENTS as i64).contains(&length) {
             return self.error(
                 span,
-                format!("an array's length is limited to 1 to {MAX_COMPONENTS}, and this is {length}"),
+                format!(
+                    "an array's length is limited to 1 to {MAX_COMPONENTS}, and this is {length}"
+                ),
             );
         }
         let ty = self.effect.module.array_of(element, length as u32);
@@ -368,10 +435,16 @@ impl<'a> Checker<'a> {
     fn limit_size(&mut self, ty: Type, span: Span) -> Checked<Type> {
         let (depth, parts) = self.extent(ty);
         if depth > MAX_TYPE_DEPTH {
-            return self.error(span, format!("arrays and structs are limited to {MAX_TYPE_DEPTH} levels"));
+            return self.error(
+                span,
+                format!("arrays and structs are limited to {MAX_TYPE_DEPTH} levels"),
+            );
         }
         if parts > MAX_COMPONENTS {
-            return self.error(span, format!("a type is limited to {MAX_COMPONENTS} components"));
+            return self.error(
+                span,
+                format!("a type is limited to {MAX_COMPONENTS} components"),
+            );
         }
         self.spend_components(parts, span)?;
         Ok(ty)
@@ -382,12 +455,19 @@ impl<'a> Checker<'a> {
         match ty {
             Type::Array(id) => {
                 let (depth, parts) = self.extent(self.module().arrays[id].element);
-                (depth + 1, parts.saturating_mul(self.module().arrays[id].length as usize))
+                (
+                    depth + 1,
+                    parts.saturating_mul(self.module().arrays[id].length as usize),
+                )
             }
             Type::Struct(id) => {
                 let (mut depth, mut parts) = (0, 0);
                 for member in &self.module().structs[id].members {
-                    let extent = if parts > MAX_COMPONENTS { break } else { self.extent(member.ty) };
+                    let extent = if parts > MAX_COMPONENTS {
+                        break;
+                    } else {
+                        self.extent(member.ty)
+                    };
                     (depth, parts) = (extent.0.max(depth), parts + extent.1);
                 }
                 (depth + 1, parts.max(1))
@@ -404,7 +484,11 @@ impl<'a> Checker<'a> {
         }
         // Every later declaration passes the limit too, so report it only once.
         let message = format!("an effect's data is limited to {MAX_TOTAL_COMPONENTS} components");
-        if self.reports.last().is_some_and(|last| last.message == message) {
+        if self
+            .reports
+            .last()
+            .is_some_and(|last| last.message == message)
+        {
             Err(Reported)
         } else {
             self.error(span, message)

@@ -30,7 +30,11 @@ const STATE_CALLS: [&str; 11] = [
 ];
 
 impl<'a> Checker<'a> {
-    pub(super) fn pass_states(&mut self, lines: &'a [&'a StateLine<'a>], states: &mut Vec<Assignment>) {
+    pub(super) fn pass_states(
+        &mut self,
+        lines: &'a [&'a StateLine<'a>],
+        states: &mut Vec<Assignment>,
+    ) {
         if self.limit_states(lines).is_err() {
             return;
         }
@@ -38,36 +42,57 @@ impl<'a> Checker<'a> {
             if self.has_given_up() {
                 return;
             }
-            let _ = match *line {
-                StateLine::Assign { name, index, value } => {
-                    let for_opengl = self.dialect == Dialect::Cg
-                        && self.opengl_pass_state(name, value, lines, states).unwrap_or(true);
-                    if for_opengl { Ok(()) } else { self.pass_state(name, index, value, states) }
-                }
-                StateLine::Call { name, arguments } => {
-                    self.state_call(name).and_then(|()| match (State::named(&name.text[3..]), arguments) {
-                        (Some((state @ (State::VertexShader | State::PixelShader), _)), [shader]) => self
-                            .state_assignment(state, 0, shader, name.span)
-                            .map(|assignment| states.push(assignment)),
-                        (_, [only]) if only.name().is_some_and(|name| name.text == "NULL") => Ok(()),
-                        _ => {
-                            self.warn(
-                                name.span,
-                                format!("`{}` sets Direct3D 10 states, and is ignored", name.text),
-                            );
+            let _ =
+                match *line {
+                    StateLine::Assign { name, index, value } => {
+                        let for_opengl = self.dialect == Dialect::Cg
+                            && self
+                                .opengl_pass_state(name, value, lines, states)
+                                .unwrap_or(true);
+                        if for_opengl {
                             Ok(())
+                        } else {
+                            self.pass_state(name, index, value, states)
                         }
-                    })
-                }
-            };
+                    }
+                    StateLine::Call { name, arguments } => self.state_call(name).and_then(|()| {
+                        match (State::named(&name.text[3..]), arguments) {
+                            (
+                                Some((state @ (State::VertexShader | State::PixelShader), _)),
+                                [shader],
+                            ) => self
+                                .state_assignment(state, 0, shader, name.span)
+                                .map(|assignment| states.push(assignment)),
+                            (_, [only]) if only.name().is_some_and(|name| name.text == "NULL") => {
+                                Ok(())
+                            }
+                            _ => {
+                                self.warn(
+                                    name.span,
+                                    format!(
+                                        "`{}` sets Direct3D 10 states, and is ignored",
+                                        name.text
+                                    ),
+                                );
+                                Ok(())
+                            }
+                        }
+                    }),
+                };
         }
     }
 
     /// Leaves out each line whose state is set again in the same spelling. fxc never looks at such a value,
     /// beyond finding the function that it compiles.
-    pub(super) fn last_settings(&mut self, lines: &'a [&'a StateLine<'a>]) -> Vec<&'a StateLine<'a>> {
-        let last: FxHashMap<_, _> =
-            lines.iter().enumerate().filter_map(|(at, line)| Some((spelling(line)?, at))).collect();
+    pub(super) fn last_settings(
+        &mut self,
+        lines: &'a [&'a StateLine<'a>],
+    ) -> Vec<&'a StateLine<'a>> {
+        let last: FxHashMap<_, _> = lines
+            .iter()
+            .enumerate()
+            .filter_map(|(at, line)| Some((spelling(line)?, at)))
+            .collect();
         let mut kept = Vec::with_capacity(lines.len());
         for (at, &line) in lines.iter().enumerate() {
             if spelling(line).is_none_or(|spelling| last[&spelling] == at) {
@@ -82,10 +107,16 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn limit_states(&mut self, lines: &[&StateLine]) -> Checked<()> {
-        let Some(StateLine::Assign { name, .. } | StateLine::Call { name, .. }) = lines.last() else {
+        let Some(StateLine::Assign { name, .. } | StateLine::Call { name, .. }) = lines.last()
+        else {
             return Ok(());
         };
-        self.limit(lines.len(), MAX_STATES, name.span, ["a block of states is", "lines"])
+        self.limit(
+            lines.len(),
+            MAX_STATES,
+            name.span,
+            ["a block of states is", "lines"],
+        )
     }
 
     pub(super) fn state_call(&mut self, name: Name) -> Checked<()> {
@@ -108,34 +139,60 @@ impl<'a> Checker<'a> {
         }
 
         let is_filter = name.text.eq_ignore_ascii_case("Filter");
-        let Some((state, spelt_index)) = State::named(if is_filter { "MinFilter" } else { name.text }) else {
-            return self.fail(advice::unknown("state", name, State::all().map(|state| state.info().name)));
+        let Some((state, spelt_index)) =
+            State::named(if is_filter { "MinFilter" } else { name.text })
+        else {
+            return self.fail(advice::unknown(
+                "state",
+                name,
+                State::all().map(|state| state.info().name),
+            ));
         };
         let slots = state.info().slots;
         let index = match (index, spelt_index) {
             (None, Some(index)) => index.into(),
             (None, None) if slots == Slots::One => 0,
             (None, None) => {
-                return self.error(name.span, format!("`{0}` needs an index, as in `{0}[0]`", name.text));
+                return self.error(
+                    name.span,
+                    format!("`{0}` needs an index, as in `{0}[0]`", name.text),
+                );
             }
             (Some(index), None) if slots != Slots::One => self.constant_integer(index)?,
-            (Some(index), _) => return self.error(index.span, format!("`{}` takes no index", name.text)),
+            (Some(index), _) => {
+                return self.error(index.span, format!("`{}` takes no index", name.text));
+            }
         };
-        match u32::try_from(index).ok().and_then(|index| slots.position(index)) {
-            Some(position) if is_filter => self.combined_filter(position, value, name.span, states)?,
-            Some(position) => states.push(self.state_assignment(state, position, value, name.span)?),
-            None => self.warn(name.span, format!("`{}[{index}]` is out of range, and is ignored", name.text)),
+        match u32::try_from(index)
+            .ok()
+            .and_then(|index| slots.position(index))
+        {
+            Some(position) if is_filter => {
+                self.combined_filter(position, value, name.span, states)?
+            }
+            Some(position) => {
+                states.push(self.state_assignment(state, position, value, name.span)?)
+            }
+            None => self.warn(
+                name.span,
+                format!("`{}[{index}]` is out of range, and is ignored", name.text),
+            ),
         }
         Ok(())
     }
 
-    fn state_block(&mut self, value: &'a tree::Expr<'a>, states: &mut Vec<Assignment>) -> Checked<()> {
+    fn state_block(
+        &mut self,
+        value: &'a tree::Expr<'a>,
+        states: &mut Vec<Assignment>,
+    ) -> Checked<()> {
         let value = value.without_parentheses();
         let symbol = value
             .name()
             .and_then(|name| self.scope.find(Space::Values, name.text))
             .map(|declared| &declared.symbol);
-        let ((Syntax::StateBlock(lines), _) | (_, Some(&Symbol::StateBlock(lines)))) = (value.kind, symbol)
+        let ((Syntax::StateBlock(lines), _) | (_, Some(&Symbol::StateBlock(lines)))) =
+            (value.kind, symbol)
         else {
             return self.error(value.span, "expected a `stateblock`");
         };
@@ -164,12 +221,17 @@ impl<'a> Checker<'a> {
                 self.warn(span, "`FVF` is ignored: the host describes its vertices");
                 self.number(0.0, Type::INT, span)
             }
-            ValueKind::Enum(names) | ValueKind::Flags(names) => self.named_value(info.name, names, value)?,
+            ValueKind::Enum(names) | ValueKind::Flags(names) => {
+                self.named_value(info.name, names, value)?
+            }
             _ => self.named_value(info.name, &[], value)?,
         };
         let expr = match (info.kind, value.kind) {
             (ValueKind::Registers, _)
-                if matches!(state, State::VertexShaderConstantB | State::PixelShaderConstantB) =>
+                if matches!(
+                    state,
+                    State::VertexShaderConstantB | State::PixelShaderConstantB
+                ) =>
             {
                 self.in_registers(expr, true)?
             }
@@ -179,7 +241,11 @@ impl<'a> Checker<'a> {
             // Unlike a parameter's initialiser, such a list gives a matrix column by column.
             (ValueKind::Matrix, Syntax::List(_)) if self.dialect == Dialect::Hlsl => {
                 let matrix = self.in_stored_form(info.kind, expr)?;
-                self.add(ExprKind::Math(Math::Transpose, [matrix][..].into()), self.type_of(matrix), span)
+                self.add(
+                    ExprKind::Math(Math::Transpose, [matrix][..].into()),
+                    self.type_of(matrix),
+                    span,
+                )
             }
             (kind, _) => self.in_stored_form(kind, expr)?,
         };
@@ -188,25 +254,41 @@ impl<'a> Checker<'a> {
             None => {
                 self.evaluate(expr)?;
                 self.spend_on_reach(expr)?;
-                self.effect.state_value(expr).map_err(|report| self.report(report))?
+                self.effect
+                    .state_value(expr)
+                    .map_err(|report| self.report(report))?
             }
         };
         let is_default = matches!(&value, StateValue::Constant(value) if value[0] as f32 == info.default.first().copied().unwrap_or(0.0));
         if info.affects == Affects::Unsupported && !is_default {
-            self.warn(span, format!("`{}` has no counterpart in WebGPU, and is ignored", info.name));
+            self.warn(
+                span,
+                format!(
+                    "`{}` has no counterpart in WebGPU, and is ignored",
+                    info.name
+                ),
+            );
         }
         if let StateValue::Constant(numbers) = &value
             && state.admit(index, numbers).is_err()
         {
             match info.kind {
-                ValueKind::Enum(_) => {
-                    self.warn(span, format!("{} is not a value of `{}`", numbers[0], info.name))
+                ValueKind::Enum(_) => self.warn(
+                    span,
+                    format!("{} is not a value of `{}`", numbers[0], info.name),
+                ),
+                ValueKind::Registers => {
+                    self.warn(span, "the numbers past the last register are ignored")
                 }
-                ValueKind::Registers => self.warn(span, "the numbers past the last register are ignored"),
                 _ => {}
             }
         }
-        Ok(Assignment { state, index, value, span })
+        Ok(Assignment {
+            state,
+            index,
+            value,
+            span,
+        })
     }
 
     fn object_value(&mut self, state: State, value: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
@@ -229,41 +311,57 @@ impl<'a> Checker<'a> {
     }
 
     /// A value in which the state's own names, joined with `|`, come before the effect's variables.
-    fn named_value(&mut self, state: &str, names: Names, value: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+    fn named_value(
+        &mut self,
+        state: &str,
+        names: Names,
+        value: &'a tree::Expr<'a>,
+    ) -> Checked<Id<Expr>> {
         let known = || names.iter().chain(BOOL).chain(&[("NULL", 0)]);
         match value.kind {
             Syntax::Name(text) => match known().find(|(name, _)| same_value(name, text)) {
                 Some(&(_, number)) => Ok(self.number(number.into(), Type::INT, value.span)),
                 None if self.scope.find(Space::Values, text).is_some() => self.expression(value),
                 None => {
-                    let report =
-                        Report::error(format!("`{text}` is not a value of `{state}`")).at(value.span);
+                    let report = Report::error(format!("`{text}` is not a value of `{state}`"))
+                        .at(value.span);
                     let list: Vec<_> = names.iter().map(|(name, _)| *name).collect();
                     let report = if list.is_empty() {
                         report
                     } else {
                         report.help(format!("its values are {}", list.join(", ")))
                     };
-                    self.fail(report.suggest(text, list.into_iter().chain(self.scope.names(Space::Values))))
+                    self.fail(report.suggest(
+                        text,
+                        list.into_iter().chain(self.scope.names(Space::Values)),
+                    ))
                 }
             },
             Syntax::Parenthesized(inner)
-                if inner.name().is_none_or(|name| self.scope.find(Space::Values, name.text).is_none()) =>
+                if inner
+                    .name()
+                    .is_none_or(|name| self.scope.find(Space::Values, name.text).is_none()) =>
             {
-                self.deeper(value.span, |checker| checker.named_value(state, names, inner))
+                self.deeper(value.span, |checker| {
+                    checker.named_value(state, names, inner)
+                })
             }
             Syntax::Binary(BinaryOp::BitOr, left, right) => self.deeper(value.span, |checker| {
-                let (left, right) =
-                    (checker.named_value(state, names, left)?, checker.named_value(state, names, right)?);
+                let (left, right) = (
+                    checker.named_value(state, names, left)?,
+                    checker.named_value(state, names, right)?,
+                );
                 checker.binary(BinaryOp::BitOr, left, right, value.span)
             }),
-            Syntax::List([only]) if !names.is_empty() => {
-                self.deeper(value.span, |checker| checker.named_value(state, names, only))
-            }
+            Syntax::List([only]) if !names.is_empty() => self.deeper(value.span, |checker| {
+                checker.named_value(state, names, only)
+            }),
             Syntax::List(_) => {
                 let parts = self.flatten(value)?;
-                let count: usize =
-                    parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+                let count: usize = parts
+                    .iter()
+                    .map(|&part| self.module().components(self.type_of(part)))
+                    .sum();
                 let ty = match count {
                     1..=4 => Type::vector(Scalar::Float, count as u8),
                     _ => self.array_of(Type::FLOAT, count as i64, value.span)?,
@@ -286,12 +384,16 @@ impl<'a> Checker<'a> {
             (ValueKind::Enum(_) | ValueKind::Flags(_) | ValueKind::Float, _) => {
                 self.cast(value, Type::FLOAT, span)
             }
-            (ValueKind::Matrix, Type::Numeric(_, shape @ Shape::Matrix(..))) if shape.components() < 16 => {
+            (ValueKind::Matrix, Type::Numeric(_, shape @ Shape::Matrix(..)))
+                if shape.components() < 16 =>
+            {
                 self.padded_matrix(value, shape)
             }
-            (ValueKind::Matrix, _) => {
-                self.cast(value, Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)), span)
-            }
+            (ValueKind::Matrix, _) => self.cast(
+                value,
+                Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)),
+                span,
+            ),
             _ => Ok(value),
         }
     }
@@ -302,12 +404,16 @@ impl<'a> Checker<'a> {
         let Expr { ty, span, .. } = *self.expr(value);
         let mut pieces = vec![value];
         if let Type::Array(id) = ty {
-            let length =
-                self.module().arrays[id].length.min(State::VertexShaderConstantF.info().slots.count());
-            let indices: Vec<_> =
-                (0..length).map(|index| self.number(index.into(), Type::INT, span)).collect();
-            pieces =
-                indices.into_iter().map(|index| self.index(value, index, span)).collect::<Checked<_>>()?;
+            let length = self.module().arrays[id]
+                .length
+                .min(State::VertexShaderConstantF.info().slots.count());
+            let indices: Vec<_> = (0..length)
+                .map(|index| self.number(index.into(), Type::INT, span))
+                .collect();
+            pieces = indices
+                .into_iter()
+                .map(|index| self.index(value, index, span))
+                .collect::<Checked<_>>()?;
         }
         let mut parts = Operands::new();
         for piece in pieces {
@@ -318,12 +424,17 @@ impl<'a> Checker<'a> {
                 _ => (shape.rows(), shape.columns(), shape.columns(), 1),
             };
             for register in 0..count {
-                let picks = (0..width).map(|lane| (register * outer + lane * inner) as u8).collect();
+                let picks = (0..width)
+                    .map(|lane| (register * outer + lane * inner) as u8)
+                    .collect();
                 parts.push(self.swizzle(piece, picks, Shape::Vector(width as u8), span));
                 parts.extend((width..4).map(|_| self.number(0.0, Type::FLOAT, span)));
             }
         }
-        let numbers: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+        let numbers: usize = parts
+            .iter()
+            .map(|&part| self.module().components(self.type_of(part)))
+            .sum();
         let ty = self.array_of(Type::FLOAT4, numbers as i64 / 4, span)?;
         self.construct(ty, parts, span)
     }
@@ -332,19 +443,28 @@ impl<'a> Checker<'a> {
     fn padded_matrix(&mut self, value: Id<Expr>, shape: Shape) -> Checked<Id<Expr>> {
         let span = self.expr(value).span;
         let entry = |index: usize| match (index / 4, index % 4) {
-            (row, column) if row < shape.rows() && column < shape.columns() => {
-                self.swizzle(value, [(row * shape.columns() + column) as u8][..].into(), Shape::Scalar, span)
-            }
+            (row, column) if row < shape.rows() && column < shape.columns() => self.swizzle(
+                value,
+                [(row * shape.columns() + column) as u8][..].into(),
+                Shape::Scalar,
+                span,
+            ),
             (row, column) => self.number((row == column).into(), Type::FLOAT, span),
         };
         let entries: Operands = (0..16).map(entry).collect();
-        Ok(self.add(ExprKind::Construct(entries), Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)), span))
+        Ok(self.add(
+            ExprKind::Construct(entries),
+            Type::Numeric(Scalar::Float, Shape::Matrix(4, 4)),
+            span,
+        ))
     }
 }
 
 /// The name and the index of the state that a line sets, if its index is a plain number.
 fn spelling<'a>(line: &StateLine<'a>) -> Option<(String, &'a str)> {
-    let StateLine::Assign { name, index, .. } = *line else { return None };
+    let StateLine::Assign { name, index, .. } = *line else {
+        return None;
+    };
     let index = match index.map(|index| index.kind) {
         None => "",
         Some(Syntax::Literal(number)) => number.text,
@@ -357,7 +477,9 @@ fn spelling<'a>(line: &StateLine<'a>) -> Option<(String, &'a str)> {
 /// Value names match in any letter case and with or without underscores.
 pub(super) fn same_value(known: &str, text: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes().filter(|&letter| letter != b'_').map(|letter| letter.to_ascii_lowercase())
+        name.bytes()
+            .filter(|&letter| letter != b'_')
+            .map(|letter| letter.to_ascii_lowercase())
     }
     letters(known).eq(letters(text))
 }

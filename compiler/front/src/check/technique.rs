@@ -24,8 +24,15 @@ impl<'a> Checker<'a> {
         {
             return self.fail(redefinition(name, first));
         }
-        let passes = syntax.passes.iter().filter_map(|pass| self.pass(pass).ok()).collect();
-        let name = syntax.name.unwrap_or(tree::Name { text: "", ..syntax.keyword });
+        let passes = syntax
+            .passes
+            .iter()
+            .filter_map(|pass| self.pass(pass).ok())
+            .collect();
+        let name = syntax.name.unwrap_or(tree::Name {
+            text: "",
+            ..syntax.keyword
+        });
         self.effect.techniques.push(Technique {
             name: name.text.into(),
             annotations,
@@ -39,7 +46,10 @@ impl<'a> Checker<'a> {
         let mut states = Vec::new();
         let annotations = self.annotations(syntax.annotations);
         self.pass_states(syntax.states, &mut states);
-        let name = syntax.name.unwrap_or(tree::Name { text: "", span: syntax.span });
+        let name = syntax.name.unwrap_or(tree::Name {
+            text: "",
+            span: syntax.span,
+        });
         Ok(Pass {
             name: name.text.into(),
             annotations: annotations?,
@@ -54,29 +64,52 @@ impl<'a> Checker<'a> {
         for pass in syntax.passes {
             self.annotations(pass.annotations)?;
             for line in pass.states {
-                let StateLine::Call { name, arguments } = **line else { continue };
+                let StateLine::Call { name, arguments } = **line else {
+                    continue;
+                };
                 self.state_call(name)?;
                 for argument in arguments {
                     match argument.kind {
-                        ExprKind::Call(_, [_, tree::Expr { kind: ExprKind::Call(entry, _), .. }]) => {
-                            entry.name().map(|entry| self.entry_overloads(entry)).transpose()?;
+                        ExprKind::Call(
+                            _,
+                            [
+                                _,
+                                tree::Expr {
+                                    kind: ExprKind::Call(entry, _),
+                                    ..
+                                },
+                            ],
+                        ) => {
+                            entry
+                                .name()
+                                .map(|entry| self.entry_overloads(entry))
+                                .transpose()?;
                         }
-                        ExprKind::Compile { function, .. } => drop(self.entry_overloads(*function)?),
+                        ExprKind::Compile { function, .. } => {
+                            drop(self.entry_overloads(*function)?)
+                        }
                         _ => drop(self.expression(argument)?),
                     }
                 }
             }
         }
-        let name = syntax.name.map(|name| format!(" `{}`", name.text)).unwrap_or_default();
+        let name = syntax
+            .name
+            .map(|name| format!(" `{}`", name.text))
+            .unwrap_or_default();
         self.warn(
             syntax.keyword.span,
-            format!("the {}{name} is for a later Direct3D, and is left out", syntax.keyword.text),
+            format!(
+                "the {}{name} is for a later Direct3D, and is left out",
+                syntax.keyword.text
+            ),
         );
         Ok(())
     }
 
     pub(super) fn no_technique(&mut self, path: &Path) {
-        let mut report = Report::no_effect(format!("{} has no Direct3D 9 technique", path.display()));
+        let mut report =
+            Report::no_effect(format!("{} has no Direct3D 9 technique", path.display()));
         if !self.functions.is_empty() {
             report = report
                 .help("to compile one function as a bare shader, name it: `--entry main --profile ps_2_0`");

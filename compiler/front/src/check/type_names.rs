@@ -79,8 +79,19 @@ const ANY_CASE: &[(&str, Type)] = &[
 pub(super) fn built_in(name: &str, dialect: Dialect) -> Option<Type> {
     numeric(name, SCALARS)
         .or_else(|| object(name))
-        .or_else(|| if dialect == Dialect::Cg { cg_type(name) } else { None })
-        .or_else(|| ANY_CASE.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, ty)| ty))
+        .or_else(|| {
+            if dialect == Dialect::Cg {
+                cg_type(name)
+            } else {
+                None
+            }
+        })
+        .or_else(|| {
+            ANY_CASE
+                .iter()
+                .find(|(known, _)| known.eq_ignore_ascii_case(name))
+                .map(|&(_, ty)| ty)
+        })
 }
 
 pub(super) fn is_built_in(dialect: Dialect) -> fn(&str) -> bool {
@@ -92,10 +103,12 @@ pub(super) fn is_built_in(dialect: Dialect) -> fn(&str) -> bool {
 
 /// Whether `name` is a numeric type that a declaration cannot take over. HLSL declares them as globals.
 pub(super) fn is_keyword(name: &str, dialect: Dialect, is_global: bool) -> bool {
-    matches!(name, "bool" | "int" | "uint" | "half" | "float" | "double" | "void")
-        || dialect == Dialect::Hlsl
-            && is_global
-            && (name == "dword" || numeric(name, &SCALARS[..6]).is_some())
+    matches!(
+        name,
+        "bool" | "int" | "uint" | "half" | "float" | "double" | "void"
+    ) || dialect == Dialect::Hlsl
+        && is_global
+        && (name == "dword" || numeric(name, &SCALARS[..6]).is_some())
 }
 
 /// The words that HLSL has reserved since Direct3D 9, besides those of the grammar. Later ones may be names.
@@ -130,7 +143,10 @@ fn numeric(name: &str, scalars: &[(&str, Scalar)]) -> Option<Type> {
         [.., size @ b'1'..=b'4'] => (name.len() - 1, Shape::Vector(size - b'0')),
         _ => (name.len(), Shape::Scalar),
     };
-    scalars.iter().find(|(known, _)| *known == &name[..stem]).map(|&(_, scalar)| Type::Numeric(scalar, shape))
+    scalars
+        .iter()
+        .find(|(known, _)| *known == &name[..stem])
+        .map(|&(_, scalar)| Type::Numeric(scalar, shape))
 }
 
 fn object(name: &str) -> Option<Type> {

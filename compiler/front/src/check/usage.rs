@@ -59,38 +59,55 @@ impl<'m> ShaderUsage<'m> {
     }
 
     pub fn is_read(&self, input: &Varying) -> bool {
-        let record = input.argument.and_then(|argument| self.components.get(&Id::new(argument)));
-        record.is_some_and(|record| input.components.iter().any(|&component| record[component as usize].1))
+        let record = input
+            .argument
+            .and_then(|argument| self.components.get(&Id::new(argument)));
+        record.is_some_and(|record| {
+            input
+                .components
+                .iter()
+                .any(|&component| record[component as usize].1)
+        })
     }
 
     /// How each component of an output is set.
     pub fn settings(&self, output: &Varying) -> impl Iterator<Item = Setting> {
-        output.components.iter().map(|&component| match output.argument {
-            Some(argument) => self.setting(Id::new(argument), component),
-            None => {
-                let of = |returned: &Option<Id<Local>>| {
-                    returned.map_or(Setting::Set, |own| self.setting(own, component))
-                };
-                self.returned.iter().map(of).max().unwrap_or(Setting::Set)
-            }
-        })
+        output
+            .components
+            .iter()
+            .map(|&component| match output.argument {
+                Some(argument) => self.setting(Id::new(argument), component),
+                None => {
+                    let of = |returned: &Option<Id<Local>>| {
+                        returned.map_or(Setting::Set, |own| self.setting(own, component))
+                    };
+                    self.returned.iter().map(of).max().unwrap_or(Setting::Set)
+                }
+            })
     }
 
     fn setting(&self, local: Id<Local>, component: u32) -> Setting {
         let argument = self.function.arguments.get(local.index());
-        if argument.is_some_and(|argument| argument.direction != Direction::Out) || !self.is_recorded(local) {
+        if argument.is_some_and(|argument| argument.direction != Direction::Out)
+            || !self.is_recorded(local)
+        {
             return Setting::Set;
         }
-        self.components.get(&local).map_or(Setting::Unset, |record| record[component as usize].0)
+        self.components
+            .get(&local)
+            .map_or(Setting::Unset, |record| record[component as usize].0)
     }
 
     fn declarations_and_returns(&mut self, block: &[Statement]) {
         for_each_statement(block, &mut |statement| match *statement {
             Statement::Declare(local, Some(value)) => self.note(local, None, self.filling(value)),
-            Statement::Return(Some(value)) => self.returned.push(match self.module.expressions[value].kind {
-                ExprKind::Local(local) => Some(local),
-                _ => None,
-            }),
+            Statement::Return(Some(value)) => {
+                self.returned
+                    .push(match self.module.expressions[value].kind {
+                        ExprKind::Local(local) => Some(local),
+                        _ => None,
+                    })
+            }
             _ => {}
         });
     }
@@ -100,7 +117,11 @@ impl<'m> ShaderUsage<'m> {
         while let Some(expr) = pending.pop() {
             match &self.module.expressions[expr].kind {
                 ExprKind::Local(local)
-                    if self.function.arguments.get(local.index()).is_some_and(|own| own.uniform) =>
+                    if self
+                        .function
+                        .arguments
+                        .get(local.index())
+                        .is_some_and(|own| own.uniform) =>
                 {
                     return true;
                 }
@@ -112,7 +133,9 @@ impl<'m> ShaderUsage<'m> {
 
     fn filling(&self, value: Id<Expr>) -> Setting {
         match &self.module.expressions[value].kind {
-            ExprKind::Constant(numbers) if numbers.iter().all(|&number| number == 0.0) => Setting::Cleared,
+            ExprKind::Constant(numbers) if numbers.iter().all(|&number| number == 0.0) => {
+                Setting::Cleared
+            }
             _ => Setting::Set,
         }
     }
@@ -120,19 +143,32 @@ impl<'m> ShaderUsage<'m> {
     fn expression(&mut self, expr: Id<Expr>, pending: &mut Vec<Id<Expr>>) {
         let module = self.module;
         match module.expressions[expr].kind {
-            ExprKind::Local(_) | ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
-                self.place(expr, Setting::Unset, pending)
-            }
+            ExprKind::Local(_)
+            | ExprKind::Member(..)
+            | ExprKind::Index(..)
+            | ExprKind::Swizzle(..) => self.place(expr, Setting::Unset, pending),
             ExprKind::Assign { place, value } => {
                 let is_struct = matches!(module.expressions[place].ty, Type::Struct(_));
-                self.place(place, if is_struct { self.filling(value) } else { Setting::Set }, pending);
+                self.place(
+                    place,
+                    if is_struct {
+                        self.filling(value)
+                    } else {
+                        Setting::Set
+                    },
+                    pending,
+                );
                 pending.push(value);
             }
             ExprKind::PostStep(place, _) => self.place(place, Setting::Set, pending),
             ExprKind::Call(callee, ref operands) => {
-                for (argument, &operand) in module.functions[callee].arguments.iter().zip(operands) {
-                    let setting =
-                        if argument.direction == Direction::In { Setting::Unset } else { Setting::Set };
+                for (argument, &operand) in module.functions[callee].arguments.iter().zip(operands)
+                {
+                    let setting = if argument.direction == Direction::In {
+                        Setting::Unset
+                    } else {
+                        Setting::Set
+                    };
                     self.place(operand, setting, pending);
                 }
             }
@@ -154,16 +190,22 @@ impl<'m> ShaderUsage<'m> {
             };
             (part, offsets) = match module.expressions[part].kind {
                 ExprKind::Local(local) => return self.note(local, offsets, setting),
-                ExprKind::Swizzle(base, ref picks) => (base, within_base(&|offset| picks[offset].into())),
+                ExprKind::Swizzle(base, ref picks) => {
+                    (base, within_base(&|offset| picks[offset].into()))
+                }
                 ExprKind::Member(base, member) => {
-                    let start =
-                        module.part_offset(module.expressions[base].ty, member as usize, Module::components);
+                    let start = module.part_offset(
+                        module.expressions[base].ty,
+                        member as usize,
+                        Module::components,
+                    );
                     (base, within_base(&|offset| start + offset))
                 }
                 ExprKind::Index(base, index) => match &module.expressions[index].kind {
-                    ExprKind::Constant(index) => {
-                        (base, within_base(&|offset| index[0] as usize * count + offset))
-                    }
+                    ExprKind::Constant(index) => (
+                        base,
+                        within_base(&|offset| index[0] as usize * count + offset),
+                    ),
                     _ => {
                         pending.push(index);
                         (base, None)
@@ -180,14 +222,21 @@ impl<'m> ShaderUsage<'m> {
 
     fn note(&mut self, local: Id<Local>, offsets: Option<Vec<usize>>, setting: Setting) {
         let ty = self.function.locals[local].ty;
-        let is_interface = local.index() < self.function.arguments.len() || ty == self.function.result;
+        let is_interface =
+            local.index() < self.function.arguments.len() || ty == self.function.result;
         if !is_interface || !self.is_recorded(local) {
             return;
         }
         let size = self.module.components(ty);
-        let record = self.components.entry(local).or_insert_with(|| vec![Default::default(); size]);
+        let record = self
+            .components
+            .entry(local)
+            .or_insert_with(|| vec![Default::default(); size]);
         for offset in offsets.unwrap_or_else(|| (0..size).collect()) {
-            record[offset] = (record[offset].0.max(setting), record[offset].1 || !self.may_be_dead);
+            record[offset] = (
+                record[offset].0.max(setting),
+                record[offset].1 || !self.may_be_dead,
+            );
         }
     }
 }

@@ -18,11 +18,16 @@ impl<'a> Checker<'a> {
         element: Type,
         declarator: &'a Declarator<'a>,
     ) -> Checked<(Type, Option<Id<Expr>>)> {
-        if let ([None, inner @ ..], Some(initializer)) = (declarator.lengths, declarator.initializer) {
+        if let ([None, inner @ ..], Some(initializer)) =
+            (declarator.lengths, declarator.initializer)
+        {
             self.variable_name(element, declarator.name)?;
             let element = self.array_type(element, inner, declarator.name.span)?;
             let parts = self.flatten(initializer)?;
-            let found: usize = parts.iter().map(|&part| self.module().components(self.type_of(part))).sum();
+            let found: usize = parts
+                .iter()
+                .map(|&part| self.module().components(self.type_of(part)))
+                .sum();
             let length = found.div_ceil(self.module().components(element).max(1));
             let ty = self.array_of(element, length as i64, initializer.span)?;
             let is_list = matches!(initializer.kind, Syntax::List(_) | Syntax::BareStates(_));
@@ -36,8 +41,14 @@ impl<'a> Checker<'a> {
         Ok((ty, self.initializer(ty, declarator)?))
     }
 
-    fn initializer(&mut self, ty: Type, declarator: &'a Declarator<'a>) -> Checked<Option<Id<Expr>>> {
-        let Some(initializer) = declarator.initializer else { return Ok(None) };
+    fn initializer(
+        &mut self,
+        ty: Type,
+        declarator: &'a Declarator<'a>,
+    ) -> Checked<Option<Id<Expr>>> {
+        let Some(initializer) = declarator.initializer else {
+            return Ok(None);
+        };
         match initializer.kind {
             // Only a sampler's states mean anything to Direct3D 9.
             _ if is_bare_states(initializer)
@@ -49,13 +60,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn initial_value(&mut self, ty: Type, initializer: &'a tree::Expr<'a>) -> Checked<Id<Expr>> {
+    pub(super) fn initial_value(
+        &mut self,
+        ty: Type,
+        initializer: &'a tree::Expr<'a>,
+    ) -> Checked<Id<Expr>> {
         let parts = self.flatten(initializer)?;
         match (initializer.kind, &parts[..]) {
             (Syntax::List(_), &[only]) if self.dialect == Dialect::Cg => {
                 self.cast(only, ty, initializer.span)
             }
-            (Syntax::List(_) | Syntax::BareStates(_), _) => self.construct(ty, parts, initializer.span),
+            (Syntax::List(_) | Syntax::BareStates(_), _) => {
+                self.construct(ty, parts, initializer.span)
+            }
             _ => self.convert(parts[0], ty),
         }
     }
@@ -73,14 +90,20 @@ impl<'a> Checker<'a> {
         self.flatten_into(initializer, &mut parts).map(|()| parts)
     }
 
-    fn flatten_into(&mut self, initializer: &'a tree::Expr<'a>, parts: &mut Operands) -> Checked<()> {
+    fn flatten_into(
+        &mut self,
+        initializer: &'a tree::Expr<'a>,
+        parts: &mut Operands,
+    ) -> Checked<()> {
         let part = match initializer.kind {
             Syntax::List([]) if self.dialect == Dialect::Hlsl => {
                 return self.error(initializer.span, "a list needs at least one value");
             }
             Syntax::List(items) => {
                 return self.nested(initializer.span, |checker| {
-                    items.iter().try_for_each(|item| checker.flatten_into(item, parts))
+                    items
+                        .iter()
+                        .try_for_each(|item| checker.flatten_into(item, parts))
                 });
             }
             Syntax::BareStates(lines) => self.sampler_state(lines, initializer.span)?,
@@ -91,10 +114,20 @@ impl<'a> Checker<'a> {
     }
 
     /// With `in_loop`, these are a `for` loop's variables, which may repeat a name of the block around the loop.
-    pub(super) fn local_variables(&mut self, declaration: &'a Declaration<'a>, in_loop: bool) -> Checked<()> {
+    pub(super) fn local_variables(
+        &mut self,
+        declaration: &'a Declaration<'a>,
+        in_loop: bool,
+    ) -> Checked<()> {
         let specifier = declaration.specifier;
-        let declares = if in_loop { Declares::LoopVariable } else { Declares::Local };
-        let resolved = self.check_modifiers(specifier, declares).and_then(|()| self.specifier(specifier));
+        let declares = if in_loop {
+            Declares::LoopVariable
+        } else {
+            Declares::Local
+        };
+        let resolved = self
+            .check_modifiers(specifier, declares)
+            .and_then(|()| self.specifier(specifier));
         if declaration.declarators.is_empty() {
             return resolved.and_then(|_| self.bare_definition(specifier));
         }
@@ -122,7 +155,10 @@ impl<'a> Checker<'a> {
         match declarator.suffixes.first() {
             Some(_) if self.dialect == Dialect::Cg => {}
             Some(Suffix::Colon(expr)) => {
-                return self.error(expr.span, "a local variable cannot have a semantic or a register");
+                return self.error(
+                    expr.span,
+                    "a local variable cannot have a semantic or a register",
+                );
             }
             Some(Suffix::Annotations(_)) => {
                 return self.error(name.span, "a local variable cannot have annotations");
@@ -146,21 +182,23 @@ impl<'a> Checker<'a> {
             return self.declare(name, Symbol::Global(global));
         }
         if is_static && !resolved.constant {
-            let report =
-                Report::error("a `static` variable's initial value cannot depend on local variables");
+            let report = Report::error(
+                "a `static` variable's initial value cannot depend on local variables",
+            );
             self.body.facts.faults.push(report.at(name.span));
         }
         self.spend_components(self.module().components(ty), name.span)?;
         let local = self.add_local(name.text, ty, name.span);
-        let first = self.redeclare(name, Symbol::Local(local)).filter(|_| !in_loop);
+        let first = self
+            .redeclare(name, Symbol::Local(local))
+            .filter(|_| !in_loop);
         if let Some(first) = first.or_else(|| self.rival(Space::Types, name.text)) {
             return self.fail(super::scope::redefinition(name, first));
         }
         if early {
             let first = self.module().expressions.len();
             value = self.initializer(ty, declarator)?;
-            let reads_itself =
-                |index| matches!(self.expr(Id::new(index)).kind, ExprKind::Local(read) if read == local);
+            let reads_itself = |index| matches!(self.expr(Id::new(index)).kind, ExprKind::Local(read) if read == local);
             self.body.function.locals[local].written |=
                 (first..self.module().expressions.len()).any(reads_itself);
         }
@@ -172,15 +210,20 @@ impl<'a> Checker<'a> {
         });
         self.body.values[local.index()] = known;
         self.body.function.locals[local].constant = resolved.constant;
-        self.body.function.body.push(Statement::Declare(local, value));
+        self.body
+            .function
+            .body
+            .push(Statement::Declare(local, value));
         Ok(())
     }
 
     pub(super) fn require_initializer(&mut self, declarator: &Declarator) -> Checked<()> {
         let name = declarator.name;
         if declarator.initializer.is_none() && self.dialect == Dialect::Hlsl {
-            return self
-                .error(name.span, format!("`{}` is `const`, so it needs an initial value", name.text));
+            return self.error(
+                name.span,
+                format!("`{}` is `const`, so it needs an initial value", name.text),
+            );
         }
         Ok(())
     }

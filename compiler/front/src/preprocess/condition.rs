@@ -12,9 +12,18 @@ use super::{Kind, Token};
 
 /// `tokens` have had their macros expanded; the names that are left count as 0.
 pub(super) fn evaluate(tokens: &[Token], directive: Span, macros: &Macros) -> Result<bool, Report> {
-    let mut parser = Parser { tokens, last: directive, macros, depth: 0 };
+    let mut parser = Parser {
+        tokens,
+        last: directive,
+        macros,
+        depth: 0,
+    };
     let value = parser.choice(true)?;
-    if parser.tokens.is_empty() { Ok(value != 0) } else { Err(parser.expected("an operator")) }
+    if parser.tokens.is_empty() {
+        Ok(value != 0)
+    } else {
+        Err(parser.expected("an operator"))
+    }
 }
 
 /// `live` is false in an operand that cannot affect the result, where dividing by zero is no fault.
@@ -42,11 +51,16 @@ impl<'a> Parser<'a> {
     fn binary(&mut self, above: u8, live: bool) -> Outcome {
         let mut left = self.nested(|parser| parser.operand(live))?;
         while let Some(operator) = self.accept(|token| precedence(token.kind) > above) {
-            let decided = matches!((operator.kind, left), (Kind::AmpAmp, 0) | (Kind::PipePipe, 1..));
+            let decided = matches!(
+                (operator.kind, left),
+                (Kind::AmpAmp, 0) | (Kind::PipePipe, 1..)
+            );
             let right = with_stack(|| self.binary(precedence(operator.kind), live && !decided))?;
             left = match apply(operator.kind, left, right) {
                 None if live => {
-                    return Err(Report::error("division by zero in a condition").at(operator.span()));
+                    return Err(
+                        Report::error("division by zero in a condition").at(operator.span())
+                    );
                 }
                 value => value.unwrap_or(0),
             };
@@ -57,10 +71,14 @@ impl<'a> Parser<'a> {
     fn operand(&mut self, live: bool) -> Outcome {
         use Kind::*;
         let starts_value = |token: &Token| {
-            matches!(token.kind, Integer | Character | Frozen | OpenParen | Plus | Minus | Bang | Tilde)
-                || token.is_name()
+            matches!(
+                token.kind,
+                Integer | Character | Frozen | OpenParen | Plus | Minus | Bang | Tilde
+            ) || token.is_name()
         };
-        let token = self.accept(starts_value).ok_or_else(|| self.expected("a whole number"))?;
+        let token = self
+            .accept(starts_value)
+            .ok_or_else(|| self.expected("a whole number"))?;
         Ok(match token.kind {
             Integer => integer(token.text),
             Character => character(token.text),
@@ -85,7 +103,9 @@ impl<'a> Parser<'a> {
 
     fn defined(&mut self) -> Outcome {
         let enclosed = self.accept(|token| token.kind == Kind::OpenParen).is_some();
-        let name = self.accept(Token::is_name).ok_or_else(|| self.expected("the name of a macro"))?;
+        let name = self
+            .accept(Token::is_name)
+            .ok_or_else(|| self.expected("the name of a macro"))?;
         if enclosed {
             self.expect(Kind::CloseParen, "`)`")?;
         }
@@ -94,7 +114,8 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if self.depth == MAX_CONDITION_DEPTH {
-            let message = format!("a condition is limited to {MAX_CONDITION_DEPTH} levels of nesting");
+            let message =
+                format!("a condition is limited to {MAX_CONDITION_DEPTH} levels of nesting");
             return Err(Report::error(message).at(self.last));
         }
         self.depth += 1;
@@ -104,22 +125,28 @@ impl<'a> Parser<'a> {
     }
 
     fn accept(&mut self, wanted: impl FnOnce(&Token<'a>) -> bool) -> Option<Token<'a>> {
-        let (token, rest) = self.tokens.split_first().filter(|(token, _)| wanted(token))?;
+        let (token, rest) = self
+            .tokens
+            .split_first()
+            .filter(|(token, _)| wanted(token))?;
         (self.tokens, self.last) = (rest, token.span());
         Some(*token)
     }
 
     fn expect(&mut self, kind: Kind, name: &str) -> Result<Token<'a>, Report> {
-        self.accept(|token| token.kind == kind).ok_or_else(|| self.expected(name))
+        self.accept(|token| token.kind == kind)
+            .ok_or_else(|| self.expected(name))
     }
 
     fn expected(&self, wanted: &str) -> Report {
         match self.tokens.first() {
-            Some(token) => {
-                Report::error(format!("expected {wanted} in the condition, found `{}`", token.text))
-                    .at(token.span())
-            }
-            None => Report::error(format!("expected {wanted}, but the condition ends here")).at(self.last),
+            Some(token) => Report::error(format!(
+                "expected {wanted} in the condition, found `{}`",
+                token.text
+            ))
+            .at(token.span()),
+            None => Report::error(format!("expected {wanted}, but the condition ends here"))
+                .at(self.last),
         }
     }
 }
@@ -171,7 +198,9 @@ fn integer(text: &str) -> u32 {
         _ => (10, text),
     };
     let digits = digits.chars().map_while(|digit| digit.to_digit(16));
-    digits.fold(0, |value: u32, digit| value.wrapping_mul(radix).wrapping_add(digit))
+    digits.fold(0, |value: u32, digit| {
+        value.wrapping_mul(radix).wrapping_add(digit)
+    })
 }
 
 fn character(text: &str) -> u32 {

@@ -10,8 +10,8 @@ use fxport_ir::source::Span;
 use super::{Kind, Preprocessor, Token, condition, too_many_tokens};
 
 const DIRECTIVES: [&str; 13] = [
-    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "line", "error",
-    "warning", "pragma",
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "line",
+    "error", "warning", "pragma",
 ];
 
 /// An `#if` that has not met its `#endif`.
@@ -49,13 +49,21 @@ impl<'a> Preprocessor<'a, '_> {
             "error" | "warning" => {
                 let rest = self.file.lexer.rest_of_line();
                 let message = format!("#{} {}", name.text, self.file.lexer.slice(rest));
-                let report = if name.text == "error" { Report::error } else { Report::warning };
+                let report = if name.text == "error" {
+                    Report::error
+                } else {
+                    Report::warning
+                };
                 self.report(report(message.trim_end().to_owned()).at(span));
             }
             "pragma" => return self.pragma(span),
             unknown => {
                 let report = Report::error(format!("`#{unknown}` is not a directive")).at(span);
-                self.slip(if unknown.len() < 32 { report.suggest(unknown, DIRECTIVES) } else { report });
+                self.slip(if unknown.len() < 32 {
+                    report.suggest(unknown, DIRECTIVES)
+                } else {
+                    report
+                });
                 self.file.lexer.rest_of_line();
             }
         }
@@ -102,12 +110,29 @@ impl<'a> Preprocessor<'a, '_> {
         self.pending.extend(tokens.drain(..).rev());
         loop {
             let protected = match tokens[..] {
-                [.., Token { text: "defined", .. }] => true,
-                [.., Token { text: "defined", .. }, last] => last.kind == Kind::OpenParen,
+                [
+                    ..,
+                    Token {
+                        text: "defined", ..
+                    },
+                ] => true,
+                [
+                    ..,
+                    Token {
+                        text: "defined", ..
+                    },
+                    last,
+                ] => last.kind == Kind::OpenParen,
                 _ => false,
             };
-            match if protected { self.next_raw() } else { self.next_expanded() } {
-                Token { kind: Kind::End, .. } => return tokens,
+            match if protected {
+                self.next_raw()
+            } else {
+                self.next_expanded()
+            } {
+                Token {
+                    kind: Kind::End, ..
+                } => return tokens,
                 token => tokens.push(token),
             }
         }
@@ -125,7 +150,12 @@ impl<'a> Preprocessor<'a, '_> {
                 self.macros.find(name.text).is_some() != negated
             })
         };
-        self.conditionals.push(Conditional { span, taken, had_else: false, guard });
+        self.conditionals.push(Conditional {
+            span,
+            taken,
+            had_else: false,
+            guard,
+        });
         if self.spend(1, span) && !taken {
             self.skip_branches();
         }
@@ -192,22 +222,32 @@ impl<'a> Preprocessor<'a, '_> {
                 _ => {}
             }
         }
-        self.sources.skip(Span::new(start, self.file.lexer.address()));
+        self.sources
+            .skip(Span::new(start, self.file.lexer.address()));
     }
 
     fn renumber(&mut self, span: Span) {
         let tokens = self.expanded_line();
         let (number, name) = match tokens[..] {
             [number] => (number.text, None),
-            [number, Token { kind: Kind::String, text, .. }] => (number.text, Some(&text[1..text.len() - 1])),
+            [
+                number,
+                Token {
+                    kind: Kind::String,
+                    text,
+                    ..
+                },
+            ] => (number.text, Some(&text[1..text.len() - 1])),
             _ => ("", None),
         };
         let name = name.map(|name| name.replace(r"\\", r"\").replace("\\\"", "\""));
         match number.parse() {
-            Ok(line) => self.sources.renumber(self.file.lexer.address(), line, name.as_deref()),
-            Err(_) => {
-                self.report(Report::error("`#line` takes a number, and then perhaps a file name").at(span))
-            }
+            Ok(line) => self
+                .sources
+                .renumber(self.file.lexer.address(), line, name.as_deref()),
+            Err(_) => self.report(
+                Report::error("`#line` takes a number, and then perhaps a file name").at(span),
+            ),
         }
     }
 
@@ -218,7 +258,10 @@ impl<'a> Preprocessor<'a, '_> {
             "once" => self.includes.mark_once(self.file.index),
             "def" => self.report(
                 Report::warning("`#pragma def` is ignored")
-                    .label(span.to(name.span()), "a converted shader has no constant registers to fill")
+                    .label(
+                        span.to(name.span()),
+                        "a converted shader has no constant registers to fill",
+                    )
                     .help("give the variable an initial value"),
             ),
             // Other pragmas steer fxc's messages and optimiser, or belong to other compilers.
@@ -229,16 +272,36 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn pack_matrix(&mut self, span: Span) -> Option<Token<'a>> {
-        if let [Token { kind: Kind::OpenParen, .. }, order, Token { kind: Kind::CloseParen, .. }] =
-            self.raw_line()[..]
+        if let [
+            Token {
+                kind: Kind::OpenParen,
+                ..
+            },
+            order,
+            Token {
+                kind: Kind::CloseParen,
+                ..
+            },
+        ] = self.raw_line()[..]
         {
-            let kinds = [("row_major", Kind::PackRowMajor), ("column_major", Kind::PackColumnMajor)];
+            let kinds = [
+                ("row_major", Kind::PackRowMajor),
+                ("column_major", Kind::PackColumnMajor),
+            ];
             if let Some((_, kind)) = kinds.into_iter().find(|(name, _)| *name == order.text) {
-                return Some(Token { kind, starts_line: true, ..order });
+                return Some(Token {
+                    kind,
+                    starts_line: true,
+                    ..order
+                });
             }
         }
         let help = "write `#pragma pack_matrix(row_major)` or `#pragma pack_matrix(column_major)`";
-        self.report(Report::warning("this `#pragma pack_matrix` is ignored").at(span).help(help));
+        self.report(
+            Report::warning("this `#pragma pack_matrix` is ignored")
+                .at(span)
+                .help(help),
+        );
         None
     }
 }

@@ -38,7 +38,10 @@ impl<'a> Preprocessor<'a, '_> {
             && let Some(id) = self.macros.find(token.text)
         {
             if self.is_blocked(id, token) {
-                return Token { kind: Kind::Frozen, ..token };
+                return Token {
+                    kind: Kind::Frozen,
+                    ..token
+                };
             }
             if let Some(unexpanded) = self.expand(id, token) {
                 return unexpanded;
@@ -61,11 +64,16 @@ impl<'a> Preprocessor<'a, '_> {
                 self.substitute(id, name.span(), &[]);
                 return None;
             }
-            Form::Function { parameters, variadic } => return self.call(id, name, parameters, variadic),
+            Form::Function {
+                parameters,
+                variadic,
+            } => return self.call(id, name, parameters, variadic),
             Form::Predefined(text) => text.to_owned(),
             Form::Line | Form::File => {
-                let place =
-                    self.sources.place(Span::new(self.file.lexer.address(), self.file.lexer.address()))?;
+                let place = self.sources.place(Span::new(
+                    self.file.lexer.address(),
+                    self.file.lexer.address(),
+                ))?;
                 match definition.form {
                     Form::Line => place.line(place.range.start).to_string(),
                     _ => format!("\"{}\"", escaped(&place.path().to_string_lossy())),
@@ -78,7 +86,13 @@ impl<'a> Preprocessor<'a, '_> {
         None
     }
 
-    fn call(&mut self, id: MacroId, name: Token<'a>, parameters: usize, variadic: bool) -> Option<Token<'a>> {
+    fn call(
+        &mut self,
+        id: MacroId,
+        name: Token<'a>,
+        parameters: usize,
+        variadic: bool,
+    ) -> Option<Token<'a>> {
         let next = self.next_raw();
         // Unlike C and Cg, fxc looks for the parenthesis only on the name's own line.
         if next.kind != Kind::OpenParen || (next.starts_line && !self.is_cg) {
@@ -101,7 +115,10 @@ impl<'a> Preprocessor<'a, '_> {
             }
             Err(report) => {
                 self.slip(report.label(self.macros[id].name, "the macro is defined here"));
-                Some(Token { kind: Kind::Frozen, ..name })
+                Some(Token {
+                    kind: Kind::Frozen,
+                    ..name
+                })
             }
         };
         self.arguments.truncate(first);
@@ -123,13 +140,16 @@ impl<'a> Preprocessor<'a, '_> {
                 Kind::End => {
                     self.pending.push(token);
                     return Err(
-                        Report::error(format!("the call of `{}` has no `)`", name.text)).at(name.span())
+                        Report::error(format!("the call of `{}` has no `)`", name.text))
+                            .at(name.span()),
                     );
                 }
                 Kind::CloseParen if depth == 0 => break name.span().to(token.span()),
                 Kind::Comma if depth == 0 => commas.push(self.arguments.len()),
                 Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => depth += 1,
-                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => depth = depth.saturating_sub(1),
+                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => {
+                    depth = depth.saturating_sub(1)
+                }
                 _ => {}
             }
             self.push_argument(token, commas.last().map_or(first, |comma| comma + 1));
@@ -140,11 +160,17 @@ impl<'a> Preprocessor<'a, '_> {
             commas.truncate(parameters - 1);
         } else if commas.len() >= parameters {
             // fxc would refuse this call, so follow C: a comma that a macro produced separates nothing.
-            commas.retain(|comma| !self.sources.is_expanded_since(self.arguments[*comma].start, mark));
+            commas.retain(|comma| {
+                !self
+                    .sources
+                    .is_expanded_since(self.arguments[*comma].start, mark)
+            });
         }
         let starts = std::iter::once(first).chain(commas.iter().map(|comma| comma + 1));
-        let mut arguments: Arguments =
-            starts.zip(commas.iter().chain([&end])).map(|(start, &end)| start..end).collect();
+        let mut arguments: Arguments = starts
+            .zip(commas.iter().chain([&end]))
+            .map(|(start, &end)| start..end)
+            .collect();
         if variadic && arguments.len() + 1 == parameters {
             arguments.push(end..end);
         }
@@ -152,13 +178,26 @@ impl<'a> Preprocessor<'a, '_> {
             return Ok((call, arguments));
         }
         let (given, plural) = (arguments.len(), if parameters == 1 { "" } else { "s" });
-        let message = format!("the macro `{}` takes {parameters} argument{plural}, not {given}", name.text);
+        let message = format!(
+            "the macro `{}` takes {parameters} argument{plural}, not {given}",
+            name.text
+        );
         Err(Report::error(message).at(call))
     }
 
     /// fxc also carries out a `##` that stands inside an argument. `first` is where this argument starts.
     fn push_argument(&mut self, token: Token<'a>, first: usize) {
-        let Some(&[.., left, Token { kind: Kind::HashHash, .. }]) = self.arguments.get(first..) else {
+        let Some(
+            &[
+                ..,
+                left,
+                Token {
+                    kind: Kind::HashHash,
+                    ..
+                },
+            ],
+        ) = self.arguments.get(first..)
+        else {
             return self.arguments.push(token);
         };
         let floor = self.pending.len();
@@ -171,25 +210,42 @@ impl<'a> Preprocessor<'a, '_> {
     fn substitute(&mut self, id: MacroId, call: Span, arguments: &[Range<usize>]) {
         let definition @ Macro { name, body, .. } = self.macros[id];
         let spelling = definition.spelling();
-        let expansion = Expansion { name, spelling, call };
-        let Some(base) = self.add_expansion(expansion, (spelling.end - spelling.start) as usize) else {
+        let expansion = Expansion {
+            name,
+            spelling,
+            call,
+        };
+        let Some(base) = self.add_expansion(expansion, (spelling.end - spelling.start) as usize)
+        else {
             return;
         };
         let floor = self.pending.len();
         // This is the start of the left operand, should the next piece be joined with `##`.
         let mut operand = floor;
         for piece in body {
-            let (joint, here) = (self.pending.len(), Expansion { spelling: piece.token.span(), ..expansion });
-            let argument = piece.parameter.map(|index| arguments[usize::from(index)].clone());
+            let (joint, here) = (
+                self.pending.len(),
+                Expansion {
+                    spelling: piece.token.span(),
+                    ..expansion
+                },
+            );
+            let argument = piece
+                .parameter
+                .map(|index| arguments[usize::from(index)].clone());
             let copied = &self.arguments[argument.clone().unwrap_or_default()];
-            if !self.spend(copied.iter().chain([&piece.token]).map(Token::weight).sum(), call) {
+            if !self.spend(
+                copied.iter().chain([&piece.token]).map(Token::weight).sum(),
+                call,
+            ) {
                 return;
             }
             match argument {
                 Some(range) => self.pending.extend_from_slice(&self.arguments[range]),
-                None => self
-                    .pending
-                    .push(Token { start: base + (piece.token.start - spelling.start), ..piece.token }),
+                None => self.pending.push(Token {
+                    start: base + (piece.token.start - spelling.start),
+                    ..piece.token
+                }),
             }
             if let Some(quote) = piece.quote {
                 self.stringize(joint, quote, here);
@@ -213,7 +269,13 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Replaces the tokens from `first` on with their text in quotes.
     fn stringize(&mut self, first: usize, quote: char, origin: Expansion) {
-        if !self.spend(self.pending[first..].iter().map(|token| token.text.len()).sum(), origin.call) {
+        if !self.spend(
+            self.pending[first..]
+                .iter()
+                .map(|token| token.text.len())
+                .sum(),
+            origin.call,
+        ) {
             return;
         }
         let mut text = String::from(quote);
@@ -237,7 +299,11 @@ impl<'a> Preprocessor<'a, '_> {
         let end = joint + 1 + self.pending.get(joint + 1).filter(glued).map_or(0, |_| 1);
         let rest: SmallVec<[Token; 4]> = self.pending.drain(end..).collect();
         let follows_space = self.pending[joint - 1].follows_space;
-        let text: String = self.pending.drain(joint - 1..).map(|token| token.text).collect();
+        let text: String = self
+            .pending
+            .drain(joint - 1..)
+            .map(|token| token.text)
+            .collect();
         self.push_text(&text, follows_space, origin);
         self.pending.extend(rest);
     }
@@ -248,9 +314,15 @@ impl<'a> Preprocessor<'a, '_> {
             && let Some(base) = self.add_expansion(origin, text.len())
         {
             let mut lexer = Lexer::new(self.arena.alloc_str(text), base);
-            for token in std::iter::repeat_with(|| lexer.next()).take_while(|token| token.kind != Kind::End) {
+            for token in
+                std::iter::repeat_with(|| lexer.next()).take_while(|token| token.kind != Kind::End)
+            {
                 let follows_space = std::mem::take(&mut follows_space) || token.follows_space;
-                self.pending.push(Token { starts_line: false, follows_space, ..token });
+                self.pending.push(Token {
+                    starts_line: false,
+                    follows_space,
+                    ..token
+                });
             }
         }
     }
@@ -258,7 +330,9 @@ impl<'a> Preprocessor<'a, '_> {
     fn add_expansion(&mut self, expansion: Expansion, length: usize) -> Option<u32> {
         let base = self.sources.add_expansion(expansion, length);
         if base.is_none() {
-            self.stop(Report::error("macro expansion is limited to 4 GiB of text").at(expansion.call));
+            self.stop(
+                Report::error("macro expansion is limited to 4 GiB of text").at(expansion.call),
+            );
         }
         base.filter(|_| self.spend(1, expansion.call))
     }

@@ -21,7 +21,11 @@ const LANGUAGES: [Language; 3] = [
     Language {
         what: "a Unity shader (ShaderLab)",
         help: "its program needs Unity's headers; HLSL that needs none can go into a file of its own, for `--entry` and `--profile`",
-        marks: &[&["Shader", "\"*", "{"], &["SubShader", "{"], &["include", "\"UnityCG.cginc\""]],
+        marks: &[
+            &["Shader", "\"*", "{"],
+            &["SubShader", "{"],
+            &["include", "\"UnityCG.cginc\""],
+        ],
     },
     Language {
         what: "a ReShade effect",
@@ -69,20 +73,38 @@ pub(crate) fn other_language(
         recent.rotate_left(1);
         recent[LONGEST_MARK - 1] = lexer.next();
         match recent {
-            [.., Token { kind: Kind::End, .. }] => break,
+            [
+                ..,
+                Token {
+                    kind: Kind::End, ..
+                },
+            ] => break,
             // An effect that compiles shaders is HLSL, even if it serves other hosts too or has GLSL pasted in.
-            [.., Token { text: "=", .. }, Token { text: "compile", .. }] => return None,
+            [
+                ..,
+                Token { text: "=", .. },
+                Token {
+                    text: "compile", ..
+                },
+            ] => return None,
             // A function with a semantic is HLSL too, unless a mark of Unity or ReShade came first.
-            [.., Token { text: ")", .. }, Token { text: ":", .. }, name, Token { text: "{", .. }]
-                if found.is_none() && ["COLOR", "COLOR0", "POSITION"].contains(&name.text) =>
-            {
+            [
+                ..,
+                Token { text: ")", .. },
+                Token { text: ":", .. },
+                name,
+                Token { text: "{", .. },
+            ] if found.is_none() && ["COLOR", "COLOR0", "POSITION"].contains(&name.text) => {
                 return None;
             }
             _ => found = found.or_else(|| mark_ending(&recent)),
         }
     }
     let (language, span) = found?;
-    let report = Report::error(format!("this is {}, not a Direct3D 9 effect", language.what));
+    let report = Report::error(format!(
+        "this is {}, not a Direct3D 9 effect",
+        language.what
+    ));
     Some(report.at(span).help(language.help))
 }
 
@@ -94,7 +116,10 @@ fn mark_ending(recent: &[Token]) -> Option<(&'static Language, Span)> {
     LANGUAGES.iter().find_map(|language| {
         language.marks.iter().find_map(|&mark| {
             let run = &recent[recent.len() - mark.len()..];
-            run.iter().zip(mark).all(matches).then(|| (language, run[0].span().to(run[run.len() - 1].span())))
+            run.iter()
+                .zip(mark)
+                .all(matches)
+                .then(|| (language, run[0].span().to(run[run.len() - 1].span())))
         })
     })
 }

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::limits::{
-    MAX_DIAGNOSTICS, MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_BYTES,
+    MAX_DIAGNOSTICS, MAX_FILE_BYTES, MAX_FILE_NAME_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES,
+    MAX_SOURCE_BYTES,
 };
 use fxport_ir::source::{Finder, Found, Reader, SourceFile, Span, candidates};
 use rustc_hash::FxHashMap;
@@ -30,7 +31,12 @@ pub(super) struct OpenFile<'a> {
 
 impl OpenFile<'_> {
     pub fn none() -> Self {
-        Self { lexer: Lexer::new("", 0), index: 0, first_token: 0, outer_conditionals: 0 }
+        Self {
+            lexer: Lexer::new("", 0),
+            index: 0,
+            first_token: 0,
+            outer_conditionals: 0,
+        }
     }
 }
 
@@ -73,13 +79,25 @@ impl<'a> Preprocessor<'a, '_> {
     /// Opens the effect, and above it the caller's macros as a file of `#define` lines.
     pub(super) fn open_effect(&mut self, path: &Path, content: &[u8]) {
         self.includes.finder = Finder::new(path);
-        let real = self.options.search.files.as_disk().and_then(|_| path.canonicalize().ok());
-        let effect = self.remember(SourceFile::decode(path.into(), content, self.options.encoding), real);
+        let real = self
+            .options
+            .search
+            .files
+            .as_disk()
+            .and_then(|_| path.canonicalize().ok());
+        let effect = self.remember(
+            SourceFile::decode(path.into(), content, self.options.encoding),
+            real,
+        );
         self.file = self.start_file(effect, Span::NONE);
         if !self.options.defines.is_empty() {
             let mut text = String::new();
             for (name, value) in &self.options.defines {
-                let _ = writeln!(text, "#define {} ", format!("{name} {value}").replace('\n', " "));
+                let _ = writeln!(
+                    text,
+                    "#define {} ",
+                    format!("{name} {value}").replace('\n', " ")
+                );
             }
             let defines = self.remember(SourceFile::new("<command line>".into(), text), None);
             self.enter(defines, Span::NONE);
@@ -87,35 +105,55 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     pub(super) fn include(&mut self, directive: Span) {
-        let Some((name, span)) = self.included_name(directive) else { return };
+        let Some((name, span)) = self.included_name(directive) else {
+            return;
+        };
         self.includes.count += 1;
         if self.includes.count > MAX_INCLUDES {
-            return self
-                .stop(Report::error(format!("an effect is limited to {MAX_INCLUDES} includes")).at(span));
+            return self.stop(
+                Report::error(format!("an effect is limited to {MAX_INCLUDES} includes")).at(span),
+            );
         }
         if name.len() > MAX_FILE_NAME_BYTES {
             return self.stop(
-                Report::error(format!("a file's name is limited to {MAX_FILE_NAME_BYTES} bytes")).at(span),
+                Report::error(format!(
+                    "a file's name is limited to {MAX_FILE_NAME_BYTES} bytes"
+                ))
+                .at(span),
             );
         }
         if self.includers.len() >= MAX_INCLUDE_DEPTH {
             return self.stop(
-                Report::error(format!("includes are limited to a depth of {MAX_INCLUDE_DEPTH}"))
-                    .at(span)
-                    .help("a file that includes itself needs an include guard or `#pragma once`"),
+                Report::error(format!(
+                    "includes are limited to a depth of {MAX_INCLUDE_DEPTH}"
+                ))
+                .at(span)
+                .help("a file that includes itself needs an include guard or `#pragma once`"),
             );
         }
         let open = std::iter::once(&self.file).chain(self.includers.iter().rev());
-        let open: Vec<_> = open.map(|file| self.includes.files[file.index].source.clone()).collect();
-        let (search, neighbours) = (&self.options.search, open.iter().map(|source| source.path.as_path()));
+        let open: Vec<_> = open
+            .map(|file| self.includes.files[file.index].source.clone())
+            .collect();
+        let (search, neighbours) = (
+            &self.options.search,
+            open.iter().map(|source| source.path.as_path()),
+        );
         let mut finder = std::mem::take(&mut self.includes.finder);
-        let found = finder.find(search, name, neighbours.clone(), |reader, path| self.load(reader, path));
+        let found = finder.find(search, name, neighbours.clone(), |reader, path| {
+            self.load(reader, path)
+        });
         self.includes.finder = finder;
         match found {
             Ok(index) => {
                 let file = &self.includes.files[index];
                 let once = self.includes.files[file.original].once;
-                if !once && file.guard.and_then(|guard| self.macros.find(guard)).is_none() {
+                if !once
+                    && file
+                        .guard
+                        .and_then(|guard| self.macros.find(guard))
+                        .is_none()
+                {
                     self.enter(index, span);
                 }
             }
@@ -131,14 +169,24 @@ impl<'a> Preprocessor<'a, '_> {
     /// Ends the current file, and says whether there is another to go on with.
     pub(super) fn close_file(&mut self) -> bool {
         if let Some(span) = self.file.lexer.unclosed_comment.take() {
-            self.slip(Report::error("this comment is never closed").at(span).help("end it with `*/`"));
+            self.slip(
+                Report::error("this comment is never closed")
+                    .at(span)
+                    .help("end it with `*/`"),
+            );
         }
-        for conditional in
-            self.conditionals.split_off(self.file.outer_conditionals).iter().take(MAX_DIAGNOSTICS)
+        for conditional in self
+            .conditionals
+            .split_off(self.file.outer_conditionals)
+            .iter()
+            .take(MAX_DIAGNOSTICS)
         {
             self.slip(Report::error("this conditional has no `#endif`").at(conditional.span));
         }
-        self.includers.pop().map(|includer| self.file = includer).is_some()
+        self.includers
+            .pop()
+            .map(|includer| self.file = includer)
+            .is_some()
     }
 
     fn included_name(&mut self, directive: Span) -> Option<(&'a str, Span)> {
@@ -150,7 +198,9 @@ impl<'a> Preprocessor<'a, '_> {
             None => match self.expanded_line()[..] {
                 [token] if token.kind == Kind::String => token,
                 _ => {
-                    self.report(Report::error("`#include` needs a file name in quotes").at(directive));
+                    self.report(
+                        Report::error("`#include` needs a file name in quotes").at(directive),
+                    );
                     return None;
                 }
             },
@@ -163,16 +213,25 @@ impl<'a> Preprocessor<'a, '_> {
             return known.ok_or(ErrorKind::NotFound.into());
         }
         let found = reader.read(&self.options.search, path, MAX_FILE_BYTES);
-        let Found { path: found, real, bytes } = found.inspect_err(|error| {
+        let Found {
+            path: found,
+            real,
+            bytes,
+        } = found.inspect_err(|error| {
             if error.kind() == ErrorKind::NotFound {
                 self.includes.tried.insert(path.into(), None);
             }
         })?;
         self.count_bytes(bytes.len(), Span::NONE);
         let source = SourceFile::decode(found, &bytes, self.options.encoding);
-        let known = self.includes.by_plain_path.get(&plain_path(&source.path)).copied();
-        let index =
-            known.filter(|&index| self.includes.files[index].text == source.text).unwrap_or_else(|| {
+        let known = self
+            .includes
+            .by_plain_path
+            .get(&plain_path(&source.path))
+            .copied();
+        let index = known
+            .filter(|&index| self.includes.files[index].text == source.text)
+            .unwrap_or_else(|| {
                 self.sources.dependencies.push(source.path.clone());
                 self.remember(source, real)
             });
@@ -181,12 +240,24 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn remember(&mut self, source: SourceFile, real: Option<PathBuf>) -> usize {
-        let Includes { files, by_plain_path, by_real_path, lossy, .. } = &mut self.includes;
+        let Includes {
+            files,
+            by_plain_path,
+            by_real_path,
+            lossy,
+            ..
+        } = &mut self.includes;
         let (index, text) = (files.len(), self.arena.alloc_str(&source.text));
         *lossy |= source.lossy;
         by_plain_path.insert(plain_path(&source.path), index);
         let original = real.map_or(index, |real| *by_real_path.entry(real).or_insert(index));
-        files.push(KnownFile { source: Arc::new(source), text, original, guard: None, once: false });
+        files.push(KnownFile {
+            source: Arc::new(source),
+            text,
+            original,
+            guard: None,
+            once: false,
+        });
         index
     }
 
@@ -196,23 +267,42 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn start_file(&mut self, index: usize, included_at: Span) -> OpenFile<'a> {
-        let KnownFile { ref source, text, .. } = self.includes.files[index];
+        let KnownFile {
+            ref source, text, ..
+        } = self.includes.files[index];
         let cut_short = source.cut_short;
         let base = self.sources.add_file(source.clone(), included_at);
-        self.count_bytes(if base.is_some() { text.len() } else { usize::MAX }, included_at);
-        let Some(base) = base else { return OpenFile::none() };
+        self.count_bytes(
+            if base.is_some() {
+                text.len()
+            } else {
+                usize::MAX
+            },
+            included_at,
+        );
+        let Some(base) = base else {
+            return OpenFile::none();
+        };
         if cut_short {
             self.report(text_after_nul(text, base));
         }
         let lexer = Lexer::new(text, base);
         let first_token = lexer.clone().next().start;
-        OpenFile { lexer, index, first_token, outer_conditionals: self.conditionals.len() }
+        OpenFile {
+            lexer,
+            index,
+            first_token,
+            outer_conditionals: self.conditionals.len(),
+        }
     }
 
     fn count_bytes(&mut self, bytes: usize, span: Span) {
         self.includes.bytes = self.includes.bytes.saturating_add(bytes);
         if self.includes.bytes > MAX_SOURCE_BYTES {
-            let message = format!("an effect and its includes are limited to {} MiB", MAX_SOURCE_BYTES >> 20);
+            let message = format!(
+                "an effect and its includes are limited to {} MiB",
+                MAX_SOURCE_BYTES >> 20
+            );
             self.stop(Report::error(message).at(span));
         }
     }
@@ -235,7 +325,10 @@ fn unreadable(name: &str, span: Span, candidates: &[PathBuf], error: &io::Error)
     if error.kind() != ErrorKind::NotFound {
         return Report::error(format!("cannot include `{name}`: {error}")).at(span);
     }
-    let tried: Vec<_> = candidates.iter().map(|path| path.to_string_lossy()).collect();
+    let tried: Vec<_> = candidates
+        .iter()
+        .map(|path| path.to_string_lossy())
+        .collect();
     Report::error(format!("cannot find the include `{name}`"))
         .at(span)
         .label(Span::NONE, format!("looked for {}", tried.join(", ")))

@@ -58,7 +58,9 @@ impl<'a> Lexer<'a> {
         let mut span = self.next_in_line().span();
         loop {
             match self.next_in_line() {
-                Token { kind: Kind::End, .. } => return span,
+                Token {
+                    kind: Kind::End, ..
+                } => return span,
                 token => span = span.to(token.span()),
             }
         }
@@ -73,7 +75,8 @@ impl<'a> Lexer<'a> {
             b'<' => b'>',
             _ => return None,
         };
-        let length = memchr::memchr2(close, b'\n', &rest[1..]).filter(|&end| rest[end + 1] == close)? + 2;
+        let length =
+            memchr::memchr2(close, b'\n', &rest[1..]).filter(|&end| rest[end + 1] == close)? + 2;
         Some(self.take(Kind::String, length, true))
     }
 
@@ -103,9 +106,13 @@ impl<'a> Lexer<'a> {
     }
 
     fn is_first_in_line(&self, blank_until: usize) -> bool {
-        let before =
-            self.text[..self.position].trim_end_matches([' ', '\t', '\r', '\x0B', '\x0C']).as_bytes();
-        before.len() == blank_until || before.strip_suffix(b"\n").is_some_and(|line| !is_continued(line))
+        let before = self.text[..self.position]
+            .trim_end_matches([' ', '\t', '\r', '\x0B', '\x0C'])
+            .as_bytes();
+        before.len() == blank_until
+            || before
+                .strip_suffix(b"\n")
+                .is_some_and(|line| !is_continued(line))
     }
 
     #[inline]
@@ -129,9 +136,18 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn take(&mut self, kind: Kind, length: usize, follows_space: bool) -> Token<'a> {
-        let (start, text) = (self.address(), &self.text[self.position..self.position + length]);
+        let (start, text) = (
+            self.address(),
+            &self.text[self.position..self.position + length],
+        );
         self.position += length;
-        Token { kind, starts_line: std::mem::take(&mut self.at_line_start), follows_space, start, text }
+        Token {
+            kind,
+            starts_line: std::mem::take(&mut self.at_line_start),
+            follows_space,
+            start,
+            text,
+        }
     }
 
     #[inline]
@@ -182,8 +198,10 @@ impl<'a> Lexer<'a> {
         {
             let ending_at = |end: u32, length: usize| Span::new(end - length as u32, end);
             let backslash = ending_at(self.base + comment.len() as u32, 1);
-            self.swallowed_lines
-                .push([backslash, ending_at(self.address() + 1 + next.len() as u32, code.len())]);
+            self.swallowed_lines.push([
+                backslash,
+                ending_at(self.address() + 1 + next.len() as u32, code.len()),
+            ]);
         }
     }
 
@@ -205,7 +223,10 @@ fn is_continued(line: &[u8]) -> bool {
 /// A string that is not closed runs to the end of its line.
 fn string_length(text: &[u8]) -> (Kind, usize) {
     let mut length = 1;
-    while let Some(distance) = text.get(length..).and_then(|rest| memchr3(b'"', b'\\', b'\n', rest)) {
+    while let Some(distance) = text
+        .get(length..)
+        .and_then(|rest| memchr3(b'"', b'\\', b'\n', rest))
+    {
         length += distance;
         match text[length..] {
             [b'"', ..] => return (Kind::String, length + 1),

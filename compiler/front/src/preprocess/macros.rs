@@ -70,10 +70,23 @@ pub(super) struct Macros<'a> {
 
 impl<'a> Macros<'a> {
     pub fn new() -> Self {
-        let mut macros =
-            Self { list: Vec::new(), by_name: FxHashMap::default(), lengths: [0; 64], generation: 0 };
+        let mut macros = Self {
+            list: Vec::new(),
+            by_name: FxHashMap::default(),
+            lengths: [0; 64],
+            generation: 0,
+        };
         for (name, form) in PREDEFINED {
-            macros.define(name, Macro { name: Span::NONE, form, body: &[], active: false, recursion: None });
+            macros.define(
+                name,
+                Macro {
+                    name: Span::NONE,
+                    form,
+                    body: &[],
+                    active: false,
+                    recursion: None,
+                },
+            );
         }
         macros
     }
@@ -81,7 +94,11 @@ impl<'a> Macros<'a> {
     #[inline]
     pub fn find(&self, name: &str) -> Option<MacroId> {
         let (row, bit) = Self::filter_position(name);
-        if self.lengths[row] & bit == 0 { None } else { self.by_name.get(name).copied() }
+        if self.lengths[row] & bit == 0 {
+            None
+        } else {
+            self.by_name.get(name).copied()
+        }
     }
 
     pub fn undefine(&mut self, name: &str) {
@@ -95,12 +112,19 @@ impl<'a> Macros<'a> {
         self.lengths[row] |= bit;
         self.generation += 1;
         self.list.push(definition);
-        self.by_name.insert(name, MacroId(self.list.len() - 1)).map(|id| self[id])
+        self.by_name
+            .insert(name, MacroId(self.list.len() - 1))
+            .map(|id| self[id])
     }
 
     #[inline]
     fn filter_position(name: &str) -> (usize, u64) {
-        (name.bytes().next().map_or(0, |first| usize::from(first % 64)), 1 << (name.len() % 64))
+        (
+            name.bytes()
+                .next()
+                .map_or(0, |first| usize::from(first % 64)),
+            1 << (name.len() % 64),
+        )
     }
 }
 
@@ -130,7 +154,8 @@ impl Macro<'_> {
     fn means_the_same(&self, other: &Macro) -> bool {
         let meaning = |piece: &Piece<'_>| (piece.parameter, piece.quote, piece.pasted);
         let same = |(one, other): (&Piece, &Piece)| {
-            meaning(one) == meaning(other) && (one.parameter.is_some() || one.token.text == other.token.text)
+            meaning(one) == meaning(other)
+                && (one.parameter.is_some() || one.token.text == other.token.text)
         };
         (self.form, self.body.len()) == (other.form, other.body.len())
             && self.body.iter().zip(other.body).all(same)
@@ -139,25 +164,56 @@ impl Macro<'_> {
 
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn define(&mut self, directive: Span) {
-        let Some(name) = self.macro_name(directive) else { return };
+        let Some(name) = self.macro_name(directive) else {
+            return;
+        };
         let line = self.raw_line();
         if !self.spend(line.len() + 2, name.span()) {
             return;
         }
         let (form, body) = match &line[..] {
-            [Token { kind: Kind::OpenParen, follows_space: false, .. }, rest @ ..] => {
-                let Some((names, variadic, body)) = self.parameters(name, rest) else { return };
+            [
+                Token {
+                    kind: Kind::OpenParen,
+                    follows_space: false,
+                    ..
+                },
+                rest @ ..,
+            ] => {
+                let Some((names, variadic, body)) = self.parameters(name, rest) else {
+                    return;
+                };
                 let body = self.arena.alloc_slice_copy(&function_body(&names, body));
-                (Form::Function { parameters: names.len(), variadic }, body)
+                (
+                    Form::Function {
+                        parameters: names.len(),
+                        variadic,
+                    },
+                    body,
+                )
             }
             // Without parameters, fxc leaves `#` and `##` as they are.
-            body => (Form::Object, self.arena.alloc_slice_fill_iter(body.iter().map(|&token| plain(token)))),
+            body => (
+                Form::Object,
+                self.arena
+                    .alloc_slice_fill_iter(body.iter().map(|&token| plain(token))),
+            ),
         };
-        let definition = Macro { name: name.span(), form, body, active: false, recursion: None };
+        let definition = Macro {
+            name: name.span(),
+            form,
+            body,
+            active: false,
+            recursion: None,
+        };
         if let Some(earlier) = self.macros.define(name.text, definition)
             && !earlier.means_the_same(&definition)
         {
-            let origin = if earlier.name == Span::NONE { "fxc predefines it" } else { "it was defined here" };
+            let origin = if earlier.name == Span::NONE {
+                "fxc predefines it"
+            } else {
+                "it was defined here"
+            };
             self.report(
                 Report::warning(format!("the macro `{}` is redefined", name.text))
                     .label(name.span(), "this definition holds from here on")
@@ -172,10 +228,15 @@ impl<'a> Preprocessor<'a, '_> {
         name: Token,
         tokens: &'t [Token<'a>],
     ) -> Option<(Vec<&'a str>, bool, &'t [Token<'a>])> {
-        let close = tokens.iter().position(|token| token.kind == Kind::CloseParen);
+        let close = tokens
+            .iter()
+            .position(|token| token.kind == Kind::CloseParen);
         let (list, mut names, mut variadic) = (&tokens[..close.unwrap_or(0)], Vec::new(), false);
         let mut valid = close.is_some();
-        for parameter in list.split(|token| token.kind == Kind::Comma).filter(|_| !list.is_empty()) {
+        for parameter in list
+            .split(|token| token.kind == Kind::Comma)
+            .filter(|_| !list.is_empty())
+        {
             if names.len() == MAX_MACRO_PARAMETERS {
                 let message = format!("a macro is limited to {MAX_MACRO_PARAMETERS} parameters");
                 self.report(Report::error(message).at(name.span()));
@@ -200,9 +261,12 @@ impl<'a> Preprocessor<'a, '_> {
         }
         if !valid {
             self.report(
-                Report::error(format!("the parameters of `{}` must be names between commas", name.text))
-                    .at(name.span())
-                    .help("if the parenthesis starts the macro's text, put a space before it"),
+                Report::error(format!(
+                    "the parameters of `{}` must be names between commas",
+                    name.text
+                ))
+                .at(name.span())
+                .help("if the parenthesis starts the macro's text, put a space before it"),
             );
             return None;
         }
@@ -211,7 +275,12 @@ impl<'a> Preprocessor<'a, '_> {
 }
 
 fn plain(token: Token) -> Piece {
-    Piece { token, parameter: None, quote: None, pasted: false }
+    Piece {
+        token,
+        parameter: None,
+        quote: None,
+        pasted: false,
+    }
 }
 
 fn function_body<'a>(parameters: &[&str], mut tokens: &[Token<'a>]) -> Vec<Piece<'a>> {
@@ -227,10 +296,15 @@ fn function_body<'a>(parameters: &[&str], mut tokens: &[Token<'a>]) -> Vec<Piece
             (Kind::Hash, [token, rest @ ..]) => (token, Some('"'), rest),
             _ => (first, None, rest),
         };
-        let parameter =
-            token.is_name().then(|| parameters.iter().position(|name| *name == token.text)).flatten();
+        let parameter = token
+            .is_name()
+            .then(|| parameters.iter().position(|name| *name == token.text))
+            .flatten();
         pieces.push(Piece {
-            token: Token { follows_space: first.follows_space, ..*token },
+            token: Token {
+                follows_space: first.follows_space,
+                ..*token
+            },
             parameter: parameter.map(|index| index as u16),
             quote,
             pasted: std::mem::take(&mut pasted),

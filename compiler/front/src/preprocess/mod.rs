@@ -158,7 +158,10 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
         for [backslash, line] in std::mem::take(&mut self.file.lexer.swallowed_lines) {
             self.report(
                 Report::warning("this comment swallows the next line, as it does for fxc")
-                    .label(backslash, "its last byte is 0x5C, a backslash, as in some Shift-JIS characters")
+                    .label(
+                        backslash,
+                        "its last byte is 0x5C, a backslash, as in some Shift-JIS characters",
+                    )
                     .label(line, "this is part of the comment")
                     .help("to make the line count, add a space or a full stop to the comment"),
             );
@@ -168,7 +171,10 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     fn checked_string(&mut self, token: Token<'a>) -> Token<'a> {
         if token.kind == Kind::UnclosedString {
             self.slip(Report::error("this string is not closed on its line").at(token.span()));
-            return Token { kind: Kind::Stray, ..token };
+            return Token {
+                kind: Kind::Stray,
+                ..token
+            };
         }
         if self.includes.lossy && token.text.contains(char::REPLACEMENT_CHARACTER) {
             self.includes.lossy = false;
@@ -192,7 +198,10 @@ impl<'a, 'c> Preprocessor<'a, 'c> {
     }
 
     fn slip(&mut self, report: Report) {
-        self.report(Report { severity: self.slips, ..report });
+        self.report(Report {
+            severity: self.slips,
+            ..report
+        });
     }
 
     fn stop(&mut self, report: Report) {
@@ -224,15 +233,29 @@ fn split_name<'a>(mut token: Token<'a>, output: &mut Vec<Token<'a>>) {
             end => (Kind::Identifier, end.unwrap_or(token.text.len())),
         };
         let (text, rest) = token.text.split_at(length);
-        output.push(Token { kind, text, ..token });
-        token = Token { start: token.start + length as u32, text: rest, ..Token::END };
+        output.push(Token {
+            kind,
+            text,
+            ..token
+        });
+        token = Token {
+            start: token.start + length as u32,
+            text: rest,
+            ..Token::END
+        };
     }
 }
 
 /// The tokens of text that the compiler holds itself. It has no directives, and no place in any file.
 pub(crate) fn built_in_tokens<'a>(arena: &'a Bump, text: &str) -> &'a [Token<'a>] {
     let mut lexer = lexer::Lexer::new(arena.alloc_str(text), 0);
-    let tokens = std::iter::repeat_with(|| Token { start: 0, ..lexer.next() });
-    bumpalo::collections::Vec::from_iter_in(tokens.take_while(|token| token.kind != Kind::End), arena)
-        .into_bump_slice()
+    let tokens = std::iter::repeat_with(|| Token {
+        start: 0,
+        ..lexer.next()
+    });
+    bumpalo::collections::Vec::from_iter_in(
+        tokens.take_while(|token| token.kind != Kind::End),
+        arena,
+    )
+    .into_bump_slice()
 }

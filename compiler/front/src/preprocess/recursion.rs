@@ -21,10 +21,12 @@ impl Preprocessor<'_, '_> {
         let recursive = self.find_recursion(id, name);
         if recursive && !matches!(self.macros[id].body, [only] if only.token.text == name.text) {
             self.report(
-                Report::warning(format!("the macro `{}` is not expanded", name.text)).at(name.span()).label(
-                    self.macros[id].name,
-                    "it leads to a macro that names itself, so fxc leaves it alone",
-                ),
+                Report::warning(format!("the macro `{}` is not expanded", name.text))
+                    .at(name.span())
+                    .label(
+                        self.macros[id].name,
+                        "it leads to a macro that names itself, so fxc leaves it alone",
+                    ),
             );
         }
         recursive
@@ -45,13 +47,20 @@ impl Preprocessor<'_, '_> {
             if let Some(id) = entering.take() {
                 self.macros[id].recursion = Some((generation, true));
                 path.push((id, self.macros[id].body.iter()));
-                if !self
-                    .spend(self.macros[id].body.iter().map(|piece| piece.token.weight()).sum(), name.span())
-                {
+                if !self.spend(
+                    self.macros[id]
+                        .body
+                        .iter()
+                        .map(|piece| piece.token.weight())
+                        .sum(),
+                    name.span(),
+                ) {
                     return true;
                 }
             }
-            let Some((id, pieces)) = path.last_mut() else { return false };
+            let Some((id, pieces)) = path.last_mut() else {
+                return false;
+            };
             let mut names = pieces.filter(|piece| piece.token.is_name());
             match names.find_map(|piece| self.macros.find(piece.token.text)) {
                 Some(inner) => match self.known_recursion(inner) {

@@ -36,11 +36,21 @@ impl Preprocessed {
     ) -> Result<Self, Diagnostics> {
         let (arena, mut reports) = (Bump::new(), Vec::new());
         let preprocessor = Preprocessor::new(&arena, options, &mut sources, &mut reports);
-        let tokens = Preprocessor { slips: Severity::Warning, ..preprocessor }.run(path, content);
-        let text = write_tokens(&tokens, &sources).map_err(|report| reports.push(report)).unwrap_or_default();
+        let tokens = Preprocessor {
+            slips: Severity::Warning,
+            ..preprocessor
+        }
+        .run(path, content);
+        let text = write_tokens(&tokens, &sources)
+            .map_err(|report| reports.push(report))
+            .unwrap_or_default();
         let failed = reports.iter().any(Report::is_error);
         let warnings = sources.resolve(reports);
-        if failed { Err(warnings) } else { Ok(Self { text, warnings }) }
+        if failed {
+            Err(warnings)
+        } else {
+            Ok(Self { text, warnings })
+        }
     }
 }
 
@@ -48,20 +58,26 @@ fn write_tokens(tokens: &[Token], sources: &SourceMap) -> Result<String, Report>
     let mut writer = Writer::default();
     let mut previous = Token::END;
     for &token in tokens {
-        let is_pragma = |token: Token| matches!(token.kind, Kind::PackRowMajor | Kind::PackColumnMajor);
+        let is_pragma =
+            |token: Token| matches!(token.kind, Kind::PackRowMajor | Kind::PackColumnMajor);
         if token.starts_line || is_pragma(token) || is_pragma(previous) {
             writer.start_line(token, sources);
         } else if token.follows_space || would_merge(previous, token) {
             writer.text.push(' ');
         }
         if is_pragma(token) {
-            writer.text.extend(["#pragma pack_matrix(", token.text, ")"]);
+            writer
+                .text
+                .extend(["#pragma pack_matrix(", token.text, ")"]);
         } else {
             writer.text += token.text;
             writer.line += token.text.matches('\n').count();
         }
         if writer.text.len() > MAX_SOURCE_BYTES {
-            let message = format!("preprocessed text is limited to {} MiB", MAX_SOURCE_BYTES >> 20);
+            let message = format!(
+                "preprocessed text is limited to {} MiB",
+                MAX_SOURCE_BYTES >> 20
+            );
             return Err(Report::error(message).at(token.span()));
         }
         previous = token;
@@ -79,15 +95,21 @@ struct Writer {
 
 impl Writer {
     fn start_line(&mut self, token: Token, sources: &SourceMap) {
-        let Some(place) = sources.place(token.span()) else { return self.text.push('\n') };
+        let Some(place) = sources.place(token.span()) else {
+            return self.text.push('\n');
+        };
         let line = place.line(place.range.start);
         let gap = line.wrapping_sub(self.line);
         if place.path() == self.path && (1..=LONGEST_GAP).contains(&gap) {
             self.text.extend(std::iter::repeat_n('\n', gap));
         } else {
             self.path = place.path().into();
-            let name =
-                self.path.to_string_lossy().replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ");
+            let name = self
+                .path
+                .to_string_lossy()
+                .replace('\\', r"\\")
+                .replace('"', "\\\"")
+                .replace('\n', " ");
             let line_end = if self.text.is_empty() { "" } else { "\n" };
             let _ = writeln!(self.text, "{line_end}#line {line} \"{name}\"");
         }

@@ -14,8 +14,13 @@ pub(crate) struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub(super) const END: Self =
-        Self { kind: Kind::End, starts_line: false, follows_space: false, start: 0, text: "" };
+    pub(super) const END: Self = Self {
+        kind: Kind::End,
+        starts_line: false,
+        follows_space: false,
+        start: 0,
+        text: "",
+    };
 
     /// The token's cost against the limit on macros. A long name costs more, as each copy of it takes time.
     pub(super) fn weight(&self) -> usize {

@@ -110,7 +110,9 @@ impl<'a> Classifier<'a> {
     }
 
     fn kind_at(&self, index: usize) -> Kind {
-        self.tokens.get(index).map_or(Kind::Stray, |token| token.kind)
+        self.tokens
+            .get(index)
+            .map_or(Kind::Stray, |token| token.kind)
     }
 
     fn next_is(&self, kind: Kind) -> bool {
@@ -129,7 +131,9 @@ impl<'a> Classifier<'a> {
                 Kind::Identifier
                     if token.text.eq_ignore_ascii_case("decl") && self.follows(&[Kind::Equal]) =>
                 {
-                    let Some(end) = self.end_of_raw_block(self.next + 1) else { return };
+                    let Some(end) = self.end_of_raw_block(self.next + 1) else {
+                        return;
+                    };
                     self.next = end;
                 }
                 _ => return,
@@ -138,12 +142,16 @@ impl<'a> Classifier<'a> {
     }
 
     fn end_of_raw_block(&self, open: usize) -> Option<usize> {
-        let block = self.tokens.get(open..).filter(|_| self.kind_at(open) == Kind::OpenBrace)?;
+        let block = self
+            .tokens
+            .get(open..)
+            .filter(|_| self.kind_at(open) == Kind::OpenBrace)?;
         // Assembly's comments start with `;`, and may hold braces.
         let mut in_comment = false;
         let is_assembly = self.tokens[open - 1].text.len() == "asm".len();
         let length = block[1..].iter().position(|token| {
-            in_comment = is_assembly && (token.kind == Kind::Semicolon || in_comment && !token.starts_line);
+            in_comment =
+                is_assembly && (token.kind == Kind::Semicolon || in_comment && !token.starts_line);
             !in_comment && matches!(token.kind, Kind::CloseBrace | Kind::OpenBrace)
         })?;
         (block[length + 1].kind == Kind::CloseBrace).then_some(open + length + 2)
@@ -158,14 +166,17 @@ impl<'a> Classifier<'a> {
             }
             Kind::Integer | Kind::Float | Kind::Character => self.number(token),
             Kind::String => {
-                self.next +=
-                    self.tokens[self.next..].iter().take_while(|next| next.kind == Kind::String).count();
+                self.next += self.tokens[self.next..]
+                    .iter()
+                    .take_while(|next| next.kind == Kind::String)
+                    .count();
                 Terminal::Strings
             }
             Kind::Less if self.template == Some(self.next - 1) => Terminal::OpenTemplate,
             Kind::OpenParen if self.starts_cast() => Terminal::OpenCast,
             Kind::Greater
-                if self.follows(&[Kind::Semicolon, Kind::Less]) || self.next_is(Kind::Semicolon) =>
+                if self.follows(&[Kind::Semicolon, Kind::Less])
+                    || self.next_is(Kind::Semicolon) =>
             {
                 Terminal::CloseAngle
             }
@@ -198,11 +209,15 @@ impl<'a> Classifier<'a> {
     }
 
     fn number(&mut self, token: &Token) -> Terminal {
-        let word =
-            self.tokens.get(self.next).filter(|next| next.kind == Kind::Identifier && !next.follows_space);
+        let word = self
+            .tokens
+            .get(self.next)
+            .filter(|next| next.kind == Kind::Identifier && !next.follows_space);
         match word {
             // The point of `1.xxx` belongs to the swizzle.
-            Some(_) if token.text.ends_with('.') => self.pending = Some(Terminal::Punctuation(Kind::Dot)),
+            Some(_) if token.text.ends_with('.') => {
+                self.pending = Some(Terminal::Punctuation(Kind::Dot))
+            }
             // A state's value may start with a digit, as in `VertexBlend = 2Weights`.
             Some(word) if word.text.eq_ignore_ascii_case("weights") => {
                 self.next += 1;
@@ -260,7 +275,10 @@ impl<'a> Classifier<'a> {
         if self.technique.is_some_and(|depth| depth + 1 == self.braces)
             && text.eq_ignore_ascii_case("pass")
             && self.follows(&[Kind::OpenBrace, Kind::CloseBrace, Kind::Semicolon])
-            && matches!(self.kind_at(self.next), Kind::Identifier | Kind::OpenBrace | Kind::Less)
+            && matches!(
+                self.kind_at(self.next),
+                Kind::Identifier | Kind::OpenBrace | Kind::Less
+            )
         {
             return Terminal::Pass;
         }
@@ -282,7 +300,9 @@ impl<'a> Classifier<'a> {
             .into_iter()
             .zip(self.next..)
             .all(|(kind, at)| self.kind_at(at) == kind)
-            && ["vs", "ps", "vp", "fp", "arb", "gp", "glsl"].iter().any(|start| text.starts_with(start))
+            && ["vs", "ps", "vp", "fp", "arb", "gp", "glsl"]
+                .iter()
+                .any(|start| text.starts_with(start))
     }
 
     fn start_technique(&mut self) -> Terminal {
@@ -293,7 +313,10 @@ impl<'a> Classifier<'a> {
     fn name(&mut self, text: &'a str) -> Terminal {
         self.next = self.end_of_name(self.next - 1);
         let ends_typedef = self.typedef == Some(self.braces)
-            && matches!(self.kind_at(self.next), Kind::Semicolon | Kind::Comma | Kind::OpenBracket);
+            && matches!(
+                self.kind_at(self.next),
+                Kind::Semicolon | Kind::Comma | Kind::OpenBracket
+            );
         if ends_typedef || matches!(self.previous, Terminal::Struct | Terminal::Interface) {
             self.type_names.insert(text);
         } else if self.previous == Terminal::Name {
@@ -309,7 +332,10 @@ impl<'a> Classifier<'a> {
 
     /// Tells `Texture2D<float4> Map` from `Texture2D Map <string …>` and from `matrix < limit`.
     fn starts_template(&self, text: &str) -> bool {
-        let argument = self.tokens.get(self.next + 1).map_or("", |token| token.text);
+        let argument = self
+            .tokens
+            .get(self.next + 1)
+            .map_or("", |token| token.text);
         (self.is_built_in_type)(text)
             && !matches!(
                 self.previous,
@@ -320,7 +346,9 @@ impl<'a> Classifier<'a> {
 
     /// The index after the name that starts at `first`, which may be qualified.
     fn end_of_name(&self, mut first: usize) -> usize {
-        while self.kind_at(first + 1) == Kind::ColonColon && self.kind_at(first + 2) == Kind::Identifier {
+        while self.kind_at(first + 1) == Kind::ColonColon
+            && self.kind_at(first + 2) == Kind::Identifier
+        {
             first += 2;
         }
         first + 1
@@ -336,21 +364,34 @@ impl<'a> Classifier<'a> {
             return false;
         }
         let qualifies = |token: &&Token| token.text == "struct" || is_reserved_modifier(token.text);
-        let first = self.next + self.tokens[self.next..].iter().take_while(qualifies).count();
+        let first = self.next
+            + self.tokens[self.next..]
+                .iter()
+                .take_while(qualifies)
+                .count();
         if self.kind_at(first) != Kind::Identifier {
             return false;
         }
         let mut end = self.end_of_name(first);
-        if !matches!(self.kind_at(end), Kind::CloseParen | Kind::OpenBracket | Kind::Less) {
+        if !matches!(
+            self.kind_at(end),
+            Kind::CloseParen | Kind::OpenBracket | Kind::Less
+        ) {
             return false;
         }
         if !self.is_type(self.tokens[end - 1].text) {
             return self.is_cast_to_unknown_type(end);
         }
-        for (open, close) in [(Kind::Less, Kind::Greater), (Kind::OpenBracket, Kind::CloseBracket)] {
+        for (open, close) in [
+            (Kind::Less, Kind::Greater),
+            (Kind::OpenBracket, Kind::CloseBracket),
+        ] {
             while self.kind_at(end) == open {
                 // Sizes are short; the bound keeps a run of open brackets from being read again and again.
-                let Some(length) = self.tokens[end..].iter().take(32).position(|token| token.kind == close)
+                let Some(length) = self.tokens[end..]
+                    .iter()
+                    .take(32)
+                    .position(|token| token.kind == close)
                 else {
                     return false;
                 };
@@ -358,7 +399,10 @@ impl<'a> Classifier<'a> {
             }
         }
         let after = self.kind_at(end + 1);
-        let may_be_sum = matches!(after, Kind::Plus | Kind::Minus | Kind::PlusPlus | Kind::MinusMinus);
+        let may_be_sum = matches!(
+            after,
+            Kind::Plus | Kind::Minus | Kind::PlusPlus | Kind::MinusMinus
+        );
         self.kind_at(end) == Kind::CloseParen
             && starts_operand(after)
             && !(may_be_sum && self.variables.contains(self.tokens[first].text))
@@ -367,7 +411,10 @@ impl<'a> Classifier<'a> {
     /// `(flaot3)value` can only be meant as a cast, and as one it lets the checker blame the type.
     fn is_cast_to_unknown_type(&self, close: usize) -> bool {
         let gather = || {
-            let pairs = self.tokens.windows(2).filter(|pair| pair[0].kind == Kind::Identifier);
+            let pairs = self
+                .tokens
+                .windows(2)
+                .filter(|pair| pair[0].kind == Kind::Identifier);
             pairs.map(|pair| pair[1].text).collect()
         };
         self.kind_at(close) == Kind::CloseParen
@@ -375,7 +422,10 @@ impl<'a> Classifier<'a> {
                 self.kind_at(close + 1),
                 Kind::Identifier | Kind::Integer | Kind::Float | Kind::OpenParen
             )
-            && !self.declared.get_or_init(gather).contains(self.tokens[close - 1].text)
+            && !self
+                .declared
+                .get_or_init(gather)
+                .contains(self.tokens[close - 1].text)
     }
 }
 

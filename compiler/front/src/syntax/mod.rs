@@ -36,9 +36,13 @@ pub(crate) fn parse<'a>(
 ) -> Result<(&'a [Item<'a>], Vec<Span>), Vec<Report>> {
     let nodes = Nodes::new(arena, tokens);
     let parse = |left_out: &[Range<usize>]| {
-        let is_kept =
-            |(start, ..): &(usize, Terminal, usize)| !left_out.iter().any(|range| range.contains(start));
-        grammar::FileParser::new().parse(&nodes, Classifier::new(tokens, is_built_in_type).filter(is_kept))
+        let is_kept = |(start, ..): &(usize, Terminal, usize)| {
+            !left_out.iter().any(|range| range.contains(start))
+        };
+        grammar::FileParser::new().parse(
+            &nodes,
+            Classifier::new(tokens, is_built_in_type).filter(is_kept),
+        )
     };
     // To find further errors, the statement at fault is left out and the rest is parsed again. LALRPOP's
     // own recovery would make every entry of its stack larger, and so slow down correct files.
@@ -54,7 +58,9 @@ pub(crate) fn parse<'a>(
             break;
         }
         errors.extend(error::explain(&error, tokens));
-        let Some(statement) = error::statement_at_fault(&error, tokens) else { break };
+        let Some(statement) = error::statement_at_fault(&error, tokens) else {
+            break;
+        };
         left_out.push(statement);
     }
     Err(errors)

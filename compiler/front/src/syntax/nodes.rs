@@ -20,8 +20,12 @@ pub struct Nodes<'a> {
 
 impl<'a> Nodes<'a> {
     pub fn new(arena: &'a Bump, tokens: &'a [Token<'a>]) -> Self {
-        let is_pragma =
-            |&index: &usize| matches!(tokens[index].kind, Kind::PackRowMajor | Kind::PackColumnMajor);
+        let is_pragma = |&index: &usize| {
+            matches!(
+                tokens[index].kind,
+                Kind::PackRowMajor | Kind::PackColumnMajor
+            )
+        };
         Self {
             arena,
             tokens,
@@ -39,7 +43,9 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn list_ending_in<T: Copy>(&self, nodes: Vec<T>, last: T) -> &'a [T] {
-        self.arena.alloc_slice_fill_with(nodes.len() + 1, |index| nodes.get(index).copied().unwrap_or(last))
+        self.arena.alloc_slice_fill_with(nodes.len() + 1, |index| {
+            nodes.get(index).copied().unwrap_or(last)
+        })
     }
 
     fn span(&self, start: usize, end: usize) -> Span {
@@ -58,9 +64,14 @@ impl<'a> Nodes<'a> {
     pub fn name(&self, start: usize, end: usize) -> Name<'a> {
         let text = match &self.tokens[start..end] {
             [only] => only.text,
-            parts => self.arena.alloc_str(&parts.iter().map(|part| part.text).collect::<String>()),
+            parts => self
+                .arena
+                .alloc_str(&parts.iter().map(|part| part.text).collect::<String>()),
         };
-        Name { text, span: self.span(start, end) }
+        Name {
+            text,
+            span: self.span(start, end),
+        }
     }
 
     pub fn specifier(
@@ -85,15 +96,24 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn statement(&self, kind: StatementKind<'a>, start: usize, end: usize) -> Statement<'a> {
-        Statement { kind: self.add(kind), span: self.span(start, end) }
+        Statement {
+            kind: self.add(kind),
+            span: self.span(start, end),
+        }
     }
 
     pub fn expr(&self, kind: ExprKind<'a>, start: usize, end: usize) -> &'a Expr<'a> {
-        self.add(Expr { kind, span: self.span(start, end) })
+        self.add(Expr {
+            kind,
+            span: self.span(start, end),
+        })
     }
 
     pub fn join(&self, kind: ExprKind<'a>, first: &Expr, last: &Expr) -> &'a Expr<'a> {
-        self.add(Expr { kind, span: first.span.to(last.span) })
+        self.add(Expr {
+            kind,
+            span: first.span.to(last.span),
+        })
     }
 
     /// Appends `op right` to `left`, below those of its operators that bind less tightly.

@@ -125,8 +125,15 @@ pub struct Pass<'a> {
 /// `Name[index] = value;`, or Direct3D 10's `Name(arguments);`.
 #[derive(Clone, Copy, Debug)]
 pub enum StateLine<'a> {
-    Assign { name: Name<'a>, index: Option<&'a Expr<'a>>, value: &'a Expr<'a> },
-    Call { name: Name<'a>, arguments: &'a [&'a Expr<'a>] },
+    Assign {
+        name: Name<'a>,
+        index: Option<&'a Expr<'a>>,
+        value: &'a Expr<'a>,
+    },
+    Call {
+        name: Name<'a>,
+        arguments: &'a [&'a Expr<'a>],
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -238,6 +245,13 @@ impl<'a> Expr<'a> {
 
     /// The name that this expression is, if it is no more than one.
     pub fn name(&self) -> Option<Name<'a>> {
-        if let ExprKind::Name(text) = self.kind { Some(Name { text, span: self.span }) } else { None }
+        if let ExprKind::Name(text) = self.kind {
+            Some(Name {
+                text,
+                span: self.span,
+            })
+        } else {
+            None
+        }
     }
 }

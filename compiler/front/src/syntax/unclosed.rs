@@ -17,9 +17,16 @@ pub(super) fn annotations(tokens: &[Token], fault: usize) -> Option<Report> {
         }
     }
     let start = open.pop()?;
-    let statement =
-        tokens[..fault].iter().rposition(|token| token.kind == Kind::Semicolon).unwrap_or(0).max(start);
-    let has_tried_to_close = tokens.iter().take(fault + 1).skip(statement).any(is_closing_angle);
+    let statement = tokens[..fault]
+        .iter()
+        .rposition(|token| token.kind == Kind::Semicolon)
+        .unwrap_or(0)
+        .max(start);
+    let has_tried_to_close = tokens
+        .iter()
+        .take(fault + 1)
+        .skip(statement)
+        .any(is_closing_angle);
     let closes_later = (fault..tokens.len())
         .take_while(|&index| !opens_annotations(tokens, index))
         .any(|index| closes_annotations(tokens, index));
@@ -33,12 +40,22 @@ pub(super) fn annotations(tokens: &[Token], fault: usize) -> Option<Report> {
 fn opens_annotations(tokens: &[Token], index: usize) -> bool {
     use Kind::{Equal, Identifier, Less, OpenBracket};
     let kinds = [0, 1, 2, 3].map(|ahead| tokens.get(index + ahead).map(|token| token.kind));
-    matches!(kinds, [Some(Less), Some(Identifier), Some(Identifier), Some(Equal | OpenBracket)])
+    matches!(
+        kinds,
+        [
+            Some(Less),
+            Some(Identifier),
+            Some(Identifier),
+            Some(Equal | OpenBracket)
+        ]
+    )
 }
 
 fn closes_annotations(tokens: &[Token], index: usize) -> bool {
     is_closing_angle(&tokens[index])
-        && tokens[..index].last().is_some_and(|last| last.kind == Kind::Semicolon)
+        && tokens[..index]
+            .last()
+            .is_some_and(|last| last.kind == Kind::Semicolon)
 }
 
 fn is_closing_angle(token: &Token) -> bool {

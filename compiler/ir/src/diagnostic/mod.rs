@@ -83,13 +83,17 @@ impl Diagnostics {
     /// The same without the warnings.
     pub fn errors(&self) -> Self {
         let mut errors = self.clone();
-        errors.list.retain(|diagnostic| diagnostic.severity == Severity::Error);
+        errors
+            .list
+            .retain(|diagnostic| diagnostic.severity == Severity::Error);
         errors
     }
 
     /// All of them as text. Each ends in a newline.
     pub fn render(&self, format: DiagnosticFormat) -> String {
-        self.iter().map(|diagnostic| diagnostic.render(format)).collect()
+        self.iter()
+            .map(|diagnostic| diagnostic.render(format))
+            .collect()
     }
 }
 
@@ -97,9 +101,18 @@ impl Diagnostics {
     /// A message of the command line's own, so that it comes out in the same formats.
     pub fn from_message(severity: Severity, message: String, effect: Option<&Path>) -> Self {
         let effect = effect.map(Path::to_owned);
-        let diagnostic =
-            Diagnostic { severity, message, labels: Vec::new(), notes: Vec::new(), help: None, effect };
-        Self { list: vec![diagnostic], ..Self::default() }
+        let diagnostic = Diagnostic {
+            severity,
+            message,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            effect,
+        };
+        Self {
+            list: vec![diagnostic],
+            ..Self::default()
+        }
     }
 }
 
@@ -153,7 +166,10 @@ impl Location {
 
     fn column_of(&self, offset: usize) -> usize {
         let file = &self.0.file;
-        file.text[file.line_starts()[file.line_index(offset)] as usize..offset].chars().count() + 1
+        file.text[file.line_starts()[file.line_index(offset)] as usize..offset]
+            .chars()
+            .count()
+            + 1
     }
 }
 
@@ -198,12 +214,22 @@ impl fmt::Display for Diagnostic {
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}:{}", self.path().display(), self.line(), self.column())
+        write!(
+            formatter,
+            "{}:{}:{}",
+            self.path().display(),
+            self.line(),
+            self.column()
+        )
     }
 }
 
 impl fmt::Display for Severity {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(if *self == Self::Error { "error" } else { "warning" })
+        formatter.write_str(if *self == Self::Error {
+            "error"
+        } else {
+            "warning"
+        })
     }
 }

@@ -36,7 +36,10 @@ impl Diagnostic {
             DiagnosticFormat::Plain => self.with_source(termcolor::Buffer::no_color()),
             DiagnosticFormat::Colored => self.with_source(termcolor::Buffer::ansi()),
             DiagnosticFormat::Short => {
-                let place = self.place_name().map(|place| place + ": ").unwrap_or_default();
+                let place = self
+                    .place_name()
+                    .map(|place| place + ": ")
+                    .unwrap_or_default();
                 printable(&format!("{place}{}: {}", self.severity, self.message)) + "\n"
             }
             DiagnosticFormat::Json => format!("{}\n", json::to_json(self)),
@@ -49,14 +52,24 @@ impl Diagnostic {
     }
 
     fn with_source(&self, mut buffer: termcolor::Buffer) -> String {
-        let labels = if self.labels.iter().all(is_quotable) { &self.labels[..] } else { &[] };
+        let labels = if self.labels.iter().all(is_quotable) {
+            &self.labels[..]
+        } else {
+            &[]
+        };
         let files = Quotes { labels };
         let labels = labels.iter().enumerate().map(|(index, label)| {
-            let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
+            let style = if index == 0 {
+                LabelStyle::Primary
+            } else {
+                LabelStyle::Secondary
+            };
             codespan::Label::new(style, files.id_of(label), label.location.0.range.clone())
                 .with_message(printable(&label.text))
         });
-        let place = self.place_name().filter(|place| labels.len() == 0 && !self.message.contains(place));
+        let place = self
+            .place_name()
+            .filter(|place| labels.len() == 0 && !self.message.contains(place));
         let notes = (place.iter().map(|place| format!("in {place}")))
             .chain(self.notes.iter().map(|note| format!("note: {note}")))
             .chain(self.help.iter().map(|help| format!("help: {help}")));
@@ -68,7 +81,8 @@ impl Diagnostic {
             .with_message(printable(&self.message))
             .with_labels_iter(labels)
             .with_notes_iter(notes.map(|note| printable(&note)));
-        match term::emit_to_write_style(&mut buffer, &term::Config::default(), &files, &diagnostic) {
+        match term::emit_to_write_style(&mut buffer, &term::Config::default(), &files, &diagnostic)
+        {
             Ok(()) => String::from_utf8_lossy(buffer.as_slice()).into_owned(),
             Err(_) => self.render(DiagnosticFormat::Short),
         }
@@ -80,12 +94,21 @@ fn is_quotable(label: &Label) -> bool {
     let mut lines = place.file.text
         [place.file.line_starts()[place.file.line_index(place.range.start)] as usize..]
         .split('\n')
-        .take(label.location.end_line().saturating_sub(label.location.line()) + 1);
+        .take(
+            label
+                .location
+                .end_line()
+                .saturating_sub(label.location.line())
+                + 1,
+        );
     lines.all(|line| line.len() <= LONGEST_QUOTED_LINE)
 }
 
 fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{FFFD}")
+    text.replace(
+        |letter: char| letter.is_control() && letter != '\n',
+        "\u{FFFD}",
+    )
 }
 
 /// The files that labels point into. A file's id is the first label in it under the same `#line`.
@@ -96,10 +119,14 @@ struct Quotes<'a> {
 impl Quotes<'_> {
     fn id_of(&self, label: &Label) -> usize {
         let place = &label.location.0;
-        let position = self.labels.iter().map(|other| &other.location.0).position(|other| {
-            Arc::ptr_eq(&other.file, &place.file)
-                && (&other.name, other.line_shift) == (&place.name, place.line_shift)
-        });
+        let position = self
+            .labels
+            .iter()
+            .map(|other| &other.location.0)
+            .position(|other| {
+                Arc::ptr_eq(&other.file, &place.file)
+                    && (&other.name, other.line_shift) == (&place.name, place.line_shift)
+            });
         position.expect("the label is one of the list")
     }
 }
@@ -110,7 +137,9 @@ impl<'a> Files<'a> for Quotes<'a> {
     type Source = &'a str;
 
     fn name(&self, id: usize) -> Result<String, Error> {
-        Ok(printable(&self.labels[id].location.path().to_string_lossy()))
+        Ok(printable(
+            &self.labels[id].location.path().to_string_lossy(),
+        ))
     }
 
     fn source(&self, id: usize) -> Result<&'a str, Error> {
@@ -123,13 +152,18 @@ impl<'a> Files<'a> for Quotes<'a> {
 
     fn line_number(&self, id: usize, index: usize) -> Result<usize, Error> {
         // `#line 0` is allowed, but codespan cannot print that number.
-        Ok((index + 1).saturating_add_signed(self.labels[id].location.0.line_shift).max(1))
+        Ok((index + 1)
+            .saturating_add_signed(self.labels[id].location.0.line_shift)
+            .max(1))
     }
 
     fn line_range(&self, id: usize, index: usize) -> Result<Range<usize>, Error> {
         let file = &self.labels[id].location.0.file;
-        let start =
-            |index: usize| file.line_starts().get(index).map_or(file.text.len(), |&start| start as usize);
+        let start = |index: usize| {
+            file.line_starts()
+                .get(index)
+                .map_or(file.text.len(), |&start| start as usize)
+        };
         Ok(start(index)..start(index + 1))
     }
 }

@@ -19,17 +19,29 @@ impl Report {
     /// An error without a place.
     pub fn error(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, message, labels: Vec::new(), help: None, finds_no_effect: false }
+        Self {
+            severity: Severity::Error,
+            message,
+            labels: Vec::new(),
+            help: None,
+            finds_no_effect: false,
+        }
     }
 
     /// The error for a sound file that holds no effect.
     pub fn no_effect(message: impl Into<String>) -> Self {
-        Self { finds_no_effect: true, ..Self::error(message) }
+        Self {
+            finds_no_effect: true,
+            ..Self::error(message)
+        }
     }
 
     /// A warning without a place.
     pub fn warning(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(message)
+        }
     }
 
     /// Adds a place.
@@ -54,14 +66,15 @@ impl Report {
         // Each comparison takes time in the product of the two lengths.
         const LONGEST_NAME: usize = 64;
         const MOST_CANDIDATES: usize = 4096;
-        let known = known
-            .into_iter()
-            .take(MOST_CANDIDATES)
-            .filter(|other| name.len() <= LONGEST_NAME && other.len().abs_diff(name.len()) <= name.len() / 3);
+        let known = known.into_iter().take(MOST_CANDIDATES).filter(|other| {
+            name.len() <= LONGEST_NAME && other.len().abs_diff(name.len()) <= name.len() / 3
+        });
         let name = name.to_lowercase();
         let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
         match known.map(|other| (distance(other), other)).min() {
-            Some((edits, other)) if edits <= name.len() / 3 => self.help(format!("did you mean `{other}`?")),
+            Some((edits, other)) if edits <= name.len() / 3 => {
+                self.help(format!("did you mean `{other}`?"))
+            }
             _ => self,
         }
     }

@@ -37,10 +37,15 @@ impl EffectData {
         for technique in &mut self.techniques {
             let mut set = FxHashSet::default();
             for pass in &mut technique.passes {
-                let parts =
-                    pass.states.iter().filter(|it| LIGHT.contains(&it.state) || MATERIAL.contains(&it.state));
+                let parts = pass
+                    .states
+                    .iter()
+                    .filter(|it| LIGHT.contains(&it.state) || MATERIAL.contains(&it.state));
                 set.extend(parts.map(|part| (part.state, part.index)));
-                for &Assignment { state, index, span, .. } in &pass.states {
+                for &Assignment {
+                    state, index, span, ..
+                } in &pass.states
+                {
                     let whole = match state {
                         State::LightType => &LIGHT[..],
                         _ if MATERIAL.contains(&state) => &MATERIAL[..],
@@ -52,7 +57,12 @@ impl EffectData {
                         value: StateValue::Constant([0.0][..].into()),
                         span,
                     };
-                    pass.implied.extend(whole.iter().filter(|&&part| set.insert((part, index))).map(zero));
+                    pass.implied.extend(
+                        whole
+                            .iter()
+                            .filter(|&&part| set.insert((part, index)))
+                            .map(zero),
+                    );
                 }
             }
         }

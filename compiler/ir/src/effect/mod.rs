@@ -131,48 +131,81 @@ impl EffectData {
 
     /// The string that a handle names, if it names one.
     pub fn string(&self, handle: Handle) -> Option<&str> {
-        if let Resource::String(text) = self.objects.get(handle.index())? { Some(text) } else { None }
+        if let Resource::String(text) = self.objects.get(handle.index())? {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// The texture that a handle names, if it names one.
     /// A string as a compiled effect holds it.
     pub fn string_bytes(&self, handle: Handle) -> &[u8] {
-        self.encoded_strings
-            .get(&handle)
-            .map_or(self.string(handle).unwrap_or_default().as_bytes(), Vec::as_slice)
+        self.encoded_strings.get(&handle).map_or(
+            self.string(handle).unwrap_or_default().as_bytes(),
+            Vec::as_slice,
+        )
     }
 
     pub fn texture(&self, handle: Handle) -> Option<&Texture> {
-        if let Resource::Texture(texture) = self.objects.get(handle.index())? { Some(texture) } else { None }
+        if let Resource::Texture(texture) = self.objects.get(handle.index())? {
+            Some(texture)
+        } else {
+            None
+        }
     }
 
     /// The sampler that a handle names, if it names one.
     pub fn sampler(&self, handle: Handle) -> Option<&Sampler> {
-        if let Resource::Sampler(sampler) = self.objects.get(handle.index())? { Some(sampler) } else { None }
+        if let Resource::Sampler(sampler) = self.objects.get(handle.index())? {
+            Some(sampler)
+        } else {
+            None
+        }
     }
 
     /// The shader that a handle names, if it names one.
     pub fn shader(&self, handle: Handle) -> Option<&Shader> {
-        if let Resource::Shader(shader) = self.objects.get(handle.index())? { Some(shader) } else { None }
+        if let Resource::Shader(shader) = self.objects.get(handle.index())? {
+            Some(shader)
+        } else {
+            None
+        }
     }
 
     /// Adds a parameter and its global. `value` has every component; the caller fills in the rest of the record.
-    pub fn add_parameter(&mut self, name: &str, ty: Type, value: &[f64], span: Span) -> Id<Parameter> {
+    pub fn add_parameter(
+        &mut self,
+        name: &str,
+        ty: Type,
+        value: &[f64],
+        span: Span,
+    ) -> Id<Parameter> {
         let parameter = Id::new(self.parameters.len());
         let first_row = self.rows.len() as u32;
         let (mut objects, mut rest) = (Value::new(), value.iter());
-        self.module.for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
-            Some((scalar, shape)) => self.rows.extend((0..shape.rows()).map(|_| {
-                let mut row = Row::default();
-                for (column, &number) in (0..shape.columns()).zip(&mut rest) {
-                    write_number(&mut row, (scalar, shape.columns()), column, number);
-                }
-                row
-            })),
-            None => objects.push(rest.next().copied().unwrap_or(0.0)),
+        self.module
+            .for_each_leaf(ty, &mut |leaf| match leaf.numeric() {
+                Some((scalar, shape)) => self.rows.extend((0..shape.rows()).map(|_| {
+                    let mut row = Row::default();
+                    for (column, &number) in (0..shape.columns()).zip(&mut rest) {
+                        write_number(&mut row, (scalar, shape.columns()), column, number);
+                    }
+                    row
+                })),
+                None => objects.push(rest.next().copied().unwrap_or(0.0)),
+            });
+        let storage = Storage::Uniform {
+            parameter,
+            first_row,
+            objects,
+        };
+        let global = self.module.globals.add(Global {
+            name: name.into(),
+            ty,
+            storage,
+            span,
         });
-        let storage = Storage::Uniform { parameter, first_row, objects };
-        let global = self.module.globals.add(Global { name: name.into(), ty, storage, span });
         self.parameters.add(Parameter {
             name: name.into(),
             ty,
@@ -200,6 +233,10 @@ impl EffectData {
             }
         });
         let value = crate::eval::Evaluator::new(&self.module, &self.rows).evaluate(expr)?;
-        Ok(if inputs.is_empty() { StateValue::Constant(value) } else { StateValue::Formula { expr, inputs } })
+        Ok(if inputs.is_empty() {
+            StateValue::Constant(value)
+        } else {
+            StateValue::Formula { expr, inputs }
+        })
     }
 }

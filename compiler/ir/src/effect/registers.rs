@@ -26,34 +26,76 @@ pub struct PinnedNumber {
 impl EffectData {
     /// Empty unless the shader's constant table or a `register(c4)` fixes the parameter's registers.
     pub fn pinned_numbers(&self, shader: &Shader, parameter: Id<Parameter>) -> Vec<PinnedNumber> {
-        let compiled = shader.placements.iter().find(|it| it.parameter == parameter).cloned();
-        let placement = compiled.or_else(|| self.declared_placement(parameter, shader.profile.stage));
-        let Some(Placement { state, registers, row_major, .. }) = placement else { return Vec::new() };
+        let compiled = shader
+            .placements
+            .iter()
+            .find(|it| it.parameter == parameter)
+            .cloned();
+        let placement =
+            compiled.or_else(|| self.declared_placement(parameter, shader.profile.stage));
+        let Some(Placement {
+            state,
+            registers,
+            row_major,
+            ..
+        }) = placement
+        else {
+            return Vec::new();
+        };
         let end = registers.end.min(state.info().slots.count());
         let (mut numbers, mut first, mut row) = (Vec::new(), registers.start, 0);
-        self.module.for_each_leaf(self.parameters[parameter].ty, &mut |leaf| {
-            let Some((_, shape)) = leaf.numeric() else { return };
-            let by_column = matches!(shape, Shape::Matrix(..)) && !row_major;
-            for (down, across) in
-                (0..shape.components()).map(|at| (at / shape.columns(), at % shape.columns()))
-            {
-                let (offset, lane) = if by_column { (across, down) } else { (down, across) };
-                let register = first + offset as u32;
-                if register < end {
-                    numbers.push(PinnedNumber { position: (row + down) * 4 + across, state, register, lane });
+        self.module
+            .for_each_leaf(self.parameters[parameter].ty, &mut |leaf| {
+                let Some((_, shape)) = leaf.numeric() else {
+                    return;
+                };
+                let by_column = matches!(shape, Shape::Matrix(..)) && !row_major;
+                for (down, across) in
+                    (0..shape.components()).map(|at| (at / shape.columns(), at % shape.columns()))
+                {
+                    let (offset, lane) = if by_column {
+                        (across, down)
+                    } else {
+                        (down, across)
+                    };
+                    let register = first + offset as u32;
+                    if register < end {
+                        numbers.push(PinnedNumber {
+                            position: (row + down) * 4 + across,
+                            state,
+                            register,
+                            lane,
+                        });
+                    }
                 }
-            }
-            row += shape.rows();
-            first += if by_column { shape.columns() } else { shape.rows() } as u32;
-        });
+                row += shape.rows();
+                first += if by_column {
+                    shape.columns()
+                } else {
+                    shape.rows()
+                } as u32;
+            });
         numbers
     }
 
     fn declared_placement(&self, parameter: Id<Parameter>, stage: Stage) -> Option<Placement> {
-        let Parameter { ref registers, row_major, .. } = self.parameters[parameter];
-        registers.iter().rev().filter(|it| it.stage.is_none_or(|own| own == stage)).find_map(|register| {
-            let state = stage.constant_states()["cib".find(register.set)?];
-            Some(Placement { parameter, state, registers: register.index..u32::MAX, row_major })
-        })
+        let Parameter {
+            ref registers,
+            row_major,
+            ..
+        } = self.parameters[parameter];
+        registers
+            .iter()
+            .rev()
+            .filter(|it| it.stage.is_none_or(|own| own == stage))
+            .find_map(|register| {
+                let state = stage.constant_states()["cib".find(register.set)?];
+                Some(Placement {
+                    parameter,
+                    state,
+                    registers: register.index..u32::MAX,
+                    row_major,
+                })
+            })
     }
 }

@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::{Handle, Placement, Stage};
 use crate::diagnostic::Report;
-use crate::ir::{Binding, Direction, Expr, Function, Id, Interpolation, Module, Semantic, Shape, Type};
+use crate::ir::{
+    Binding, Direction, Expr, Function, Id, Interpolation, Module, Semantic, Shape, Type,
+};
 use crate::source::Span;
 
 /// A stage and a shader model. `ps_2_a`, `ps_2_b` and `vs_2_x` are model 2.1; `*_4_0_level_9_*` and Cg's are 3.0.
@@ -89,16 +91,37 @@ impl Shader {
     ) -> Result<Self, Report> {
         let entry = &module.functions[function];
         let flatten = |argument, name: &str, ty, binding, span| {
-            let mut flattener =
-                Flattener { module, into: Vec::new(), fallback: &fallback, argument, offset: 0 };
-            flattener.value(name, ty, binding, &mut None, span).map(|()| flattener.into)
+            let mut flattener = Flattener {
+                module,
+                into: Vec::new(),
+                fallback: &fallback,
+                argument,
+                offset: 0,
+            };
+            flattener
+                .value(name, ty, binding, &mut None, span)
+                .map(|()| flattener.into)
         };
         let mut inputs = Vec::new();
-        let mut outputs = flatten(None, &entry.name, entry.result, &entry.result_binding, entry.span)?;
-        for (index, (argument, local)) in
-            entry.signature().enumerate().filter(|(_, (argument, _))| !argument.uniform)
+        let mut outputs = flatten(
+            None,
+            &entry.name,
+            entry.result,
+            &entry.result_binding,
+            entry.span,
+        )?;
+        for (index, (argument, local)) in entry
+            .signature()
+            .enumerate()
+            .filter(|(_, (argument, _))| !argument.uniform)
         {
-            let found = flatten(Some(index), &local.name, local.ty, &argument.binding, local.span)?;
+            let found = flatten(
+                Some(index),
+                &local.name,
+                local.ty,
+                &argument.binding,
+                local.span,
+            )?;
             if argument.direction != Direction::In {
                 outputs.extend(found.iter().cloned());
             }
@@ -109,7 +132,15 @@ impl Shader {
                 return Err(too_many_varyings(local.span));
             }
         }
-        let projectable = if matches!(profile, Profile { stage: Stage::Pixel, major: 1, minor: ..4, .. }) {
+        let projectable = if matches!(
+            profile,
+            Profile {
+                stage: Stage::Pixel,
+                major: 1,
+                minor: ..4,
+                ..
+            }
+        ) {
             0xF
         } else {
             0
@@ -130,12 +161,16 @@ impl Shader {
 
     /// Whether the bound texture decides how each sampler is read, as in ps_1_x bytecode, which declares none.
     pub fn follows_textures(&self) -> bool {
-        (self.profile.stage, self.profile.major) == (Stage::Pixel, 1) && !self.sampler_registers.is_empty()
+        (self.profile.stage, self.profile.major) == (Stage::Pixel, 1)
+            && !self.sampler_registers.is_empty()
     }
 }
 
 fn too_many_varyings(span: Span) -> Report {
-    Report::error(format!("a shader is limited to {MAX_VARYINGS} inputs and outputs")).at(span)
+    Report::error(format!(
+        "a shader is limited to {MAX_VARYINGS} inputs and outputs"
+    ))
+    .at(span)
 }
 
 struct Flattener<'a> {
@@ -190,14 +225,19 @@ impl Flattener<'_> {
     fn numeric(&mut self, shape: Shape, binding: &Binding, semantic: &mut Semantic, span: Span) {
         let (rows, columns) = (shape.rows() as u32, shape.columns() as u32);
         let by_column = matches!(shape, Shape::Matrix(..)) && !binding.row_major;
-        let (count, width, outer, inner) =
-            if by_column { (columns, rows, 1, columns) } else { (rows, columns, columns, 1) };
+        let (count, width, outer, inner) = if by_column {
+            (columns, rows, 1, columns)
+        } else {
+            (rows, columns, columns, 1)
+        };
         for slot in 0..count {
             self.into.push(Varying {
                 semantic: semantic.clone(),
                 interpolation: binding.interpolation,
                 argument: self.argument,
-                components: (0..width).map(|lane| self.offset + slot * outer + lane * inner).collect(),
+                components: (0..width)
+                    .map(|lane| self.offset + slot * outer + lane * inner)
+                    .collect(),
                 span,
             });
             semantic.index = semantic.index.saturating_add(1);
@@ -208,13 +248,22 @@ impl Flattener<'_> {
 
 impl Profile {
     pub const fn new(stage: Stage, major: u8, minor: u8) -> Self {
-        Self { stage, major, minor, edition: Edition::Any }
+        Self {
+            stage,
+            major,
+            minor,
+            edition: Edition::Any,
+        }
     }
 }
 
 impl fmt::Display for Profile {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let stage = if self.stage == Stage::Vertex { "vs" } else { "ps" };
+        let stage = if self.stage == Stage::Vertex {
+            "vs"
+        } else {
+            "ps"
+        };
         match (self.major, self.minor) {
             (2, 1) => write!(formatter, "{stage}_2_x"),
             (major, minor) => write!(formatter, "{stage}_{major}_{minor}"),

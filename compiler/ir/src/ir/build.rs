@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::operate;
 use super::{
-    Argument, BinaryOp, Binding, Block, Components, Direction, Expr, ExprKind, Function, Global, Id, Local,
-    Math, Module, Scalar, Semantic, Shape, Statement, Storage, Type, UnaryOp, Value,
+    Argument, BinaryOp, Binding, Block, Components, Direction, Expr, ExprKind, Function, Global,
+    Id, Local, Math, Module, Scalar, Semantic, Shape, Statement, Storage, Type, UnaryOp, Value,
 };
 use crate::source::Span;
 
@@ -24,12 +24,19 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// Starts a function.
     pub fn new(module: &'a mut Module, name: &str, result: Type, span: Span) -> Self {
-        Self { module: RefCell::new(module), function: RefCell::new(Function::new(name, result, span)), span }
+        Self {
+            module: RefCell::new(module),
+            function: RefCell::new(Function::new(name, result, span)),
+            span,
+        }
     }
 
     /// Adds the function to the module.
     pub fn finish(self) -> Id<Function> {
-        self.module.into_inner().functions.add(self.function.into_inner())
+        self.module
+            .into_inner()
+            .functions
+            .add(self.function.into_inner())
     }
 
     /// The module. Let go of it before the next call to the builder.
@@ -39,10 +46,15 @@ impl<'a> Builder<'a> {
 
     /// Changes a function that the module already has.
     pub fn edit<T>(module: &'a mut Module, id: Id<Function>, change: impl FnOnce(&Self) -> T) -> T {
-        let function =
-            std::mem::replace(&mut module.functions[id], Function::new("", Type::Void, Span::NONE));
-        let code =
-            Self { module: RefCell::new(module), span: function.span, function: RefCell::new(function) };
+        let function = std::mem::replace(
+            &mut module.functions[id],
+            Function::new("", Type::Void, Span::NONE),
+        );
+        let code = Self {
+            module: RefCell::new(module),
+            span: function.span,
+            function: RefCell::new(function),
+        };
         let outcome = change(&code);
         code.module.into_inner().functions[id] = code.function.into_inner();
         outcome
@@ -69,7 +81,8 @@ impl<'a> Builder<'a> {
             self.function().result = self.type_of(value);
             self.push(Statement::Return(Some(value)));
         };
-        self.within(Function::new(name, Type::Void, Span::NONE), define).0
+        self.within(Function::new(name, Type::Void, Span::NONE), define)
+            .0
     }
 
     /// The module, to look at. Nothing can be added while this is held.
@@ -84,15 +97,23 @@ impl<'a> Builder<'a> {
 
     /// Adds an expression of any kind.
     pub fn add_expression(&self, kind: ExprKind, ty: Type) -> Id<Expr> {
-        let mut expr = Expr { kind, ty, span: self.span };
+        let mut expr = Expr {
+            kind,
+            ty,
+            span: self.span,
+        };
         let module = &mut **self.module();
         let ids = expr.kind.operands();
-        let is_kept =
-            |id: Id<Expr>| module.keeps_names && matches!(module.expressions[id].kind, ExprKind::Global(_));
-        let values: Option<SmallVec<[_; 4]>> =
-            ids.iter().map(|&operand| module.constant(operand).filter(|_| !is_kept(operand))).collect();
-        if let Some(value) =
-            values.filter(|_| !ids.is_empty()).and_then(|values| operate(module, &expr, &values))
+        let is_kept = |id: Id<Expr>| {
+            module.keeps_names && matches!(module.expressions[id].kind, ExprKind::Global(_))
+        };
+        let values: Option<SmallVec<[_; 4]>> = ids
+            .iter()
+            .map(|&operand| module.constant(operand).filter(|_| !is_kept(operand)))
+            .collect();
+        if let Some(value) = values
+            .filter(|_| !ids.is_empty())
+            .and_then(|values| operate(module, &expr, &values))
         {
             expr.kind = ExprKind::Constant(value);
         }
@@ -111,7 +132,11 @@ impl<'a> Builder<'a> {
 
     /// The value of a constant that has one component.
     pub fn number(&self, expr: Id<Expr>) -> Option<f64> {
-        if let Some(&[number]) = self.read().constant(expr) { Some(number) } else { None }
+        if let Some(&[number]) = self.read().constant(expr) {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     /// How many components a numeric value has.
@@ -121,7 +146,9 @@ impl<'a> Builder<'a> {
 
     /// The scalar type and shape of a numeric expression.
     pub fn numeric(&self, expr: Id<Expr>) -> (Scalar, Shape) {
-        self.type_of(expr).numeric().expect("generated arithmetic is numeric")
+        self.type_of(expr)
+            .numeric()
+            .expect("generated arithmetic is numeric")
     }
 
     /// Adds an argument. All arguments come before the first local.
@@ -132,9 +159,17 @@ impl<'a> Builder<'a> {
         direction: Direction,
         semantic: Option<Semantic>,
     ) -> Id<Expr> {
-        let binding = Binding { semantic, ..Binding::default() };
+        let binding = Binding {
+            semantic,
+            ..Binding::default()
+        };
         let local = self.add_local(name, ty, direction != Direction::In);
-        self.function().arguments.push(Argument { local, direction, binding, uniform: false });
+        self.function().arguments.push(Argument {
+            local,
+            direction,
+            binding,
+            uniform: false,
+        });
         self.local(local)
     }
 
@@ -160,12 +195,22 @@ impl<'a> Builder<'a> {
     /// Makes a value fit to be used more than once: it is named, unless it only reads a variable or a constant.
     pub fn reuse(&self, name: &str, value: Id<Expr>) -> Id<Expr> {
         let is_cheap = self.read().is_access(value);
-        if is_cheap { value } else { self.define(name, value) }
+        if is_cheap {
+            value
+        } else {
+            self.define(name, value)
+        }
     }
 
     /// Adds a local variable.
     pub fn add_local(&self, name: &str, ty: Type, written: bool) -> Id<Local> {
-        self.function().locals.add(Local { name: name.into(), ty, written, constant: false, span: self.span })
+        self.function().locals.add(Local {
+            name: name.into(),
+            ty,
+            written,
+            constant: false,
+            span: self.span,
+        })
     }
 
     /// Names a local variable.
@@ -176,7 +221,12 @@ impl<'a> Builder<'a> {
 
     /// Adds a global, and names it.
     pub fn add_global(&self, name: &str, ty: Type, storage: Storage) -> Id<Expr> {
-        let global = self.module().globals.add(Global { name: name.into(), ty, storage, span: self.span });
+        let global = self.module().globals.add(Global {
+            name: name.into(),
+            ty,
+            storage,
+            span: self.span,
+        });
         self.global(global)
     }
 
@@ -206,15 +256,20 @@ impl<'a> Builder<'a> {
     /// Stores into a `variable`, an `out` argument or a static, or into a part of one.
     pub fn assign(&self, place: Id<Expr>, value: Id<Expr>) {
         let value = self.spread(value, self.type_of(place).shape());
-        self.push(Statement::Evaluate(
-            self.add_expression(ExprKind::Assign { place, value }, self.type_of(place)),
-        ));
+        self.push(Statement::Evaluate(self.add_expression(
+            ExprKind::Assign { place, value },
+            self.type_of(place),
+        )));
     }
 
     /// Runs the statements that `write` pushes only if a scalar condition holds.
     pub fn when(&self, condition: Id<Expr>, write: impl FnOnce()) {
         let accept = self.block(write);
-        self.push(Statement::If { condition, accept, reject: Block::new() });
+        self.push(Statement::If {
+            condition,
+            accept,
+            reject: Block::new(),
+        });
     }
 
     /// A literal of any type.
@@ -266,7 +321,10 @@ impl<'a> Builder<'a> {
 
     /// Joins floats and float vectors into one vector.
     pub fn vector(&self, parts: &[Id<Expr>]) -> Id<Expr> {
-        let size: usize = parts.iter().map(|&part| self.numeric(part).1.components()).sum();
+        let size: usize = parts
+            .iter()
+            .map(|&part| self.numeric(part).1.components())
+            .sum();
         self.construct(Type::vector(Scalar::Float, size as u8), parts)
     }
 
@@ -285,7 +343,9 @@ impl<'a> Builder<'a> {
     /// Picks components into a value of any shape.
     pub fn pick_as(&self, ty: Type, mut base: Id<Expr>, mut components: Components) -> Id<Expr> {
         if let ExprKind::Swizzle(inner, first) = &self.read().expressions[base].kind {
-            components.iter_mut().for_each(|pick| *pick = first[usize::from(*pick)]);
+            components
+                .iter_mut()
+                .for_each(|pick| *pick = first[usize::from(*pick)]);
             base = *inner;
         }
         if ty == self.type_of(base) && components.iter().copied().eq(0..components.len() as u8) {
@@ -310,13 +370,19 @@ impl<'a> Builder<'a> {
     pub fn convert(&self, value: Id<Expr>, scalar: Scalar) -> Id<Expr> {
         match self.numeric(value) {
             (same, _) if same == scalar => value,
-            (_, shape) => self.add_expression(ExprKind::Convert(value), Type::Numeric(scalar, shape)),
+            (_, shape) => {
+                self.add_expression(ExprKind::Convert(value), Type::Numeric(scalar, shape))
+            }
         }
     }
 
     fn widest(&self, operands: &[Id<Expr>]) -> Shape {
-        let mut shapes = operands.iter().map(|&operand| self.type_of(operand).shape());
-        shapes.find(|&shape| shape != Shape::Scalar).unwrap_or(Shape::Scalar)
+        let mut shapes = operands
+            .iter()
+            .map(|&operand| self.type_of(operand).shape());
+        shapes
+            .find(|&shape| shape != Shape::Scalar)
+            .unwrap_or(Shape::Scalar)
     }
 
     /// An operator with one operand.
@@ -327,9 +393,22 @@ impl<'a> Builder<'a> {
     /// An operator with two operands.
     pub fn binary(&self, op: BinaryOp, left: Id<Expr>, right: Id<Expr>) -> Id<Expr> {
         let shape = self.widest(&[left, right]);
-        let scalar = if op.is_comparison() { Scalar::Bool } else { self.numeric(left).0 };
-        let fit = |side| if op.is_arithmetic() { side } else { self.spread(side, shape) };
-        self.add_expression(ExprKind::Binary(op, fit(left), fit(right)), Type::Numeric(scalar, shape))
+        let scalar = if op.is_comparison() {
+            Scalar::Bool
+        } else {
+            self.numeric(left).0
+        };
+        let fit = |side| {
+            if op.is_arithmetic() {
+                side
+            } else {
+                self.spread(side, shape)
+            }
+        };
+        self.add_expression(
+            ExprKind::Binary(op, fit(left), fit(right)),
+            Type::Numeric(scalar, shape),
+        )
     }
 
     /// `left + right`.
@@ -356,7 +435,14 @@ impl<'a> Builder<'a> {
     pub fn select(&self, condition: Id<Expr>, accept: Id<Expr>, reject: Id<Expr>) -> Id<Expr> {
         let shape = self.widest(&[condition, accept, reject]);
         let (accept, reject) = (self.spread(accept, shape), self.spread(reject, shape));
-        self.add_expression(ExprKind::Select { condition, accept, reject }, self.type_of(accept))
+        self.add_expression(
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            },
+            self.type_of(accept),
+        )
     }
 
     /// A call of a built-in function.
@@ -371,14 +457,17 @@ impl<'a> Builder<'a> {
             | Math::All
             | Math::Noise => Type::scalar(scalar),
             Math::Clip => Type::Void,
-            Math::Transpose => {
-                Type::Numeric(scalar, Shape::Matrix(shape.columns() as u8, shape.rows() as u8))
-            }
+            Math::Transpose => Type::Numeric(
+                scalar,
+                Shape::Matrix(shape.columns() as u8, shape.rows() as u8),
+            ),
             Math::Mul => match (shape, self.numeric(operands[1]).1) {
                 (Shape::Matrix(rows, _), Shape::Matrix(_, columns)) => {
                     Type::Numeric(scalar, Shape::Matrix(rows, columns))
                 }
-                (Shape::Matrix(size, _), _) | (_, Shape::Matrix(_, size)) => Type::vector(scalar, size),
+                (Shape::Matrix(size, _), _) | (_, Shape::Matrix(_, size)) => {
+                    Type::vector(scalar, size)
+                }
                 _ => unreachable!("`Mul` takes a matrix"),
             },
             _ => Type::Numeric(scalar, shape),
@@ -387,6 +476,9 @@ impl<'a> Builder<'a> {
             (Math::Lerp | Math::Refract, 2) => operand,
             _ => self.spread(operand, shape),
         };
-        self.add_expression(ExprKind::Math(function, operands.iter().enumerate().map(fit).collect()), ty)
+        self.add_expression(
+            ExprKind::Math(function, operands.iter().enumerate().map(fit).collect()),
+            ty,
+        )
     }
 }

@@ -112,14 +112,22 @@ pub enum BinaryOp {
 impl BinaryOp {
     /// Whether it is one of `+`, `-`, `*`, `/` and `%`.
     pub fn is_arithmetic(self) -> bool {
-        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
+        matches!(
+            self,
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder
+        )
     }
 
     /// Whether it compares its operands.
     pub fn is_comparison(self) -> bool {
         matches!(
             self,
-            Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual | Self::Equal | Self::NotEqual
+            Self::Less
+                | Self::LessEqual
+                | Self::Greater
+                | Self::GreaterEqual
+                | Self::Equal
+                | Self::NotEqual
         )
     }
 }
@@ -243,7 +251,10 @@ pub enum Level {
 impl Level {
     /// Whether the level comes from the coordinates of neighbouring pixels.
     pub fn takes_gradients(self) -> bool {
-        matches!(self, Self::Auto | Self::Bias(_) | Self::BiasInW | Self::Compare(_))
+        matches!(
+            self,
+            Self::Auto | Self::Bias(_) | Self::BiasInW | Self::Compare(_)
+        )
     }
 }
 
@@ -279,6 +290,8 @@ impl Math {
     pub fn multiplies_out(exponent: f64, lanes: usize) -> bool {
         let power = exponent.abs() as u32;
         let instructions = || power.ilog2() + power.count_ones() - 1 + u32::from(exponent < 0.0);
-        exponent.fract() == 0.0 && (1..=1024).contains(&power) && instructions() as usize <= 2 * lanes + 1
+        exponent.fract() == 0.0
+            && (1..=1024).contains(&power)
+            && instructions() as usize <= 2 * lanes + 1
     }
 }

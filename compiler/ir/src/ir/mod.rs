@@ -16,7 +16,9 @@ mod visit;
 
 pub use arena::{Arena, Id};
 pub use build::Builder;
-pub use expression::{BinaryOp, Components, Expr, ExprKind, Level, Math, Operands, Sample, UnaryOp};
+pub use expression::{
+    BinaryOp, Components, Expr, ExprKind, Level, Math, Operands, Sample, UnaryOp,
+};
 pub use operate::operate;
 pub use parameter::{Annotation, Parameter, Register};
 pub use rewrite::Rewrite;
@@ -24,7 +26,9 @@ pub use row::{read_number, write_number};
 use rustc_hash::FxHashMap;
 pub use semantic::{Semantic, Usage};
 use smallvec::SmallVec;
-pub use types::{Array, Binding, Dimension, Interpolation, Io, Member, Object, Scalar, Shape, Struct, Type};
+pub use types::{
+    Array, Binding, Dimension, Interpolation, Io, Member, Object, Scalar, Shape, Struct, Type,
+};
 pub use validate::{Form, validate};
 pub use visit::{any_statement, can_finish, for_each_statement, nests_deeply};
 
@@ -58,14 +62,21 @@ impl Module {
     /// Adds the value of an expression as a constant that remembers the expression.
     pub fn add_folded(&mut self, written: Id<Expr>, value: Value) -> Id<Expr> {
         let Expr { ty, span, .. } = self.expressions[written];
-        let constant = self.expressions.add(Expr { kind: ExprKind::Constant(value), ty, span });
+        let constant = self.expressions.add(Expr {
+            kind: ExprKind::Constant(value),
+            ty,
+            span,
+        });
         self.folded.push((constant, written));
         constant
     }
 
     /// The expression that a constant was folded from.
     pub fn written_as(&self, constant: Id<Expr>) -> Option<Id<Expr>> {
-        let position = self.folded.binary_search_by_key(&constant, |&(id, _)| id).ok()?;
+        let position = self
+            .folded
+            .binary_search_by_key(&constant, |&(id, _)| id)
+            .ok()?;
         Some(self.folded[position].1)
     }
 
@@ -88,11 +99,18 @@ impl Module {
             if known.is_some() || !module.keeps_names || levels == 0 {
                 return known.map(Value::from);
             }
-            let operands =
-                expr.kind.operands().into_iter().map(|operand| within(module, operand, levels - 1));
+            let operands = expr
+                .kind
+                .operands()
+                .into_iter()
+                .map(|operand| within(module, operand, levels - 1));
             let values: Vec<_> = operands.collect::<Option<_>>()?;
-            operate(module, expr, &Vec::from_iter(values.iter().map(Value::as_slice)))
-                .filter(|_| !values.is_empty())
+            operate(
+                module,
+                expr,
+                &Vec::from_iter(values.iter().map(Value::as_slice)),
+            )
+            .filter(|_| !values.is_empty())
         }
         within(self, root, 8)
     }
@@ -112,7 +130,11 @@ pub struct Global {
 pub enum Storage {
     /// An effect parameter, read-only: its numbers lie in the parameter rows from `first_row` on, and
     /// `objects` holds its object components.
-    Uniform { parameter: Id<Parameter>, first_row: u32, objects: Value },
+    Uniform {
+        parameter: Id<Parameter>,
+        first_row: u32,
+        objects: Value,
+    },
     /// Read-only device state from this index on, a row an index: constant registers, fixed-function inputs.
     State(State, u32),
     /// A variable of one shader invocation, zero unless initialised. Initialisers run in order of
@@ -281,12 +303,20 @@ impl Function {
 
     /// Each argument with its local.
     pub fn signature(&self) -> impl Iterator<Item = (&Argument, &Local)> {
-        self.arguments.iter().map(|argument| (argument, &self.locals[argument.local]))
+        self.arguments
+            .iter()
+            .map(|argument| (argument, &self.locals[argument.local]))
     }
 
     /// Adds a local that nothing has written yet.
     pub fn add_local(&mut self, name: &str, ty: Type, span: Span) -> Id<Local> {
-        self.locals.add(Local { name: name.into(), ty, written: false, constant: false, span })
+        self.locals.add(Local {
+            name: name.into(),
+            ty,
+            written: false,
+            constant: false,
+            span,
+        })
     }
 }
 

@@ -5,14 +5,17 @@
 
 /// Noise between -1 and 1 at a point of one to four dimensions.
 pub(super) fn noise(point: &[f64]) -> f64 {
-    (0..1_usize << point.len()).map(|corner| contribution(point, corner)).sum()
+    (0..1_usize << point.len())
+        .map(|corner| contribution(point, corner))
+        .sum()
 }
 
 /// What one corner of the cell adds; bit `n` of `corner` is its side along axis `n`.
 fn contribution(point: &[f64], corner: usize) -> f64 {
     let lattice = |axis: usize| point[axis].floor() + (corner >> axis & 1) as f64;
-    let mut random =
-        (0..point.len()).fold(0x9E37_79B9, |seed, axis| scramble(seed ^ lattice(axis) as i64 as u32));
+    let mut random = (0..point.len()).fold(0x9E37_79B9, |seed, axis| {
+        scramble(seed ^ lattice(axis) as i64 as u32)
+    });
     let (mut slope, mut weight, mut squared_length) = (0.0, 1.0, 0.0);
     for (axis, coordinate) in point.iter().enumerate() {
         random = scramble(random);

@@ -9,26 +9,47 @@ use crate::ir::{BinaryOp, Expr, ExprKind, Math, Module, Scalar, Shape, Type, Una
 /// Gives `None` for what needs more than values: variables, calls, assignments, samples and `Clip`.
 pub fn operate(module: &Module, expr: &Expr, operands: &[&[f64]]) -> Option<Value> {
     let type_of = |operand| -> Type { module.expressions[operand].ty };
-    let scalar = expr.ty.numeric().map_or(Scalar::Float, |(scalar, _)| scalar);
-    let part =
-        |whole: &[f64], start: usize| whole.get(start..start + module.components(expr.ty)).map(Value::from);
+    let scalar = expr
+        .ty
+        .numeric()
+        .map_or(Scalar::Float, |(scalar, _)| scalar);
+    let part = |whole: &[f64], start: usize| {
+        whole
+            .get(start..start + module.components(expr.ty))
+            .map(Value::from)
+    };
     Some(match &expr.kind {
         ExprKind::Constant(value) => value.clone(),
-        ExprKind::Member(base, member) => {
-            part(operands[0], module.part_offset(type_of(*base), *member as usize, Module::components))?
-        }
+        ExprKind::Member(base, member) => part(
+            operands[0],
+            module.part_offset(type_of(*base), *member as usize, Module::components),
+        )?,
         ExprKind::Index(..) => {
-            match element_start(operands[1].len(), module.components(expr.ty), operands[0][0]) {
+            match element_start(
+                operands[1].len(),
+                module.components(expr.ty),
+                operands[0][0],
+            ) {
                 Some(start) => part(operands[1], start)?,
                 None => smallvec![0.0; module.components(expr.ty)],
             }
         }
-        ExprKind::Swizzle(_, picks) => picks.iter().map(|&pick| operands[0][usize::from(pick)]).collect(),
+        ExprKind::Swizzle(_, picks) => picks
+            .iter()
+            .map(|&pick| operands[0][usize::from(pick)])
+            .collect(),
         ExprKind::Convert(_) => each(operands, |[x]| scalar.convert(x)),
         ExprKind::Reinterpret(_) => operands[0].into(),
-        ExprKind::Construct(_) => {
-            fill(module, expr.ty, &operands.iter().copied().flatten().copied().collect::<Value>())
-        }
+        ExprKind::Construct(_) => fill(
+            module,
+            expr.ty,
+            &operands
+                .iter()
+                .copied()
+                .flatten()
+                .copied()
+                .collect::<Value>(),
+        ),
         ExprKind::Unary(UnaryOp::Negate, _) => {
             each(operands, |[x]| if scalar.is_float() { -x } else { 0.0 - x })
         }
@@ -38,7 +59,10 @@ pub fn operate(module: &Module, expr: &Expr, operands: &[&[f64]]) -> Option<Valu
         ExprKind::Select { .. } if operands[0].len() == 1 => {
             operands[if operands[0][0] != 0.0 { 1 } else { 2 }].into()
         }
-        ExprKind::Select { .. } => each(operands, |[condition, x, y]| if condition != 0.0 { x } else { y }),
+        ExprKind::Select { .. } => each(
+            operands,
+            |[condition, x, y]| if condition != 0.0 { x } else { y },
+        ),
         ExprKind::Sequence(..) => operands[1].into(),
         ExprKind::Math(function, ids) => math(*function, type_of(ids[0]).numeric()?.1, operands)?,
         ExprKind::Local(_)
@@ -71,9 +95,15 @@ pub(crate) fn element_start(whole: usize, element: usize, index: f64) -> Option<
 
 /// Applies `function` lane by lane; an operand of one component serves every lane.
 fn each<const N: usize>(operands: &[&[f64]], function: impl Fn([f64; N]) -> f64) -> Value {
-    let lanes = operands.iter().map(|operand| operand.len()).max().unwrap_or(0);
+    let lanes = operands
+        .iter()
+        .map(|operand| operand.len())
+        .max()
+        .unwrap_or(0);
     let at = |operand: &[f64], lane: usize| operand[lane.min(operand.len() - 1)];
-    (0..lanes).map(|lane| function(std::array::from_fn(|index| at(operands[index], lane)))).collect()
+    (0..lanes)
+        .map(|lane| function(std::array::from_fn(|index| at(operands[index], lane))))
+        .collect()
 }
 
 fn binary(op: BinaryOp, x: f64, y: f64, scalar: Scalar) -> f64 {
@@ -106,11 +136,19 @@ fn bits(number: f64) -> u32 {
 }
 
 fn from_bits(bits: u32, scalar: Scalar) -> f64 {
-    if scalar == Scalar::Uint { bits.into() } else { (bits as i32).into() }
+    if scalar == Scalar::Uint {
+        bits.into()
+    } else {
+        (bits as i32).into()
+    }
 }
 
 fn guard(number: f64) -> f64 {
-    if number.is_nan() { 0.0 } else { number.clamp(f32::MIN.into(), f32::MAX.into()) }
+    if number.is_nan() {
+        0.0
+    } else {
+        number.clamp(f32::MIN.into(), f32::MAX.into())
+    }
 }
 
 /// `shape` is that of the first operand.
@@ -164,16 +202,24 @@ fn math(function: Math, shape: Shape, operands: &[&[f64]]) -> Option<Value> {
             .iter()
             .map(|&(i, j)| first[i] * second[j] - first[j] * second[i])
             .collect(),
-        Math::Reflect => each(operands, |[ray, normal]| ray - 2.0 * dot(first, second) * normal),
+        Math::Reflect => each(operands, |[ray, normal]| {
+            ray - 2.0 * dot(first, second) * normal
+        }),
         Math::Refract => each(operands, |[ray, normal, ratio]| {
             let cosine = dot(first, second);
             let k = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-            if k < 0.0 { 0.0 } else { ratio * ray - (ratio * cosine + k.sqrt()) * normal }
+            if k < 0.0 {
+                0.0
+            } else {
+                ratio * ray - (ratio * cosine + k.sqrt()) * normal
+            }
         }),
         Math::Mul => multiply(first, second, shape.columns()),
         Math::Transpose => {
             let (rows, columns) = (shape.rows(), shape.columns());
-            (0..first.len()).map(|index| first[index % rows * columns + index / rows]).collect()
+            (0..first.len())
+                .map(|index| first[index % rows * columns + index / rows])
+                .collect()
         }
         Math::Determinant => smallvec![determinant(first, shape.rows())],
         Math::Any => smallvec![f64::from(first.iter().any(|&x| x != 0.0))],
@@ -193,8 +239,14 @@ fn length(vector: &[f64]) -> f64 {
 
 fn multiply(left: &[f64], right: &[f64], inner: usize) -> Value {
     let columns = right.len() / inner;
-    let entry = |row: &[f64], column: usize| (0..inner).map(|k| row[k] * right[k * columns + column]).sum();
-    left.chunks(inner).flat_map(|row| (0..columns).map(move |column| entry(row, column))).collect()
+    let entry = |row: &[f64], column: usize| {
+        (0..inner)
+            .map(|k| row[k] * right[k * columns + column])
+            .sum()
+    };
+    left.chunks(inner)
+        .flat_map(|row| (0..columns).map(move |column| entry(row, column)))
+        .collect()
 }
 
 fn determinant(matrix: &[f64], size: usize) -> f64 {
@@ -202,9 +254,13 @@ fn determinant(matrix: &[f64], size: usize) -> f64 {
         return matrix[0];
     }
     let cofactor = |column: usize| {
-        let minor: Value =
-            (size..size * size).filter(|index| index % size != column).map(|index| matrix[index]).collect();
+        let minor: Value = (size..size * size)
+            .filter(|index| index % size != column)
+            .map(|index| matrix[index])
+            .collect();
         determinant(&minor, size - 1) * if column.is_multiple_of(2) { 1.0 } else { -1.0 }
     };
-    (0..size).map(|column| matrix[column] * cofactor(column)).sum()
+    (0..size)
+        .map(|column| matrix[column] * cofactor(column))
+        .sum()
 }

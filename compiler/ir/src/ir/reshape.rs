@@ -16,7 +16,9 @@ impl Builder<'_> {
         }
         match ty {
             Type::Struct(_) => self.member(whole, index),
-            Type::Array(_) | Type::Numeric(_, Shape::Matrix(..)) => self.index(whole, self.int(index as i32)),
+            Type::Array(_) | Type::Numeric(_, Shape::Matrix(..)) => {
+                self.index(whole, self.int(index as i32))
+            }
             _ => self.lanes(whole, index..index + 1),
         }
     }
@@ -37,9 +39,16 @@ impl Builder<'_> {
     /// Fills a numeric type with single components, each given as a numeric value and a position in it.
     pub fn assemble(&self, ty: Type, lanes: &[(Id<Expr>, usize)]) -> Id<Expr> {
         let pick = |run: &[(Id<Expr>, usize)]| {
-            self.pick(run[0].0, run.iter().map(|&(_, lane)| lane as u8).collect::<Components>())
+            self.pick(
+                run[0].0,
+                run.iter()
+                    .map(|&(_, lane)| lane as u8)
+                    .collect::<Components>(),
+            )
         };
-        let runs = lanes.chunk_by(|first, second| first.0 == second.0).flat_map(|run| run.chunks(4));
+        let runs = lanes
+            .chunk_by(|first, second| first.0 == second.0)
+            .flat_map(|run| run.chunks(4));
         self.construct(ty, &runs.map(pick).collect::<Operands>())
     }
 

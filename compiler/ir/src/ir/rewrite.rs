@@ -24,7 +24,11 @@ pub trait Rewrite: Sized {
             return block;
         }
         let outer = code.replace_block(Block::with_capacity(block.len()));
-        with_stack(|| block.into_iter().for_each(|statement| self.statement(code, statement)));
+        with_stack(|| {
+            block
+                .into_iter()
+                .for_each(|statement| self.statement(code, statement))
+        });
         code.replace_block(outer)
     }
 
@@ -41,7 +45,11 @@ pub trait Rewrite: Sized {
                 has_changed |= std::mem::replace(operand, new) != new;
             }
         });
-        if has_changed { code.with_operands(id, &operands) } else { id }
+        if has_changed {
+            code.with_operands(id, &operands)
+        } else {
+            id
+        }
     }
 
     /// Pushes the same statement with rewritten expressions and blocks.
@@ -50,7 +58,9 @@ pub trait Rewrite: Sized {
             Statement::Declare(_, Some(expr))
             | Statement::Evaluate(expr)
             | Statement::Return(Some(expr))
-            | Statement::If { condition: expr, .. }
+            | Statement::If {
+                condition: expr, ..
+            }
             | Statement::Switch { selector: expr, .. } => *expr = self.expression(code, *expr),
             Statement::Loop(inner) => {
                 self.loop_parts(code, inner);
@@ -65,7 +75,8 @@ pub trait Rewrite: Sized {
     /// What is pushed for a loop's condition has to run before each test, so it moves into the loop.
     fn loop_parts(&mut self, code: &Builder, inner: &mut Loop) {
         inner.start = self.block(code, std::mem::take(&mut inner.start));
-        let mut test = code.block(|| inner.condition = inner.condition.map(|it| self.expression(code, it)));
+        let mut test =
+            code.block(|| inner.condition = inner.condition.map(|it| self.expression(code, it)));
         inner.body = self.block(code, std::mem::take(&mut inner.body));
         inner.step = self.block(code, std::mem::take(&mut inner.step));
         if !inner.test_first {
@@ -98,7 +109,11 @@ where
     fn expression(&mut self, code: &Builder, id: Id<Expr>) -> Id<Expr> {
         let rebuilt = self.operands(code, id);
         let is_wanted = (self.wanted)(&code.read(), id);
-        if is_wanted { (self.change)(id, rebuilt) } else { rebuilt }
+        if is_wanted {
+            (self.change)(id, rebuilt)
+        } else {
+            rebuilt
+        }
     }
 }
 
@@ -122,9 +137,12 @@ impl Builder<'_> {
         if let ExprKind::Swizzle(base, picks) = &mut kind
             && let ExprKind::Swizzle(inner, first) = &module.expressions[*base].kind
         {
-            picks.iter_mut().for_each(|pick| *pick = first[usize::from(*pick)]);
+            picks
+                .iter_mut()
+                .for_each(|pick| *pick = first[usize::from(*pick)]);
             *base = *inner;
-            if module.expressions[*base].ty == ty && picks.iter().copied().eq(0..picks.len() as u8) {
+            if module.expressions[*base].ty == ty && picks.iter().copied().eq(0..picks.len() as u8)
+            {
                 return *base;
             }
         }

@@ -68,10 +68,15 @@ impl Semantic {
     pub fn parse(text: &str) -> Self {
         let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let index = text[name.len()..].parse().unwrap_or(0);
-        match SPELLINGS.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(name)) {
+        match SPELLINGS
+            .iter()
+            .find(|(spelling, _)| spelling.eq_ignore_ascii_case(name))
+        {
             Some((_, usage)) => Self::new(usage.clone(), index),
             None if name.eq_ignore_ascii_case("DIFFUSE") => Self::new(Usage::Color, index),
-            None if name.eq_ignore_ascii_case("SPECULAR") => Self::new(Usage::Color, index.saturating_add(1)),
+            None if name.eq_ignore_ascii_case("SPECULAR") => {
+                Self::new(Usage::Color, index.saturating_add(1))
+            }
             None => Self::new(Usage::Other(name.to_ascii_uppercase().into()), index),
         }
     }
@@ -82,7 +87,10 @@ impl Usage {
     pub fn name(&self) -> &str {
         match self {
             Self::Other(name) => name,
-            _ => SPELLINGS.iter().find(|(_, usage)| usage == self).map_or("", |(name, _)| name),
+            _ => SPELLINGS
+                .iter()
+                .find(|(_, usage)| usage == self)
+                .map_or("", |(name, _)| name),
         }
     }
 }

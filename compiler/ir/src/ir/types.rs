@@ -157,7 +157,14 @@ impl Type {
 
     /// A vector, or a scalar if `size` is 1.
     pub const fn vector(scalar: Scalar, size: u8) -> Self {
-        Self::Numeric(scalar, if size == 1 { Shape::Scalar } else { Shape::Vector(size) })
+        Self::Numeric(
+            scalar,
+            if size == 1 {
+                Shape::Scalar
+            } else {
+                Shape::Vector(size)
+            },
+        )
     }
 
     /// The scalar type and the shape; absent for arrays, structs and objects.
@@ -227,7 +234,11 @@ impl Scalar {
 impl Shape {
     /// Scalars and vectors are one row.
     pub fn rows(self) -> usize {
-        if let Self::Matrix(rows, _) = self { rows.into() } else { 1 }
+        if let Self::Matrix(rows, _) = self {
+            rows.into()
+        } else {
+            1
+        }
     }
 
     /// How many numbers a row has.
@@ -248,20 +259,33 @@ impl Module {
     /// An array type. Equal arrays are the same type.
     pub fn array_of(&mut self, element: Type, length: u32) -> Type {
         let array = Array { element, length };
-        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.add(array)))
+        Type::Array(
+            *self
+                .array_ids
+                .entry(array)
+                .or_insert_with(|| self.arrays.add(array)),
+        )
     }
 
     /// Adds a struct type.
     pub fn add_struct(&mut self, name: String, members: Vec<Member>) -> Id<Struct> {
         let sum = |measure: fn(Size) -> usize| {
-            members.iter().map(|member| self.measure(member.ty, measure)).fold(0, usize::saturating_add)
+            members
+                .iter()
+                .map(|member| self.measure(member.ty, measure))
+                .fold(0, usize::saturating_add)
         };
         let size = Size {
             components: sum(|size| size.components),
             rows: sum(|size| size.rows),
             objects: sum(|size| size.objects),
         };
-        self.structs.add(Struct { name, members, in_rows: false, size })
+        self.structs.add(Struct {
+            name,
+            members,
+            in_rows: false,
+            size,
+        })
     }
 
     /// The length of a [`Value`](super::Value) of this type.
@@ -294,7 +318,9 @@ impl Module {
         match ty {
             Type::Struct(id) => self.structs[id].members[index].ty,
             Type::Array(id) => self.arrays[id].element,
-            Type::Numeric(scalar, Shape::Matrix(_, columns)) => Type::Numeric(scalar, Shape::Vector(columns)),
+            Type::Numeric(scalar, Shape::Matrix(_, columns)) => {
+                Type::Numeric(scalar, Shape::Vector(columns))
+            }
             Type::Numeric(scalar, _) => Type::scalar(scalar),
             _ => ty,
         }
@@ -303,9 +329,10 @@ impl Module {
     /// Where a part starts within a type, by a measure such as [`Self::components`].
     pub fn part_offset(&self, ty: Type, index: usize, measure: fn(&Self, Type) -> usize) -> usize {
         match ty {
-            Type::Struct(id) => {
-                self.structs[id].members[..index].iter().map(|member| measure(self, member.ty)).sum()
-            }
+            Type::Struct(id) => self.structs[id].members[..index]
+                .iter()
+                .map(|member| measure(self, member.ty))
+                .sum(),
             _ => index * measure(self, self.part(ty, 0)),
         }
     }
@@ -313,13 +340,19 @@ impl Module {
     fn measure(&self, ty: Type, part: fn(Size) -> usize) -> usize {
         match ty {
             Type::Void | Type::Error => 0,
-            Type::Numeric(_, shape) => {
-                part(Size { components: shape.components(), rows: shape.rows(), objects: 0 })
-            }
-            Type::Object(_) => part(Size { components: 1, rows: 0, objects: 1 }),
-            Type::Array(id) => {
-                self.measure(self.arrays[id].element, part).saturating_mul(self.arrays[id].length as usize)
-            }
+            Type::Numeric(_, shape) => part(Size {
+                components: shape.components(),
+                rows: shape.rows(),
+                objects: 0,
+            }),
+            Type::Object(_) => part(Size {
+                components: 1,
+                rows: 0,
+                objects: 1,
+            }),
+            Type::Array(id) => self
+                .measure(self.arrays[id].element, part)
+                .saturating_mul(self.arrays[id].length as usize),
             Type::Struct(id) => part(self.structs[id].size),
         }
     }
@@ -330,11 +363,13 @@ impl Module {
             Type::Void | Type::Error => {}
             Type::Numeric(..) | Type::Object(_) => visit(ty),
             Type::Array(id) => {
-                (0..self.arrays[id].length).for_each(|_| self.for_each_leaf(self.arrays[id].element, visit));
+                (0..self.arrays[id].length)
+                    .for_each(|_| self.for_each_leaf(self.arrays[id].element, visit));
             }
-            Type::Struct(id) => {
-                self.structs[id].members.iter().for_each(|member| self.for_each_leaf(member.ty, visit))
-            }
+            Type::Struct(id) => self.structs[id]
+                .members
+                .iter()
+                .for_each(|member| self.for_each_leaf(member.ty, visit)),
         }
     }
 
@@ -402,10 +437,18 @@ impl fmt::Display for Object {
             Self::StateBlock => ("stateblock", None),
             Self::Foreign(name) => (*name, None),
             Self::Null => ("NULL", None),
-            Self::Bound { dimension, is_shadow_map } => {
-                (if is_shadow_map { "shadow" } else { "bound" }, Some(dimension))
-            }
+            Self::Bound {
+                dimension,
+                is_shadow_map,
+            } => (
+                if is_shadow_map { "shadow" } else { "bound" },
+                Some(dimension),
+            ),
         };
-        write!(formatter, "{name}{}", dimension.map_or("", Dimension::suffix))
+        write!(
+            formatter,
+            "{name}{}",
+            dimension.map_or("", Dimension::suffix)
+        )
     }
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 
 use super::{
-    Block, Direction, Expr, ExprKind, Id, Level, Local, Module, Operands, Statement, Storage, with_stack,
+    Block, Direction, Expr, ExprKind, Id, Level, Local, Module, Operands, Statement, Storage,
+    with_stack,
 };
 
 impl ExprKind {
@@ -23,14 +24,23 @@ impl ExprKind {
             Self::Index(second, first)
             | Self::Binary(_, first, second)
             | Self::Sequence(first, second)
-            | Self::Assign { place: first, value: second } => smallvec![first, second],
-            Self::Select { condition, accept, reject } => smallvec![condition, accept, reject],
-            Self::Construct(ref operands) | Self::Math(_, ref operands) | Self::Call(_, ref operands) => {
-                Operands::from_slice(operands)
-            }
+            | Self::Assign {
+                place: first,
+                value: second,
+            } => smallvec![first, second],
+            Self::Select {
+                condition,
+                accept,
+                reject,
+            } => smallvec![condition, accept, reject],
+            Self::Construct(ref operands)
+            | Self::Math(_, ref operands)
+            | Self::Call(_, ref operands) => Operands::from_slice(operands),
             Self::Sample(ref sample) => {
-                let (mut level, mut operands) =
-                    (sample.level, Operands::from_slice(sample.texture.as_slice()));
+                let (mut level, mut operands) = (
+                    sample.level,
+                    Operands::from_slice(sample.texture.as_slice()),
+                );
                 operands.extend([sample.sampler, sample.coordinates]);
                 level.for_each_operand(|operand| operands.push(*operand));
                 operands
@@ -46,8 +56,9 @@ impl ExprKind {
     /// The same operation on other operands, which are given in the order of [`Self::operands`].
     pub fn with_operands(&self, operands: &[Id<Expr>]) -> Self {
         let (mut kind, mut rest) = (self.clone(), operands.iter());
-        let mut set =
-            |operand: &mut Id<Expr>| *operand = *rest.next().expect("there is one for each operand");
+        let mut set = |operand: &mut Id<Expr>| {
+            *operand = *rest.next().expect("there is one for each operand")
+        };
         match &mut kind {
             Self::Constant(_) | Self::Local(_) | Self::Global(_) | Self::Target => {}
             Self::Member(operand, _)
@@ -59,11 +70,18 @@ impl ExprKind {
             Self::Index(second, first)
             | Self::Binary(_, first, second)
             | Self::Sequence(first, second)
-            | Self::Assign { place: first, value: second } => [first, second].into_iter().for_each(set),
-            Self::Select { condition, accept, reject } => {
-                [condition, accept, reject].into_iter().for_each(set)
+            | Self::Assign {
+                place: first,
+                value: second,
+            } => [first, second].into_iter().for_each(set),
+            Self::Select {
+                condition,
+                accept,
+                reject,
+            } => [condition, accept, reject].into_iter().for_each(set),
+            Self::Construct(own) | Self::Math(_, own) | Self::Call(_, own) => {
+                own.iter_mut().for_each(set)
             }
-            Self::Construct(own) | Self::Math(_, own) | Self::Call(_, own) => own.iter_mut().for_each(set),
             Self::Sample(sample) => {
                 sample
                     .texture
@@ -89,9 +107,10 @@ impl Level {
     fn for_each_operand(&mut self, mut visit: impl FnMut(&mut Id<Expr>)) {
         match self {
             Self::Auto | Self::BiasInW | Self::ExactInW => {}
-            Self::Bias(only) | Self::Exact(only) | Self::Compare(only) | Self::CompareAtZero(only) => {
-                visit(only)
-            }
+            Self::Bias(only)
+            | Self::Exact(only)
+            | Self::Compare(only)
+            | Self::CompareAtZero(only) => visit(only),
             Self::Gradient(x, y) => [x, y].into_iter().for_each(visit),
         }
     }
@@ -102,11 +121,17 @@ impl Statement {
     pub fn expression(&self) -> Option<Id<Expr>> {
         match *self {
             Self::Declare(_, value) | Self::Return(value) => value,
-            Self::Evaluate(expr) | Self::If { condition: expr, .. } | Self::Switch { selector: expr, .. } => {
-                Some(expr)
+            Self::Evaluate(expr)
+            | Self::If {
+                condition: expr, ..
             }
+            | Self::Switch { selector: expr, .. } => Some(expr),
             Self::Loop(ref inner) => inner.condition,
-            Self::Comments(_) | Self::Block(_) | Self::Break | Self::Continue | Self::Discard(_) => None,
+            Self::Comments(_)
+            | Self::Block(_)
+            | Self::Break
+            | Self::Continue
+            | Self::Discard(_) => None,
         }
     }
 
@@ -114,11 +139,17 @@ impl Statement {
     pub fn for_each_block<'a>(&'a self, mut visit: impl FnMut(&'a Block)) {
         match self {
             Self::Block(block) => with_stack(|| visit(block)),
-            Self::If { accept, reject, .. } => with_stack(|| [accept, reject].into_iter().for_each(visit)),
-            Self::Loop(inner) => {
-                with_stack(|| [&inner.start, &inner.body, &inner.step].into_iter().for_each(visit))
+            Self::If { accept, reject, .. } => {
+                with_stack(|| [accept, reject].into_iter().for_each(visit))
             }
-            Self::Switch { cases, .. } => with_stack(|| cases.iter().for_each(|case| visit(&case.body))),
+            Self::Loop(inner) => with_stack(|| {
+                [&inner.start, &inner.body, &inner.step]
+                    .into_iter()
+                    .for_each(visit)
+            }),
+            Self::Switch { cases, .. } => {
+                with_stack(|| cases.iter().for_each(|case| visit(&case.body)))
+            }
             _ => {}
         }
     }
@@ -127,10 +158,14 @@ impl Statement {
     pub fn for_each_block_mut(&mut self, mut visit: impl FnMut(&mut Block)) {
         match self {
             Self::Block(block) => with_stack(|| visit(block)),
-            Self::If { accept, reject, .. } => with_stack(|| [accept, reject].into_iter().for_each(visit)),
+            Self::If { accept, reject, .. } => {
+                with_stack(|| [accept, reject].into_iter().for_each(visit))
+            }
             Self::Loop(inner) => {
                 with_stack(|| {
-                    [&mut inner.start, &mut inner.body, &mut inner.step].into_iter().for_each(visit)
+                    [&mut inner.start, &mut inner.body, &mut inner.step]
+                        .into_iter()
+                        .for_each(visit)
                 });
             }
             Self::Switch { cases, .. } => {
@@ -163,8 +198,9 @@ pub fn nests_deeply(block: &[Statement]) -> bool {
     fn nests_beyond(block: &[Statement], levels: u32) -> bool {
         let mut is_deep = false;
         for statement in block {
-            statement
-                .for_each_block(|inner| is_deep = is_deep || levels == 0 || nests_beyond(inner, levels - 1));
+            statement.for_each_block(|inner| {
+                is_deep = is_deep || levels == 0 || nests_beyond(inner, levels - 1)
+            });
         }
         is_deep
     }
@@ -176,7 +212,9 @@ pub fn can_finish(block: &[Statement]) -> bool {
     block.iter().all(|statement| match statement {
         Statement::Return(_) | Statement::Break | Statement::Continue => false,
         Statement::Block(inner) => with_stack(|| can_finish(inner)),
-        Statement::If { accept, reject, .. } => with_stack(|| can_finish(accept) || can_finish(reject)),
+        Statement::If { accept, reject, .. } => {
+            with_stack(|| can_finish(accept) || can_finish(reject))
+        }
         _ => true,
     })
 }
@@ -193,7 +231,10 @@ impl Module {
     /// Visits every expression of a block.
     pub fn walk_block(&self, block: &[Statement], visit: &mut impl FnMut(Id<Expr>, &Expr)) {
         for_each_statement(block, &mut |statement| {
-            statement.expression().into_iter().for_each(|id| self.walk(id, visit))
+            statement
+                .expression()
+                .into_iter()
+                .for_each(|id| self.walk(id, visit))
         });
     }
 
@@ -205,7 +246,11 @@ impl Module {
             if test(id, expr) {
                 return true;
             }
-            expr.kind.operands().iter().rev().for_each(|&operand| pending.push(operand));
+            expr.kind
+                .operands()
+                .iter()
+                .rev()
+                .for_each(|&operand| pending.push(operand));
         }
         false
     }
@@ -237,7 +282,10 @@ impl Module {
         use ExprKind::{Constant, Convert, Global, Index, Local, Member, Swizzle};
         let same = |a, b| with_stack(|| self.is_same(a, b));
         first == second
-            || match (&self.expressions[first].kind, &self.expressions[second].kind) {
+            || match (
+                &self.expressions[first].kind,
+                &self.expressions[second].kind,
+            ) {
                 (Constant(a), Constant(b)) => a == b,
                 (Local(a), Local(b)) => a == b,
                 (Global(a), Global(b)) => a == b,
@@ -254,7 +302,9 @@ impl Module {
     /// Visits the variables that this one operation writes, as the [roots](Self::root) of its places.
     pub fn for_each_written(&self, expr: &Expr, mut visit: impl FnMut(&ExprKind)) {
         match expr.kind {
-            ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _) => visit(self.root(place)),
+            ExprKind::Assign { place, .. } | ExprKind::PostStep(place, _) => {
+                visit(self.root(place))
+            }
             ExprKind::Call(function, ref operands) => {
                 let pairs = self.functions[function].arguments.iter().zip(operands);
                 let outputs = pairs.filter(|(argument, _)| argument.direction != Direction::In);

@@ -1,7 +1,9 @@
 //! Prints expressions, with parentheses around every operation inside another.
 
 use super::{Printer, list};
-use crate::ir::{BinaryOp, Expr, ExprKind, Id, Level, Sample, Scalar, Shape, Type, UnaryOp, with_stack};
+use crate::ir::{
+    BinaryOp, Expr, ExprKind, Id, Level, Sample, Scalar, Shape, Type, UnaryOp, with_stack,
+};
 
 impl Printer<'_> {
     pub(super) fn constant(&self, ty: Type, value: &[f64]) -> String {
@@ -11,25 +13,43 @@ impl Printer<'_> {
             _ => number.to_string(),
         };
         // Equal components are written once.
-        let shown = if value.iter().all(|it| *it == value[0]) { &value[..value.len().min(1)] } else { value };
+        let shown = if value.iter().all(|it| *it == value[0]) {
+            &value[..value.len().min(1)]
+        } else {
+            value
+        };
         let numbers = list(shown.iter().map(number));
         let is_plain = [Type::BOOL, Type::INT, Type::FLOAT].contains(&ty);
-        if is_plain { numbers } else { format!("{}({numbers})", self.module.type_name(ty)) }
+        if is_plain {
+            numbers
+        } else {
+            format!("{}({numbers})", self.module.type_name(ty))
+        }
     }
 
     /// Whether the author wrote nothing but numbers, so that the value says it all.
     fn is_literal(&self, id: Id<Expr>) -> bool {
         use ExprKind::*;
         let kind = &self.module.expressions[self.module.written_as(id).unwrap_or(id)].kind;
-        matches!(kind, Constant(_) | Convert(_) | Swizzle(..) | Construct(_) | Unary(UnaryOp::Negate, _))
-            && with_stack(|| kind.operands().iter().all(|&operand| self.is_literal(operand)))
+        matches!(
+            kind,
+            Constant(_) | Convert(_) | Swizzle(..) | Construct(_) | Unary(UnaryOp::Negate, _)
+        ) && with_stack(|| {
+            kind.operands()
+                .iter()
+                .all(|&operand| self.is_literal(operand))
+        })
     }
 
     /// Prints an operand, in parentheses if it has an operator between its own operands.
     fn operand(&self, id: Id<Expr>, as_written: bool) -> String {
         use ExprKind::*;
         let text = self.expression(id, as_written);
-        let shown = self.module.written_as(id).filter(|_| as_written).unwrap_or(id);
+        let shown = self
+            .module
+            .written_as(id)
+            .filter(|_| as_written)
+            .unwrap_or(id);
         match self.module.expressions[shown].kind {
             Binary(..) | Select { .. } | Assign { .. } => format!("({text})"),
             _ => text,
@@ -49,19 +69,34 @@ impl Printer<'_> {
         with_stack(|| match *kind {
             ExprKind::Constant(ref value) => {
                 // Only the outermost constant is asked, which keeps a long chain of them linear.
-                match module.written_as(id).filter(|_| as_written || !self.is_literal(id)) {
+                match module
+                    .written_as(id)
+                    .filter(|_| as_written || !self.is_literal(id))
+                {
                     Some(written) if as_written => whole(written),
                     Some(written) => {
-                        format!("{} /* {} */", self.constant(*ty, value), self.expression(written, true))
+                        format!(
+                            "{} /* {} */",
+                            self.constant(*ty, value),
+                            self.expression(written, true)
+                        )
                     }
                     None => self.constant(*ty, value),
                 }
             }
-            ExprKind::Local(local) => self.names.get(local.index()).map_or("?", String::as_str).into(),
+            ExprKind::Local(local) => self
+                .names
+                .get(local.index())
+                .map_or("?", String::as_str)
+                .into(),
             ExprKind::Global(global) => module.globals[global].name.clone(),
             ExprKind::Member(whole, index) => match module.expressions[whole].ty {
                 Type::Struct(it) => {
-                    format!("{}.{}", base(whole), module.structs[it].members[index as usize].name)
+                    format!(
+                        "{}.{}",
+                        base(whole),
+                        module.structs[it].members[index as usize].name
+                    )
                 }
                 _ => format!("{}.{index}", base(whole)),
             },
@@ -71,9 +106,15 @@ impl Printer<'_> {
                     Shape::Matrix(_, columns) => format!("_m{}{}", pick / columns, pick % columns),
                     _ => ["x", "y", "z", "w"][usize::from(pick)].into(),
                 };
-                let picked = format!("{}.{}", base(value), picks.iter().map(name).collect::<String>());
+                let picked = format!(
+                    "{}.{}",
+                    base(value),
+                    picks.iter().map(name).collect::<String>()
+                );
                 match ty.shape() {
-                    Shape::Matrix(..) | Shape::Vector(1) => format!("{}({picked})", module.type_name(*ty)),
+                    Shape::Matrix(..) | Shape::Vector(1) => {
+                        format!("{}({picked})", module.type_name(*ty))
+                    }
                     _ => picked,
                 }
             }
@@ -85,8 +126,17 @@ impl Printer<'_> {
             ExprKind::Binary(op, left, right) => {
                 format!("{} {} {}", operand(left), symbol(op), operand(right))
             }
-            ExprKind::Select { condition, accept, reject } => {
-                format!("{} ? {} : {}", operand(condition), operand(accept), operand(reject))
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } => {
+                format!(
+                    "{} ? {} : {}",
+                    operand(condition),
+                    operand(accept),
+                    operand(reject)
+                )
             }
             ExprKind::Math(math, _) => call(&format!("{math:?}").to_lowercase()),
             ExprKind::Sample(ref sample) => call(&lookup_name(sample)),
@@ -118,8 +168,15 @@ fn lookup_name(sample: &Sample) -> String {
         Level::CompareAtZero(_) => "_compare_at_zero",
     };
     let projective = if sample.projective { "proj" } else { "" };
-    let offset = if sample.offset == [0; 3] { String::new() } else { format!("{:?}", sample.offset) };
-    format!("tex{}{projective}{level}{offset}", sample.dimension.suffix())
+    let offset = if sample.offset == [0; 3] {
+        String::new()
+    } else {
+        format!("{:?}", sample.offset)
+    };
+    format!(
+        "tex{}{projective}{level}{offset}",
+        sample.dimension.suffix()
+    )
 }
 
 fn symbol(op: BinaryOp) -> &'static str {

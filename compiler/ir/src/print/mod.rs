@@ -22,7 +22,10 @@ pub fn print_effect(effect: &EffectData) -> String {
     let unsound: FxHashSet<_> = effect.unsound_functions.iter().copied().collect();
     text.add_globals(module);
     for (id, function) in module.functions.iter() {
-        let mut printer = Printer { sources: Some(&effect.sources), ..Printer::new(module) };
+        let mut printer = Printer {
+            sources: Some(&effect.sources),
+            ..Printer::new(module)
+        };
         let printed = if unsound.contains(&id) {
             printer.signature(function) + ";\n"
         } else {
@@ -34,12 +37,19 @@ pub fn print_effect(effect: &EffectData) -> String {
     let ends = std::iter::once(1).chain(effect.declarations.iter().map(|it| it.end));
     for (end, next) in ends.zip(&effect.declarations) {
         for &comment in effect.sources.comments_in(Span::new(end, next.start)) {
-            text.declarations
-                .push((comment.span, comment_lines(&effect.sources, comment).map(|it| it + "\n").collect()));
+            text.declarations.push((
+                comment.span,
+                comment_lines(&effect.sources, comment)
+                    .map(|it| it + "\n")
+                    .collect(),
+            ));
         }
     }
     for technique in &effect.techniques {
-        text.declarations.push((technique.span, Printer::new(module).technique(effect, technique)));
+        text.declarations.push((
+            technique.span,
+            Printer::new(module).technique(effect, technique),
+        ));
     }
     text.finish(&effect.sources)
 }
@@ -57,32 +67,47 @@ impl IrText {
     /// Adds a function, and what the module has gained since the last one.
     pub fn add(&mut self, module: &Module, function: &Function) {
         self.add_globals(module);
-        self.declarations.push((function.span, Printer::new(module).function(function)));
+        self.declarations
+            .push((function.span, Printer::new(module).function(function)));
     }
 
     fn add_globals(&mut self, module: &Module) {
         let printer = Printer::new(module);
-        for index in std::mem::replace(&mut self.structs, module.structs.len())..module.structs.len() {
+        for index in
+            std::mem::replace(&mut self.structs, module.structs.len())..module.structs.len()
+        {
             let declared = &module.structs[Id::new(index)];
-            let span = declared.members.first().map_or(Span::NONE, |member| member.span);
+            let span = declared
+                .members
+                .first()
+                .map_or(Span::NONE, |member| member.span);
             self.declarations.push((span, printer.structure(declared)));
         }
-        for index in std::mem::replace(&mut self.globals, module.globals.len())..module.globals.len() {
+        for index in
+            std::mem::replace(&mut self.globals, module.globals.len())..module.globals.len()
+        {
             let global = &module.globals[Id::new(index)];
-            self.declarations.push((global.span, printer.global(Id::new(index))));
+            self.declarations
+                .push((global.span, printer.global(Id::new(index))));
         }
     }
 
     /// Gives each distinct declaration once, in source order. Generated ones come first.
     pub fn finish(mut self, sources: &SourceMap) -> String {
         self.declarations.sort_by_cached_key(|&(span, _)| {
-            let places = std::iter::successors(sources.place(span), |place| sources.place(place.included_at));
+            let places = std::iter::successors(sources.place(span), |place| {
+                sources.place(place.included_at)
+            });
             let mut offsets: Vec<_> = places.map(|place| place.range.start).collect();
             offsets.reverse();
             offsets
         });
         let mut seen = FxHashSet::default();
-        self.declarations.iter().filter(|&it| seen.insert(it)).map(|(_, text)| text.as_str()).collect()
+        self.declarations
+            .iter()
+            .filter(|&it| seen.insert(it))
+            .map(|(_, text)| text.as_str())
+            .collect()
     }
 }
 
@@ -101,7 +126,11 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 
 /// A blank line has none.
 fn comment_lines(sources: &SourceMap, comment: Comment) -> impl Iterator<Item = String> {
-    let lines = if comment.is_blank_line() { Vec::new() } else { sources.comment_lines(comment) };
+    let lines = if comment.is_blank_line() {
+        Vec::new()
+    } else {
+        sources.comment_lines(comment)
+    };
     lines.into_iter().map(|line| format!("//{line}"))
 }
 
@@ -115,11 +144,22 @@ fn binding(binding: &Binding) -> String {
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module) -> Self {
-        Self { module, sources: None, names: Vec::new(), text: String::new(), depth: 0 }
+        Self {
+            module,
+            sources: None,
+            names: Vec::new(),
+            text: String::new(),
+            depth: 0,
+        }
     }
 
     fn line(&mut self, line: &str) {
-        let _ = writeln!(self.text, "{:indent$}{line}", "", indent = 4 * self.depth.min(32));
+        let _ = writeln!(
+            self.text,
+            "{:indent$}{line}",
+            "",
+            indent = 4 * self.depth.min(32)
+        );
     }
 
     fn typed(&self, ty: Type, name: &str) -> String {
@@ -131,20 +171,31 @@ impl<'a> Printer<'a> {
             .members
             .iter()
             .map(|it| format!(" {}{};", self.typed(it.ty, &it.name), binding(&it.binding)));
-        format!("struct {} {{{} }};\n", declared.name, members.collect::<String>())
+        format!(
+            "struct {} {{{} }};\n",
+            declared.name,
+            members.collect::<String>()
+        )
     }
 
     fn global(&self, id: Id<Global>) -> String {
         let (global, initializers) = (&self.module.globals[id], &self.module.initializers);
-        let written = initializers.binary_search_by_key(&id, |it| it.0).ok().map(|at| initializers[at].1);
+        let written = initializers
+            .binary_search_by_key(&id, |it| it.0)
+            .ok()
+            .map(|at| initializers[at].1);
         let declared = self.typed(global.ty, &global.name);
         match &global.storage {
             Storage::Uniform { .. } => format!("uniform {declared};\n"),
-            Storage::State(state, index) => format!("state {declared} : {}[{index}];\n", state.info().name),
+            Storage::State(state, index) => {
+                format!("state {declared} : {}[{index}];\n", state.info().name)
+            }
             Storage::Static(value) => format!("static {declared}{};\n", self.after(" = ", *value)),
             Storage::Constant(value) => {
-                let value =
-                    written.map_or_else(|| self.constant(global.ty, value), |it| self.expression(it, false));
+                let value = written.map_or_else(
+                    || self.constant(global.ty, value),
+                    |it| self.expression(it, false),
+                );
                 format!("static const {declared} = {value};\n")
             }
             Storage::Texture(texture) => format!("{declared} : {texture};\n"),
@@ -168,19 +219,33 @@ impl<'a> Printer<'a> {
         let value = match &assignment.value {
             StateValue::Formula { expr, .. } => self.expression(*expr, false),
             StateValue::Constant(value) => {
-                let handle = value.first().and_then(|&number| Handle::from_component(number));
-                match handle.filter(|_| info.name.ends_with("Shader")).and_then(|it| effect.shader(it)) {
+                let handle = value
+                    .first()
+                    .and_then(|&number| Handle::from_component(number));
+                match handle
+                    .filter(|_| info.name.ends_with("Shader"))
+                    .and_then(|it| effect.shader(it))
+                {
                     Some(shader) => format!(
                         "compile {} {}({})",
                         shader.profile,
                         self.module.functions[shader.function].name,
-                        list(shader.arguments.iter().map(|&it| self.expression(it, false)))
+                        list(
+                            shader
+                                .arguments
+                                .iter()
+                                .map(|&it| self.expression(it, false))
+                        )
                     ),
                     None => list(value.iter().map(f64::to_string)),
                 }
             }
         };
-        let index = if assignment.index == 0 { String::new() } else { format!("[{}]", assignment.index) };
+        let index = if assignment.index == 0 {
+            String::new()
+        } else {
+            format!("[{}]", assignment.index)
+        };
         format!("{}{index} = {value}", info.name)
     }
 
@@ -194,9 +259,20 @@ impl<'a> Printer<'a> {
     fn signature(&mut self, function: &Function) -> String {
         let mut counts = FxHashMap::<&str, usize>::default();
         for (_, local) in function.locals.iter() {
-            let name = if local.name.is_empty() { "_" } else { &local.name };
-            let count = counts.entry(name).and_modify(|count| *count += 1).or_insert(1);
-            self.names.push(if *count == 1 { name.into() } else { format!("{name}#{count}") });
+            let name = if local.name.is_empty() {
+                "_"
+            } else {
+                &local.name
+            };
+            let count = counts
+                .entry(name)
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            self.names.push(if *count == 1 {
+                name.into()
+            } else {
+                format!("{name}#{count}")
+            });
         }
         let arguments = list(function.signature().map(|(argument, local)| {
             let modifier = match argument.direction {
@@ -216,7 +292,11 @@ impl<'a> Printer<'a> {
     fn block(&mut self, head: &str, function: &Function, block: &[Statement]) {
         self.line(head);
         self.depth += 1;
-        with_stack(|| block.iter().for_each(|statement| self.statement(function, statement)));
+        with_stack(|| {
+            block
+                .iter()
+                .for_each(|statement| self.statement(function, statement))
+        });
         self.depth -= 1;
     }
 
@@ -224,17 +304,29 @@ impl<'a> Printer<'a> {
         match statement {
             Statement::Comments(span) => return self.comments(*span),
             Statement::Block(block) => self.block("{", function, block),
-            Statement::If { condition, accept, reject } => {
-                self.block(&format!("if ({}) {{", self.expression(*condition, false)), function, accept);
+            Statement::If {
+                condition,
+                accept,
+                reject,
+            } => {
+                self.block(
+                    &format!("if ({}) {{", self.expression(*condition, false)),
+                    function,
+                    accept,
+                );
                 if !reject.is_empty() {
                     self.block("} else {", function, reject);
                 }
             }
             Statement::Loop(inner) => return self.repetition(function, inner),
             Statement::Switch { selector, cases } => {
-                self.line(&format!("switch ({}) {{", self.expression(*selector, false)));
+                self.line(&format!(
+                    "switch ({}) {{",
+                    self.expression(*selector, false)
+                ));
                 for case in cases {
-                    let label = |it: &Option<i32>| it.map_or("default:".into(), |it| format!("case {it}:"));
+                    let label =
+                        |it: &Option<i32>| it.map_or("default:".into(), |it| format!("case {it}:"));
                     self.block(
                         &case.labels.iter().map(label).collect::<Vec<_>>().join(" "),
                         function,
@@ -276,22 +368,36 @@ impl<'a> Printer<'a> {
     }
 
     fn repetition(&mut self, function: &Function, inner: &Loop) {
-        let mut notes = inner.limit.map_or(String::new(), |limit| format!("[limit {limit}] "));
+        let mut notes = inner
+            .limit
+            .map_or(String::new(), |limit| format!("[limit {limit}] "));
         if let Some(counter) = &inner.counter {
             let (name, [low, high]) = (&self.names[counter.local.index()], counter.bounds);
-            let rounds = counter.values.as_ref().map(|it| format!(", {} rounds", it.len().saturating_sub(1)));
+            let rounds = counter
+                .values
+                .as_ref()
+                .map(|it| format!(", {} rounds", it.len().saturating_sub(1)));
             notes += &format!("[{name} in {low}..={high}{}] ", rounds.unwrap_or_default());
         }
         // A pass may put statements into the start or the step that do not fit between parentheses.
         let [start, step] = [&inner.start, &inner.step].map(|block| {
-            let statements = block.iter().filter(|it| !matches!(it, Statement::Comments(_)));
-            statements.map(|it| self.simple(function, it)).collect::<Option<Vec<_>>>().map(list)
+            let statements = block
+                .iter()
+                .filter(|it| !matches!(it, Statement::Comments(_)));
+            statements
+                .map(|it| self.simple(function, it))
+                .collect::<Option<Vec<_>>>()
+                .map(list)
         });
-        let condition = inner.condition.map_or("true".into(), |it| self.expression(it, false));
+        let condition = inner
+            .condition
+            .map_or("true".into(), |it| self.expression(it, false));
         let (head, tail) = match (inner.test_first, start.as_deref(), step.as_deref()) {
             (true, Some(""), Some("")) => (format!("while ({condition})"), String::new()),
             (false, Some(""), Some("")) => ("do".into(), format!(" while ({condition});")),
-            (true, Some(start), Some(step)) => (format!("for ({start}; {condition}; {step})"), String::new()),
+            (true, Some(start), Some(step)) => {
+                (format!("for ({start}; {condition}; {step})"), String::new())
+            }
             (test_first, ..) => {
                 let test = format!("while ({condition})");
                 self.block(&format!("{notes}start {{"), function, &inner.start);
@@ -301,7 +407,11 @@ impl<'a> Printer<'a> {
                     &inner.body,
                 );
                 self.block("} step {", function, &inner.step);
-                return self.line(&if test_first { "}".into() } else { format!("}} {test};") });
+                return self.line(&if test_first {
+                    "}".into()
+                } else {
+                    format!("}} {test};")
+                });
             }
         };
         self.block(&format!("{notes}{head} {{"), function, &inner.body);
@@ -309,6 +419,8 @@ impl<'a> Printer<'a> {
     }
 
     fn after(&self, prefix: &str, expr: Option<Id<Expr>>) -> String {
-        expr.map_or(String::new(), |expr| format!("{prefix}{}", self.expression(expr, false)))
+        expr.map_or(String::new(), |expr| {
+            format!("{prefix}{}", self.expression(expr, false))
+        })
     }
 }

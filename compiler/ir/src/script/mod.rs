@@ -85,9 +85,13 @@ pub enum Operand {
 /// Warns of whatever in an effect's scripts, targets and filled textures would not run as written.
 pub fn check(effect: &EffectData, reports: &mut Vec<Report>) {
     filled::check(effect, reports);
-    let scripted = |annotations: &[Annotation]| Annotations(effect, annotations).find(&["Script"]).is_some();
+    let scripted =
+        |annotations: &[Annotation]| Annotations(effect, annotations).find(&["Script"]).is_some();
     let mut techniques = effect.techniques.iter();
-    if effect.parameters.iter().any(|(_, own)| scripted(&own.annotations) || Role::of(own).is_some())
+    if effect
+        .parameters
+        .iter()
+        .any(|(_, own)| scripted(&own.annotations) || Role::of(own).is_some())
         || techniques.any(|own| {
             scripted(&own.annotations) || own.passes.iter().any(|pass| scripted(&pass.annotations))
         })
@@ -103,8 +107,13 @@ impl Scripts {
         let mut parameters = effect.parameters.iter().map(|(_, parameter)| parameter);
         let global = parameters.find(|parameter| has_semantic(parameter, "STANDARDSGLOBAL"));
         let own = global.and_then(|global| parser.script(&global.annotations, Scope::Effect));
-        let techniques = (0..effect.techniques.len()).map(|index| technique(&mut parser, effect, index));
-        Self { effect: own.unwrap_or_default(), techniques: techniques.collect(), targets: parser.targets }
+        let techniques =
+            (0..effect.techniques.len()).map(|index| technique(&mut parser, effect, index));
+        Self {
+            effect: own.unwrap_or_default(),
+            techniques: techniques.collect(),
+            targets: parser.targets,
+        }
     }
 }
 
@@ -128,21 +137,41 @@ impl Script {
 fn technique(parser: &mut Parser, effect: &EffectData, index: usize) -> TechniqueScripts {
     let technique = &effect.techniques[index];
     // RenderMonkey scripts only the passes that draw off screen, so each pass starts from the host's targets.
-    let in_order = |pass| [Command::ColorTarget(0, None), Command::DepthTarget(None), Command::Pass(pass)];
-    let script = parser.script(&technique.annotations, Scope::Technique(technique)).unwrap_or_else(|| {
-        Script { commands: (0..technique.passes.len()).flat_map(in_order).collect(), span: technique.span }
-    });
+    let in_order = |pass| {
+        [
+            Command::ColorTarget(0, None),
+            Command::DepthTarget(None),
+            Command::Pass(pass),
+        ]
+    };
+    let script = parser
+        .script(&technique.annotations, Scope::Technique(technique))
+        .unwrap_or_else(|| Script {
+            commands: (0..technique.passes.len()).flat_map(in_order).collect(),
+            span: technique.span,
+        });
     let passes = technique.passes.iter().map(|pass| {
         let script = parser.script(&pass.annotations, Scope::Pass);
-        let mut script = script.unwrap_or(Script { commands: Vec::new(), span: pass.span });
-        if !script.contains(|command| matches!(command, Command::DrawGeometry | Command::DrawBuffer)) {
+        let mut script = script.unwrap_or(Script {
+            commands: Vec::new(),
+            span: pass.span,
+        });
+        if !script
+            .contains(|command| matches!(command, Command::DrawGeometry | Command::DrawBuffer))
+        {
             script.commands.push(Command::DrawGeometry);
         }
         script
     });
-    TechniqueScripts { script, passes: passes.collect() }
+    TechniqueScripts {
+        script,
+        passes: passes.collect(),
+    }
 }
 
 fn has_semantic(parameter: &Parameter, semantic: &str) -> bool {
-    parameter.semantic.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(semantic))
+    parameter
+        .semantic
+        .as_ref()
+        .is_some_and(|own| own.eq_ignore_ascii_case(semantic))
 }

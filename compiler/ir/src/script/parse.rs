@@ -67,11 +67,17 @@ const VERBS: &[(&str, Verb)] = &[
     ("Hint", Verb::Remark),
 ];
 
-const BUFFERS: &[(&str, Buffer)] =
-    &[("Color", Buffer::Color), ("Depth", Buffer::Depth), ("Stencil", Buffer::Stencil)];
+const BUFFERS: &[(&str, Buffer)] = &[
+    ("Color", Buffer::Color),
+    ("Depth", Buffer::Depth),
+    ("Stencil", Buffer::Stencil),
+];
 
-const DRAWS: &[(&str, Command)] =
-    &[("Geometry", Command::DrawGeometry), ("Scene", Command::DrawGeometry), ("Buffer", Command::DrawBuffer)];
+const DRAWS: &[(&str, Command)] = &[
+    ("Geometry", Command::DrawGeometry),
+    ("Scene", Command::DrawGeometry),
+    ("Buffer", Command::DrawBuffer),
+];
 
 const MAX_CHOICES: usize = 256;
 
@@ -94,10 +100,15 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(effect: &'a EffectData, reports: &'a mut Vec<Report>) -> Self {
-        let declared = |(id, parameter)| Some(Target::new(effect, id, Role::of(parameter)?, reports));
+        let declared =
+            |(id, parameter)| Some(Target::new(effect, id, Role::of(parameter)?, reports));
         Self {
             targets: effect.parameters.iter().filter_map(declared).collect(),
-            parameters: effect.parameters.iter().map(|(id, parameter)| (&*parameter.name, id)).collect(),
+            parameters: effect
+                .parameters
+                .iter()
+                .map(|(id, parameter)| (&*parameter.name, id))
+                .collect(),
             read: 0,
             skipped: 0,
             span: Span::NONE,
@@ -111,9 +122,15 @@ impl<'a> Parser<'a> {
     /// Absent if there is no `Script` annotation, or it is blank.
     pub fn script(&mut self, annotations: &[Annotation], scope: Scope) -> Option<Script> {
         let annotations = Annotations(self.effect, annotations);
-        let text = annotations.text(&["Script"]).filter(|text| !text.trim().is_empty())?;
+        let text = annotations
+            .text(&["Script"])
+            .filter(|text| !text.trim().is_empty())?;
         self.span = annotations.find(&["Script"])?.span;
-        for statement in text.split(';').map(str::trim).filter(|statement| !statement.is_empty()) {
+        for statement in text
+            .split(';')
+            .map(str::trim)
+            .filter(|statement| !statement.is_empty())
+        {
             if !self.admits_another() {
                 break;
             }
@@ -121,15 +138,20 @@ impl<'a> Parser<'a> {
             let verb = keyword("command", name.trim(), VERBS);
             if let Err(report) = verb.and_then(|verb| self.command(verb, value.trim(), scope)) {
                 self.skipped += 1;
-                self.reports.push(report.label(self.span, format!("this script skips `{statement}`")));
+                self.reports
+                    .push(report.label(self.span, format!("this script skips `{statement}`")));
             }
         }
         if !self.loops.is_empty() {
             let report = Report::warning("a script's loop has no `LoopEnd`");
-            self.reports.push(report.label(self.span, "it runs to the end of this script"));
+            self.reports
+                .push(report.label(self.span, "it runs to the end of this script"));
         }
         while self.close_loop() {}
-        Some(Script { commands: std::mem::take(&mut self.commands), span: self.span })
+        Some(Script {
+            commands: std::mem::take(&mut self.commands),
+            span: self.span,
+        })
     }
 
     /// Counts a command. Mistakes have a limit too, since each one searches for a suggestion.
@@ -141,14 +163,17 @@ impl<'a> Parser<'a> {
                 "an effect's scripts are limited to {MAX_SCRIPT_COMMANDS} commands and {} mistakes",
                 MAX_DIAGNOSTICS / 2
             ));
-            self.reports.push(report.label(self.span, "the rest of this script is skipped"));
+            self.reports
+                .push(report.label(self.span, "the rest of this script is skipped"));
         }
         is_within
     }
 
     fn command(&mut self, verb: Verb, value: &str, scope: Scope) -> Result<(), Report> {
         let command = match (verb, scope) {
-            (Verb::ColorTarget(slot), _) => Command::ColorTarget(slot, self.target(value, Role::Color)?),
+            (Verb::ColorTarget(slot), _) => {
+                Command::ColorTarget(slot, self.target(value, Role::Color)?)
+            }
             (Verb::DepthTarget, _) => Command::DepthTarget(self.target(value, Role::Depth)?),
             (Verb::SetClear(buffer), _) => Command::SetClear(buffer, self.operand(value)?),
             (Verb::ClearTo(buffer), _) => {
@@ -166,19 +191,24 @@ impl<'a> Parser<'a> {
             (Verb::Port, _) => Command::Port(value.into()),
             (Verb::Technique, Scope::Effect) => self.technique(value)?,
             (Verb::Technique, _) => return Err(misplaced("Technique", "the effect's")),
-            (Verb::Pass, Scope::Technique(technique)) => {
-                Command::Pass(position("pass", value, technique.passes.iter().map(|pass| &*pass.name))?)
-            }
+            (Verb::Pass, Scope::Technique(technique)) => Command::Pass(position(
+                "pass",
+                value,
+                technique.passes.iter().map(|pass| &*pass.name),
+            )?),
             (Verb::Pass, _) => return Err(misplaced("Pass", "a technique's")),
             (Verb::Draw, Scope::Pass) => keyword("kind of draw", value, DRAWS)?,
             (Verb::Draw, _) => return Err(misplaced("Draw", "a pass's")),
             (Verb::LoopByCount, _) => return self.open_loop(self.operand(value)),
             (Verb::LoopByType, _) => {
-                let report = Report::warning("`LoopByType` is not supported, so its loop runs once");
+                let report =
+                    Report::warning("`LoopByType` is not supported, so its loop runs once");
                 return self.open_loop(Err(report));
             }
             (Verb::LoopIndex | Verb::LoopEnd, _) if self.loops.is_empty() => {
-                return Err(Report::warning("this script command must follow a `LoopByCount`"));
+                return Err(Report::warning(
+                    "this script command must follow a `LoopByCount`",
+                ));
             }
             (Verb::LoopIndex, _) => Command::LoopIndex(self.number(value)?),
             (Verb::LoopEnd, _) => {
@@ -198,12 +228,17 @@ impl<'a> Parser<'a> {
                 "a script's loops nest at most {MAX_SCRIPT_LOOP_DEPTH} deep"
             )));
         }
-        self.loops.push((*count.as_ref().unwrap_or(&ONCE), std::mem::take(&mut self.commands)));
+        self.loops.push((
+            *count.as_ref().unwrap_or(&ONCE),
+            std::mem::take(&mut self.commands),
+        ));
         count.map(drop)
     }
 
     fn close_loop(&mut self) -> bool {
-        let Some((count, before)) = self.loops.pop() else { return false };
+        let Some((count, before)) = self.loops.pop() else {
+            return false;
+        };
         let body = std::mem::replace(&mut self.commands, before);
         self.commands.push(Command::Loop(count, body));
         true
@@ -214,15 +249,26 @@ impl<'a> Parser<'a> {
     fn technique(&self, value: &str) -> Result<Command, Report> {
         let (selector, names) = value.split_once('?').unwrap_or(("", value));
         if names.split(':').count() > MAX_CHOICES {
-            return Err(Report::warning(format!("a script chooses among at most {MAX_CHOICES} techniques")));
+            return Err(Report::warning(format!(
+                "a script chooses among at most {MAX_CHOICES} techniques"
+            )));
         }
-        let known = self.effect.techniques.iter().map(|technique| &*technique.name);
-        let found = names.split(':').map(|name| position("technique", name.trim(), known.clone()));
+        let known = self
+            .effect
+            .techniques
+            .iter()
+            .map(|technique| &*technique.name);
+        let found = names
+            .split(':')
+            .map(|name| position("technique", name.trim(), known.clone()));
         let choices: Vec<_> = found.clone().flatten().collect();
         if choices.is_empty() {
             found.collect::<Result<Vec<_>, _>>()?;
         }
-        Ok(Command::Technique { selector: self.number(selector.trim()).ok(), choices })
+        Ok(Command::Technique {
+            selector: self.number(selector.trim()).ok(),
+            choices,
+        })
     }
 
     /// A texture that a script draws to is a target, whatever its semantic.
@@ -231,16 +277,30 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let id = self.parameter(name)?;
-        if !matches!(self.effect.parameters[id].ty, Type::Object(Object::Texture(_))) {
-            return Err(Report::warning(format!("a script cannot draw to `{name}`, which is not a texture")));
+        if !matches!(
+            self.effect.parameters[id].ty,
+            Type::Object(Object::Texture(_))
+        ) {
+            return Err(Report::warning(format!(
+                "a script cannot draw to `{name}`, which is not a texture"
+            )));
         }
-        let index = self.targets.iter().position(|target| target.parameter == id).unwrap_or_else(|| {
-            self.targets.push(Target::new(self.effect, id, role, self.reports));
-            self.targets.len() - 1
-        });
+        let index = self
+            .targets
+            .iter()
+            .position(|target| target.parameter == id)
+            .unwrap_or_else(|| {
+                self.targets
+                    .push(Target::new(self.effect, id, role, self.reports));
+                self.targets.len() - 1
+            });
         let target = &mut self.targets[index];
         if (target.role == Role::Depth) != (role == Role::Depth) {
-            let kind = if role == Role::Depth { "depth" } else { "colour" };
+            let kind = if role == Role::Depth {
+                "depth"
+            } else {
+                "colour"
+            };
             return Err(Report::warning(format!("`{name}` is not a {kind} target")));
         }
         target.is_drawn = true;
@@ -257,11 +317,19 @@ impl<'a> Parser<'a> {
     fn number(&self, name: &str) -> Result<Id<Parameter>, Report> {
         let id = self.parameter(name)?;
         let fault = || Report::warning(format!("a script needs a number, which `{name}` is not"));
-        self.effect.parameters[id].ty.numeric().map(|_| id).ok_or_else(fault)
+        self.effect.parameters[id]
+            .ty
+            .numeric()
+            .map(|_| id)
+            .ok_or_else(fault)
     }
 
     fn parameter(&self, name: &str) -> Result<Id<Parameter>, Report> {
-        let known = self.effect.parameters.iter().map(|(_, parameter)| &*parameter.name);
+        let known = self
+            .effect
+            .parameters
+            .iter()
+            .map(|(_, parameter)| &*parameter.name);
         match self.parameters.get(name) {
             Some(&id) => Ok(id),
             None => position("parameter", name, known.collect::<Vec<_>>().into_iter()).map(Id::new),
@@ -271,16 +339,30 @@ impl<'a> Parser<'a> {
 
 /// `Color`, or `Color1` for one slot alone.
 fn clear(value: &str) -> Result<Command, Report> {
-    let slot = value.chars().next_back().and_then(|last| last.to_digit(COLOR_TARGETS as u32));
-    let name = if slot.is_some() { &value[..value.len() - 1] } else { value };
-    Ok(Command::Clear(keyword("buffer", name, BUFFERS)?, slot.map(|slot| slot as usize)))
+    let slot = value
+        .chars()
+        .next_back()
+        .and_then(|last| last.to_digit(COLOR_TARGETS as u32));
+    let name = if slot.is_some() {
+        &value[..value.len() - 1]
+    } else {
+        value
+    };
+    Ok(Command::Clear(
+        keyword("buffer", name, BUFFERS)?,
+        slot.map(|slot| slot as usize),
+    ))
 }
 
 /// `1.0`, or `(0, 0, 0, 255)`.
 fn literal(text: &str) -> Option<Row> {
     let mut row = Row::default();
     for (index, number) in text.trim_matches(['(', ')']).split(',').enumerate() {
-        *row.get_mut(index)? = number.trim().parse().ok().filter(|number: &f32| number.is_finite())?;
+        *row.get_mut(index)? = number
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number: &f32| number.is_finite())?;
     }
     Some(row)
 }
@@ -296,7 +378,9 @@ fn position<'n>(
 ) -> Result<usize, Report> {
     let loosely = || known.clone().position(|own| own.eq_ignore_ascii_case(name));
     let found = known.clone().position(|own| own == name).or_else(loosely);
-    found.ok_or_else(|| Report::warning(format!("unknown {kind} `{name}` in a script")).suggest(name, known))
+    found.ok_or_else(|| {
+        Report::warning(format!("unknown {kind} `{name}` in a script")).suggest(name, known)
+    })
 }
 
 fn misplaced(command: &str, owner: &str) -> Report {

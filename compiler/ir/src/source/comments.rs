@@ -23,12 +23,15 @@ impl SourceMap {
     /// Those that start in a stretch of one file, without any in a false `#if`. An end that lies in a macro or in
     /// an included file counts where that was called for.
     pub fn comments_in(&self, span: Span) -> &[Comment] {
-        let Some((index, span)) = self.in_one_file(span) else { return &[] };
+        let Some((index, span)) = self.in_one_file(span) else {
+            return &[];
+        };
         let inclusion = &self.inclusions[index];
         let all = inclusion
             .comments
             .get_or_init(|| scan(&inclusion.file.text, inclusion.start, &inclusion.skipped));
-        let [first, last] = [span.start, span.end].map(|end| all.partition_point(|it| it.span.start < end));
+        let [first, last] =
+            [span.start, span.end].map(|end| all.partition_point(|it| it.span.start < end));
         &all[first..last.max(first)]
     }
 
@@ -49,7 +52,11 @@ impl SourceMap {
             let margin = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
             let least = rest().map(|line| margin(line)).min().unwrap_or(0);
             for line in lines.iter_mut().skip(1).filter(|line| !line.is_empty()) {
-                *line = if has_stars { &line.trim_start()[1..] } else { &line[least..] };
+                *line = if has_stars {
+                    &line.trim_start()[1..]
+                } else {
+                    &line[least..]
+                };
             }
             let is_empty = |line: &&str| matches!(*line, "" | "*");
             lines.drain(..lines.iter().take_while(|line| is_empty(line)).count());
@@ -68,7 +75,11 @@ impl SourceMap {
             gap.chars().chain(line.chars().map(printable)).collect()
         };
         let lines: Vec<String> = lines.into_iter().map(plain).collect();
-        if lines.is_empty() && !is_block { vec![String::new()] } else { lines }
+        if lines.is_empty() && !is_block {
+            vec![String::new()]
+        } else {
+            lines
+        }
     }
 }
 
@@ -114,7 +125,8 @@ fn scan(text: &str, base: u32, skipped: &[Range<usize>]) -> Vec<Comment> {
 /// Up to the end of a line that no backslash continues.
 fn line_length(text: &str) -> usize {
     let mut ends = text.match_indices('\n').map(|(end, _)| end);
-    ends.find(|&end| !text[..end].trim_end_matches('\r').ends_with('\\')).unwrap_or(text.len())
+    ends.find(|&end| !text[..end].trim_end_matches('\r').ends_with('\\'))
+        .unwrap_or(text.len())
 }
 
 fn string_length(text: &str) -> usize {

@@ -33,12 +33,21 @@ impl Disk {
     /// This guards against what an effect names, and not against another process that swaps links
     /// while a file is being opened. It fails if a root does not exist.
     pub fn confined(roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        let roots = roots.into_iter().map(fs::canonicalize).collect::<io::Result<_>>()?;
-        Ok(Self { roots: Some(roots), ..Self::default() })
+        let roots = roots
+            .into_iter()
+            .map(fs::canonicalize)
+            .collect::<io::Result<_>>()?;
+        Ok(Self {
+            roots: Some(roots),
+            ..Self::default()
+        })
     }
 
     pub(super) fn without_listings(&self) -> Self {
-        Self { roots: self.roots.clone(), ..Self::default() }
+        Self {
+            roots: self.roots.clone(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn listing(&self, folder: &Path) -> Option<Arc<Listing>> {
@@ -63,27 +72,43 @@ impl Disk {
         self.admit(&path)?;
         let metadata = metadata?;
         if !metadata.is_file() {
-            let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
-            return Err(io::Error::new(ErrorKind::InvalidInput, format!("it is {kind}, not a file")));
+            let kind = if metadata.is_dir() {
+                "a folder"
+            } else {
+                "a device or a pipe"
+            };
+            return Err(io::Error::new(
+                ErrorKind::InvalidInput,
+                format!("it is {kind}, not a file"),
+            ));
         }
         Ok((path, metadata.len()))
     }
 
     /// A missing file is judged by its nearest folder, so the answer does not tell what exists outside.
     pub(super) fn admit(&self, path: &Path) -> io::Result<()> {
-        let Some(roots) = &self.roots else { return Ok(()) };
-        let real = path.ancestors().find_map(|path| fs::canonicalize(or_current(path)).ok());
+        let Some(roots) = &self.roots else {
+            return Ok(());
+        };
+        let real = path
+            .ancestors()
+            .find_map(|path| fs::canonicalize(or_current(path)).ok());
         if real.is_some_and(|real| roots.iter().any(|root| real.starts_with(root))) {
             Ok(())
         } else {
-            Err(io::Error::new(ErrorKind::PermissionDenied, "it lies outside the allowed folders"))
+            Err(io::Error::new(
+                ErrorKind::PermissionDenied,
+                "it lies outside the allowed folders",
+            ))
         }
     }
 }
 
 impl FileSystem for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let (path, size) = self.locate(path, |path| respell(path, |folder| self.listing(folder), |_| ()))?;
+        let (path, size) = self.locate(path, |path| {
+            respell(path, |folder| self.listing(folder), |_| ())
+        })?;
         read(&path, size, MAX_RESOURCE_BYTES)
     }
 
@@ -117,7 +142,10 @@ pub(super) fn respell(
             Component::Normal(_) if missing > 0 => missing += 1,
             Component::Normal(name) if !found.join(name).exists() => {
                 let (listing, wanted) = (listing(&found), name.to_string_lossy().to_lowercase());
-                match listing.as_ref().and_then(|listing| listing.spelling(&wanted)) {
+                match listing
+                    .as_ref()
+                    .and_then(|listing| listing.spelling(&wanted))
+                {
                     Some(name) => {
                         found.push(name);
                         announce(&found.components().chain(parts.clone()).collect::<PathBuf>());
@@ -132,7 +160,11 @@ pub(super) fn respell(
 }
 
 pub(super) fn or_current(path: &Path) -> &Path {
-    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+    if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    }
 }
 
 #[cfg(test)]
@@ -152,16 +184,21 @@ mod tests {
     #[test]
     fn names_match_as_on_windows() {
         let root = folder_with(&["Shaders/Éclair.fxh", "Other/a.fxh"]);
-        for spelling in
-            ["shaders/éCLAIR.FXH", "other/../SHADERS/Éclair.fxh", "no/such/../../Shaders/Éclair.fxh"]
-        {
+        for spelling in [
+            "shaders/éCLAIR.FXH",
+            "other/../SHADERS/Éclair.fxh",
+            "no/such/../../Shaders/Éclair.fxh",
+        ] {
             assert_eq!(
                 Disk::new().read(&root.path().join(spelling)).unwrap(),
                 "Shaders/Éclair.fxh".as_bytes()
             );
         }
         assert_eq!(
-            Disk::new().read(&root.path().join("other/b.fxh")).unwrap_err().kind(),
+            Disk::new()
+                .read(&root.path().join("other/b.fxh"))
+                .unwrap_err()
+                .kind(),
             ErrorKind::NotFound
         );
     }
@@ -169,7 +206,12 @@ mod tests {
     #[test]
     fn a_large_file_is_refused() {
         let root = folder_with(&["large.fx"]);
-        assert_eq!(read(&root.path().join("large.fx"), 8, 7).unwrap_err().kind(), ErrorKind::FileTooLarge);
+        assert_eq!(
+            read(&root.path().join("large.fx"), 8, 7)
+                .unwrap_err()
+                .kind(),
+            ErrorKind::FileTooLarge
+        );
     }
 
     #[test]
@@ -177,8 +219,17 @@ mod tests {
     fn a_pipe_is_refused_without_waiting() {
         let root = folder_with(&[]);
         let pipe = root.path().join("pipe");
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        assert_eq!(Disk::new().read(&pipe).unwrap_err().to_string(), "it is a device or a pipe, not a file");
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_eq!(
+            Disk::new().read(&pipe).unwrap_err().to_string(),
+            "it is a device or a pipe, not a file"
+        );
     }
 
     #[test]

@@ -22,7 +22,10 @@ pub trait FileSystem: Send + Sync {
 }
 
 pub(super) fn too_large(limit: usize) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("a file is limited to {} MiB", limit >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("a file is limited to {} MiB", limit >> 20),
+    )
 }
 
 type Observer = Arc<dyn Fn(&Path) + Send + Sync>;
@@ -37,13 +40,20 @@ pub struct Search {
 
 impl Default for Search {
     fn default() -> Self {
-        Self { files: Arc::new(Disk::new()), folders: Vec::new(), observers: Vec::new() }
+        Self {
+            files: Arc::new(Disk::new()),
+            folders: Vec::new(),
+            observers: Vec::new(),
+        }
     }
 }
 
 impl fmt::Debug for Search {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Search").field("folders", &self.folders).finish_non_exhaustive()
+        formatter
+            .debug_struct("Search")
+            .field("folders", &self.folders)
+            .finish_non_exhaustive()
     }
 }
 
@@ -54,7 +64,10 @@ impl Search {
             Some(disk) => Arc::new(disk.without_listings()),
             None => self.files.clone(),
         };
-        Self { files, ..self.clone() }
+        Self {
+            files,
+            ..self.clone()
+        }
     }
 
     pub(super) fn announce(&self, path: &Path) {

@@ -32,7 +32,10 @@ struct Clue<'a> {
 impl Finder {
     /// A finder for the effect at this path.
     pub fn new(effect: &Path) -> Self {
-        Self { reader: Reader::new(effect), ..Self::default() }
+        Self {
+            reader: Reader::new(effect),
+            ..Self::default()
+        }
     }
 
     /// Opens the first of the [`candidates`] that opens. Failing that, gives the most telling error.
@@ -44,10 +47,20 @@ impl Finder {
         mut open: impl FnMut(&mut Reader, &Path) -> io::Result<T>,
     ) -> io::Result<T> {
         let name = plain_name(name);
-        let clues = if search.is_observed() { Vec::new() } else { self.clues(&name) };
+        let clues = if search.is_observed() {
+            Vec::new()
+        } else {
+            self.clues(&name)
+        };
         let (mut failure, mut seen) = (io::Error::from(ErrorKind::NotFound), FxHashSet::default());
-        let beside = neighbours.filter_map(Path::parent).map(|folder| (None, folder));
-        let included = search.folders.iter().enumerate().map(|(index, folder)| (Some(index), &**folder));
+        let beside = neighbours
+            .filter_map(Path::parent)
+            .map(|folder| (None, folder));
+        let included = search
+            .folders
+            .iter()
+            .enumerate()
+            .map(|(index, folder)| (Some(index), &**folder));
         for (index, folder) in beside.chain(included) {
             let number = index.unwrap_or_else(|| search.folders.len() + self.number(folder));
             if (index.is_none() && !seen.insert(number)) || self.rules_out(number, &clues) {
@@ -58,7 +71,9 @@ impl Finder {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     for clue in &clues {
                         let list = || self.reader.names_in(search, &folder.join(clue.subfolder));
-                        self.listings.entry((number, clue.subfolder_number)).or_insert_with(list);
+                        self.listings
+                            .entry((number, clue.subfolder_number))
+                            .or_insert_with(list);
                     }
                 }
                 // Going on would quietly use another file than Direct3D did.
@@ -73,9 +88,15 @@ impl Finder {
     /// The first and the last part of a name.
     fn clues<'a>(&mut self, name: &'a str) -> Vec<Clue<'a>> {
         // Windows drops `missing/..`, so the first part of such a name need not exist.
-        let first = name.split_once('/').filter(|_| !name.contains("..")).map(|(first, _)| ("", first));
+        let first = name
+            .split_once('/')
+            .filter(|_| !name.contains(".."))
+            .map(|(first, _)| ("", first));
         let last = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-        let parts = first.into_iter().chain([last]).filter(|(_, part)| is_listed_as_written(part));
+        let parts = first
+            .into_iter()
+            .chain([last])
+            .filter(|(_, part)| is_listed_as_written(part));
         parts
             .map(|(subfolder, part)| Clue {
                 subfolder,
@@ -87,7 +108,10 @@ impl Finder {
 
     fn rules_out(&self, folder: usize, clues: &[Clue]) -> bool {
         clues.iter().any(|clue| {
-            let listing = self.listings.get(&(folder, clue.subfolder_number)).and_then(Option::as_ref);
+            let listing = self
+                .listings
+                .get(&(folder, clue.subfolder_number))
+                .and_then(Option::as_ref);
             listing.is_some_and(|listing| listing.spelling(&clue.lower_case).is_none())
         })
     }
@@ -105,8 +129,13 @@ pub fn candidates<'a>(
     neighbours: impl Iterator<Item = &'a Path>,
 ) -> Vec<PathBuf> {
     let (name, mut seen) = (plain_name(name), FxHashSet::default());
-    let folders = neighbours.filter_map(Path::parent).chain(search.folders.iter().map(PathBuf::as_path));
-    folders.map(|folder| candidate(folder, &name)).filter(|path| seen.insert(path.clone())).collect()
+    let folders = neighbours
+        .filter_map(Path::parent)
+        .chain(search.folders.iter().map(PathBuf::as_path));
+    folders
+        .map(|folder| candidate(folder, &name))
+        .filter(|path| seen.insert(path.clone()))
+        .collect()
 }
 
 /// Windows drops a name's final dots and spaces.
@@ -115,7 +144,11 @@ fn plain_name(name: &str) -> String {
 }
 
 fn candidate(folder: &Path, name: &str) -> PathBuf {
-    folder.join(name).components().filter(|part| *part != Component::CurDir).collect()
+    folder
+        .join(name)
+        .components()
+        .filter(|part| *part != Component::CurDir)
+        .collect()
 }
 
 /// Systems also answer to names that no folder lists: `C:`, `SHADER~1`, an accent that is composed otherwise.
@@ -125,5 +158,6 @@ fn is_listed_as_written(part: &str) -> bool {
 
 /// Whether the file is there, but is not to be read.
 fn is_withheld(error: &io::Error) -> bool {
-    error.kind() == ErrorKind::FileTooLarge || error.get_ref().is_some_and(|cause| cause.is::<Refusal>())
+    error.kind() == ErrorKind::FileTooLarge
+        || error.get_ref().is_some_and(|cause| cause.is::<Refusal>())
 }

@@ -36,7 +36,11 @@ impl Listing {
     /// Among names that differ only in case the least wins, whatever order the folder lists them in.
     fn read(folder: &Path) -> Option<Self> {
         let mut names = FxHashMap::<String, String>::default();
-        for name in fs::read_dir(folder).ok()?.flatten().flat_map(|entry| entry.file_name().into_string()) {
+        for name in fs::read_dir(folder)
+            .ok()?
+            .flatten()
+            .flat_map(|entry| entry.file_name().into_string())
+        {
             super::accesses::count();
             let least = names.entry(name.to_lowercase()).or_default();
             if least.is_empty() || name < *least {
@@ -51,7 +55,11 @@ impl Listings {
     /// Absent if the folder cannot be listed.
     pub fn current(&self, folder: &Path) -> Option<Arc<Listing>> {
         let stamp = Stamp::of(&fs::metadata(folder).ok()?);
-        if let Some((_, listing)) = self.lock().get(folder).filter(|(known, _)| Some(*known) == stamp) {
+        if let Some((_, listing)) = self
+            .lock()
+            .get(folder)
+            .filter(|(known, _)| Some(*known) == stamp)
+        {
             return Some(listing.clone());
         }
         let stamp = stamp.filter(Stamp::is_settled);
@@ -76,18 +84,33 @@ impl Stamp {
     #[cfg(unix)]
     fn of(folder: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        let changed = Duration::new(folder.ctime().try_into().ok()?, folder.ctime_nsec().try_into().ok()?);
-        Some(Self { changed, inode: folder.ino() })
+        let changed = Duration::new(
+            folder.ctime().try_into().ok()?,
+            folder.ctime_nsec().try_into().ok()?,
+        );
+        Some(Self {
+            changed,
+            inode: folder.ino(),
+        })
     }
 
     #[cfg(not(unix))]
     fn of(folder: &Metadata) -> Option<Self> {
-        Some(Self { changed: folder.modified().ok()?.duration_since(UNIX_EPOCH).ok()?, inode: 0 })
+        Some(Self {
+            changed: folder.modified().ok()?.duration_since(UNIX_EPOCH).ok()?,
+            inode: 0,
+        })
     }
 
     /// A second change within one tick of the file system's clock would leave the stamp as it is.
     fn is_settled(&self) -> bool {
-        let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2000 } else { 20 });
-        SystemTime::now().duration_since(UNIX_EPOCH).is_ok_and(|now| now > self.changed + tick)
+        let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 {
+            2000
+        } else {
+            20
+        });
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .is_ok_and(|now| now > self.changed + tick)
     }
 }

@@ -67,7 +67,11 @@ pub struct Place {
 impl Expansion {
     /// Text that is spelt in no `#define`, such as that of `__LINE__`.
     pub fn unnamed(call: Span) -> Self {
-        Self { name: Span::NONE, spelling: Span::NONE, call }
+        Self {
+            name: Span::NONE,
+            spelling: Span::NONE,
+            call,
+        }
     }
 }
 
@@ -86,14 +90,25 @@ impl Place {
 impl SourceMap {
     /// An empty map for the effect at this path.
     pub fn new(path: &Path, search: &Search) -> Self {
-        Self { dependencies: vec![path.into()], search: search.detached(), ..Self::default() }
+        Self {
+            dependencies: vec![path.into()],
+            search: search.detached(),
+            ..Self::default()
+        }
     }
 
     /// Returns the address of the file's first byte, unless the addresses have run out.
     pub fn add_file(&mut self, file: Arc<SourceFile>, included_at: Span) -> Option<u32> {
         let start = self.reserve(file.text.len())?;
         let (skipped, comments, renumberings) = Default::default();
-        self.inclusions.push(Inclusion { start, file, included_at, skipped, comments, renumberings });
+        self.inclusions.push(Inclusion {
+            start,
+            file,
+            included_at,
+            skipped,
+            comments,
+            renumberings,
+        });
         Some(start)
     }
 
@@ -123,7 +138,9 @@ impl SourceMap {
 
     /// Notes text that a false conditional leaves out.
     pub fn skip(&mut self, span: Span) {
-        let Some(index) = self.inclusion_at(span.start) else { return };
+        let Some(index) = self.inclusion_at(span.start) else {
+            return;
+        };
         let inclusion = &mut self.inclusions[index];
         inclusion
             .skipped
@@ -132,12 +149,20 @@ impl SourceMap {
 
     /// Gives the line after the one that holds `address` a number, and the file a name from there on.
     pub fn renumber(&mut self, address: u32, line: u32, name: Option<&str>) {
-        let Some(index) = self.inclusion_at(address) else { return };
+        let Some(index) = self.inclusion_at(address) else {
+            return;
+        };
         let inclusion = &mut self.inclusions[index];
         let offset = (address - inclusion.start) as usize;
         let line_shift = line as isize - (inclusion.file.line_index(offset) as isize + 2);
-        let name = name.map(Arc::from).or_else(|| inclusion.renumberings.last()?.name.clone());
-        inclusion.renumberings.push(Renumbering { offset, line_shift, name });
+        let name = name
+            .map(Arc::from)
+            .or_else(|| inclusion.renumberings.last()?.name.clone());
+        inclusion.renumberings.push(Renumbering {
+            offset,
+            line_shift,
+            name,
+        });
     }
 
     /// The text in a file that a span comes from; for what a macro made, the outermost call.
@@ -151,15 +176,23 @@ impl SourceMap {
         let index = self.inclusion_at(outermost(span.start, |call| call.start))?;
         let inclusion = &self.inclusions[index];
         // A macro may swap its arguments, so either end can come first.
-        let ends = [span.start, span.last()]
-            .map(|address| [outermost(address, |call| call.start), outermost(address, Span::last)]);
-        let offsets =
-            ends.as_flattened().iter().filter(|&&address| self.inclusion_at(address) == Some(index));
+        let ends = [span.start, span.last()].map(|address| {
+            [
+                outermost(address, |call| call.start),
+                outermost(address, Span::last),
+            ]
+        });
+        let offsets = ends
+            .as_flattened()
+            .iter()
+            .filter(|&&address| self.inclusion_at(address) == Some(index));
         let offsets = offsets.map(|address| (address - inclusion.start) as usize);
         let text = &inclusion.file.text;
         let start = text.floor_char_boundary(offsets.clone().min()?);
         let end = text.ceil_char_boundary(offsets.max()? + usize::from(span.start != span.end));
-        let passed = inclusion.renumberings.partition_point(|renumbering| renumbering.offset < start);
+        let passed = inclusion
+            .renumberings
+            .partition_point(|renumbering| renumbering.offset < start);
         let renumbering = inclusion.renumberings[..passed].last();
         Some(Place {
             file: inclusion.file.clone(),
@@ -174,19 +207,31 @@ impl SourceMap {
     pub fn expansions_of(&self, mut span: Span) -> impl Iterator<Item = Expansion> {
         std::iter::from_fn(move || {
             let (start, expansion) = self.expansion_at(span.start)?;
-            let Span { start: first, end: last } = expansion.spelling;
+            let Span {
+                start: first,
+                end: last,
+            } = expansion.spelling;
             let spelt = |address: u32| first.saturating_add(address - start).min(last);
-            let end = if span.end >= span.start { spelt(span.end) } else { last };
+            let end = if span.end >= span.start {
+                spelt(span.end)
+            } else {
+                last
+            };
             let spelling = Span::new(spelt(span.start), end);
             span = expansion.call;
-            Some(Expansion { spelling, ..expansion })
+            Some(Expansion {
+                spelling,
+                ..expansion
+            })
         })
     }
 
     /// Reads a file that the effect names, from the folders of its sources and then the include folders.
     pub fn read_resource(&self, name: &str) -> io::Result<(PathBuf, Vec<u8>)> {
         if name.len() > MAX_FILE_NAME_BYTES {
-            return Err(io::Error::other(format!("a file's name is limited to {MAX_FILE_NAME_BYTES} bytes")));
+            return Err(io::Error::other(format!(
+                "a file's name is limited to {MAX_FILE_NAME_BYTES} bytes"
+            )));
         }
         let sources = self.dependencies.iter().map(PathBuf::as_path);
         let mut finder = sources.clone().next().map(Finder::new).unwrap_or_default();
@@ -197,13 +242,21 @@ impl SourceMap {
     }
 
     pub(super) fn inclusion_at(&self, address: u32) -> Option<usize> {
-        let index = self.inclusions.partition_point(|inclusion| inclusion.start <= address).checked_sub(1)?;
+        let index = self
+            .inclusions
+            .partition_point(|inclusion| inclusion.start <= address)
+            .checked_sub(1)?;
         let inclusion = &self.inclusions[index];
         ((address - inclusion.start) as usize <= inclusion.file.text.len()).then_some(index)
     }
 
     pub(super) fn expansion_at(&self, address: u32) -> Option<(u32, Expansion)> {
-        let index = self.expansions.partition_point(|&(start, _)| start <= address).checked_sub(1)?;
-        self.inclusion_at(address).is_none().then(|| self.expansions[index])
+        let index = self
+            .expansions
+            .partition_point(|&(start, _)| start <= address)
+            .checked_sub(1)?;
+        self.inclusion_at(address)
+            .is_none()
+            .then(|| self.expansions[index])
     }
 }

@@ -43,11 +43,18 @@ impl Span {
 
     /// From the start of this span to the end of another, which may lie in another expansion.
     pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
+        Self {
+            start: self.start,
+            end: last.end,
+        }
     }
 
     /// The address of the last byte, or of the start if the span is empty.
     fn last(self) -> u32 {
-        if self.end == self.start { self.start } else { self.end.saturating_sub(1) }
+        if self.end == self.start {
+            self.start
+        } else {
+            self.end.saturating_sub(1)
+        }
     }
 }

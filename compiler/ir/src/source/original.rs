@@ -11,13 +11,19 @@ pub(super) struct Original {
 
 impl Original {
     pub fn new(text: &str, bytes: &[u8]) -> Self {
-        let quotes = memchr::memchr_iter(b'"', text.as_bytes()).zip(memchr::memchr_iter(b'"', bytes));
-        Self { bytes: bytes.into(), quotes: quotes.collect() }
+        let quotes =
+            memchr::memchr_iter(b'"', text.as_bytes()).zip(memchr::memchr_iter(b'"', bytes));
+        Self {
+            bytes: bytes.into(),
+            quotes: quotes.collect(),
+        }
     }
 
     /// The bytes from one quote of the text to another, with both.
     pub fn between(&self, open: usize, close: usize) -> Option<&[u8]> {
-        let byte = |offset| Some(self.quotes[self.quotes.binary_search_by_key(&offset, |it| it.0).ok()?].1);
+        let byte = |offset| {
+            Some(self.quotes[self.quotes.binary_search_by_key(&offset, |it| it.0).ok()?].1)
+        };
         self.bytes.get(byte(open)?..=byte(close)?)
     }
 }

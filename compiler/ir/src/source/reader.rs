@@ -36,7 +36,10 @@ pub struct Found {
 impl Reader {
     /// A reader for the effect at this path.
     pub fn new(effect: &Path) -> Self {
-        Self { home: effect.parent().unwrap_or(effect).into(), ..Self::default() }
+        Self {
+            home: effect.parent().unwrap_or(effect).into(),
+            ..Self::default()
+        }
     }
 
     /// Reads a file of at most `limit` bytes.
@@ -46,7 +49,11 @@ impl Reader {
             let bytes = search.files.read(path)?;
             let fits = bytes.len() <= limit;
             return fits
-                .then(|| Found { path: path.into(), real: None, bytes })
+                .then(|| Found {
+                    path: path.into(),
+                    real: None,
+                    bytes,
+                })
                 .ok_or_else(|| too_large(limit));
         };
         let (path, size) = disk.locate(path, |path| self.respell(search, disk, path))?;
@@ -59,7 +66,11 @@ impl Reader {
         if !is_allowed && !trust::holds_shader_settings(&bytes) {
             return Err(Refusal(real).into());
         }
-        Ok(Found { path, real: Some(real), bytes })
+        Ok(Found {
+            path,
+            real: Some(real),
+            bytes,
+        })
     }
 
     /// The names in a folder that may be misspelt, or missing. Absent if they cannot be known.
@@ -67,18 +78,28 @@ impl Reader {
         let disk = search.files.as_disk()?;
         let spelt = self.respell(search, disk, folder);
         disk.admit(spelt.as_deref().unwrap_or(folder)).ok()?;
-        spelt.map_or_else(|| Some(Arc::default()), |folder| self.listing(search, disk, &folder))
+        spelt.map_or_else(
+            || Some(Arc::default()),
+            |folder| self.listing(search, disk, &folder),
+        )
     }
 
     fn respell(&mut self, search: &Search, disk: &Disk, path: &Path) -> Option<PathBuf> {
-        disk::respell(path, |folder| self.listing(search, disk, folder), |better| search.announce(better))
+        disk::respell(
+            path,
+            |folder| self.listing(search, disk, folder),
+            |better| search.announce(better),
+        )
     }
 
     fn listing(&mut self, search: &Search, disk: &Disk, folder: &Path) -> Option<Arc<Listing>> {
         if search.is_observed() {
             return disk.listing(folder);
         }
-        self.listings.entry(folder.into()).or_insert_with(|| disk.listing(folder)).clone()
+        self.listings
+            .entry(folder.into())
+            .or_insert_with(|| disk.listing(folder))
+            .clone()
     }
 
     fn is_trusted(&mut self, search: &Search, disk: &Disk, real: &Path) -> bool {
@@ -86,7 +107,9 @@ impl Reader {
             let home = self.home.clone();
             let folders = search.folders.iter().chain([&home]);
             let spelt = folders.filter_map(|folder| self.respell(search, disk, folder));
-            spelt.flat_map(|folder| fs::canonicalize(or_current(&folder))).collect()
+            spelt
+                .flat_map(|folder| fs::canonicalize(or_current(&folder)))
+                .collect()
         });
         let trusted = self.trusted.insert(trusted);
         real.ancestors().any(|folder| trusted.contains(folder))

@@ -7,25 +7,34 @@ use super::{SourceFile, SourceMap, Span};
 impl SourceMap {
     /// The text of a span as it is spelt in a file or in a `#define`.
     pub fn text(&self, span: Span) -> Option<&str> {
-        self.spelt(span).and_then(|(file, range)| file.text.get(range))
+        self.spelt(span)
+            .and_then(|(file, range)| file.text.get(range))
     }
 
     /// The bytes of a string literal with its quotes, if its file is not UTF-8.
     pub fn original_bytes(&self, literal: Span) -> Option<&[u8]> {
         let (file, range) = self.spelt(literal)?;
-        file.original.as_ref()?.between(range.start, range.end.checked_sub(1)?)
+        file.original
+            .as_ref()?
+            .between(range.start, range.end.checked_sub(1)?)
     }
 
     fn spelt(&self, mut span: Span) -> Option<(&SourceFile, Range<usize>)> {
         if let Some((base, expansion)) = self.expansion_at(span.start) {
             let length = span.end.checked_sub(span.start)?;
             let start = expansion.spelling.start.checked_add(span.start - base)?;
-            span = Span::new(start, start.checked_add(length).filter(|&end| end <= expansion.spelling.end)?);
+            span = Span::new(
+                start,
+                start
+                    .checked_add(length)
+                    .filter(|&end| end <= expansion.spelling.end)?,
+            );
         }
         let inclusion = &self.inclusions[self.inclusion_at(span.start)?];
         Some((
             &inclusion.file,
-            (span.start - inclusion.start) as usize..span.end.checked_sub(inclusion.start)? as usize,
+            (span.start - inclusion.start) as usize
+                ..span.end.checked_sub(inclusion.start)? as usize,
         ))
     }
 
@@ -55,17 +64,25 @@ impl SourceMap {
     /// The whole of the file that a span stands in.
     pub fn file_around(&self, span: Span) -> Option<Span> {
         let inclusion = &self.inclusions[self.in_one_file(span)?.0];
-        Some(Span::new(inclusion.start, inclusion.start + inclusion.file.text.len() as u32))
+        Some(Span::new(
+            inclusion.start,
+            inclusion.start + inclusion.file.text.len() as u32,
+        ))
     }
 
     /// The effect's own file.
     pub fn main_file(&self) -> Option<Span> {
-        self.file_around(self.inclusions.first().map(|it| Span::new(it.start, it.start))?)
+        self.file_around(
+            self.inclusions
+                .first()
+                .map(|it| Span::new(it.start, it.start))?,
+        )
     }
 
     /// Whether a span stands in the effect's own file, and not in an include.
     pub fn is_in_main_file(&self, span: Span) -> bool {
-        self.file_around(span).is_some_and(|file| Some(file) == self.main_file())
+        self.file_around(span)
+            .is_some_and(|file| Some(file) == self.main_file())
     }
 
     /// From an address in a file to the end of its line.
@@ -73,7 +90,10 @@ impl SourceMap {
         let rest = self
             .file_around(Span::new(address, address))
             .and_then(|file| self.text(Span::new(address, file.end)));
-        Span::new(address, address + rest.map_or(0, |rest| rest.find('\n').unwrap_or(rest.len())) as u32)
+        Span::new(
+            address,
+            address + rest.map_or(0, |rest| rest.find('\n').unwrap_or(rest.len())) as u32,
+        )
     }
 
     /// A key that sorts spans in the order in which the preprocessor met them. Generated code has none.
@@ -92,26 +112,36 @@ impl SourceMap {
     pub fn macros_spelling(&self, mut span: Span) -> Vec<Span> {
         let mut names = Vec::new();
         let is_padding = |span| {
-            self.text(span).is_some_and(|it| it.chars().all(|it| it.is_whitespace() || "()".contains(it)))
+            self.text(span)
+                .is_some_and(|it| it.chars().all(|it| it.is_whitespace() || "()".contains(it)))
         };
         loop {
             let [first, last] = [span.start, span.last()].map(|address| self.expansion_at(address));
             // The later expansion is the inner one.
-            let Some((base, inner)) = [first, last].into_iter().flatten().max_by_key(|&(base, _)| base)
+            let Some((base, inner)) = [first, last]
+                .into_iter()
+                .flatten()
+                .max_by_key(|&(base, _)| base)
             else {
                 return names;
             };
-            let [holds_start, holds_end] = [first, last].map(|end| end.is_some_and(|(own, _)| own == base));
+            let [holds_start, holds_end] =
+                [first, last].map(|end| end.is_some_and(|(own, _)| own == base));
             let limit = base + (inner.spelling.end - inner.spelling.start);
             if holds_start && !is_padding(Span::new(base, span.start))
                 || holds_end && !is_padding(Span::new(span.end, limit))
             {
                 return names;
             }
-            let has_no_arguments = inner.name != Span::NONE && self.text(inner.call) == self.text(inner.name);
+            let has_no_arguments =
+                inner.name != Span::NONE && self.text(inner.call) == self.text(inner.name);
             names.extend((holds_start && holds_end && has_no_arguments).then_some(inner.name));
             span = Span::new(
-                if holds_start { inner.call.start } else { span.start },
+                if holds_start {
+                    inner.call.start
+                } else {
+                    span.start
+                },
                 if holds_end { inner.call.end } else { span.end },
             );
         }

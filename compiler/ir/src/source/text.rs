@@ -32,7 +32,9 @@ impl FromStr for Encoding {
 
     fn from_str(label: &str) -> Result<Self, UnknownEncoding> {
         let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-        encoding.map(Self).ok_or_else(|| UnknownEncoding(label.into()))
+        encoding
+            .map(Self)
+            .ok_or_else(|| UnknownEncoding(label.into()))
     }
 }
 
@@ -74,9 +76,15 @@ impl SourceFile {
         let is_padding = |letter: char| matches!(letter, '\0' | '\x1A' | '\r' | '\n' | ' ');
         let (kept, rest) = text.split_at(memchr::memchr(0, text.as_bytes()).unwrap_or(text.len()));
         let content = kept.trim_end_matches(is_padding).len();
-        let kept = &kept[..kept[content..].find('\x1A').map_or(kept.len(), |mark| content + mark)];
+        let kept = &kept[..kept[content..]
+            .find('\x1A')
+            .map_or(kept.len(), |mark| content + mark)];
         // To fxc a lone CR is a space, but in a file with nothing else it must be the line end.
-        let kept = if kept.contains('\n') { Cow::from(kept) } else { kept.replace('\r', "\n").into() };
+        let kept = if kept.contains('\n') {
+            Cow::from(kept)
+        } else {
+            kept.replace('\r', "\n").into()
+        };
         let is_recoded = (lossy || used != encoding_rs::UTF_8) && used.is_ascii_compatible();
         let original = is_recoded.then(|| Original::new(&kept, bytes));
         Self {
@@ -94,7 +102,11 @@ impl SourceFile {
             let suspect = |byte: u8| {
                 (byte < b' ') & (byte != b'\t') & (byte != b'\r') & (byte != b'\n') | (byte == 0xC2)
             };
-            if !self.text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+            if !self
+                .text
+                .bytes()
+                .fold(false, |found, byte| found | suspect(byte))
+            {
                 return None;
             }
             let mut text = String::with_capacity(self.text.len());
@@ -114,13 +126,17 @@ impl SourceFile {
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
-            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
+            std::iter::once(0)
+                .chain(ends.map(|end| end as u32 + 1))
+                .collect()
         })
     }
 
     /// Counts from 0.
     pub fn line_index(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset) - 1
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset)
+            - 1
     }
 }
 
@@ -134,9 +150,13 @@ impl fmt::Debug for SourceFile {
 /// next line with it. Naming the encoding must not change what an effect means.
 fn restore_continuations(text: &str, bytes: &[u8]) -> String {
     let mut restored = String::with_capacity(text.len());
-    for (line, raw) in text.split_inclusive('\n').zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
+    for (line, raw) in text
+        .split_inclusive('\n')
+        .zip(bytes.split_inclusive(|&byte| byte == b'\n'))
+    {
         let (content, end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
-        let hidden = raw[..raw.len().saturating_sub(end.len())].ends_with(b"\\") && !content.ends_with('\\');
+        let hidden =
+            raw[..raw.len().saturating_sub(end.len())].ends_with(b"\\") && !content.ends_with('\\');
         restored.extend([content, if hidden { "\\" } else { "" }, end]);
     }
     restored

@@ -8,12 +8,15 @@ use std::path::{Path, PathBuf};
 use super::{Encoding, SourceFile};
 
 const SHADER_EXTENSIONS: &[&str] = &[
-    "fx", "fxh", "fxi", "fxinc", "fxsub", "fxlib", "hlsl", "hlsli", "hlslh", "hlslinc", "cg", "cgh", "cgfx",
-    "cginc", "h", "hpp", "inc", "inl", "vs", "ps", "vsh", "psh", "vsi", "psi", "fsh", "vert", "frag", "glsl",
-    "shader", "asm", "fxb", "fxo", "fxc", "cso", "vso", "pso", "xnb",
+    "fx", "fxh", "fxi", "fxinc", "fxsub", "fxlib", "hlsl", "hlsli", "hlslh", "hlslinc", "cg",
+    "cgh", "cgfx", "cginc", "h", "hpp", "inc", "inl", "vs", "ps", "vsh", "psh", "vsi", "psi",
+    "fsh", "vert", "frag", "glsl", "shader", "asm", "fxb", "fxo", "fxc", "cso", "vso", "pso",
+    "xnb",
 ];
-const PICTURE_EXTENSIONS: &[&str] =
-    &["dds", "png", "jpg", "jpeg", "tga", "bmp", "dib", "hdr", "pfm", "ppm", "pgm", "gif", "sph", "spa"];
+const PICTURE_EXTENSIONS: &[&str] = &[
+    "dds", "png", "jpg", "jpeg", "tga", "bmp", "dib", "hdr", "pfm", "ppm", "pgm", "gif", "sph",
+    "spa",
+];
 const MODEL_EXTENSIONS: &[&str] = &["obj", "mtl", "x", "gltf", "glb", "3ds", "pmd", "pmx"];
 
 /// How a file of shader settings starts, after its comments.
@@ -47,7 +50,10 @@ impl From<Refusal> for io::Error {
 
 pub(super) fn is_named_as_asset(path: &Path) -> bool {
     let extensions = [SHADER_EXTENSIONS, PICTURE_EXTENSIONS, MODEL_EXTENSIONS];
-    extensions.into_iter().flatten().any(|extension| has_extension(path, extension))
+    extensions
+        .into_iter()
+        .flatten()
+        .any(|extension| has_extension(path, extension))
 }
 
 /// MikuMikuDance effects include `../ray.conf`, but other programs keep passwords in files of that ending.
@@ -62,11 +68,14 @@ pub(super) fn holds_shader_settings(content: &[u8]) -> bool {
         .into_iter()
         .find_map(|(start, end)| Some((text.strip_prefix(start)?, end)))
     {
-        text = comment.split_once(end).map_or("", |(_, rest)| rest.trim_start());
+        text = comment
+            .split_once(end)
+            .map_or("", |(_, rest)| rest.trim_start());
     }
     SETTINGS_STARTS.iter().any(|start| text.starts_with(start))
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }

@@ -10,7 +10,8 @@ use super::{Handle, Row, Slots, State, ValueKind};
 static FIRST_ROWS: [u16; STATES.len() + 1] = {
     let (mut rows, mut index) = ([0; STATES.len() + 1], 0);
     while index < STATES.len() {
-        rows[index + 1] = rows[index] + (STATES[index].slots.count() * STATES[index].kind.rows()) as u16;
+        rows[index + 1] =
+            rows[index] + (STATES[index].slots.count() * STATES[index].kind.rows()) as u16;
         index += 1;
     }
     rows
@@ -24,7 +25,10 @@ static NEW_LIGHT: Light = {
     let (mut light, mut part): (Light, _) = ([[0.0; 4]; _], 0);
     while part < light.len() {
         let default = STATES[State::LightEnable as usize + part].default;
-        light[part].split_at_mut(default.len()).0.copy_from_slice(default);
+        light[part]
+            .split_at_mut(default.len())
+            .0
+            .copy_from_slice(default);
         part += 1;
     }
     light
@@ -42,11 +46,15 @@ impl Default for StateBlock {
     /// The states of a new Direct3D 9 device.
     fn default() -> Self {
         let rows = vec![Row::default(); FIRST_ROWS[STATES.len()].into()].into();
-        let mut block = Self { rows, further_lights: BTreeMap::new() };
+        let mut block = Self {
+            rows,
+            further_lights: BTreeMap::new(),
+        };
         for info in STATES.iter().filter(|info| !info.default.is_empty()) {
             for index in 0..info.slots.count() {
                 let first = Self::row_of(info.state, index);
-                block.rows[first..].as_flattened_mut()[..info.default.len()].copy_from_slice(info.default);
+                block.rows[first..].as_flattened_mut()[..info.default.len()]
+                    .copy_from_slice(info.default);
             }
         }
         block.store(State::ColorOp, 0, &[TextureOp::Modulate as u32 as f64]);
@@ -105,18 +113,28 @@ impl StateBlock {
             ValueKind::Color | ValueKind::PackedColor if value.len() == 1 => {
                 &[16, 8, 0, 24].map(|shift| (bits >> shift & 0xFF) as f64 / 255.0)[..]
             }
-            ValueKind::PackedColor => &[0, 1, 2, 3].map(|lane| value.get(lane).map_or(0.0, |&it| packed(it))),
+            ValueKind::PackedColor => {
+                &[0, 1, 2, 3].map(|lane| value.get(lane).map_or(0.0, |&it| packed(it)))
+            }
             _ => value,
         };
-        let count =
-            if kind == ValueKind::Registers { numbers.len().div_ceil(4) } else { kind.rows() as usize };
+        let count = if kind == ValueKind::Registers {
+            numbers.len().div_ceil(4)
+        } else {
+            kind.rows() as usize
+        };
         let rows = if Self::has_row(state, index) {
             &mut self.rows[Self::row_of(state, index)..FIRST_ROWS[state as usize + 1].into()]
         } else {
             &mut self.further_lights.entry(index).or_insert(NEW_LIGHT)[light_part(state)..]
         };
         let mut changed = false;
-        for (position, stored) in rows.as_flattened_mut().iter_mut().take(4 * count).enumerate() {
+        for (position, stored) in rows
+            .as_flattened_mut()
+            .iter_mut()
+            .take(4 * count)
+            .enumerate()
+        {
             let number = numbers.get(position).map_or(0.0, |&number| number as f32);
             changed |= std::mem::replace(stored, number).to_bits() != number.to_bits();
         }
@@ -145,7 +163,13 @@ impl StateBlock {
 
     /// A state as one of the enums in [`values`](super::values). A number that names nothing reads as the default.
     pub fn get<T: TryFrom<u32, Error = u32>>(&self, state: State, index: u32) -> T {
-        let default = || state.info().default.first().map_or(0, |&number| number as u32);
+        let default = || {
+            state
+                .info()
+                .default
+                .first()
+                .map_or(0, |&number| number as u32)
+        };
         T::try_from(self.number(state, index))
             .or_else(|_| T::try_from(default()))
             .expect("`T` is the state's own enum")

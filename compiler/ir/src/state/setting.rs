@@ -7,14 +7,18 @@ impl State {
     /// The state that an effect means by `text`, with its index if the name holds one.
     pub fn named(text: &str) -> Option<(Self, Option<u32>)> {
         // Direct3D puts underscores in some names, as in `CCW_StencilFunc`.
-        let letters =
-            || text.bytes().filter(|&letter| letter != b'_').map(|letter| letter.to_ascii_lowercase());
+        let letters = || {
+            text.bytes()
+                .filter(|&letter| letter != b'_')
+                .map(|letter| letter.to_ascii_lowercase())
+        };
         let length = letters().count();
         let is = |name: &str| {
-            name.len() == length && letters().eq(name.bytes().map(|letter| letter.to_ascii_lowercase()))
+            name.len() == length
+                && letters().eq(name.bytes().map(|letter| letter.to_ascii_lowercase()))
         };
-        if let Some(state) =
-            Self::all().find(|state| is(state.info().name) && !matches!(state, Self::Viewport | Self::Wrap))
+        if let Some(state) = Self::all()
+            .find(|state| is(state.info().name) && !matches!(state, Self::Viewport | Self::Wrap))
         {
             return Some((state, None));
         }
@@ -22,8 +26,12 @@ impl State {
         match (stem.to_ascii_lowercase().as_str(), &text[stem.len()..]) {
             ("miplodbias", "") => Some((Self::MipMapLodBias, None)),
             ("wrap", digits) => Some((Self::Wrap, Some(digits.parse().ok()?))),
-            ("vertexshaderconstant", "" | "1" | "2" | "3" | "4") => Some((Self::VertexShaderConstantF, None)),
-            ("pixelshaderconstant", "" | "1" | "2" | "3" | "4") => Some((Self::PixelShaderConstantF, None)),
+            ("vertexshaderconstant", "" | "1" | "2" | "3" | "4") => {
+                Some((Self::VertexShaderConstantF, None))
+            }
+            ("pixelshaderconstant", "" | "1" | "2" | "3" | "4") => {
+                Some((Self::PixelShaderConstantF, None))
+            }
             _ => None,
         }
     }
@@ -31,13 +39,18 @@ impl State {
     /// Reads a name with perhaps an index, such as `AddressU[1]`.
     pub fn from_key(key: &str) -> Result<(Self, u32), String> {
         let indexed = key.strip_suffix(']').and_then(|rest| rest.split_once('['));
-        let (name, index) =
-            indexed.and_then(|(name, index)| Some((name, index.parse().ok()?))).unwrap_or((key, 0));
+        let (name, index) = indexed
+            .and_then(|(name, index)| Some((name, index.parse().ok()?)))
+            .unwrap_or((key, 0));
         let known = Self::all().map(|state| state.info().name);
         // Effects must spell `Wrap0`, but a host may give that index apart.
-        let wrap = || name.eq_ignore_ascii_case("Wrap").then_some((Self::Wrap, None));
-        let (state, spelt_index) =
-            Self::named(name).or_else(wrap).ok_or_else(|| unknown("state", name, known))?;
+        let wrap = || {
+            name.eq_ignore_ascii_case("Wrap")
+                .then_some((Self::Wrap, None))
+        };
+        let (state, spelt_index) = Self::named(name)
+            .or_else(wrap)
+            .ok_or_else(|| unknown("state", name, known))?;
         Ok((state, spelt_index.unwrap_or(index)))
     }
 
@@ -49,13 +62,22 @@ impl State {
             ValueKind::Flags(names) if !names.is_empty() => (names, usize::MAX),
             _ => return Err(format!("`{}` takes numbers", info.name)),
         };
-        text.splitn(most, '|').map(str::trim).try_fold(0, |bits, text| {
-            let found = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-            let known = || Vec::from_iter(names.iter().map(|(name, _)| *name)).join(", ");
-            let refusal =
-                || format!("`{text}` is not a value of `{}`; its values are {}", info.name, known());
-            found.map(|(_, number)| bits | number).ok_or_else(refusal)
-        })
+        text.splitn(most, '|')
+            .map(str::trim)
+            .try_fold(0, |bits, text| {
+                let found = names
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(text));
+                let known = || Vec::from_iter(names.iter().map(|(name, _)| *name)).join(", ");
+                let refusal = || {
+                    format!(
+                        "`{text}` is not a value of `{}`; its values are {}",
+                        info.name,
+                        known()
+                    )
+                };
+                found.map(|(_, number)| bits | number).ok_or_else(refusal)
+            })
     }
 
     /// Fails with the state's type, unless a host may put these numbers in the slot at `position`.
@@ -63,15 +85,21 @@ impl State {
         let info = self.info();
         let (fits, expected) = match info.kind {
             _ if self == Self::Viewport => (false, "viewport of a render pass"),
-            ValueKind::Enum(names) => (names.iter().any(|&(_, own)| numbers == [f64::from(own)]), "enum"),
+            ValueKind::Enum(names) => (
+                names.iter().any(|&(_, own)| numbers == [f64::from(own)]),
+                "enum",
+            ),
             ValueKind::Flags(_) => (numbers.len() == 1, "int"),
             ValueKind::Float => (numbers.len() == 1, "float"),
-            ValueKind::Color | ValueKind::PackedColor => (matches!(numbers.len(), 1 | 3 | 4), "float4"),
+            ValueKind::Color | ValueKind::PackedColor => {
+                (matches!(numbers.len(), 1 | 3 | 4), "float4")
+            }
             ValueKind::Vector => (matches!(numbers.len(), 3 | 4), "float4"),
             ValueKind::Matrix => (numbers.len() == 16, "float4x4"),
-            ValueKind::Registers => {
-                (numbers.len() <= 4 * (info.slots.count() - position) as usize, "float4[]")
-            }
+            ValueKind::Registers => (
+                numbers.len() <= 4 * (info.slots.count() - position) as usize,
+                "float4[]",
+            ),
             ValueKind::Object => (false, "object"),
         };
         if fits { Ok(()) } else { Err(expected) }
@@ -80,6 +108,9 @@ impl State {
 
 /// Says that `name` is not among the `known` things of some kind, and which of them may be meant.
 pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let help = Report::error("").suggest(name, known).help.map(|help| format!(" ({help})"));
+    let help = Report::error("")
+        .suggest(name, known)
+        .help
+        .map(|help| format!(" ({help})"));
     format!("`{name}` is not a {kind}{}", help.unwrap_or_default())
 }

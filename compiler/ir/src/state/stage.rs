@@ -14,15 +14,27 @@ pub enum Stage {
 impl Stage {
     /// The state that holds the stage's shader.
     pub fn shader_state(self) -> State {
-        if self == Self::Vertex { State::VertexShader } else { State::PixelShader }
+        if self == Self::Vertex {
+            State::VertexShader
+        } else {
+            State::PixelShader
+        }
     }
 
     /// The states that hold the stage's `c`, `i` and `b` registers.
     pub fn constant_states(self) -> [State; 3] {
         use State::*;
         match self {
-            Self::Vertex => [VertexShaderConstantF, VertexShaderConstantI, VertexShaderConstantB],
-            Self::Pixel => [PixelShaderConstantF, PixelShaderConstantI, PixelShaderConstantB],
+            Self::Vertex => [
+                VertexShaderConstantF,
+                VertexShaderConstantI,
+                VertexShaderConstantB,
+            ],
+            Self::Pixel => [
+                PixelShaderConstantF,
+                PixelShaderConstantI,
+                PixelShaderConstantB,
+            ],
         }
     }
 }

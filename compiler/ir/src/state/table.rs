@@ -1,9 +1,10 @@
 //! The table of device states: each one's name, values, default and what it affects.
 
 use super::values::{
-    Address, BOOL, Blend, BlendOp, CHANNELS, CLIP_PLANES, COORDINATE_SOURCE, Compare, Cull, DEBUG_MONITOR,
-    DEGREE, DepthBuffer, Fill, Filter, Fog, Light, MaterialSource, Names, PATCH_EDGE, Shade, StencilOp,
-    TEXTURE_ARGUMENT, TEXTURE_TRANSFORM, TextureOp, VERTEX_BLEND, WRAP,
+    Address, BOOL, Blend, BlendOp, CHANNELS, CLIP_PLANES, COORDINATE_SOURCE, Compare, Cull,
+    DEBUG_MONITOR, DEGREE, DepthBuffer, Fill, Filter, Fog, Light, MaterialSource, Names,
+    PATCH_EDGE, Shade, StencilOp, TEXTURE_ARGUMENT, TEXTURE_TRANSFORM, TextureOp, VERTEX_BLEND,
+    WRAP,
 };
 
 /// One row of the table of states.
@@ -69,7 +70,9 @@ pub enum Affects {
     Unsupported,
 }
 
-const IDENTITY: [f32; 16] = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.];
+const IDENTITY: [f32; 16] = [
+    1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.,
+];
 const ALL_BITS: f32 = 0xFF_FFFF as f32;
 
 macro_rules! states {

@@ -84,14 +84,26 @@ pub const CLIP_PLANES: Names = &[
     ("ClipPlane5", 32),
 ];
 /// `D3DDEGREETYPE`.
-pub const DEGREE: Names = &[("Linear", 1), ("Quadratic", 2), ("Cubic", 3), ("Quintic", 5)];
+pub const DEGREE: Names = &[
+    ("Linear", 1),
+    ("Quadratic", 2),
+    ("Cubic", 3),
+    ("Quintic", 5),
+];
 /// `D3DPATCHEDGESTYLE`.
 pub const PATCH_EDGE: Names = &[("Discrete", 0), ("Continuous", 1)];
 /// `D3DDEBUGMONITORTOKENS`.
 pub const DEBUG_MONITOR: Names = &[("Enable", 0), ("Disable", 1)];
 /// `D3DWRAP` and `D3DWRAPCOORD`.
-pub const WRAP: Names =
-    &[("U", 1), ("V", 2), ("W", 4), ("Coord_0", 1), ("Coord_1", 2), ("Coord_2", 4), ("Coord_3", 8)];
+pub const WRAP: Names = &[
+    ("U", 1),
+    ("V", 2),
+    ("W", 4),
+    ("Coord_0", 1),
+    ("Coord_1", 2),
+    ("Coord_2", 4),
+    ("Coord_3", 8),
+];
 /// `D3DVERTEXBLENDFLAGS`.
 pub const VERTEX_BLEND: Names = &[
     ("Disable", 0),
@@ -124,5 +136,11 @@ pub const COORDINATE_SOURCE: Names = &[
 /// `D3DTTFF_PROJECTED`.
 pub const PROJECTED: u32 = 256;
 /// `D3DTEXTURETRANSFORMFLAGS`.
-pub const TEXTURE_TRANSFORM: Names =
-    &[("Disable", 0), ("Count1", 1), ("Count2", 2), ("Count3", 3), ("Count4", 4), ("Projected", PROJECTED)];
+pub const TEXTURE_TRANSFORM: Names = &[
+    ("Disable", 0),
+    ("Count1", 1),
+    ("Count2", 2),
+    ("Count3", 3),
+    ("Count4", 4),
+    ("Projected", PROJECTED),
+];

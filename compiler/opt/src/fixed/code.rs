@@ -7,7 +7,8 @@ use fxport_ir::effect::{EffectData, Profile, Shader};
 use fxport_ir::source::Span;
 use fxport_ir::state::{Slots, State, ValueKind};
 use fxport_ir::{
-    Builder, Direction, Expr, Function, Id, Math, Module, Scalar, Semantic, Shape, Storage, Type, Usage,
+    Builder, Direction, Expr, Function, Id, Math, Module, Scalar, Semantic, Shape, Storage, Type,
+    Usage,
 };
 
 use super::FixedShader;
@@ -33,7 +34,10 @@ impl<'a> Deref for Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(module: &'a mut Module, name: &str, result: Type) -> Self {
-        Self { builder: Builder::new(module, name, result, Span::NONE), states: RefCell::default() }
+        Self {
+            builder: Builder::new(module, name, result, Span::NONE),
+            states: RefCell::default(),
+        }
     }
 
     pub fn finish(self) -> Id<Function> {
@@ -54,8 +58,11 @@ impl<'a> Code<'a> {
     }
 
     pub fn state_at(&self, state: State, index: u32) -> Term {
-        if let Some(&(.., term)) =
-            self.states.borrow().iter().find(|known| (known.0, known.1) == (state, index))
+        if let Some(&(.., term)) = self
+            .states
+            .borrow()
+            .iter()
+            .find(|known| (known.0, known.1) == (state, index))
         {
             return term;
         }

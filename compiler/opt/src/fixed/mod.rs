@@ -30,7 +30,10 @@ pub struct FixedShader {
 impl FixedShader {
     /// The shader as the linker takes it.
     pub fn source(&self) -> ShaderSource<'_> {
-        ShaderSource { effect: &self.effect, shader: &self.shader }
+        ShaderSource {
+            effect: &self.effect,
+            shader: &self.shader,
+        }
     }
 }
 
@@ -49,8 +52,13 @@ pub struct Mesh {
 
 impl Mesh {
     /// Stands for a mesh that is not known: it has normals, both colours and 2D coordinates.
-    pub const UNKNOWN: Self =
-        Self { transformed: false, normal: true, point_size: false, colors: 0b11, coordinates: [2; STAGES] };
+    pub const UNKNOWN: Self = Self {
+        transformed: false,
+        normal: true,
+        point_size: false,
+        colors: 0b11,
+        coordinates: [2; STAGES],
+    };
 
     /// Takes each attribute with its number of components.
     pub fn new<'a>(attributes: impl IntoIterator<Item = (&'a Semantic, u8)>) -> Self {
@@ -83,7 +91,10 @@ pub struct PixelInputs {
 impl PixelInputs {
     /// What a pixel shader reads.
     pub fn of(shader: &Shader) -> Self {
-        let mut inputs = Self { unchanged: shader.profile.major >= 3, ..Self::default() };
+        let mut inputs = Self {
+            unchanged: shader.profile.major >= 3,
+            ..Self::default()
+        };
         for input in &shader.inputs {
             match (&input.semantic.usage, input.semantic.index as usize) {
                 (Usage::Color, index @ ..2) => inputs.colors |= 1 << index,

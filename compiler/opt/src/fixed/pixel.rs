@@ -59,14 +59,22 @@ impl FixedPixel {
             if states.get::<TextureOp>(State::ColorOp, index) == TextureOp::Disable {
                 break;
             }
-            let operation = |op, arguments| Operation::new(states, index, op, arguments, texture.is_some());
-            let color = operation(State::ColorOp, [State::ColorArg0, State::ColorArg1, State::ColorArg2]);
+            let operation =
+                |op, arguments| Operation::new(states, index, op, arguments, texture.is_some());
+            let color = operation(
+                State::ColorOp,
+                [State::ColorArg0, State::ColorArg1, State::ColorArg2],
+            );
             let alpha = match color.op {
                 TextureOp::DotProduct3 => color,
                 _ if color.is_bump() => Operation::KEEP,
-                _ => operation(State::AlphaOp, [State::AlphaArg0, State::AlphaArg1, State::AlphaArg2]),
+                _ => operation(
+                    State::AlphaOp,
+                    [State::AlphaArg0, State::AlphaArg1, State::AlphaArg2],
+                ),
             };
-            let sampled = premodulated || color.reads(Source::Texture) || alpha.reads(Source::Texture);
+            let sampled =
+                premodulated || color.reads(Source::Texture) || alpha.reads(Source::Texture);
             let texture = texture.filter(|_| sampled);
             premodulated = color.op == TextureOp::PreModulate || alpha.op == TextureOp::PreModulate;
             stages[index as usize] = Some(TextureStage {
@@ -77,11 +85,18 @@ impl FixedPixel {
                 texture,
                 divisor: match states.number(State::TextureTransformFlags, index) {
                     flags if flags & PROJECTED == 0 || texture.is_none() => None,
-                    flags => Some(if let count @ 2..=3 = flags as u8 { count - 1 } else { 3 }),
+                    flags => Some(if let count @ 2..=3 = flags as u8 {
+                        count - 1
+                    } else {
+                        3
+                    }),
                 },
             });
         }
-        Self { stages, add_specular: states.is_set(State::SpecularEnable, 0) }
+        Self {
+            stages,
+            add_specular: states.is_set(State::SpecularEnable, 0),
+        }
     }
 
     /// What the stage reads from the vertex stage.
@@ -90,7 +105,9 @@ impl FixedPixel {
         let specular = self.add_specular || stages().any(|stage| stage.reads(Source::Specular));
         PixelInputs {
             colors: 1 | u8::from(specular) << 1,
-            coordinates: stages().rev().fold(0, |bits, stage| bits << 1 | u8::from(stage.texture.is_some())),
+            coordinates: stages().rev().fold(0, |bits, stage| {
+                bits << 1 | u8::from(stage.texture.is_some())
+            }),
             unchanged: false,
         }
     }
@@ -104,45 +121,81 @@ impl TextureStage {
 
 impl Operation {
     /// Hands on the previous stage's result.
-    pub const KEEP: Self =
-        Self { op: TextureOp::SelectArg1, arguments: [None, Some(Argument::plain(Source::Current)), None] };
+    pub const KEEP: Self = Self {
+        op: TextureOp::SelectArg1,
+        arguments: [None, Some(Argument::plain(Source::Current)), None],
+    };
 
-    fn new(states: &StateBlock, stage: u32, op: State, arguments: [State; 3], has_texture: bool) -> Self {
-        let [zeroth, first, second] = arguments.map(|state| Some(Argument::new(states.number(state, stage))));
+    fn new(
+        states: &StateBlock,
+        stage: u32,
+        op: State,
+        arguments: [State; 3],
+        has_texture: bool,
+    ) -> Self {
+        let [zeroth, first, second] =
+            arguments.map(|state| Some(Argument::new(states.number(state, stage))));
         let operation = match states.get(op, stage) {
             TextureOp::Disable => Self::KEEP,
-            TextureOp::SelectArg2 => Self { op: TextureOp::SelectArg1, arguments: [None, second, None] },
-            op @ (TextureOp::SelectArg1 | TextureOp::PreModulate) => {
-                Self { op, arguments: [None, first, None] }
+            TextureOp::SelectArg2 => Self {
+                op: TextureOp::SelectArg1,
+                arguments: [None, second, None],
+            },
+            op @ (TextureOp::SelectArg1 | TextureOp::PreModulate) => Self {
+                op,
+                arguments: [None, first, None],
+            },
+            op @ (TextureOp::BumpEnvMap | TextureOp::BumpEnvMapLuminance) => {
+                Self { op, ..Self::KEEP }
             }
-            op @ (TextureOp::BumpEnvMap | TextureOp::BumpEnvMapLuminance) => Self { op, ..Self::KEEP },
-            op @ (TextureOp::MultiplyAdd | TextureOp::Lerp) => {
-                Self { op, arguments: [zeroth, first, second] }
-            }
-            op => Self { op, arguments: [None, first, second] },
+            op @ (TextureOp::MultiplyAdd | TextureOp::Lerp) => Self {
+                op,
+                arguments: [zeroth, first, second],
+            },
+            op => Self {
+                op,
+                arguments: [None, first, second],
+            },
         };
         // So the default states draw the diffuse colour when no texture is bound.
-        if !has_texture && operation.names(Source::Texture) { Self::KEEP } else { operation }
+        if !has_texture && operation.names(Source::Texture) {
+            Self::KEEP
+        } else {
+            operation
+        }
     }
 
     pub fn is_bump(&self) -> bool {
-        matches!(self.op, TextureOp::BumpEnvMap | TextureOp::BumpEnvMapLuminance)
+        matches!(
+            self.op,
+            TextureOp::BumpEnvMap | TextureOp::BumpEnvMapLuminance
+        )
     }
 
     fn reads(&self, source: Source) -> bool {
         let implied = self.is_bump()
-            || matches!(self.op, TextureOp::BlendTextureAlpha | TextureOp::BlendTextureAlphaPm);
+            || matches!(
+                self.op,
+                TextureOp::BlendTextureAlpha | TextureOp::BlendTextureAlphaPm
+            );
         (implied && source == Source::Texture) || self.names(source)
     }
 
     fn names(&self, source: Source) -> bool {
-        self.arguments.iter().flatten().any(|argument| argument.source == source)
+        self.arguments
+            .iter()
+            .flatten()
+            .any(|argument| argument.source == source)
     }
 }
 
 impl Argument {
     const fn plain(source: Source) -> Self {
-        Self { source, complement: false, replicate_alpha: false }
+        Self {
+            source,
+            complement: false,
+            replicate_alpha: false,
+        }
     }
 
     /// From a `D3DTA` number.
@@ -156,6 +209,10 @@ impl Argument {
             6 => Source::Constant,
             _ => Source::Current,
         };
-        Self { source, complement: number & 0x10 != 0, replicate_alpha: number & 0x20 != 0 }
+        Self {
+            source,
+            complement: number & 0x10 != 0,
+            replicate_alpha: number & 0x20 != 0,
+        }
     }
 }

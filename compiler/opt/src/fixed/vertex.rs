@@ -59,23 +59,39 @@ impl FixedVertex {
     /// `variant` is what these states ask for.
     pub fn new(states: &StateBlock, mesh: &Mesh, wanted: PixelInputs, variant: &Variant) -> Self {
         let in_space = !mesh.transformed;
-        let lit = in_space && !wanted.unchanged && wanted.colors != 0 && states.is_set(State::Lighting, 0);
+        let lit = in_space
+            && !wanted.unchanged
+            && wanted.colors != 0
+            && states.is_set(State::Lighting, 0);
         let lighting = lit.then(|| Lighting::new(states, mesh, wanted));
         let coordinates = std::array::from_fn(|stage| {
             has_bit(wanted.coordinates, stage as u32)
                 .then(|| Coordinates::new(states, stage, mesh, wanted))?
         });
         let fog = (variant.fog == Some(FogSource::Vertex)).then(|| VertexFog {
-            mode: if in_space { states.get(State::FogVertexMode, 0) } else { Fog::None },
+            mode: if in_space {
+                states.get(State::FogVertexMode, 0)
+            } else {
+                Fog::None
+            },
             range: states.is_set(State::RangeFogEnable, 0),
         });
-        let fog_color = if fog.is_some_and(|fog| fog.mode == Fog::None) { 0b10 } else { 0 };
+        let fog_color = if fog.is_some_and(|fog| fog.mode == Fog::None) {
+            0b10
+        } else {
+            0
+        };
         let points = variant.points.is_some();
-        let reads_normal = lit || coordinates.iter().flatten().any(|set| set.source.reads_normal());
+        let reads_normal = lit
+            || coordinates
+                .iter()
+                .flatten()
+                .any(|set| set.source.reads_normal());
         Self {
             transform: Transform::new(states, mesh, reads_normal),
             wanted,
-            mesh_colors: mesh.colors & (lighting.map_or(wanted.colors, Lighting::mesh_colors) | fog_color),
+            mesh_colors: mesh.colors
+                & (lighting.map_or(wanted.colors, Lighting::mesh_colors) | fog_color),
             lighting,
             coordinates,
             local_viewer: reads_normal && states.is_set(State::LocalViewer, 0),
@@ -95,22 +111,34 @@ impl FixedVertex {
         let code = Code::new(&mut effect.module, "fixed_vertex", Type::Void);
         let geometry = self.transform.declare(&code);
         let arguments = self.declare(&code);
-        let eye =
-            self.transform.write(&code, &geometry, turn_normal, self.reads_eye(), arguments.clip_position);
+        let eye = self.transform.write(
+            &code,
+            &geometry,
+            turn_normal,
+            self.reads_eye(),
+            arguments.clip_position,
+        );
         if let Some((output, fog)) = arguments.fog.zip(self.fog) {
             code.assign(output, fog.factor(&code, eye, arguments.colors[1]));
         }
         self.write_colors(&code, &arguments, eye);
-        for (stage, (coordinates, output)) in
-            self.coordinates.iter().zip(arguments.out_coordinates).enumerate()
+        for (stage, (coordinates, output)) in self
+            .coordinates
+            .iter()
+            .zip(arguments.out_coordinates)
+            .enumerate()
         {
             if let (Some(coordinates), Some(output)) = (coordinates, output) {
-                let source = coordinates.source.read(&code, &arguments, eye, self.local_viewer);
+                let source = coordinates
+                    .source
+                    .read(&code, &arguments, eye, self.local_viewer);
                 code.assign(output, coordinates.transform(&code, source, stage as u32));
             }
         }
         if let (Some(output), Some(eye)) = (arguments.out_size, eye) {
-            let size = arguments.size.unwrap_or_else(|| code.state(State::PointSize));
+            let size = arguments
+                .size
+                .unwrap_or_else(|| code.state(State::PointSize));
             code.assign(output, scale_point(&code, size, eye));
         }
         let function = code.finish();
@@ -123,18 +151,29 @@ impl FixedVertex {
         self.lighting.is_some()
             || self.point_size.scaled
             || self.fog.is_some_and(|fog| fog.mode != Fog::None)
-            || self.coordinates.iter().flatten().any(|set| !matches!(set.source, Source::Mesh { .. }))
+            || self
+                .coordinates
+                .iter()
+                .flatten()
+                .any(|set| !matches!(set.source, Source::Mesh { .. }))
     }
 
     /// What passes through unchanged is one `inout` argument, and needs no code.
     fn declare(&self, code: &Code) -> Arguments {
         let attribute = |name: &str, ty, usage, index, passes: bool| {
-            let direction = if passes { Direction::InOut } else { Direction::In };
+            let direction = if passes {
+                Direction::InOut
+            } else {
+                Direction::In
+            };
             code.argument(name, ty, direction, Some(Semantic::new(usage, index)))
         };
         let mut arguments = Arguments::default();
         for (index, name) in [(0, "diffuse"), (1, "specular")] {
-            let (wanted, given) = (has_bit(self.wanted.colors, index), has_bit(self.mesh_colors, index));
+            let (wanted, given) = (
+                has_bit(self.wanted.colors, index),
+                has_bit(self.mesh_colors, index),
+            );
             let passes = wanted && given && self.lighting.is_none();
             arguments.colors[index as usize] =
                 given.then(|| attribute(name, Type::FLOAT4, Usage::Color, index, passes));
@@ -142,23 +181,45 @@ impl FixedVertex {
                 .then(|| code.output(&format!("out_{name}"), Type::FLOAT4, Usage::Color, index));
         }
         for (slot, own) in self.coordinates.iter().enumerate() {
-            let (index, reads) = (slot as u32, |set: &Coordinates| set.source.mesh_index() == Some(slot));
+            let (index, reads) = (slot as u32, |set: &Coordinates| {
+                set.source.mesh_index() == Some(slot)
+            });
             let passes = own.is_some_and(|set| reads(&set) && !set.transformed);
             if self.coordinates.iter().flatten().any(reads) {
                 let name = format!("texcoord{index}");
-                arguments.coordinates[slot] =
-                    Some(attribute(&name, Type::FLOAT4, Usage::TexCoord, index, passes));
+                arguments.coordinates[slot] = Some(attribute(
+                    &name,
+                    Type::FLOAT4,
+                    Usage::TexCoord,
+                    index,
+                    passes,
+                ));
             }
-            arguments.out_coordinates[slot] = (own.is_some() && !passes)
-                .then(|| code.output(&format!("out_texcoord{index}"), Type::FLOAT4, Usage::TexCoord, index));
+            arguments.out_coordinates[slot] = (own.is_some() && !passes).then(|| {
+                code.output(
+                    &format!("out_texcoord{index}"),
+                    Type::FLOAT4,
+                    Usage::TexCoord,
+                    index,
+                )
+            });
         }
         let PointSize { from_mesh, scaled } = self.point_size;
-        arguments.size = from_mesh.then(|| attribute("size", Type::FLOAT, Usage::PointSize, 0, !scaled));
-        arguments.out_size = scaled.then(|| code.output("out_size", Type::FLOAT, Usage::PointSize, 0));
-        arguments.fog = self.fog.map(|_| code.output("fog", Type::FLOAT, Usage::Fog, 0));
-        arguments.clip_position = self
-            .clip_planes
-            .then(|| code.output("world_position", Type::FLOAT4, Usage::Other(CLIP_POSITION.into()), 0));
+        arguments.size =
+            from_mesh.then(|| attribute("size", Type::FLOAT, Usage::PointSize, 0, !scaled));
+        arguments.out_size =
+            scaled.then(|| code.output("out_size", Type::FLOAT, Usage::PointSize, 0));
+        arguments.fog = self
+            .fog
+            .map(|_| code.output("fog", Type::FLOAT, Usage::Fog, 0));
+        arguments.clip_position = self.clip_planes.then(|| {
+            code.output(
+                "world_position",
+                Type::FLOAT4,
+                Usage::Other(CLIP_POSITION.into()),
+                0,
+            )
+        });
         arguments
     }
 
@@ -197,7 +258,10 @@ impl Coordinates {
             (stage as u32, 0)
         } else {
             let number = |state| states.number(state, stage as u32);
-            (number(State::TexCoordIndex), number(State::TextureTransformFlags))
+            (
+                number(State::TexCoordIndex),
+                number(State::TextureTransformFlags),
+            )
         };
         // Direct3D 9 has no 1D coordinates, and takes `Count1` for `Disable`.
         let transformed = !mesh.transformed && flags > 1;
@@ -208,12 +272,19 @@ impl Coordinates {
             4 => Source::SphereMap,
             _ => {
                 let index = choice as usize % STAGES;
-                let components = Some(mesh.coordinates[index]).filter(|&components| components > 0)?;
+                let components =
+                    Some(mesh.coordinates[index]).filter(|&components| components > 0)?;
                 // The size matters only to a transform.
-                Source::Mesh { index: index as u8, components: if transformed { components } else { 4 } }
+                Source::Mesh {
+                    index: index as u8,
+                    components: if transformed { components } else { 4 },
+                }
             }
         };
-        Some(Self { source, transformed })
+        Some(Self {
+            source,
+            transformed,
+        })
     }
 
     /// A pixel shader sees all four components, whatever count the flags give.
@@ -232,19 +303,33 @@ impl Source {
     }
 
     fn mesh_index(self) -> Option<usize> {
-        if let Self::Mesh { index, .. } = self { Some(index.into()) } else { None }
+        if let Self::Mesh { index, .. } = self {
+            Some(index.into())
+        } else {
+            None
+        }
     }
 
-    fn read(self, code: &Code, arguments: &Arguments, eye: Option<Eye>, local_viewer: bool) -> Term {
+    fn read(
+        self,
+        code: &Code,
+        arguments: &Arguments,
+        eye: Option<Eye>,
+        local_viewer: bool,
+    ) -> Term {
         let eye = || eye.expect("generated coordinates ask for camera space");
         let reflection = || {
-            let view =
-                if local_viewer { code.normalize(eye().position) } else { code.floats(&[0.0, 0.0, 1.0]) };
+            let view = if local_viewer {
+                code.normalize(eye().position)
+            } else {
+                code.floats(&[0.0, 0.0, 1.0])
+            };
             code.math(Math::Reflect, &[view, eye().normal])
         };
         match self {
             Self::Mesh { index, components } => {
-                let given = arguments.coordinates[usize::from(index)].expect("declared with its readers");
+                let given =
+                    arguments.coordinates[usize::from(index)].expect("declared with its readers");
                 // A 1 follows the last component, so 2D coordinates move by the matrix's third row.
                 match components {
                     1 => code.vector(&[code.swizzle(given, "x"), code.floats(&[1.0, 0.0, 0.0])]),
@@ -257,8 +342,14 @@ impl Source {
             Self::Reflection => code.with_w(reflection(), 1.0),
             Self::SphereMap => {
                 let ray = code.define("reflection", reflection());
-                let radius = code.math(Math::Length, &[code.add(ray, code.floats(&[0.0, 0.0, 1.0]))]);
-                let disc = code.divide(code.swizzle(ray, "xy"), code.multiply(radius, code.float(2.0)));
+                let radius = code.math(
+                    Math::Length,
+                    &[code.add(ray, code.floats(&[0.0, 0.0, 1.0]))],
+                );
+                let disc = code.divide(
+                    code.swizzle(ray, "xy"),
+                    code.multiply(radius, code.float(2.0)),
+                );
                 code.vector(&[code.add(disc, code.float(0.5)), code.floats(&[0.0, 1.0])])
             }
         }
@@ -282,8 +373,15 @@ impl VertexFog {
             let clarity = code.divide(code.subtract(end, distance), range);
             return code.select(code.convert(range, Scalar::Bool), clarity, code.float(0.0));
         }
-        let depth = code.define("optical_depth", code.multiply(distance, code.state(State::FogDensity)));
-        let exponent = if self.mode == Fog::Exp2 { code.multiply(depth, depth) } else { depth };
+        let depth = code.define(
+            "optical_depth",
+            code.multiply(distance, code.state(State::FogDensity)),
+        );
+        let exponent = if self.mode == Fog::Exp2 {
+            code.multiply(depth, depth)
+        } else {
+            depth
+        };
         code.math(Math::Exp, &[code.unary(UnaryOp::Negate, exponent)])
     }
 }
@@ -291,7 +389,11 @@ impl VertexFog {
 /// A scaled point's size is in units of the viewport's height, and shrinks with distance.
 fn scale_point(code: &Code, size: Term, eye: Eye) -> Term {
     let distance = code.define("eye_distance", code.math(Math::Length, &[eye.position]));
-    let law = [State::PointScaleA, State::PointScaleB, State::PointScaleC].map(|state| code.state(state));
+    let law =
+        [State::PointScaleA, State::PointScaleB, State::PointScaleC].map(|state| code.state(state));
     let pixels = code.multiply(size, code.swizzle(code.state(State::Viewport), "w"));
-    code.multiply(pixels, code.math(Math::Rsqrt, &[code.quadratic(law, distance)]))
+    code.multiply(
+        pixels,
+        code.math(Math::Rsqrt, &[code.quadratic(law, distance)]),
+    )
 }

@@ -19,10 +19,15 @@ pub(super) fn run(all: &mut Code) {
                     && (code.type_of(base), ty) == (square(4), square(3))
                     && picks[..] == [0, 1, 2, 4, 5, 6, 8, 9, 10] =>
             {
-                helpers
-                    .call_one(code, "to_mat3x3", [("m", base)], |[m]| pour(code, ty, pieces(code, m, &picks)))
+                helpers.call_one(code, "to_mat3x3", [("m", base)], |[m]| {
+                    pour(code, ty, pieces(code, m, &picks))
+                })
             }
-            ExprKind::Select { condition, accept, reject } => code.choose(condition, accept, reject),
+            ExprKind::Select {
+                condition,
+                accept,
+                reject,
+            } => code.choose(condition, accept, reject),
             ExprKind::Swizzle(base, picks) => pour(code, ty, pieces(code, base, &picks)),
             ExprKind::Construct(parts) => pour(code, ty, parts.into_vec()),
             _ => id,
@@ -41,13 +46,19 @@ fn is_loose(module: &Module, id: Id<Expr>) -> bool {
                 let fits = |&part: &Id<Expr>| {
                     type_of(part).is_scalar_or_vector() && type_of(part).holds(|own| own == scalar)
                 };
-                let width: usize = parts.iter().map(|&part| type_of(part).shape().components()).sum();
+                let width: usize = parts
+                    .iter()
+                    .map(|&part| type_of(part).shape().components())
+                    .sum();
                 parts.len() == 1 || width != usize::from(size) || !parts.iter().all(fits)
             }
             Type::Numeric(_, Shape::Scalar) | Type::Object(_) => true,
             _ => {
                 parts.len() != module.parts(ty)
-                    || parts.iter().enumerate().any(|(at, &part)| type_of(part) != module.part(ty, at))
+                    || parts
+                        .iter()
+                        .enumerate()
+                        .any(|(at, &part)| type_of(part) != module.part(ty, at))
             }
         },
         _ => false,
@@ -61,11 +72,21 @@ fn pieces(code: &Builder, base: Id<Expr>, picks: &[u8]) -> Vec<Id<Expr>> {
         return vec![base];
     }
     let columns = shape.columns() as u8;
-    let runs: Vec<_> =
-        picks.chunk_by(|a, b| a / columns == b / columns).flat_map(|run| run.chunks(4)).collect();
-    let base = if runs.len() > 1 { code.reuse("value", base) } else { base };
+    let runs: Vec<_> = picks
+        .chunk_by(|a, b| a / columns == b / columns)
+        .flat_map(|run| run.chunks(4))
+        .collect();
+    let base = if runs.len() > 1 {
+        code.reuse("value", base)
+    } else {
+        base
+    };
     let piece = |run: &&[u8]| {
-        let row = if shape.rows() > 1 { code.part(base, usize::from(run[0] / columns)) } else { base };
+        let row = if shape.rows() > 1 {
+            code.part(base, usize::from(run[0] / columns))
+        } else {
+            base
+        };
         code.pick(row, run.iter().map(|pick| pick % columns).collect())
     };
     runs.iter().map(piece).collect()
@@ -75,10 +96,18 @@ fn pieces(code: &Builder, base: Id<Expr>, picks: &[u8]) -> Vec<Id<Expr>> {
 fn pour(code: &Builder, ty: Type, mut parts: Vec<Id<Expr>>) -> Id<Expr> {
     parts.retain(|&part| code.read().components(code.type_of(part)) > 0);
     parts.reverse();
-    let mut stream = Stream { code, rest: parts, lone: None };
+    let mut stream = Stream {
+        code,
+        rest: parts,
+        lone: None,
+    };
     if matches!(stream.rest[..], [only] if code.read().components(code.type_of(only)) == 1) {
         let lone = stream.next_leaf();
-        stream.lone = Some(if ty.is_scalar_or_vector() { lone } else { code.reuse("value", lone) });
+        stream.lone = Some(if ty.is_scalar_or_vector() {
+            lone
+        } else {
+            code.reuse("value", lone)
+        });
     }
     stream.take(ty)
 }
@@ -98,7 +127,9 @@ impl Stream<'_, '_> {
         }
         match (ty, self.lone) {
             _ if code.read().components(ty) == 0 => code.constant(ty, &[]),
-            (Type::Object(_), Some(lone)) if code.type_of(lone).numeric().is_some() => code.filled(ty, 0.0),
+            (Type::Object(_), Some(lone)) if code.type_of(lone).numeric().is_some() => {
+                code.filled(ty, 0.0)
+            }
             (Type::Object(_), lone) => lone.unwrap_or_else(|| self.next_leaf()),
             (Type::Numeric(scalar, shape), Some(lone)) if !ty.is_matrix() => {
                 code.spread(code.convert(lone, scalar), shape)
@@ -128,14 +159,22 @@ impl Stream<'_, '_> {
     fn next_leaf(&mut self) -> Id<Expr> {
         let code = self.code;
         loop {
-            let next = self.rest.pop().expect("the checker has counted the components");
+            let next = self
+                .rest
+                .pop()
+                .expect("the checker has counted the components");
             let ty = code.type_of(next);
             if ty.is_scalar_or_vector() || matches!(ty, Type::Object(_)) {
                 return next;
             }
             let count = code.read().parts(ty);
-            let whole = if count > 1 { code.reuse("value", next) } else { next };
-            self.rest.extend((0..count).rev().map(|index| code.part(whole, index)));
+            let whole = if count > 1 {
+                code.reuse("value", next)
+            } else {
+                next
+            };
+            self.rest
+                .extend((0..count).rev().map(|index| code.part(whole, index)));
         }
     }
 

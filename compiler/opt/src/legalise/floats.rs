@@ -4,7 +4,8 @@
 //! What is an integer afterwards is a true one: an index, a `switch`'s selector, or an operand of a bit operation.
 
 use fxport_ir::{
-    BinaryOp, Builder, Expr, ExprKind, Id, Math, Module, Object, Rewrite, Scalar, Statement, Type, UnaryOp,
+    BinaryOp, Builder, Expr, ExprKind, Id, Math, Module, Object, Rewrite, Scalar, Statement, Type,
+    UnaryOp,
 };
 
 use super::{Code, flags};
@@ -17,7 +18,9 @@ pub(super) fn run(all: &mut Code) {
     let before = all.types();
     let arguments = |module: &Module| -> Vec<_> {
         let of_entry = |&id| {
-            module.functions[id].signature().map(move |(argument, local)| (id, argument.local, local.ty))
+            module.functions[id]
+                .signature()
+                .map(move |(argument, local)| (id, argument.local, local.ty))
         };
         all.entries.iter().flat_map(of_entry).collect()
     };
@@ -31,13 +34,22 @@ pub(super) fn run(all: &mut Code) {
         Type::Object(_) => Type::FLOAT,
         _ => ty,
     });
-    given.into_iter().for_each(|(entry, local, ty)| all.module.functions[entry].locals[local].ty = ty);
+    given
+        .into_iter()
+        .for_each(|(entry, local, ty)| all.module.functions[entry].locals[local].ty = ty);
     if keeps_integers {
         return keep_integers(all);
     }
-    let rounds_indices =
-        all.module.expressions.iter().any(|(_, expr)| matches!(expr.kind, ExprKind::Reinterpret(_)));
-    let mut pass = Floats { before: &before, helpers: Helpers::default(), rounds_indices };
+    let rounds_indices = all
+        .module
+        .expressions
+        .iter()
+        .any(|(_, expr)| matches!(expr.kind, ExprKind::Reinterpret(_)));
+    let mut pass = Floats {
+        before: &before,
+        helpers: Helpers::default(),
+        rounds_indices,
+    };
     all.edit(|code| pass.function(code));
 }
 
@@ -51,7 +63,9 @@ fn keep_integers(all: &mut Code) {
         )
     };
     all.replace(wanted, |code, _, id| match code.kind(id) {
-        ExprKind::Reinterpret(value) => code.convert(code.math(Math::Nearest, &[value]), Scalar::Int),
+        ExprKind::Reinterpret(value) => {
+            code.convert(code.math(Math::Nearest, &[value]), Scalar::Int)
+        }
         ExprKind::Binary(op, value, count) => shift(code, op, value, count),
         _ => id,
     });
@@ -68,10 +82,14 @@ struct Floats<'a> {
 impl Rewrite for Floats<'_> {
     fn expression(&mut self, code: &Builder, old: Id<Expr>) -> Id<Expr> {
         let (id, ty) = (self.operands(code, old), self.before[old.index()]);
-        let (scalar, was_integer) =
-            ty.numeric().map_or((Scalar::Float, false), |(it, _)| (it, it.is_integer()));
+        let (scalar, was_integer) = ty
+            .numeric()
+            .map_or((Scalar::Float, false), |(it, _)| (it, it.is_integer()));
         if !was_integer
-            && !matches!(code.read().expressions[id].kind, ExprKind::Convert(_) | ExprKind::Index(..))
+            && !matches!(
+                code.read().expressions[id].kind,
+                ExprKind::Convert(_) | ExprKind::Index(..)
+            )
         {
             return id;
         }
@@ -80,32 +98,57 @@ impl Rewrite for Floats<'_> {
                 code.convert(code.local(local), Scalar::Float)
             }
             ExprKind::Reinterpret(value) => value,
-            ExprKind::Index(base, index) => code.with_operands(id, &[self.integer(code, index), base]),
+            ExprKind::Index(base, index) => {
+                code.with_operands(id, &[self.integer(code, index), base])
+            }
             ExprKind::Convert(operand) if code.type_of(operand) == code.type_of(id) => {
-                let was_float = self.before[code.kind(old).operands()[0].index()].holds(Scalar::is_float);
+                let was_float =
+                    self.before[code.kind(old).operands()[0].index()].holds(Scalar::is_float);
                 if was_integer && was_float && !is_whole(code, operand) {
                     code.math(Math::Trunc, &[operand])
                 } else {
                     operand
                 }
             }
-            ExprKind::Unary(UnaryOp::BitNot, operand) => {
-                code.convert(code.unary(UnaryOp::BitNot, bits(code, operand, scalar)), Scalar::Float)
-            }
-            ExprKind::Binary(BinaryOp::Divide, left, right) => self.quotient(code, left, right),
-            ExprKind::Binary(BinaryOp::Remainder, left, right) => {
-                let (left, right) = (code.spread(left, ty.shape()), code.spread(right, ty.shape()));
-                self.helpers.call(code, "remainder_whole", [("a", left), ("b", right)], |[a, b]| {
-                    let rest = code.subtract(a, code.multiply(b, self.quotient(code, a, b)));
-                    code.select(code.binary(BinaryOp::Equal, b, code.float(0.0)), code.float(0.0), rest)
-                })
-            }
-            ExprKind::Binary(op @ (BinaryOp::ShiftLeft | BinaryOp::ShiftRight), left, right) => code.convert(
-                shift(code, op, bits(code, left, scalar), bits(code, right, Scalar::Int)),
+            ExprKind::Unary(UnaryOp::BitNot, operand) => code.convert(
+                code.unary(UnaryOp::BitNot, bits(code, operand, scalar)),
                 Scalar::Float,
             ),
-            ExprKind::Binary(op, left, right) if !op.is_arithmetic() => code
-                .convert(code.binary(op, bits(code, left, scalar), bits(code, right, scalar)), Scalar::Float),
+            ExprKind::Binary(BinaryOp::Divide, left, right) => self.quotient(code, left, right),
+            ExprKind::Binary(BinaryOp::Remainder, left, right) => {
+                let (left, right) = (
+                    code.spread(left, ty.shape()),
+                    code.spread(right, ty.shape()),
+                );
+                self.helpers.call(
+                    code,
+                    "remainder_whole",
+                    [("a", left), ("b", right)],
+                    |[a, b]| {
+                        let rest = code.subtract(a, code.multiply(b, self.quotient(code, a, b)));
+                        code.select(
+                            code.binary(BinaryOp::Equal, b, code.float(0.0)),
+                            code.float(0.0),
+                            rest,
+                        )
+                    },
+                )
+            }
+            ExprKind::Binary(op @ (BinaryOp::ShiftLeft | BinaryOp::ShiftRight), left, right) => {
+                code.convert(
+                    shift(
+                        code,
+                        op,
+                        bits(code, left, scalar),
+                        bits(code, right, Scalar::Int),
+                    ),
+                    Scalar::Float,
+                )
+            }
+            ExprKind::Binary(op, left, right) if !op.is_arithmetic() => code.convert(
+                code.binary(op, bits(code, left, scalar), bits(code, right, scalar)),
+                Scalar::Float,
+            ),
             _ => id,
         }
     }
@@ -114,9 +157,10 @@ impl Rewrite for Floats<'_> {
         self.statement_parts(code, statement);
         let last = code.function().body.pop();
         match last {
-            Some(Statement::Switch { selector, cases }) => {
-                code.push(Statement::Switch { selector: self.integer(code, selector), cases })
-            }
+            Some(Statement::Switch { selector, cases }) => code.push(Statement::Switch {
+                selector: self.integer(code, selector),
+                cases,
+            }),
             other => code.function().body.extend(other),
         }
     }
@@ -127,7 +171,9 @@ impl Floats<'_> {
     fn integer(&self, code: &Builder, value: Id<Expr>) -> Id<Expr> {
         let value = match code.kind(value) {
             ExprKind::Math(Math::Trunc, operands) => operands[0],
-            _ if self.rounds_indices && !is_whole(code, value) => code.math(Math::Nearest, &[value]),
+            _ if self.rounds_indices && !is_whole(code, value) => {
+                code.math(Math::Nearest, &[value])
+            }
             _ => value,
         };
         code.convert(value, Scalar::Int)
@@ -141,17 +187,30 @@ impl Floats<'_> {
         if is_exact {
             return code.math(Math::Trunc, &[code.divide(left, right)]);
         }
-        let shape = if code.width(left) > 1 { code.numeric(left).1 } else { code.numeric(right).1 };
+        let shape = if code.width(left) > 1 {
+            code.numeric(left).1
+        } else {
+            code.numeric(right).1
+        };
         self.helpers.call(
             code,
             "divide_whole",
-            [("a", code.spread(left, shape)), ("b", code.spread(right, shape))],
+            [
+                ("a", code.spread(left, shape)),
+                ("b", code.spread(right, shape)),
+            ],
             |[a, b]| {
                 // A GPU's 6 / 3 may be 1.9999999, so round to nearest and step back if that overshoots.
-                let nearest = code.define("nearest", code.math(Math::Nearest, &[code.divide(a, b)]));
+                let nearest =
+                    code.define("nearest", code.math(Math::Nearest, &[code.divide(a, b)]));
                 let size = |value| code.math(Math::Abs, &[value]);
-                let overshoots = code.binary(BinaryOp::Greater, size(code.multiply(nearest, b)), size(a));
-                code.select(overshoots, code.subtract(nearest, code.math(Math::Sign, &[nearest])), nearest)
+                let overshoots =
+                    code.binary(BinaryOp::Greater, size(code.multiply(nearest, b)), size(a));
+                code.select(
+                    overshoots,
+                    code.subtract(nearest, code.math(Math::Sign, &[nearest])),
+                    nearest,
+                )
             },
         )
     }
@@ -178,5 +237,13 @@ fn bits(code: &Builder, value: Id<Expr>, scalar: Scalar) -> Id<Expr> {
 /// WGSL takes an unsigned count, and rejects a constant one of 32 or more.
 fn shift(code: &Builder, op: BinaryOp, value: Id<Expr>, count: Id<Expr>) -> Id<Expr> {
     let count = code.convert(count, Scalar::Uint);
-    code.binary(op, value, code.binary(BinaryOp::BitAnd, count, code.filled(code.type_of(count), 31.0)))
+    code.binary(
+        op,
+        value,
+        code.binary(
+            BinaryOp::BitAnd,
+            count,
+            code.filled(code.type_of(count), 31.0),
+        ),
+    )
 }

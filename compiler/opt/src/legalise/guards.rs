@@ -8,8 +8,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use fxport_ir::source::Span;
 use fxport_ir::{
-    BinaryOp, Builder, Expr, ExprKind, Function, Global, Id, Math, Module, Rewrite, Scalar, Statement,
-    Storage, Type, UnaryOp,
+    BinaryOp, Builder, Expr, ExprKind, Function, Global, Id, Math, Module, Rewrite, Scalar,
+    Statement, Storage, Type, UnaryOp,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,7 +23,15 @@ pub(super) fn run(all: &mut Code) {
     let ranges = Ranges::find(all.module, all.roots);
     let shared = Shared::default();
     let style = all.style;
-    all.edit(|code| Guards { code, style, ranges: &ranges, shared: &shared }.function(code));
+    all.edit(|code| {
+        Guards {
+            code,
+            style,
+            ranges: &ranges,
+            shared: &shared,
+        }
+        .function(code)
+    });
 }
 
 #[derive(Default)]
@@ -57,13 +65,22 @@ impl Rewrite for Guards<'_, '_> {
         let kind = &module.expressions[rebuilt].kind;
         if !matches!(
             kind,
-            ExprKind::Index(..) | ExprKind::Math(..) | ExprKind::Binary(Multiply | Divide | Remainder, ..)
+            ExprKind::Index(..)
+                | ExprKind::Math(..)
+                | ExprKind::Binary(Multiply | Divide | Remainder, ..)
         ) {
             return rebuilt;
         }
-        let pairs = kind.operands().into_iter().zip(module.expressions[id].kind.operands());
-        let operands: SmallVec<[_; 3]> =
-            pairs.map(|(id, before)| Operand { id, range: self.ranges.of(before) }).collect();
+        let pairs = kind
+            .operands()
+            .into_iter()
+            .zip(module.expressions[id].kind.operands());
+        let operands: SmallVec<[_; 3]> = pairs
+            .map(|(id, before)| Operand {
+                id,
+                range: self.ranges.of(before),
+            })
+            .collect();
         let kind = kind.clone();
         drop(module);
         let guard = || match kind {
@@ -71,7 +88,8 @@ impl Rewrite for Guards<'_, '_> {
             ExprKind::Binary(Multiply, ..) => self.product(rebuilt, &operands),
             ExprKind::Binary(..) => {
                 let divisor = self.nonzero(operands[1]);
-                (divisor != operands[1].id).then(|| code.with_operands(rebuilt, &[operands[0].id, divisor]))
+                (divisor != operands[1].id)
+                    .then(|| code.with_operands(rebuilt, &[operands[0].id, divisor]))
             }
             ExprKind::Math(Math::Dot, _) => self.product(rebuilt, &operands),
             ExprKind::Math(math, _) => self.math(math, rebuilt, &operands),
@@ -81,11 +99,17 @@ impl Rewrite for Guards<'_, '_> {
             return guard().unwrap_or(rebuilt);
         }
         // WGSL refuses a constant that its function is not defined for, so even a modern port guards those.
-        let decisive = if matches!(kind, ExprKind::Binary(..)) { &operands[1..] } else { &operands[..1] };
+        let decisive = if matches!(kind, ExprKind::Binary(..)) {
+            &operands[1..]
+        } else {
+            &operands[..1]
+        };
         let is_constant = code.read().worked_out(decisive[0].id).is_some();
         if is_within_domain(&code.read(), rebuilt) {
             rebuilt
-        } else if self.style.is_modern && (!is_constant || matches!(kind, ExprKind::Math(Math::Round, _))) {
+        } else if self.style.is_modern
+            && (!is_constant || matches!(kind, ExprKind::Math(Math::Round, _)))
+        {
             let mut differs = false;
             code.block(|| differs = guard().is_some_and(|guarded| guarded != rebuilt));
             let span = code.read().expressions[id].span;
@@ -101,12 +125,17 @@ impl Rewrite for Guards<'_, '_> {
     }
 
     fn statement(&mut self, code: &Builder, statement: Statement) {
-        let Statement::Evaluate(root) = statement else { return self.statement_parts(code, statement) };
+        let Statement::Evaluate(root) = statement else {
+            return self.statement_parts(code, statement);
+        };
         let ExprKind::Assign { place, value } = code.kind(root) else {
             return self.statement_parts(code, statement);
         };
         let mut in_range = None;
-        let operands = [self.place(place, &mut in_range), self.expression(code, value)];
+        let operands = [
+            self.place(place, &mut in_range),
+            self.expression(code, value),
+        ];
         let store = || {
             code.push(if operands == [place, value] {
                 statement
@@ -124,11 +153,17 @@ impl Rewrite for Guards<'_, '_> {
 
 /// Whether an expression is a function of constants for which WGSL's own function gives the same.
 fn is_within_domain(module: &Module, id: Id<Expr>) -> bool {
-    let ExprKind::Math(math, ref operands) = module.expressions[id].kind else { return false };
-    let (Some(_), Some(x)) = (module.worked_out(id), module.worked_out(operands[0])) else { return false };
+    let ExprKind::Math(math, ref operands) = module.expressions[id].kind else {
+        return false;
+    };
+    let (Some(_), Some(x)) = (module.worked_out(id), module.worked_out(operands[0])) else {
+        return false;
+    };
     match math {
         Math::Sin | Math::Cos | Math::Tan => true,
-        Math::Sqrt | Math::Rsqrt | Math::Log | Math::Log2 | Math::Pow => x.iter().all(|&number| number > 0.0),
+        Math::Sqrt | Math::Rsqrt | Math::Log | Math::Log2 | Math::Pow => {
+            x.iter().all(|&number| number > 0.0)
+        }
         Math::Normalize => x.iter().any(|&number| number != 0.0),
         _ => false,
     }
@@ -171,7 +206,11 @@ impl Guards<'_, '_> {
         if width == 1 {
             constant
         } else {
-            self.code.module().expressions.add(Expr { kind, ty, span: Span::NONE })
+            self.code.module().expressions.add(Expr {
+                kind,
+                ty,
+                span: Span::NONE,
+            })
         }
     }
 
@@ -184,8 +223,15 @@ impl Guards<'_, '_> {
     }
 
     fn minus_huge(&self, like: Id<Expr>) -> Id<Expr> {
-        let (kind, ty) = (ExprKind::Unary(UnaryOp::Negate, self.huge(like)), self.code.type_of(like));
-        self.code.module().expressions.add(Expr { kind, ty, span: Span::NONE })
+        let (kind, ty) = (
+            ExprKind::Unary(UnaryOp::Negate, self.huge(like)),
+            self.code.type_of(like),
+        );
+        self.code.module().expressions.add(Expr {
+            kind,
+            ty,
+            span: Span::NONE,
+        })
     }
 
     fn helper<const N: usize>(
@@ -206,13 +252,17 @@ impl Guards<'_, '_> {
         match known {
             Some(numbers) if numbers.iter().any(|&number| is_zero(number)) => {
                 let stand_in = if is_float { 1.0 / HUGE } else { 1.0 };
-                let numbers: Vec<_> =
-                    numbers.iter().map(|&number| if is_zero(number) { stand_in } else { number }).collect();
+                let numbers: Vec<_> = numbers
+                    .iter()
+                    .map(|&number| if is_zero(number) { stand_in } else { number })
+                    .collect();
                 code.constant(code.type_of(value.id), &numbers)
             }
             Some(_) => value.id,
             None if !is_float || !value.range.may_be_zero() => value.id,
-            None if value.range.low >= 0.0 => code.math(Math::Max, &[value.id, self.tiny(value.id)]),
+            None if value.range.low >= 0.0 => {
+                code.math(Math::Max, &[value.id, self.tiny(value.id)])
+            }
             None => self.any_nonzero(value.id),
         }
     }
@@ -220,7 +270,11 @@ impl Guards<'_, '_> {
     fn any_nonzero(&self, value: Id<Expr>) -> Id<Expr> {
         let code = self.code;
         self.helper("nonzero", [("x", value)], |[x]| {
-            code.select(code.binary(BinaryOp::Equal, x, code.float(0.0)), self.tiny(x), x)
+            code.select(
+                code.binary(BinaryOp::Equal, x, code.float(0.0)),
+                self.tiny(x),
+                x,
+            )
         })
     }
 
@@ -229,7 +283,11 @@ impl Guards<'_, '_> {
         let code = self.code;
         let ty = code.type_of(value.id);
         // A port does without a guard that only two divisions by zero in one product could need.
-        let least = if self.style.is_port { Growth::Infinite } else { Growth::Compounded };
+        let least = if self.style.is_port {
+            Growth::Infinite
+        } else {
+            Growth::Compounded
+        };
         if value.range.growth < least || !ty.is_scalar_or_vector() || !ty.holds(Scalar::is_float) {
             return value.id;
         }
@@ -253,7 +311,11 @@ impl Guards<'_, '_> {
     }
 
     fn magnitude(&self, x: Operand) -> Id<Expr> {
-        if x.range.low >= 0.0 { x.id } else { self.code.math(Math::Abs, &[x.id]) }
+        if x.range.low >= 0.0 {
+            x.id
+        } else {
+            self.code.math(Math::Abs, &[x.id])
+        }
     }
 
     /// Absent if WGSL's function of the same name will do.
@@ -261,15 +323,27 @@ impl Guards<'_, '_> {
         let (code, x) = (self.code, operands[0]);
         let on = |new: &[Id<Expr>]| {
             let is_same = new.iter().eq(operands.iter().map(|operand| &operand.id));
-            if is_same { id } else { code.with_operands(id, new) }
+            if is_same {
+                id
+            } else {
+                code.with_operands(id, new)
+            }
         };
         Some(match math {
             Math::Round => code.math(Math::Floor, &[code.add(x.id, code.float(0.5))]),
-            Math::Clamp if !self.is_rising(operands[1], operands[2]) => {
-                code.math(Math::Min, &[code.math(Math::Max, &[x.id, operands[1].id]), operands[2].id])
-            }
+            Math::Clamp if !self.is_rising(operands[1], operands[2]) => code.math(
+                Math::Min,
+                &[
+                    code.math(Math::Max, &[x.id, operands[1].id]),
+                    operands[2].id,
+                ],
+            ),
             Math::SmoothStep if !self.is_rising(x, operands[1]) => self.smooth_step(operands),
-            Math::Lerp => on(&[self.finite(x), self.finite(operands[1]), self.finite(operands[2])]),
+            Math::Lerp => on(&[
+                self.finite(x),
+                self.finite(operands[1]),
+                self.finite(operands[2]),
+            ]),
             Math::Sin | Math::Cos | Math::Tan if !x.range.lies_within(-PI - 1e-4, PI + 1e-4) => {
                 on(&[self.wrap_angle(self.finite(x))])
             }
@@ -277,9 +351,10 @@ impl Guards<'_, '_> {
             Math::Acos => self.arc_cosine(x.id),
             Math::Atan2 => on(&[x.id, self.nonzero(operands[1])]),
             Math::Sqrt => on(&[self.magnitude(x)]),
-            Math::Log | Math::Log2 if x.range.may_be_zero() => {
-                code.math(Math::Max, &[on(&[self.magnitude(x)]), self.minus_huge(x.id)])
-            }
+            Math::Log | Math::Log2 if x.range.may_be_zero() => code.math(
+                Math::Max,
+                &[on(&[self.magnitude(x)]), self.minus_huge(x.id)],
+            ),
             Math::Rsqrt if x.range.may_be_zero() => {
                 code.math(Math::Min, &[on(&[self.magnitude(x)]), self.huge(x.id)])
             }
@@ -287,13 +362,19 @@ impl Guards<'_, '_> {
             Math::Pow => self.power(x, operands[1], on),
             Math::Normalize
                 if x.range.may_be_zero()
-                    && code.read().constant(x.id).is_none_or(|it| it.iter().all(|&n| n == 0.0)) =>
+                    && code
+                        .read()
+                        .constant(x.id)
+                        .is_none_or(|it| it.iter().all(|&n| n == 0.0)) =>
             {
                 self.helper("safe_normalize", [("v", self.finite(x))], |[v]| {
                     let square = code.math(Math::Dot, &[v, v]);
                     code.multiply(
                         v,
-                        code.math(Math::Rsqrt, &[code.math(Math::Max, &[square, self.tiny(square)])]),
+                        code.math(
+                            Math::Rsqrt,
+                            &[code.math(Math::Max, &[square, self.tiny(square)])],
+                        ),
                     )
                 })
             }
@@ -305,9 +386,10 @@ impl Guards<'_, '_> {
     fn is_rising(&self, low: Operand, high: Operand) -> bool {
         let module = self.code.read();
         match (module.worked_out(low.id), module.worked_out(high.id)) {
-            (Some(low), Some(high)) => {
-                low.into_iter().zip(high).all(|(low, high)| (low as f32) < high as f32)
-            }
+            (Some(low), Some(high)) => low
+                .into_iter()
+                .zip(high)
+                .all(|(low, high)| (low as f32) < high as f32),
             _ => (low.range.high as f32) < high.range.low as f32,
         }
     }
@@ -316,9 +398,16 @@ impl Guards<'_, '_> {
         let code = self.code;
         self.helper(
             "smooth_step",
-            [("low", operands[0].id), ("high", operands[1].id), ("x", operands[2].id)],
+            [
+                ("low", operands[0].id),
+                ("high", operands[1].id),
+                ("x", operands[2].id),
+            ],
             |[low, high, x]| {
-                let along = code.divide(code.subtract(x, low), self.any_nonzero(code.subtract(high, low)));
+                let along = code.divide(
+                    code.subtract(x, low),
+                    self.any_nonzero(code.subtract(high, low)),
+                );
                 let t = code.define("t", code.math(Math::Saturate, &[along]));
                 code.multiply(
                     code.multiply(t, t),
@@ -333,8 +422,10 @@ impl Guards<'_, '_> {
     fn wrap_angle(&self, angle: Id<Expr>) -> Id<Expr> {
         let code = self.code;
         self.helper("wrap_angle", [("angle", angle)], |[angle]| {
-            let turns = code
-                .math(Math::Frac, &[code.add(code.multiply(angle, code.float(1.0 / TAU)), code.float(0.5))]);
+            let turns = code.math(
+                Math::Frac,
+                &[code.add(code.multiply(angle, code.float(1.0 / TAU)), code.float(0.5))],
+            );
             code.subtract(code.multiply(turns, code.float(TAU)), code.float(PI))
         })
     }
@@ -345,10 +436,15 @@ impl Guards<'_, '_> {
         let code = self.code;
         self.helper("arc_cos", [("x", x)], |[x]| {
             let size = code.define("size", code.math(Math::Abs, &[x]));
-            let step = |sum, coefficient| code.add(code.multiply(sum, size), code.float(coefficient));
-            let sum = [0.074_261, -0.212_114_4, 1.570_728_8].into_iter().fold(code.float(-0.018_729_3), step);
-            let root =
-                code.math(Math::Sqrt, &[code.math(Math::Abs, &[code.subtract(code.float(1.0), size)])]);
+            let step =
+                |sum, coefficient| code.add(code.multiply(sum, size), code.float(coefficient));
+            let sum = [0.074_261, -0.212_114_4, 1.570_728_8]
+                .into_iter()
+                .fold(code.float(-0.018_729_3), step);
+            let root = code.math(
+                Math::Sqrt,
+                &[code.math(Math::Abs, &[code.subtract(code.float(1.0), size)])],
+            );
             let angle = code.define("angle", code.multiply(sum, root));
             code.select(
                 code.binary(BinaryOp::Less, x, code.float(0.0)),
@@ -358,25 +454,51 @@ impl Guards<'_, '_> {
         })
     }
 
-    fn power(&self, base: Operand, exponent: Operand, on: impl Fn(&[Id<Expr>]) -> Id<Expr>) -> Id<Expr> {
+    fn power(
+        &self,
+        base: Operand,
+        exponent: Operand,
+        on: impl Fn(&[Id<Expr>]) -> Id<Expr>,
+    ) -> Id<Expr> {
         let code = self.code;
         // fxc multiplies out a small exponent, which keeps the base's sign. The checker does so for literals, and
         // this is for the constants that specialisation brings to light.
-        let keeps_sign =
-            |number: f64| number.abs() % 2.0 == 1.0 && Math::multiplies_out(number, code.width(base.id));
+        let keeps_sign = |number: f64| {
+            number.abs() % 2.0 == 1.0 && Math::multiplies_out(number, code.width(base.id))
+        };
         let is_signed = base.range.low < 0.0 && exponent.range.only().is_some_and(keeps_sign);
-        let base = Operand { id: if is_signed { code.reuse("base", base.id) } else { base.id }, ..base };
+        let base = Operand {
+            id: if is_signed {
+                code.reuse("base", base.id)
+            } else {
+                base.id
+            },
+            ..base
+        };
         let power = if !base.range.may_be_zero() || exponent.range.is_positive() {
             on(&[self.magnitude(base), exponent.id])
         } else {
-            self.helper("safe_pow", [("base", base.id), ("exponent", exponent.id)], |[base, exponent]| {
-                let logarithm = code.math(Math::Log2, &[code.math(Math::Abs, &[base])]);
-                let scaled =
-                    code.multiply(exponent, code.math(Math::Max, &[logarithm, self.minus_huge(base)]));
-                code.math(Math::Min, &[code.math(Math::Exp2, &[scaled]), self.huge(base)])
-            })
+            self.helper(
+                "safe_pow",
+                [("base", base.id), ("exponent", exponent.id)],
+                |[base, exponent]| {
+                    let logarithm = code.math(Math::Log2, &[code.math(Math::Abs, &[base])]);
+                    let scaled = code.multiply(
+                        exponent,
+                        code.math(Math::Max, &[logarithm, self.minus_huge(base)]),
+                    );
+                    code.math(
+                        Math::Min,
+                        &[code.math(Math::Exp2, &[scaled]), self.huge(base)],
+                    )
+                },
+            )
         };
-        if is_signed { code.multiply(code.math(Math::Sign, &[base.id]), power) } else { power }
+        if is_signed {
+            code.multiply(code.math(Math::Sign, &[base.id]), power)
+        } else {
+            power
+        }
     }
 
     /// The last index of a value, unless an index is sure to be in range.
@@ -388,7 +510,11 @@ impl Guards<'_, '_> {
     fn is_in_range(&self, index: Id<Expr>, last: i32) -> Id<Expr> {
         let code = self.code;
         let from_start = code.binary(BinaryOp::GreaterEqual, index, code.int(0));
-        code.binary(BinaryOp::And, from_start, code.binary(BinaryOp::Less, index, code.int(last + 1)))
+        code.binary(
+            BinaryOp::And,
+            from_start,
+            code.binary(BinaryOp::Less, index, code.int(last + 1)),
+        )
     }
 
     /// An index out of range reads zero.
@@ -408,15 +534,20 @@ impl Guards<'_, '_> {
                 code.filled(ty, 0.0),
             ));
         };
-        let reader = *self.shared.readers.borrow_mut().entry(global).or_insert_with(|| {
-            let name = format!("{}_at", code.read().globals[global].name);
-            code.add_function(&name, &[("index", Type::INT)], |own| {
-                code.when(self.is_in_range(own[0], last), || {
-                    code.push(Statement::Return(Some(code.index(whole, own[0]))))
-                });
-                code.filled(ty, 0.0)
-            })
-        });
+        let reader = *self
+            .shared
+            .readers
+            .borrow_mut()
+            .entry(global)
+            .or_insert_with(|| {
+                let name = format!("{}_at", code.read().globals[global].name);
+                code.add_function(&name, &[("index", Type::INT)], |own| {
+                    code.when(self.is_in_range(own[0], last), || {
+                        code.push(Statement::Return(Some(code.index(whole, own[0]))))
+                    });
+                    code.filled(ty, 0.0)
+                })
+            });
         Some(code.call(reader, &[index]))
     }
 
@@ -430,10 +561,16 @@ impl Guards<'_, '_> {
         *operands.last_mut().expect("a part has a base") = whole;
         if let ExprKind::Index(_, before) = kind {
             operands[0] = self.expression(code, before);
-            if let Some(last) =
-                self.last_if_exceeded(whole, Operand { id: operands[0], range: self.ranges.of(before) })
-                && (code.read().worked_out(before).is_some()
-                    || !self.style.omits(Oddity::IndexOutOfRange, code.read().expressions[id].span))
+            if let Some(last) = self.last_if_exceeded(
+                whole,
+                Operand {
+                    id: operands[0],
+                    range: self.ranges.of(before),
+                },
+            ) && (code.read().worked_out(before).is_some()
+                || !self
+                    .style
+                    .omits(Oddity::IndexOutOfRange, code.read().expressions[id].span))
             {
                 operands[0] = code.reuse("index", code.convert(operands[0], Scalar::Int));
                 let own = self.is_in_range(operands[0], last);
@@ -445,6 +582,10 @@ impl Guards<'_, '_> {
                 );
             }
         }
-        if operands == kind.operands() { id } else { code.with_operands(id, &operands) }
+        if operands == kind.operands() {
+            id
+        } else {
+            code.with_operands(id, &operands)
+        }
     }
 }

@@ -55,7 +55,11 @@ const PASSES: [(&str, Pass); 12] = [
 pub(super) fn legalise(mut all: Code, observer: &Observer) {
     for (position, (name, run)) in PASSES.into_iter().enumerate() {
         run(&mut all);
-        let form = if position + 1 == PASSES.len() { Form::Legal } else { Form::Any };
+        let form = if position + 1 == PASSES.len() {
+            Form::Legal
+        } else {
+            Form::Any
+        };
         all.functions
             .iter()
             .for_each(|&id| observer.after(name, all.module, &all.module.functions[id], form));
@@ -78,8 +82,11 @@ impl Code<'_> {
     /// Changes each function. Those that the change adds are left to the later passes.
     fn edit(&mut self, mut change: impl FnMut(&Builder)) {
         let first_new = self.module.functions.len();
-        self.functions.iter().for_each(|&id| Builder::edit(self.module, id, &mut change));
-        self.functions.extend((first_new..self.module.functions.len()).map(Id::new));
+        self.functions
+            .iter()
+            .for_each(|&id| Builder::edit(self.module, id, &mut change));
+        self.functions
+            .extend((first_new..self.module.functions.len()).map(Id::new));
     }
 
     /// Replaces the expressions that `wanted` picks. Most passes find none, which this tells without a walk.
@@ -88,35 +95,67 @@ impl Code<'_> {
         wanted: impl Fn(&Module, Id<Expr>) -> bool,
         mut change: impl FnMut(&Builder, Id<Expr>, Id<Expr>) -> Id<Expr>,
     ) {
-        if self.module.expressions.iter().any(|(id, _)| wanted(self.module, id)) {
-            self.edit(|code| code.replace_expressions(&wanted, |before, id| change(code, before, id)));
+        if self
+            .module
+            .expressions
+            .iter()
+            .any(|(id, _)| wanted(self.module, id))
+        {
+            self.edit(|code| {
+                code.replace_expressions(&wanted, |before, id| change(code, before, id))
+            });
         }
     }
 
     /// Changes every numeric and object type in the module, wherever it stands.
     fn retype(&mut self, change: impl Fn(Type) -> Type) {
         fn within(module: &mut Module, ty: Type, change: &impl Fn(Type) -> Type) -> Type {
-            let Type::Array(id) = ty else { return change(ty) };
+            let Type::Array(id) = ty else {
+                return change(ty);
+            };
             let array = module.arrays[id];
             let element = within(module, array.element, change);
             module.array_of(element, array.length)
         }
         let module = &mut *self.module;
-        let arrays: Vec<_> =
-            (0..module.arrays.len()).map(|id| within(module, Type::Array(Id::new(id)), &change)).collect();
-        let set =
-            |ty: &mut Type| *ty = if let Type::Array(id) = *ty { arrays[id.index()] } else { change(*ty) };
-        module.expressions.values_mut().for_each(|expr| set(&mut expr.ty));
-        module.globals.values_mut().for_each(|global| set(&mut global.ty));
-        module.structs.values_mut().flat_map(|it| &mut it.members).for_each(|member| set(&mut member.ty));
+        let arrays: Vec<_> = (0..module.arrays.len())
+            .map(|id| within(module, Type::Array(Id::new(id)), &change))
+            .collect();
+        let set = |ty: &mut Type| {
+            *ty = if let Type::Array(id) = *ty {
+                arrays[id.index()]
+            } else {
+                change(*ty)
+            }
+        };
+        module
+            .expressions
+            .values_mut()
+            .for_each(|expr| set(&mut expr.ty));
+        module
+            .globals
+            .values_mut()
+            .for_each(|global| set(&mut global.ty));
+        module
+            .structs
+            .values_mut()
+            .flat_map(|it| &mut it.members)
+            .for_each(|member| set(&mut member.ty));
         for function in module.functions.values_mut() {
             set(&mut function.result);
-            function.locals.values_mut().for_each(|local| set(&mut local.ty));
+            function
+                .locals
+                .values_mut()
+                .for_each(|local| set(&mut local.ty));
         }
     }
 
     /// The type of each expression, for a pass that is about to change them.
     fn types(&self) -> Vec<Type> {
-        self.module.expressions.iter().map(|(_, expr)| expr.ty).collect()
+        self.module
+            .expressions
+            .iter()
+            .map(|(_, expr)| expr.ty)
+            .collect()
     }
 }

@@ -13,8 +13,15 @@ const ARMS_IN_A_CHAIN: usize = 40;
 pub(super) fn run(all: &mut Code) {
     let mut heights = Vec::with_capacity(all.module.expressions.len());
     for (_, expr) in all.module.expressions.iter() {
-        heights
-            .push(1 + expr.kind.operands().iter().map(|operand| heights[operand.index()]).max().unwrap_or(0));
+        heights.push(
+            1 + expr
+                .kind
+                .operands()
+                .iter()
+                .map(|operand| heights[operand.index()])
+                .max()
+                .unwrap_or(0),
+        );
     }
     let has_deep_expressions = heights.iter().any(|&height| height > LEVELS_BETWEEN_NAMES);
     all.edit(|code| {
@@ -40,7 +47,11 @@ impl Rewrite for Namer {
             code.read().expressions[id].kind,
             ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_)
         );
-        if depth.is_multiple_of(LEVELS_BETWEEN_NAMES) && !is_leaf { code.define("value", id) } else { id }
+        if depth.is_multiple_of(LEVELS_BETWEEN_NAMES) && !is_leaf {
+            code.define("value", id)
+        } else {
+            id
+        }
     }
 }
 
@@ -57,15 +68,27 @@ impl Rewrite for Chains {
             return self.statement_parts(code, statement);
         };
         let pending = code.declare("pending", Type::BOOL, None);
-        let rest = std::mem::replace(last, code.block(|| code.assign(pending, code.filled(Type::BOOL, 1.0))));
+        let rest = std::mem::replace(
+            last,
+            code.block(|| code.assign(pending, code.filled(Type::BOOL, 1.0))),
+        );
         self.statement_parts(code, statement);
-        self.statement_parts(code, Statement::If { condition: pending, accept: rest, reject: Block::new() });
+        self.statement_parts(
+            code,
+            Statement::If {
+                condition: pending,
+                accept: rest,
+                reject: Block::new(),
+            },
+        );
     }
 }
 
 /// The `else` of a chain's arm, if more arms follow in it.
 fn else_of_arm(statement: &mut Statement, arm: usize) -> Option<&mut Block> {
-    let Statement::If { reject, .. } = statement else { return None };
+    let Statement::If { reject, .. } = statement else {
+        return None;
+    };
     match reject[..] {
         [Statement::If { .. }] if arm == 1 => Some(reject),
         [Statement::If { .. }] => else_of_arm(&mut reject[0], arm - 1),

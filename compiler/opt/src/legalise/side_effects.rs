@@ -3,8 +3,8 @@
 //! Each `out` operand becomes a whole local that no other operand of its call names, so it can be a pointer.
 
 use fxport_ir::{
-    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Operands, Rewrite, Scalar, Statement,
-    Storage, Type, UnaryOp, with_stack,
+    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Operands, Rewrite, Scalar,
+    Statement, Storage, Type, UnaryOp, with_stack,
 };
 use smallvec::SmallVec;
 
@@ -14,8 +14,16 @@ use crate::summary::Summaries;
 pub(super) fn run(all: &mut Code) {
     let summaries = all.summaries;
     // A function cannot be summarised while it is being changed, nor afterwards by what it used to do.
-    all.functions.iter().for_each(|&id| _ = summaries.of(all.module, id));
-    all.edit(|code| Hoister { summaries, targets: Vec::new() }.function(code));
+    all.functions
+        .iter()
+        .for_each(|&id| _ = summaries.of(all.module, id));
+    all.edit(|code| {
+        Hoister {
+            summaries,
+            targets: Vec::new(),
+        }
+        .function(code)
+    });
 }
 
 struct Hoister<'a> {
@@ -87,7 +95,9 @@ impl Hoister<'_> {
                 self.step(code, place, step);
             }
             ExprKind::Call(function, operands) => {
-                self.call(code, function, operands, |call| code.push(Statement::Evaluate(call)));
+                self.call(code, function, operands, |call| {
+                    code.push(Statement::Evaluate(call))
+                });
             }
             ExprKind::Math(Math::Clip, operands) => {
                 let value = self.expression(code, operands[0]);
@@ -102,19 +112,25 @@ impl Hoister<'_> {
                 let span = code.read().expressions[id].span;
                 code.when(any, || code.push(Statement::Discard(span)));
             }
-            ExprKind::Sequence(first, second) => {
-                [first, second].into_iter().for_each(|it| self.perform(code, it))
-            }
+            ExprKind::Sequence(first, second) => [first, second]
+                .into_iter()
+                .for_each(|it| self.perform(code, it)),
             _ => _ = self.expression(code, id),
         });
     }
 
     /// The last thing that a statement evaluates may stay a call, if nothing has to be copied back after it.
     fn last_value(&mut self, code: &Builder, id: Id<Expr>) -> Id<Expr> {
-        let ExprKind::Call(function, operands) = code.kind(id) else { return self.expression(code, id) };
-        let copies_back =
-            (0..operands.len()).any(|position| self.needs_copy(code, function, &operands, position));
-        if copies_back { self.expression(code, id) } else { self.call(code, function, operands, |call| call) }
+        let ExprKind::Call(function, operands) = code.kind(id) else {
+            return self.expression(code, id);
+        };
+        let copies_back = (0..operands.len())
+            .any(|position| self.needs_copy(code, function, &operands, position));
+        if copies_back {
+            self.expression(code, id)
+        } else {
+            self.call(code, function, operands, |call| call)
+        }
     }
 
     fn in_order(&mut self, code: &Builder, id: Id<Expr>) -> Id<Expr> {
@@ -124,14 +140,23 @@ impl Hoister<'_> {
             (hoister.expression(code, operand), true)
         });
         // WGSL may skip the right side of `&&` and `||`, which would spoil the gradients of neighbouring pixels.
-        let is_logical =
-            matches!(code.read().expressions[id].kind, ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..));
+        let is_logical = matches!(
+            code.read().expressions[id].kind,
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..)
+        );
         if is_logical
-            && self.summaries.of_block(&code.read(), &[Statement::Evaluate(operands[1])]).takes_gradients
+            && self
+                .summaries
+                .of_block(&code.read(), &[Statement::Evaluate(operands[1])])
+                .takes_gradients
         {
             operands[1] = code.define("test", operands[1]);
         }
-        if operands == before { id } else { code.with_operands(id, &operands) }
+        if operands == before {
+            id
+        } else {
+            code.with_operands(id, &operands)
+        }
     }
 
     /// Evaluates operands in turn, and saves each value that a later operand's statements could change.
@@ -152,7 +177,9 @@ impl Hoister<'_> {
         for (operand, end) in operands.iter_mut().zip(ends).rev() {
             if let Some(end) = end.filter(|&end| end < last && may_change(code, *operand)) {
                 let local = code.add_local("before", code.type_of(*operand), false);
-                code.function().body.insert(end, Statement::Declare(local, Some(*operand)));
+                code.function()
+                    .body
+                    .insert(end, Statement::Declare(local, Some(*operand)));
                 *operand = code.local(local);
             }
         }
@@ -166,20 +193,40 @@ impl Hoister<'_> {
         if let ExprKind::Index(_, index) = kind {
             let is_kept = is_kept || self.summaries.has_effects(&code.read(), base);
             let index = self.expression(code, index);
-            operands[0] =
-                if is_kept && may_change(code, index) { code.define("index", index) } else { index };
+            operands[0] = if is_kept && may_change(code, index) {
+                code.define("index", index)
+            } else {
+                index
+            };
         }
-        *operands.last_mut().expect("a part has a base") = with_stack(|| self.place(code, base, is_kept));
-        if operands == kind.operands() { id } else { code.with_operands(id, &operands) }
+        *operands.last_mut().expect("a part has a base") =
+            with_stack(|| self.place(code, base, is_kept));
+        if operands == kind.operands() {
+            id
+        } else {
+            code.with_operands(id, &operands)
+        }
     }
 
-    fn assign(&mut self, code: &Builder, place: Id<Expr>, value: Id<Expr>, is_needed: bool) -> Id<Expr> {
-        let is_indexed = code.read().any(place, &mut |_, expr| matches!(expr.kind, ExprKind::Index(..)));
+    fn assign(
+        &mut self,
+        code: &Builder,
+        place: Id<Expr>,
+        value: Id<Expr>,
+        is_needed: bool,
+    ) -> Id<Expr> {
+        let is_indexed = code.read().any(place, &mut |_, expr| {
+            matches!(expr.kind, ExprKind::Index(..))
+        });
         let is_kept = is_indexed && self.summaries.has_effects(&code.read(), value);
         let place = self.place(code, place, is_kept);
         let is_whole = code.read().expressions[place].kind.base().is_none();
         self.targets.push(place);
-        let mut value = if is_whole { self.last_value(code, value) } else { self.expression(code, value) };
+        let mut value = if is_whole {
+            self.last_value(code, value)
+        } else {
+            self.expression(code, value)
+        };
         self.targets.pop();
         // An indexed place may not read back what was stored.
         if is_needed && is_indexed {
@@ -193,7 +240,15 @@ impl Hoister<'_> {
         let one = code.filled(Type::scalar(code.numeric(place).0), 1.0);
         code.assign(
             place,
-            code.binary(if step > 0 { BinaryOp::Add } else { BinaryOp::Subtract }, place, one),
+            code.binary(
+                if step > 0 {
+                    BinaryOp::Add
+                } else {
+                    BinaryOp::Subtract
+                },
+                place,
+                one,
+            ),
         );
     }
 
@@ -209,7 +264,9 @@ impl Hoister<'_> {
         let callee = &module.functions[function];
         let is_input = |position: usize| callee.arguments[position].direction == Direction::In;
         let operand = &module.expressions[operands[position]];
-        let ExprKind::Local(local) = operand.kind else { return !is_input(position) };
+        let ExprKind::Local(local) = operand.kind else {
+            return !is_input(position);
+        };
         let is_rival = |other: usize| {
             let is_shared = !is_input(other)
                 && matches!(*module.root(operands[other]), ExprKind::Local(root) if root == local);
@@ -241,18 +298,20 @@ impl Hoister<'_> {
             let formal = code.read().functions[function].locals[argument.local].clone();
             let place = hoister.place(code, operand, true);
             let copy = match argument.direction {
-                Direction::InOut => {
-                    code.declare(&formal.name, formal.ty, Some(code.construct(formal.ty, &[place])))
-                }
+                Direction::InOut => code.declare(
+                    &formal.name,
+                    formal.ty,
+                    Some(code.construct(formal.ty, &[place])),
+                ),
                 _ => code.variable(&formal.name, formal.ty),
             };
             copies.push((place, copy));
             (copy, false)
         });
         let outcome = finish(code.call(function, &operands));
-        copies
-            .into_iter()
-            .for_each(|(place, copy)| code.assign(place, code.construct(code.type_of(place), &[copy])));
+        copies.into_iter().for_each(|(place, copy)| {
+            code.assign(place, code.construct(code.type_of(place), &[copy]))
+        });
         outcome
     }
 }
@@ -263,13 +322,15 @@ fn choice_of_sign(code: &Builder, value: Id<Expr>) -> Option<Id<Expr>> {
         ExprKind::Convert(inner) if code.type_of(value).holds(Scalar::is_float) => {
             choice_of_sign(code, inner)
         }
-        ExprKind::Select { condition, accept, reject } => {
-            match [code.number(accept)? < 0.0, code.number(reject)? < 0.0] {
-                [true, false] => Some(condition),
-                [false, true] => Some(code.unary(UnaryOp::Not, condition)),
-                _ => None,
-            }
-        }
+        ExprKind::Select {
+            condition,
+            accept,
+            reject,
+        } => match [code.number(accept)? < 0.0, code.number(reject)? < 0.0] {
+            [true, false] => Some(condition),
+            [false, true] => Some(code.unary(UnaryOp::Not, condition)),
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -31,11 +31,17 @@ impl Rewrite for Stores {
 
 /// Joins the last two statements if they set the first components of a vector and then the rest.
 fn join_halves(code: &Builder) -> Option<()> {
-    let [.., Statement::Evaluate(first), Statement::Evaluate(second)] = code.function().body[..] else {
+    let [.., Statement::Evaluate(first), Statement::Evaluate(second)] = code.function().body[..]
+    else {
         return None;
     };
-    let (ExprKind::Assign { place: whole, value: head }, ExprKind::Assign { place, value }) =
-        (code.kind(first), code.kind(second))
+    let (
+        ExprKind::Assign {
+            place: whole,
+            value: head,
+        },
+        ExprKind::Assign { place, value },
+    ) = (code.kind(first), code.kind(second))
     else {
         return None;
     };
@@ -56,10 +62,15 @@ fn join_halves(code: &Builder) -> Option<()> {
     };
     let [head, rest] = halves(head).filter(|_| code.type_of(whole).is_scalar_or_vector())?;
     let tail = match halves(value).filter(|_| is_whole(place)) {
-        Some([start, tail]) => kept(start)?.into_iter().eq(0..code.width(head) as u8).then_some(tail)?,
+        Some([start, tail]) => kept(start)?
+            .into_iter()
+            .eq(0..code.width(head) as u8)
+            .then_some(tail)?,
         None => (kept(place)? == kept(rest)?).then_some(value)?,
     };
-    let is_rest = kept(rest)?.into_iter().eq(code.width(head) as u8..code.width(whole) as u8);
+    let is_rest = kept(rest)?
+        .into_iter()
+        .eq(code.width(head) as u8..code.width(whole) as u8);
     (is_rest && !may_read(&code.read(), tail, whole)).then_some(())?;
     let length = code.function().body.len();
     code.function().body.truncate(length - 2);
@@ -75,7 +86,9 @@ fn may_read(module: &Module, value: Id<Expr>, place: Id<Expr>) -> bool {
     };
     let (mut mentions, mut other_members) = (0, 0);
     module.walk(value, &mut |id, expr| match expr.kind {
-        ExprKind::Member(base, other) if member != Some(other) && module.is_same(base, variable) => {
+        ExprKind::Member(base, other)
+            if member != Some(other) && module.is_same(base, variable) =>
+        {
             other_members += 1
         }
         _ => mentions += usize::from(module.is_same(id, variable)),
@@ -84,14 +97,20 @@ fn may_read(module: &Module, value: Id<Expr>, place: Id<Expr>) -> bool {
 }
 
 fn has_swizzle(module: &Module, place: Id<Expr>) -> bool {
-    let mut parts = std::iter::successors(Some(place), |&part| module.expressions[part].kind.base());
+    let mut parts =
+        std::iter::successors(Some(place), |&part| module.expressions[part].kind.base());
     parts.any(|part| matches!(module.expressions[part].kind, ExprKind::Swizzle(..)))
 }
 
 fn is_storable(module: &Module, place: Id<Expr>) -> bool {
     match module.expressions[place] {
-        Expr { kind: ExprKind::Swizzle(base, _), ty: Type::Numeric(_, Shape::Scalar), .. } => {
-            matches!(module.expressions[base].ty.shape(), Shape::Vector(_)) && !has_swizzle(module, base)
+        Expr {
+            kind: ExprKind::Swizzle(base, _),
+            ty: Type::Numeric(_, Shape::Scalar),
+            ..
+        } => {
+            matches!(module.expressions[base].ty.shape(), Shape::Vector(_))
+                && !has_swizzle(module, base)
         }
         _ => !has_swizzle(module, place),
     }
@@ -104,7 +123,8 @@ fn store(code: &Builder, place: Id<Expr>, value: Id<Expr>) {
     with_stack(|| match code.kind(place) {
         ExprKind::Swizzle(base, picks) if code.type_of(base).is_matrix() => {
             let columns = code.type_of(base).shape().columns();
-            let is_in_row = |pick: &u8| usize::from(*pick) / columns == usize::from(picks[0]) / columns;
+            let is_in_row =
+                |pick: &u8| usize::from(*pick) / columns == usize::from(picks[0]) / columns;
             let within_row = |picks: &[u8]| {
                 let row = code.index(base, code.int(i32::from(picks[0]) / columns as i32));
                 code.pick(row, picks.iter().map(|pick| pick % columns as u8).collect())
@@ -126,11 +146,19 @@ fn store(code: &Builder, place: Id<Expr>, value: Id<Expr>) {
         }
         // The whole vector is built anew.
         ExprKind::Swizzle(base, picks) => {
-            let is_one_run =
-                picks.windows(2).all(|pair| pair[1] == pair[0] + 1) || picks.len() == code.width(base);
-            let value = if is_one_run { value } else { code.reuse("value", value) };
-            let mut lanes: SmallVec<[_; 4]> = (0..code.width(base)).map(|lane| (base, lane)).collect();
-            picks.iter().enumerate().for_each(|(lane, &pick)| lanes[usize::from(pick)] = (value, lane));
+            let is_one_run = picks.windows(2).all(|pair| pair[1] == pair[0] + 1)
+                || picks.len() == code.width(base);
+            let value = if is_one_run {
+                value
+            } else {
+                code.reuse("value", value)
+            };
+            let mut lanes: SmallVec<[_; 4]> =
+                (0..code.width(base)).map(|lane| (base, lane)).collect();
+            picks
+                .iter()
+                .enumerate()
+                .for_each(|(lane, &pick)| lanes[usize::from(pick)] = (value, lane));
             store(code, base, code.assemble(code.type_of(base), &lanes));
         }
         ExprKind::Index(base, index) => {

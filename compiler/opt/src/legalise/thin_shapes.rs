@@ -8,7 +8,11 @@ use super::Code;
 
 pub(super) fn run(all: &mut Code) {
     let before = all.types();
-    let is_thin = |id: Id<Expr>| before.get(id.index()).is_some_and(|&ty| thickened(ty) != ty);
+    let is_thin = |id: Id<Expr>| {
+        before
+            .get(id.index())
+            .is_some_and(|&ty| thickened(ty) != ty)
+    };
     let has_thin_shapes = before.iter().any(|&ty| thickened(ty) != ty);
     all.retype(thickened);
     let wanted = |module: &Module, id: Id<Expr>| match module.expressions[id].kind {
@@ -38,9 +42,10 @@ pub(super) fn run(all: &mut Code) {
 
 fn thickened(ty: Type) -> Type {
     match ty {
-        Type::Numeric(scalar, Shape::Vector(size) | Shape::Matrix(1, size) | Shape::Matrix(size, 1)) => {
-            Type::vector(scalar, size)
-        }
+        Type::Numeric(
+            scalar,
+            Shape::Vector(size) | Shape::Matrix(1, size) | Shape::Matrix(size, 1),
+        ) => Type::vector(scalar, size),
         _ => ty,
     }
 }
@@ -50,8 +55,9 @@ fn product(code: &Builder, id: Id<Expr>, operands: &[Id<Expr>], inner: usize) ->
     let (left, right, ty) = (operands[0], operands[1], code.type_of(id));
     if inner == 1 && ty.is_matrix() {
         let (left, right) = (code.reuse("column", left), code.reuse("row", right));
-        let rows: Operands =
-            (0..code.width(left)).map(|row| code.multiply(code.part(left, row), right)).collect();
+        let rows: Operands = (0..code.width(left))
+            .map(|row| code.multiply(code.part(left, row), right))
+            .collect();
         code.construct(ty, &rows)
     } else if inner == 1 {
         code.multiply(left, right)
@@ -69,9 +75,14 @@ fn on_scalars(code: &Builder, math: Math, mut operands: Operands) -> Id<Expr> {
         Math::Reflect | Math::Refract => {
             let scalar = code.numeric(operands[0]).0;
             let widen = |value| {
-                code.construct(Type::vector(scalar, 2), &[value, code.filled(Type::scalar(scalar), 0.0)])
+                code.construct(
+                    Type::vector(scalar, 2),
+                    &[value, code.filled(Type::scalar(scalar), 0.0)],
+                )
             };
-            operands[..2].iter_mut().for_each(|operand| *operand = widen(*operand));
+            operands[..2]
+                .iter_mut()
+                .for_each(|operand| *operand = widen(*operand));
             code.part(code.math(math, &operands), 0)
         }
         _ => operands[0],

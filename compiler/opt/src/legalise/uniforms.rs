@@ -4,8 +4,8 @@
 //! WGSL has no way to pad, one or two floats become a `vec4`. A `bool` is a number, and objects take no room.
 
 use fxport_ir::{
-    Builder, Expr, ExprKind, Id, Member, Module, Operands, Rewrite, Scalar, Shape, Storage, Struct, Type,
-    with_stack,
+    Builder, Expr, ExprKind, Id, Member, Module, Operands, Rewrite, Scalar, Shape, Storage, Struct,
+    Type, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -13,9 +13,15 @@ use super::Code;
 
 pub(super) fn run(all: &mut Code) {
     let (module, mut has_changed) = (&mut *all.module, false);
-    let mut structs = Structs { stored: FxHashMap::default(), is_packed: all.style.is_port };
+    let mut structs = Structs {
+        stored: FxHashMap::default(),
+        is_packed: all.style.is_port,
+    };
     for id in (0..module.globals.len()).map(Id::new) {
-        if matches!(module.globals[id].storage, Storage::Uniform { .. } | Storage::State(..)) {
+        if matches!(
+            module.globals[id].storage,
+            Storage::Uniform { .. } | Storage::State(..)
+        ) {
             let stored = stored_type(module, module.globals[id].ty, false, &mut structs);
             has_changed |= std::mem::replace(&mut module.globals[id].ty, stored) != stored;
         }
@@ -34,7 +40,11 @@ struct Structs {
 fn stored_type(module: &mut Module, ty: Type, is_element: bool, structs: &mut Structs) -> Type {
     match ty {
         Type::Numeric(scalar, shape) => Type::Numeric(
-            if scalar == Scalar::Bool { Scalar::Uint } else { scalar },
+            if scalar == Scalar::Bool {
+                Scalar::Uint
+            } else {
+                scalar
+            },
             match shape {
                 Shape::Matrix(rows @ 2.., ..=2) => Shape::Matrix(rows, 4),
                 _ if is_element && shape.components() <= 2 => Shape::Vector(4),
@@ -48,11 +58,16 @@ fn stored_type(module: &mut Module, ty: Type, is_element: bool, structs: &mut St
         }
         Type::Struct(_) if lies_in_rows(module, ty) || structs.is_packed && packs(module, ty) => ty,
         Type::Struct(id) => structs.stored.get(&id).copied().unwrap_or_else(|| {
-            let Struct { name, mut members, .. } = module.structs[id].clone();
+            let Struct {
+                name, mut members, ..
+            } = module.structs[id].clone();
             members.retain(|member| module.rows(member.ty) > 0);
             let members = members
                 .into_iter()
-                .map(|it| Member { ty: stored_type(module, it.ty, false, structs), ..it })
+                .map(|it| Member {
+                    ty: stored_type(module, it.ty, false, structs),
+                    ..it
+                })
                 .collect();
             let stored = module.add_struct(format!("{name}Rows"), members);
             module.structs[stored].in_rows = true;
@@ -67,7 +82,10 @@ fn lies_in_rows(module: &Module, ty: Type) -> bool {
     match ty {
         Type::Numeric(scalar, shape) => scalar != Scalar::Bool && shape.columns() >= 3,
         Type::Array(id) => lies_in_rows(module, module.arrays[id].element),
-        Type::Struct(id) => module.structs[id].members.iter().all(|member| lies_in_rows(module, member.ty)),
+        Type::Struct(id) => module.structs[id]
+            .members
+            .iter()
+            .all(|member| lies_in_rows(module, member.ty)),
         _ => false,
     }
 }
@@ -75,7 +93,8 @@ fn lies_in_rows(module: &Module, ty: Type) -> bool {
 /// Whether WGSL's own layout of a struct is one that a uniform buffer may have.
 fn packs(module: &Module, ty: Type) -> bool {
     let members = || (0..module.parts(ty)).map(|index| module.part(ty, index));
-    let is_small = |ty: Type| ty.is_scalar_or_vector() && !ty.holds(|scalar| scalar == Scalar::Bool);
+    let is_small =
+        |ty: Type| ty.is_scalar_or_vector() && !ty.holds(|scalar| scalar == Scalar::Bool);
     members().any(|ty| lies_in_rows(module, ty))
         && members().all(|ty| lies_in_rows(module, ty) || is_small(ty))
 }
@@ -110,10 +129,15 @@ impl Loads {
                     _ => return None,
                 };
                 drop(module);
-                return Some(Stored { numbers: Some(code.global(global)), objects });
+                return Some(Stored {
+                    numbers: Some(code.global(global)),
+                    objects,
+                });
             }
             ExprKind::Member(base, member) => (base, Ok(member as usize)),
-            ExprKind::Index(base, index) if matches!(module.expressions[base].ty, Type::Array(_)) => {
+            ExprKind::Index(base, index)
+                if matches!(module.expressions[base].ty, Type::Array(_)) =>
+            {
                 let known = module.constant(index).map(|it| it[0] as usize);
                 match known.filter(|&known| {
                     known < module.parts(module.expressions[base].ty) && module.objects(ty) > 0
@@ -142,16 +166,24 @@ impl Loads {
 
 fn part(code: &Builder, ty: Type, whole: &Stored, index: usize) -> Stored {
     let module = code.read();
-    let (own, start) = (module.part(ty, index), module.part_offset(ty, index, Module::objects));
+    let (own, start) = (
+        module.part(ty, index),
+        module.part_offset(ty, index, Module::objects),
+    );
     let objects = whole.objects[start..start + module.objects(own)].to_vec();
     let position = module.part_offset(ty, index, |module, ty| usize::from(module.rows(ty) > 0));
     let numbers = whole.numbers.filter(|_| module.rows(own) > 0);
     drop(module);
-    Stored { numbers: numbers.map(|numbers| code.part(numbers, position)), objects }
+    Stored {
+        numbers: numbers.map(|numbers| code.part(numbers, position)),
+        objects,
+    }
 }
 
 fn load(code: &Builder, ty: Type, stored: Stored) -> Id<Expr> {
-    let Some(numbers) = stored.numbers else { return code.constant(ty, &stored.objects) };
+    let Some(numbers) = stored.numbers else {
+        return code.constant(ty, &stored.objects);
+    };
     match ty {
         _ if code.type_of(numbers) == ty => numbers,
         Type::Numeric(scalar, shape) => {
@@ -160,16 +192,25 @@ fn load(code: &Builder, ty: Type, stored: Stored) -> Id<Expr> {
                 (lane / shape.columns() * stored_shape.columns() + lane % shape.columns()) as u8
             };
             let picks = (0..shape.components()).map(pick).collect();
-            code.convert(code.pick_as(Type::Numeric(stored_scalar, shape), numbers, picks), scalar)
+            code.convert(
+                code.pick_as(Type::Numeric(stored_scalar, shape), numbers, picks),
+                scalar,
+            )
         }
         _ => {
-            let whole = Stored { numbers: Some(code.reuse("stored", numbers)), ..stored };
+            let whole = Stored {
+                numbers: Some(code.reuse("stored", numbers)),
+                ..stored
+            };
             let count = code.read().parts(ty);
             let load_part = |index| {
                 let own = code.read().part(ty, index);
                 load(code, own, part(code, ty, &whole, index))
             };
-            code.construct(ty, &with_stack(|| (0..count).map(load_part).collect::<Operands>()))
+            code.construct(
+                ty,
+                &with_stack(|| (0..count).map(load_part).collect::<Operands>()),
+            )
         }
     }
 }

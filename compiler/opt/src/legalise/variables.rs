@@ -3,8 +3,8 @@
 //! An array that is indexed at run time becomes a variable too. Drivers copy any other to memory at each use.
 
 use fxport_ir::{
-    Block, Builder, Direction, Expr, ExprKind, Global, Id, Local, Module, Rewrite, Statement, Storage, Type,
-    with_stack,
+    Block, Builder, Direction, Expr, ExprKind, Global, Id, Local, Module, Rewrite, Statement,
+    Storage, Type, with_stack,
 };
 
 use super::Code;
@@ -22,10 +22,19 @@ pub(super) fn run(all: &mut Code) {
             indexed: Vec::new(),
             tables: &mut tables,
         };
-        code.function().arguments.iter().for_each(|argument| scopes.visible[argument.local.index()] = true);
+        code.function()
+            .arguments
+            .iter()
+            .for_each(|argument| scopes.visible[argument.local.index()] = true);
         scopes.block(&code.read(), &code.function().body);
-        let Scopes { mut escaped, indexed, .. } = scopes;
-        indexed.into_iter().for_each(|local| code.function().locals[local].written = true);
+        let Scopes {
+            mut escaped,
+            indexed,
+            ..
+        } = scopes;
+        indexed
+            .into_iter()
+            .for_each(|local| code.function().locals[local].written = true);
         escaped.sort();
         escaped.dedup();
         declare_at_start(code, &escaped);
@@ -35,11 +44,18 @@ pub(super) fn run(all: &mut Code) {
     let module = &mut *all.module;
     for global in module.globals.values_mut() {
         if let Storage::Static(initializer) = &mut global.storage {
-            initializer.take_if(|&mut it| !matches!(module.expressions[it].kind, ExprKind::Constant(_)));
+            initializer
+                .take_if(|&mut it| !matches!(module.expressions[it].kind, ExprKind::Constant(_)));
         }
     }
     for table in tables.into_iter().filter(|_| !all.style.is_port) {
-        let Global { ty, span, storage: Storage::Constant(value), .. } = &mut module.globals[table] else {
+        let Global {
+            ty,
+            span,
+            storage: Storage::Constant(value),
+            ..
+        } = &mut module.globals[table]
+        else {
             continue;
         };
         let value = module.expressions.add(Expr {
@@ -65,7 +81,9 @@ impl Scopes<'_> {
     fn scope(&mut self, inside: impl FnOnce(&mut Self)) {
         let outer = self.declared.len();
         with_stack(|| inside(self));
-        self.declared.drain(outer..).for_each(|local| self.visible[local.index()] = false);
+        self.declared
+            .drain(outer..)
+            .for_each(|local| self.visible[local.index()] = false);
     }
 
     fn block(&mut self, module: &Module, block: &Block) {
@@ -114,9 +132,14 @@ fn declare_at_start(code: &Builder, locals: &[Id<Local>]) {
     if locals.is_empty() {
         return;
     }
-    locals.iter().for_each(|&local| code.function().locals[local].written = true);
+    locals
+        .iter()
+        .for_each(|&local| code.function().locals[local].written = true);
     Undeclare(locals).function(code);
-    code.function().body.splice(..0, locals.iter().map(|&local| Statement::Declare(local, None)));
+    code.function().body.splice(
+        ..0,
+        locals.iter().map(|&local| Statement::Declare(local, None)),
+    );
 }
 
 /// Turns the declarations of some locals into stores.
@@ -130,7 +153,9 @@ impl Rewrite for Undeclare<'_> {
     fn statement(&mut self, code: &Builder, statement: Statement) {
         match statement {
             Statement::Declare(local, value) if self.0.binary_search(&local).is_ok() => {
-                value.into_iter().for_each(|value| code.assign(code.local(local), value));
+                value
+                    .into_iter()
+                    .for_each(|value| code.assign(code.local(local), value));
             }
             _ => self.statement_parts(code, statement),
         }
@@ -140,7 +165,10 @@ impl Rewrite for Undeclare<'_> {
 fn copy_written_arguments(code: &Builder) {
     let mut arguments = std::mem::take(&mut code.function().arguments);
     let copies = code.block(|| {
-        for argument in arguments.iter_mut().filter(|argument| argument.direction == Direction::In) {
+        for argument in arguments
+            .iter_mut()
+            .filter(|argument| argument.direction == Direction::In)
+        {
             if code.function().locals[argument.local].written {
                 let Local { name, ty, .. } = code.function().locals[argument.local].clone();
                 let given = code.add_local(&format!("{name}_in"), ty, false);

@@ -28,11 +28,20 @@ pub enum Bindings {
 
 impl Bindings {
     /// Uniforms in group 0 and textures in group 1. This is the default.
-    pub const WGPU: Self = Self::Groups { uniforms: 0, textures: 1 };
+    pub const WGPU: Self = Self::Groups {
+        uniforms: 0,
+        textures: 1,
+    };
     /// The group of a `Material` in Bevy 0.19.
-    pub const BEVY: Self = Self::Groups { uniforms: 3, textures: 3 };
+    pub const BEVY: Self = Self::Groups {
+        uniforms: 3,
+        textures: 3,
+    };
     /// The group of a `Material2d` in Bevy 0.19.
-    pub const BEVY_2D: Self = Self::Groups { uniforms: 2, textures: 2 };
+    pub const BEVY_2D: Self = Self::Groups {
+        uniforms: 2,
+        textures: 2,
+    };
 
     /// Where a stage finds the uniform buffer of this position.
     pub fn buffer(self, stage: Stage, index: u32) -> ResourceSlot {
@@ -40,7 +49,10 @@ impl Bindings {
             Self::Groups { uniforms, .. } => uniforms.into(),
             Self::Sdl3 => 2 * stage as u32 + 1,
         };
-        ResourceSlot { group, binding: index }
+        ResourceSlot {
+            group,
+            binding: index,
+        }
     }
 
     /// The slots of each texture and its sampler, given the number of buffers and the stage that reads each.
@@ -52,16 +64,25 @@ impl Bindings {
         stages: impl IntoIterator<Item = Stage>,
     ) -> impl Iterator<Item = [ResourceSlot; 2]> {
         let mut counts = [0; 2];
-        stages.into_iter().zip(0..).map(move |(stage, index)| match self {
-            Self::Groups { uniforms, textures } => {
-                let first = if uniforms == textures { buffers } else { 0 } + 2 * index;
-                [first, first + 1].map(|binding| ResourceSlot { group: textures.into(), binding })
-            }
-            Self::Sdl3 => {
-                counts[stage as usize] += 1;
-                [ResourceSlot { group: 2 * stage as u32, binding: counts[stage as usize] - 1 }; 2]
-            }
-        })
+        stages
+            .into_iter()
+            .zip(0..)
+            .map(move |(stage, index)| match self {
+                Self::Groups { uniforms, textures } => {
+                    let first = if uniforms == textures { buffers } else { 0 } + 2 * index;
+                    [first, first + 1].map(|binding| ResourceSlot {
+                        group: textures.into(),
+                        binding,
+                    })
+                }
+                Self::Sdl3 => {
+                    counts[stage as usize] += 1;
+                    [ResourceSlot {
+                        group: 2 * stage as u32,
+                        binding: counts[stage as usize] - 1,
+                    }; 2]
+                }
+            })
     }
 }
 
@@ -73,14 +94,21 @@ impl Default for Bindings {
 
 /// The error of parsing text that names no [`Bindings`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown bindings `{0}`; give wgpu, bevy, bevy2d, sdl3, a group such as `2`, or two such as `1,2`")]
+#[error(
+    "unknown bindings `{0}`; give wgpu, bevy, bevy2d, sdl3, a group such as `2`, or two such as `1,2`"
+)]
 pub struct UnknownBindings(String);
 
 impl FromStr for Bindings {
     type Err = UnknownBindings;
 
     fn from_str(text: &str) -> Result<Self, UnknownBindings> {
-        let group = |digits: &str| digits.trim().parse().map_err(|_| UnknownBindings(text.into()));
+        let group = |digits: &str| {
+            digits
+                .trim()
+                .parse()
+                .map_err(|_| UnknownBindings(text.into()))
+        };
         Ok(match text.to_ascii_lowercase().as_str() {
             "wgpu" => Self::WGPU,
             "bevy" => Self::BEVY,
@@ -88,7 +116,10 @@ impl FromStr for Bindings {
             "sdl3" => Self::Sdl3,
             groups => {
                 let (uniforms, textures) = groups.split_once(',').unwrap_or((groups, groups));
-                Self::Groups { uniforms: group(uniforms)?, textures: group(textures)? }
+                Self::Groups {
+                    uniforms: group(uniforms)?,
+                    textures: group(textures)?,
+                }
             }
         })
     }
@@ -105,7 +136,10 @@ impl Listing {
             }
             let buffers = self.buffers.last().map_or(1, |last| last.slot.binding + 1);
             let slots = bindings.textures(buffers, std::iter::repeat(Stage::Pixel));
-            self.textures.iter_mut().zip(slots).for_each(|((_, slot), [texture, _])| *slot = texture);
+            self.textures
+                .iter_mut()
+                .zip(slots)
+                .for_each(|((_, slot), [texture, _])| *slot = texture);
         }
         self
     }

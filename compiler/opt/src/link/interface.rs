@@ -4,8 +4,8 @@ use fxport_ir::effect::Varying;
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{
-    BinaryOp, Binding, Builder, Direction, Expr, ExprKind, Id, Interpolation, Io, Local, Member, Module,
-    Operands, Scalar, Semantic, Statement, Storage, Type, Usage,
+    BinaryOp, Binding, Builder, Direction, Expr, ExprKind, Id, Interpolation, Io, Local, Member,
+    Module, Operands, Scalar, Semantic, Statement, Storage, Type, Usage,
 };
 use smallvec::SmallVec;
 
@@ -44,10 +44,18 @@ fn call(
         .map(|(argument, local)| (argument.uniform, argument.direction, local.clone()))
         .collect();
     let mut given = shader.arguments.iter();
-    let operands = signature.iter().enumerate().map(|(position, (is_uniform, direction, local))| {
-        let value = if *is_uniform { given.next().copied() } else { None };
-        value.unwrap_or_else(|| operand(position, *direction, local))
-    });
+    let operands =
+        signature
+            .iter()
+            .enumerate()
+            .map(|(position, (is_uniform, direction, local))| {
+                let value = if *is_uniform {
+                    given.next().copied()
+                } else {
+                    None
+                };
+                value.unwrap_or_else(|| operand(position, *direction, local))
+            });
     let operands: Operands = operands.collect();
     let call = code.call(shader.function, &operands);
     (operands, call)
@@ -62,7 +70,11 @@ pub(super) fn write_probe(code: &Builder, shader: &Examined) -> Vec<Option<usize
     });
     let result = code.type_of(call);
     code.function().result = result;
-    code.push(if result == Type::Void { Statement::Evaluate(call) } else { Statement::Return(Some(call)) });
+    code.push(if result == Type::Void {
+        Statement::Evaluate(call)
+    } else {
+        Statement::Return(Some(call))
+    });
     positions
 }
 
@@ -74,7 +86,12 @@ impl<'a> Entry<'a, '_> {
     /// Adds an argument that the pipeline supplies.
     pub fn input(&self, name: &str, ty: Type, binding: Binding) -> Id<Expr> {
         let value = self.code.argument(name, ty, Direction::In, None);
-        self.code.function().arguments.last_mut().expect("it was just added").binding = binding;
+        self.code
+            .function()
+            .arguments
+            .last_mut()
+            .expect("it was just added")
+            .binding = binding;
         value
     }
 
@@ -82,7 +99,10 @@ impl<'a> Entry<'a, '_> {
     pub fn run(&self, inputs: &[(&Varying, Id<Expr>)]) -> Outputs<'a> {
         let code = self.code;
         let (arguments, call) = call(code, self.shader, |position, direction, local| {
-            let own: Vec<_> = inputs.iter().filter(|(input, _)| input.argument == Some(position)).collect();
+            let own: Vec<_> = inputs
+                .iter()
+                .filter(|(input, _)| input.argument == Some(position))
+                .collect();
             let value = || fill(code, local.ty, 0, &own);
             match direction {
                 Direction::In => value(),
@@ -94,7 +114,11 @@ impl<'a> Entry<'a, '_> {
         if result.is_none() {
             code.push(Statement::Evaluate(call));
         }
-        Outputs { declared: &self.shader.source.shader.outputs, arguments, result }
+        Outputs {
+            declared: &self.shader.source.shader.outputs,
+            arguments,
+            result,
+        }
     }
 
     /// Ends the entry point by returning these values: in a struct of this name, if there are several.
@@ -122,8 +146,12 @@ impl<'a> Entry<'a, '_> {
         // A result that is handed on as it is needs no name.
         if let ExprKind::Local(returned) = code.kind(value) {
             let is_declared = |last: &mut Statement| matches!(*last, Statement::Declare(local, Some(_)) if local == returned);
-            value =
-                code.function().body.pop_if(is_declared).and_then(|last| last.expression()).unwrap_or(value);
+            value = code
+                .function()
+                .body
+                .pop_if(is_declared)
+                .and_then(|last| last.expression())
+                .unwrap_or(value);
         }
         code.function().result = code.type_of(value);
         code.push(Statement::Return(Some(value)));
@@ -133,8 +161,11 @@ impl<'a> Entry<'a, '_> {
 /// Builds the part of an argument whose first component is `start`.
 fn fill(code: &Builder, ty: Type, start: usize, inputs: &[&(&Varying, Id<Expr>)]) -> Id<Expr> {
     let end = start + code.read().components(ty);
-    let is_inside = |(input, _): &&&(&Varying, _)| (start..end).contains(&(input.components[0] as usize));
-    let Some((first, _)) = inputs.iter().find(is_inside) else { return code.filled(ty, 0.0) };
+    let is_inside =
+        |(input, _): &&&(&Varying, _)| (start..end).contains(&(input.components[0] as usize));
+    let Some((first, _)) = inputs.iter().find(is_inside) else {
+        return code.filled(ty, 0.0);
+    };
     let Type::Numeric(scalar, shape) = ty else {
         let (count, mut next) = (code.read().parts(ty), start);
         let part = |index| {
@@ -148,14 +179,23 @@ fn fill(code: &Builder, ty: Type, start: usize, inputs: &[&(&Varying, Id<Expr>)]
     let zero = code.float(0.0);
     let lane = |component: usize| {
         inputs.iter().find_map(|&&(input, value)| {
-            Some((value, input.components.iter().position(|&at| at as usize == component)?))
+            Some((
+                value,
+                input
+                    .components
+                    .iter()
+                    .position(|&at| at as usize == component)?,
+            ))
         })
     };
-    let lanes: SmallVec<[_; 4]> =
-        (start..end).map(|component| lane(component).unwrap_or((zero, 0))).collect();
+    let lanes: SmallVec<[_; 4]> = (start..end)
+        .map(|component| lane(component).unwrap_or((zero, 0)))
+        .collect();
     let value = code.assemble(Type::Numeric(Scalar::Float, shape), &lanes);
     match scalar {
-        Scalar::Bool if first.semantic.usage == Usage::VFace => code.binary(BinaryOp::Greater, value, zero),
+        Scalar::Bool if first.semantic.usage == Usage::VFace => {
+            code.binary(BinaryOp::Greater, value, zero)
+        }
         Scalar::Int | Scalar::Uint => code.add_expression(ExprKind::Reinterpret(value), ty),
         _ => code.convert(value, scalar),
     }
@@ -164,15 +204,26 @@ fn fill(code: &Builder, ty: Type, start: usize, inputs: &[&(&Varying, Id<Expr>)]
 impl Outputs<'_> {
     /// The output with a semantic, as floats.
     pub fn get(&self, code: &Builder, semantic: &Semantic) -> Option<Id<Expr>> {
-        let output = self.declared.iter().rfind(|output| output.semantic == *semantic)?;
-        let mut leaf = output.argument.map_or(self.result, |argument| Some(self.arguments[argument]))?;
+        let output = self
+            .declared
+            .iter()
+            .rfind(|output| output.semantic == *semantic)?;
+        let mut leaf = output
+            .argument
+            .map_or(self.result, |argument| Some(self.arguments[argument]))?;
         let mut start = 0;
         while code.type_of(leaf).numeric().is_none() {
-            let (index, offset) =
-                part_holding(&code.read(), code.type_of(leaf), output.components[0] as usize - start);
+            let (index, offset) = part_holding(
+                &code.read(),
+                code.type_of(leaf),
+                output.components[0] as usize - start,
+            );
             (leaf, start) = (code.part(leaf, index), start + offset);
         }
-        let picks = output.components.iter().map(|&component| (component as usize - start) as u8);
+        let picks = output
+            .components
+            .iter()
+            .map(|&component| (component as usize - start) as u8);
         Some(code.convert(code.pick(leaf, picks.collect()), Scalar::Float))
     }
 }
@@ -188,7 +239,12 @@ fn part_holding(module: &Module, ty: Type, component: usize) -> (usize, usize) {
 }
 
 /// Cuts or pads a value to a width. Padding comes from the same components of `rest`.
-pub(super) fn resize(code: &Builder, value: Option<Id<Expr>>, width: usize, rest: [f64; 4]) -> Id<Expr> {
+pub(super) fn resize(
+    code: &Builder,
+    value: Option<Id<Expr>>,
+    width: usize,
+    rest: [f64; 4],
+) -> Id<Expr> {
     let own = value.map_or(0, |value| code.width(value)).min(width);
     let kept = value.map(|value| code.lanes(value, 0..own));
     let padding = (own < width).then(|| code.floats(&rest[own..width]));
@@ -203,11 +259,17 @@ pub(super) fn floats(width: usize) -> Type {
 }
 
 pub(super) fn io(io: Io) -> Binding {
-    Binding { io: Some(io), ..Binding::default() }
+    Binding {
+        io: Some(io),
+        ..Binding::default()
+    }
 }
 
 pub(super) fn location(location: usize, interpolation: Interpolation) -> Binding {
-    Binding { interpolation, ..io(Io::Location(location as u32)) }
+    Binding {
+        interpolation,
+        ..io(Io::Location(location as u32))
+    }
 }
 
 pub(super) fn name_of(semantic: &Semantic) -> String {

@@ -65,7 +65,11 @@ pub struct ResourceSlot {
 impl Linked {
     pub(super) fn new(module: Module, programs: Vec<Resources>) -> Result<Self, Report> {
         check_constructors(&module)?;
-        Ok(Self { module, programs, summaries: Summaries::default() })
+        Ok(Self {
+            module,
+            programs,
+            summaries: Summaries::default(),
+        })
     }
 
     /// How many programs were added.
@@ -80,32 +84,62 @@ impl Linked {
 
     /// Lists a module of some programs. One program alone has the bindings that its [`Program`](super::Program) states.
     pub fn listing(&self, programs: Range<usize>) -> Listing {
-        let (module, programs, mut seen) = (&self.module, &self.programs[programs], FxHashSet::default());
+        let (module, programs, mut seen) =
+            (&self.module, &self.programs[programs], FxHashSet::default());
         let mut buffer = Buffer {
             name: "uniforms",
             type_name: "Uniforms",
-            slot: ResourceSlot { group: 0, binding: 0 },
+            slot: ResourceSlot {
+                group: 0,
+                binding: 0,
+            },
             members: Vec::new(),
             size: 0,
         };
-        for &(global, rows) in
-            programs.iter().flat_map(|it| &it.uniforms).filter(|(global, _)| seen.insert(*global))
+        for &(global, rows) in programs
+            .iter()
+            .flat_map(|it| &it.uniforms)
+            .filter(|(global, _)| seen.insert(*global))
         {
             buffer.members.push((global, buffer.size));
             buffer.size += rows * ROW_BYTES;
         }
-        let textures = programs.iter().flat_map(|it| &it.textures).filter(|global| seen.insert(**global));
+        let textures = programs
+            .iter()
+            .flat_map(|it| &it.textures)
+            .filter(|global| seen.insert(**global));
         let textures = textures
             .zip(0..)
-            .map(|(&global, index)| (global, ResourceSlot { group: 1, binding: 2 * index }))
+            .map(|(&global, index)| {
+                (
+                    global,
+                    ResourceSlot {
+                        group: 1,
+                        binding: 2 * index,
+                    },
+                )
+            })
             .collect();
 
-        let entries: Vec<_> = programs.iter().flat_map(|program| program.entries).collect();
+        let entries: Vec<_> = programs
+            .iter()
+            .flat_map(|program| program.entries)
+            .collect();
         let reached = self.summaries.reach(module, &entries);
-        let entries: Vec<_> =
-            entries.into_iter().zip([Stage::Vertex, Stage::Pixel].into_iter().cycle()).collect();
-        let buffers = if buffer.members.is_empty() { Vec::new() } else { vec![buffer] };
-        let mut listing = Listing { buffers, textures, ..Listing::default() };
+        let entries: Vec<_> = entries
+            .into_iter()
+            .zip([Stage::Vertex, Stage::Pixel].into_iter().cycle())
+            .collect();
+        let buffers = if buffer.members.is_empty() {
+            Vec::new()
+        } else {
+            vec![buffer]
+        };
+        let mut listing = Listing {
+            buffers,
+            textures,
+            ..Listing::default()
+        };
         listing.complete((module, &self.summaries), &entries, reached, &[]);
         listing
     }
@@ -121,7 +155,8 @@ pub(crate) fn check_constructors(module: &Module) -> Result<(), Report> {
             _ => false,
         };
         if is_built {
-            let message = format!("the elements of an array that a shader builds are limited to {MAX_PARTS}");
+            let message =
+                format!("the elements of an array that a shader builds are limited to {MAX_PARTS}");
             return Err(Report::error(message).at(expr.span));
         }
     }
@@ -137,15 +172,34 @@ impl Listing {
         (functions, mut globals): (Vec<Id<Function>>, Vec<Id<Global>>),
         types: &[Type],
     ) {
-        globals.retain(|&it| matches!(module.globals[it].storage, Storage::Constant(_) | Storage::Static(_)));
+        globals.retain(|&it| {
+            matches!(
+                module.globals[it].storage,
+                Storage::Constant(_) | Storage::Static(_)
+            )
+        });
         let is_entry: FxHashSet<_> = entries.iter().map(|(entry, _)| entry).collect();
-        let others =
-            functions.into_iter().filter(|it| !is_entry.contains(it)).map(|function| (function, None));
-        self.functions = others.chain(entries.iter().map(|&(entry, stage)| (entry, Some(stage)))).collect();
+        let others = functions
+            .into_iter()
+            .filter(|it| !is_entry.contains(it))
+            .map(|function| (function, None));
+        self.functions = others
+            .chain(entries.iter().map(|&(entry, stage)| (entry, Some(stage))))
+            .collect();
 
-        let mut structs = Structs { module, seen: FxHashSet::default(), list: Vec::new() };
-        let uniforms = self.buffers.iter().flat_map(|buffer| &buffer.members).map(|(global, _)| global);
-        uniforms.chain(&globals).for_each(|&it| structs.add(module.globals[it].ty));
+        let mut structs = Structs {
+            module,
+            seen: FxHashSet::default(),
+            list: Vec::new(),
+        };
+        let uniforms = self
+            .buffers
+            .iter()
+            .flat_map(|buffer| &buffer.members)
+            .map(|(global, _)| global);
+        uniforms
+            .chain(&globals)
+            .for_each(|&it| structs.add(module.globals[it].ty));
         for &(id, _) in &self.functions {
             let (function, summary) = (&module.functions[id], summaries.of(module, id));
             self.built_ins.extend(&summary.built_ins);
@@ -172,7 +226,10 @@ impl Structs<'_> {
         match ty {
             Type::Array(id) => self.add(self.module.arrays[id].element),
             Type::Struct(id) if self.seen.insert(id) => {
-                self.module.structs[id].members.iter().for_each(|member| self.add(member.ty));
+                self.module.structs[id]
+                    .members
+                    .iter()
+                    .for_each(|member| self.add(member.ty));
                 self.list.push(id);
             }
             _ => {}

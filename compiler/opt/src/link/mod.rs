@@ -155,7 +155,9 @@ impl<'a> Linker<'a> {
     ) -> Result<Program, Report> {
         let stages = [self.examined(vertex)?, self.examined(pixel)?];
         self.unrolls |= variant.unrolls;
-        let samplers = stages.each_ref().map(|stage| (&stage.usage.samplers[..], &variant.samplers[..]));
+        let samplers = stages
+            .each_ref()
+            .map(|stage| (&stage.usage.samplers[..], &variant.samplers[..]));
         let (entries, attributes, targets) = self.write_entries(&stages, samplers, variant)?;
         let (functions, globals) = self.specialiser.summaries.reach(&self.module, &entries);
         self.operations += functions
@@ -181,8 +183,17 @@ impl<'a> Linker<'a> {
             textures: texture_globals,
             readers: textures.iter().map(|&(stage, _)| stage).collect(),
         });
-        self.requests.push(Request { stages, variant: variant.clone(), textures: textures.clone() });
-        Ok(Program { attributes, uniforms, textures, targets })
+        self.requests.push(Request {
+            stages,
+            variant: variant.clone(),
+            textures: textures.clone(),
+        });
+        Ok(Program {
+            attributes,
+            uniforms,
+            textures,
+            targets,
+        })
     }
 
     pub(crate) fn write_entries(
@@ -197,16 +208,21 @@ impl<'a> Linker<'a> {
             self.entry_point(FRAGMENT_ENTRY, pixel, samplers[1], &work, |entry| {
                 pixel::write(entry, vertex.source.shader, variant)
             });
-        let (vertex, attributes) = self.entry_point(VERTEX_ENTRY, vertex, samplers[0], &work, |entry| {
-            vertex::write(entry, variant, &varyings)
-        });
+        let (vertex, attributes) =
+            self.entry_point(VERTEX_ENTRY, vertex, samplers[0], &work, |entry| {
+                vertex::write(entry, variant, &varyings)
+            });
         self.operations += work.finish()?;
         Ok(([vertex, fragment], attributes, targets))
     }
 
     /// Runs the remaining passes over all the programs.
     pub fn finish(mut self) -> Result<Linked, Report> {
-        let entries: Vec<_> = self.programs.iter().flat_map(|program| program.entries).collect();
+        let entries: Vec<_> = self
+            .programs
+            .iter()
+            .flat_map(|program| program.entries)
+            .collect();
         let summaries = &self.specialiser.summaries;
         let functions = summaries.reach(&self.module, &entries).0;
         legalise(
@@ -224,7 +240,10 @@ impl<'a> Linker<'a> {
         Linked::new(self.module, self.programs)
     }
 
-    pub(crate) fn examined(&mut self, source: ShaderSource<'a>) -> Result<Rc<Examined<'a>>, Report> {
+    pub(crate) fn examined(
+        &mut self,
+        source: ShaderSource<'a>,
+    ) -> Result<Rc<Examined<'a>>, Report> {
         if let Some(known) = self.shaders.get(&std::ptr::from_ref(source.shader)) {
             return Ok(known.clone());
         }
@@ -242,13 +261,22 @@ impl<'a> Linker<'a> {
         effect: &'a EffectData,
         work: &'s Work,
     ) -> (usize, Import<'s, 'a>) {
-        let known = self.units.iter().position(|(other, _)| std::ptr::eq(*other, effect));
+        let known = self
+            .units
+            .iter()
+            .position(|(other, _)| std::ptr::eq(*other, effect));
         let unit = known.unwrap_or_else(|| {
             self.units.push((effect, Imported::default()));
             self.units.len() - 1
         });
-        let (imported, states) = (&mut self.units[unit].1, &mut self.specialiser.lookups.states);
-        let spelling = self.spelling.as_mut().filter(|spelling| std::ptr::eq(spelling.effect, effect));
+        let (imported, states) = (
+            &mut self.units[unit].1,
+            &mut self.specialiser.lookups.states,
+        );
+        let spelling = self
+            .spelling
+            .as_mut()
+            .filter(|spelling| std::ptr::eq(spelling.effect, effect));
         (
             unit,
             Import {
@@ -266,9 +294,22 @@ impl<'a> Linker<'a> {
     pub(crate) fn import(&mut self, source: ShaderSource<'a>, work: &Work) -> Examined<'a> {
         let (unit, mut import) = self.importer(source.effect, work);
         let function = import.function(source.shader.function);
-        let arguments = source.shader.arguments.iter().map(|&argument| import.expression(argument)).collect();
+        let arguments = source
+            .shader
+            .arguments
+            .iter()
+            .map(|&argument| import.expression(argument))
+            .collect();
         let (statics, inputs, usage) = Default::default();
-        Examined { source, unit, function, arguments, statics, inputs, usage }
+        Examined {
+            source,
+            unit,
+            function,
+            arguments,
+            statics,
+            inputs,
+            usage,
+        }
     }
 
     /// Specialises a function that only calls the shader, and sees what is live in it.
@@ -280,40 +321,55 @@ impl<'a> Linker<'a> {
         shader.statics = self.statics_reached(&shader, work);
         let code = Builder::new(&mut self.module, "", Type::Void, source.shader.span);
         let positions = interface::write_probe(&code, &shader);
-        let needs = self.specialiser.run(&code, &shader.setting(None, &self.style, work));
+        let needs = self
+            .specialiser
+            .run(&code, &shader.setting(None, &self.style, work));
         let probe = code.finish();
         if work.has_failed() {
             return Ok(shader);
         }
         let (module, summaries) = (&self.module, &self.specialiser.summaries);
         let live = liveness::live(module, summaries, work, probe);
-        shader.statics.retain(|global| match module.globals[*global].storage {
-            Storage::Static(Some(initializer)) => {
-                live.globals.contains_key(global) || summaries.has_effects(module, initializer)
-            }
-            _ => false,
-        });
+        shader
+            .statics
+            .retain(|global| match module.globals[*global].storage {
+                Storage::Static(Some(initializer)) => {
+                    live.globals.contains_key(global) || summaries.has_effects(module, initializer)
+                }
+                _ => false,
+            });
         let is_read = |input: &&Varying| {
             let needed = input
                 .argument
                 .and_then(|argument| positions[argument])
                 .map(|position| live.arguments[position]);
             needed.is_some_and(|needed| {
-                input.components.iter().any(|&component| needed.has(component as usize))
+                input
+                    .components
+                    .iter()
+                    .any(|&component| needed.has(component as usize))
             })
         };
         shader.inputs = source.shader.inputs.iter().filter(is_read).collect();
 
-        let uses: Vec<_> =
-            live.globals.keys().filter_map(|global| self.specialiser.lookups.uses.get(global)).collect();
-        let lookups =
-            needs.lookups.into_iter().filter(|lookup| uses.iter().any(|(_, used)| *used == lookup.used));
+        let uses: Vec<_> = live
+            .globals
+            .keys()
+            .filter_map(|global| self.specialiser.lookups.uses.get(global))
+            .collect();
+        let lookups = needs
+            .lookups
+            .into_iter()
+            .filter(|lookup| uses.iter().any(|(_, used)| *used == lookup.used));
         let samplers = registers::assign(source, lookups.collect())?;
         let named = summaries.reach(module, &[probe]).1;
-        let numbers =
-            named.iter().filter_map(|global| self.units[shader.unit].1.parameters.get(global).copied());
+        let numbers = named
+            .iter()
+            .filter_map(|global| self.units[shader.unit].1.parameters.get(global).copied());
         let objects = samplers.iter().flat_map(|used| {
-            let texture = used.texture.and_then(|texture| Some(source.effect.texture(texture)?.parameter));
+            let texture = used
+                .texture
+                .and_then(|texture| Some(source.effect.texture(texture)?.parameter));
             source
                 .effect
                 .sampler(used.sampler)
@@ -324,7 +380,10 @@ impl<'a> Linker<'a> {
         let mut parameters: Vec<_> = numbers.chain(objects).collect();
         parameters.sort();
         parameters.dedup();
-        shader.usage = ShaderUsage { samplers, parameters };
+        shader.usage = ShaderUsage {
+            samplers,
+            parameters,
+        };
         Ok(shader)
     }
 
@@ -334,7 +393,9 @@ impl<'a> Linker<'a> {
         let (mut statics, mut roots) = (Vec::new(), shader.arguments.clone());
         if !computed.is_empty() {
             let body = &self.module.functions[shader.function].body;
-            fxport_ir::for_each_statement(body, &mut |statement| roots.extend(statement.expression()));
+            fxport_ir::for_each_statement(body, &mut |statement| {
+                roots.extend(statement.expression())
+            });
             self.module.for_each_reachable(roots, |expr| {
                 if let fxport_ir::ExprKind::Global(global) = expr.kind {
                     statics.extend(computed.get(&global).map(|&position| (position, global)));
@@ -355,30 +416,53 @@ impl<'a> Linker<'a> {
         work: &Work,
         write: impl FnOnce(&mut interface::Entry) -> T,
     ) -> (Id<Function>, T) {
-        let code = Builder::new(&mut self.module, name, Type::Void, shader.source.shader.span);
+        let code = Builder::new(
+            &mut self.module,
+            name,
+            Type::Void,
+            shader.source.shader.span,
+        );
         let outcome = write(&mut interface::Entry {
             code: &code,
             shader,
             lookups: &mut self.specialiser.lookups,
             work,
         });
-        self.specialiser.run(&code, &shader.setting(Some(samplers), &self.style, work));
+        self.specialiser
+            .run(&code, &shader.setting(Some(samplers), &self.style, work));
         (code.finish(), outcome)
     }
 
     /// The uniforms among some globals: parameters in source order, and then states.
-    fn uniforms(&self, globals: &[Id<Global>], stages: &[Rc<Examined>; 2]) -> Vec<(Id<Global>, Uniform)> {
+    fn uniforms(
+        &self,
+        globals: &[Id<Global>],
+        stages: &[Rc<Examined>; 2],
+    ) -> Vec<(Id<Global>, Uniform)> {
         let uniform = |&id: &Id<Global>| {
             let global = &self.module.globals[id];
             let source = match global.storage {
                 Storage::State(state, index) => UniformSource::State(state, index),
                 Storage::Uniform { parameter, .. } => {
                     let is_vertex = self.units[stages[0].unit].1.parameters.contains_key(&id);
-                    UniformSource::Parameter(if is_vertex { Stage::Vertex } else { Stage::Pixel }, parameter)
+                    UniformSource::Parameter(
+                        if is_vertex {
+                            Stage::Vertex
+                        } else {
+                            Stage::Pixel
+                        },
+                        parameter,
+                    )
                 }
                 _ => return None,
             };
-            Some((id, Uniform { source, rows: self.module.rows(global.ty) as u32 }))
+            Some((
+                id,
+                Uniform {
+                    source,
+                    rows: self.module.rows(global.ty) as u32,
+                },
+            ))
         };
         let mut uniforms: Vec<_> = globals.iter().filter_map(uniform).collect();
         uniforms.sort_by_key(|(_, uniform)| match uniform.source {
@@ -395,8 +479,14 @@ impl<'a> Linker<'a> {
         variant: &Variant,
     ) -> Option<(Stage, SamplerUse)> {
         let &(stage, used) = self.specialiser.lookups.uses.get(&global)?;
-        let used = *stages[stage as usize].usage.samplers.iter().find(|live| live.reads_like(used))?;
-        let dimension = variant.samplers[used.slot as usize].dimension.unwrap_or(used.dimension);
+        let used = *stages[stage as usize]
+            .usage
+            .samplers
+            .iter()
+            .find(|live| live.reads_like(used))?;
+        let dimension = variant.samplers[used.slot as usize]
+            .dimension
+            .unwrap_or(used.dimension);
         Some((stage, SamplerUse { dimension, ..used }))
     }
 }

@@ -5,7 +5,9 @@ use fxport_ir::effect::{Shader, Varying};
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::state::values::{Compare, Fog};
-use fxport_ir::{BinaryOp, Builder, Expr, Id, Interpolation, Io, Math, Semantic, Statement, Type, Usage};
+use fxport_ir::{
+    BinaryOp, Builder, Expr, Id, Interpolation, Io, Math, Semantic, Statement, Type, Usage,
+};
 
 use super::interface::{Entry, UNIT_W, floats, io, location, name_of, resize};
 use super::varyings;
@@ -31,15 +33,30 @@ struct Pixel<'e, 'a, 'm> {
 
 /// Gives the varyings that the vertex stage must supply, and a bit for each colour target written.
 pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (Vec<Location>, u8) {
-    let (code, work, read, shader) =
-        (entry.code, entry.work, &entry.shader.inputs, entry.shader.source.shader);
-    let mut pixel = Pixel { entry, code, vertex, variant, received: Vec::new(), position: None, face: None };
+    let (code, work, read, shader) = (
+        entry.code,
+        entry.work,
+        &entry.shader.inputs,
+        entry.shader.source.shader,
+    );
+    let mut pixel = Pixel {
+        entry,
+        code,
+        vertex,
+        variant,
+        received: Vec::new(),
+        position: None,
+        face: None,
+    };
     let locations = varyings::lay_out(pixel.needs(read), shader.span).unwrap_or_else(|report| {
         work.fail(report);
         Vec::new()
     });
     pixel.receive(&locations);
-    let inputs: Vec<_> = read.iter().map(|&input| (input, pixel.input(input))).collect();
+    let inputs: Vec<_> = read
+        .iter()
+        .map(|&input| (input, pixel.input(input)))
+        .collect();
     let outputs = pixel.entry.run(&inputs);
     pixel.clip();
 
@@ -47,7 +64,10 @@ pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (V
     for index in 0..MAX_TARGETS {
         let semantic = Semantic::new(Usage::Color, index);
         let is_bound = variant.targets.is_none_or(|bound| bound >> index & 1 != 0);
-        let Some(color) = (is_bound || index == 0).then(|| outputs.get(code, &semantic)).flatten() else {
+        let Some(color) = (is_bound || index == 0)
+            .then(|| outputs.get(code, &semantic))
+            .flatten()
+        else {
             continue;
         };
         let mut color = resize(code, Some(color), 4, UNIT_W);
@@ -62,19 +82,32 @@ pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (V
             color = decode_srgb(code, &pixel.entry.lookups.helpers, color);
         }
         if is_bound {
-            results.push((name_of(&semantic), location(index as usize, Interpolation::default()), color));
+            results.push((
+                name_of(&semantic),
+                location(index as usize, Interpolation::default()),
+                color,
+            ));
             targets |= 1 << index;
         }
     }
-    if let Some(depth) =
-        variant.depth_target.then(|| outputs.get(code, &Semantic::new(Usage::Depth, 0))).flatten()
+    if let Some(depth) = variant
+        .depth_target
+        .then(|| outputs.get(code, &Semantic::new(Usage::Depth, 0)))
+        .flatten()
     {
-        results.push(("depth".into(), io(Io::Depth), pixel.flip_depth(code.lanes(depth, 0..1))));
+        results.push((
+            "depth".into(),
+            io(Io::Depth),
+            pixel.flip_depth(code.lanes(depth, 0..1)),
+        ));
     }
-    let is_beyond =
-        |output: &&Varying| output.semantic.usage == Usage::Color && output.semantic.index >= MAX_TARGETS;
+    let is_beyond = |output: &&Varying| {
+        output.semantic.usage == Usage::Color && output.semantic.index >= MAX_TARGETS
+    };
     if let Some(output) = shader.outputs.iter().find(is_beyond) {
-        work.fail(Report::error(format!("there are only {MAX_TARGETS} render targets")).at(output.span));
+        work.fail(
+            Report::error(format!("there are only {MAX_TARGETS} render targets")).at(output.span),
+        );
     }
     entry.finish("Targets", results);
     (locations, targets)
@@ -83,8 +116,15 @@ pub(super) fn write(entry: &mut Entry, vertex: &Shader, variant: &Variant) -> (V
 impl Pixel<'_, '_, '_> {
     fn needs(&self, read: &[&Varying]) -> Vec<Item> {
         let mut items: Vec<Item> = Vec::new();
-        let kept = self.vertex.outputs.iter().filter(|_| self.variant.keeps_outputs);
-        for item in kept.chain(read.iter().copied()).filter_map(|input| self.item(input)) {
+        let kept = self
+            .vertex
+            .outputs
+            .iter()
+            .filter(|_| self.variant.keeps_outputs);
+        for item in kept
+            .chain(read.iter().copied())
+            .filter_map(|input| self.item(input))
+        {
             match items.iter_mut().find(|other| other.carried == item.carried) {
                 Some(other) => {
                     other.width = other.width.max(item.width);
@@ -120,13 +160,25 @@ impl Pixel<'_, '_, '_> {
                 interpolation: Interpolation::Perspective,
             });
         }
-        let output = self.vertex.outputs.iter().rfind(|output| output.semantic == *semantic)?;
+        let output = self
+            .vertex
+            .outputs
+            .iter()
+            .rfind(|output| output.semantic == *semantic)?;
         let is_flat = self.variant.flat_shading && semantic.usage == Usage::Color;
-        let width = if self.variant.divisor(semantic).is_some() { 4 } else { input.components.len() };
+        let width = if self.variant.divisor(semantic).is_some() {
+            4
+        } else {
+            input.components.len()
+        };
         Some(Item {
             carried: Carried::Output(semantic.clone()),
             width: width.min(output.components.len()),
-            interpolation: if is_flat { Interpolation::Flat } else { input.interpolation },
+            interpolation: if is_flat {
+                Interpolation::Flat
+            } else {
+                input.interpolation
+            },
         })
     }
 
@@ -136,17 +188,27 @@ impl Pixel<'_, '_, '_> {
 
     fn receive(&mut self, locations: &[Location]) {
         for (index, location) in locations.iter().enumerate() {
-            let all = self.entry.input(&location.name(), floats(location.width()), location.binding(index));
+            let all = self.entry.input(
+                &location.name(),
+                floats(location.width()),
+                location.binding(index),
+            );
             let mut start = 0;
             for item in &location.0 {
-                self.received.push((item.carried.clone(), self.code.lanes(all, start..start + item.width)));
+                self.received.push((
+                    item.carried.clone(),
+                    self.code.lanes(all, start..start + item.width),
+                ));
                 start += item.width;
             }
         }
     }
 
     fn received(&self, carried: &Carried) -> Option<Id<Expr>> {
-        self.received.iter().find(|(other, _)| other == carried).map(|&(_, value)| value)
+        self.received
+            .iter()
+            .find(|(other, _)| other == carried)
+            .map(|&(_, value)| value)
     }
 
     fn input(&mut self, input: &Varying) -> Id<Expr> {
@@ -157,7 +219,11 @@ impl Pixel<'_, '_, '_> {
                 return self.position();
             }
             let whole = code.math(Math::Floor, &[code.lanes(self.position(), 0..2)]);
-            return if width <= 2 { whole } else { code.vector(&[whole, code.lanes(self.position(), 2..4)]) };
+            return if width <= 2 {
+                whole
+            } else {
+                code.vector(&[whole, code.lanes(self.position(), 2..4)])
+            };
         }
         if semantic.usage == Usage::VFace {
             return code.spread(self.face(), floats(width).shape());
@@ -166,21 +232,36 @@ impl Pixel<'_, '_, '_> {
             return resize(code, self.received(&Carried::Corner), width, UNIT_W);
         }
         if let Some(lane) = self.variant.divisor(semantic) {
-            let whole = resize(code, self.received(&Carried::Output(semantic.clone())), 4, UNIT_W);
-            let projected =
-                code.define("projected", code.divide(code.lanes(whole, 0..3), code.part(whole, lane)));
+            let whole = resize(
+                code,
+                self.received(&Carried::Output(semantic.clone())),
+                4,
+                UNIT_W,
+            );
+            let projected = code.define(
+                "projected",
+                code.divide(code.lanes(whole, 0..3), code.part(whole, lane)),
+            );
             return resize(code, Some(projected), width, UNIT_W);
         }
         // Below model 3, the diffuse colour is white wherever the vertex shader leaves it unwritten.
         let is_white = *semantic == Semantic::new(Usage::Color, 0) && self.vertex.profile.major < 3;
-        resize(code, self.received(&Carried::Output(semantic.clone())), width, [f64::from(is_white); 4])
+        resize(
+            code,
+            self.received(&Carried::Output(semantic.clone())),
+            width,
+            [f64::from(is_white); 4],
+        )
     }
 
     fn position(&mut self) -> Id<Expr> {
         if let Some(position) = self.position {
             return position;
         }
-        let (code, mut position) = (self.code, self.entry.input("position", Type::FLOAT4, io(Io::Position)));
+        let (code, mut position) = (
+            self.code,
+            self.entry.input("position", Type::FLOAT4, io(Io::Position)),
+        );
         if self.variant.reversed_depth {
             let depth = self.flip_depth(code.part(position, 2));
             let lanes = [code.lanes(position, 0..2), depth, code.part(position, 3)];
@@ -191,26 +272,37 @@ impl Pixel<'_, '_, '_> {
 
     /// Turns the effect's depth into the buffer's, or back.
     fn flip_depth(&self, depth: Id<Expr>) -> Id<Expr> {
-        if self.variant.reversed_depth { self.code.subtract(self.code.float(1.0), depth) } else { depth }
+        if self.variant.reversed_depth {
+            self.code.subtract(self.code.float(1.0), depth)
+        } else {
+            depth
+        }
     }
 
     /// 1 on clockwise triangles and -1 on the others.
     fn face(&mut self) -> Id<Expr> {
         *self.face.get_or_insert_with(|| {
-            let is_front = self.entry.input("is_front", Type::BOOL, io(Io::FrontFacing));
-            self.code.select(is_front, self.code.float(1.0), self.code.float(-1.0))
+            let is_front = self
+                .entry
+                .input("is_front", Type::BOOL, io(Io::FrontFacing));
+            self.code
+                .select(is_front, self.code.float(1.0), self.code.float(-1.0))
         })
     }
 
     fn discard_if(&self, condition: Id<Expr>) {
-        self.code.when(condition, || self.code.push(Statement::Discard(Span::NONE)));
+        self.code
+            .when(condition, || self.code.push(Statement::Discard(Span::NONE)));
     }
 
     /// Comes after the shader, whose derivatives would suffer from discarded neighbours.
     fn clip(&self) {
         for (carried, distance) in &self.received {
             if let Carried::ClipDistance(_) = carried {
-                self.discard_if(self.code.binary(BinaryOp::Less, *distance, self.code.float(0.0)));
+                self.discard_if(
+                    self.code
+                        .binary(BinaryOp::Less, *distance, self.code.float(0.0)),
+                );
             }
         }
     }
@@ -227,11 +319,18 @@ impl Pixel<'_, '_, '_> {
             Some(Compare::NotEqual) => BinaryOp::Equal,
             Some(Compare::GreaterEqual) => BinaryOp::Less,
         };
-        let alpha = self.entry.lookups.helpers.call_one(code, "alpha_byte", [("color", color)], |[color]| {
-            let steps = code
-                .multiply(code.math(Math::Saturate, &[code.part(color, 3)]), code.float(255.0 * ALPHA_STEPS));
-            code.divide(code.math(Math::Nearest, &[steps]), code.float(ALPHA_STEPS))
-        });
+        let alpha = self.entry.lookups.helpers.call_one(
+            code,
+            "alpha_byte",
+            [("color", color)],
+            |[color]| {
+                let steps = code.multiply(
+                    code.math(Math::Saturate, &[code.part(color, 3)]),
+                    code.float(255.0 * ALPHA_STEPS),
+                );
+                code.divide(code.math(Math::Nearest, &[steps]), code.float(ALPHA_STEPS))
+            },
+        );
         let reference = self.entry.state(State::AlphaRef, 0, Type::FLOAT);
         self.discard_if(code.binary(failure, alpha, reference));
     }
@@ -245,7 +344,10 @@ impl Pixel<'_, '_, '_> {
         };
         let Some(clarity) = clarity else { return color };
         let fog = code.lanes(self.entry.state(State::FogColor, 0, Type::FLOAT4), 0..3);
-        let fogged = code.define("fogged", code.math(Math::Lerp, &[fog, code.lanes(color, 0..3), clarity]));
+        let fogged = code.define(
+            "fogged",
+            code.math(Math::Lerp, &[fog, code.lanes(color, 0..3), clarity]),
+        );
         code.vector(&[fogged, code.lanes(color, 3..4)])
     }
 
@@ -263,7 +365,11 @@ impl Pixel<'_, '_, '_> {
             code.divide(code.subtract(state(State::FogEnd), distance), range)
         } else {
             let depth = code.define("depth", code.multiply(distance, state(State::FogDensity)));
-            let depth = if mode == Fog::Exp2 { code.multiply(depth, depth) } else { depth };
+            let depth = if mode == Fog::Exp2 {
+                code.multiply(depth, depth)
+            } else {
+                depth
+            };
             code.math(Math::Exp, &[code.unary(fxport_ir::UnaryOp::Negate, depth)])
         };
         Some(code.define("clarity", code.math(Math::Saturate, &[clarity])))
@@ -271,5 +377,8 @@ impl Pixel<'_, '_, '_> {
 }
 
 fn is_position(semantic: &Semantic) -> bool {
-    matches!((&semantic.usage, semantic.index), (Usage::VPos, _) | (Usage::Position, 0))
+    matches!(
+        (&semantic.usage, semantic.index),
+        (Usage::VPos, _) | (Usage::Position, 0)
+    )
 }

@@ -16,41 +16,76 @@ pub fn sampler_slots(
     source: ShaderSource,
     live: impl IntoIterator<Item = (Handle, Dimension)>,
 ) -> Result<Vec<SamplerUse>, Report> {
-    let used = |(sampler, dimension)| SamplerUse { sampler, texture: None, dimension, slot: 0 };
-    assign(source, live.into_iter().map(|it| Lookup::plain(used(it), source.shader.span)).collect())
+    let used = |(sampler, dimension)| SamplerUse {
+        sampler,
+        texture: None,
+        dimension,
+        slot: 0,
+    };
+    assign(
+        source,
+        live.into_iter()
+            .map(|it| Lookup::plain(used(it), source.shader.span))
+            .collect(),
+    )
 }
 
 /// Gives each live lookup its slot.
-pub(super) fn assign(source: ShaderSource, mut live: Vec<Lookup>) -> Result<Vec<SamplerUse>, Report> {
+pub(super) fn assign(
+    source: ShaderSource,
+    mut live: Vec<Lookup>,
+) -> Result<Vec<SamplerUse>, Report> {
     let stage = source.shader.profile.stage;
     let (first, count) = match stage {
         Stage::Pixel => (0, Slots::FIRST_VERTEX_SAMPLER),
-        Stage::Vertex => (Slots::FIRST_VERTEX_SAMPLER, Slots::Samplers.count() - Slots::FIRST_VERTEX_SAMPLER),
+        Stage::Vertex => (
+            Slots::FIRST_VERTEX_SAMPLER,
+            Slots::Samplers.count() - Slots::FIRST_VERTEX_SAMPLER,
+        ),
     };
     if live.is_empty() {
         return Ok(Vec::new());
     }
     live.sort_by_key(|lookup| (lookup.used.sampler, lookup.used.texture));
-    let mut registers = Registers { source, count, reserved: reserved(source), taken: 0, given: Vec::new() };
-    let fixed = live.iter().filter_map(|lookup| fixed(source, lookup.used.sampler));
+    let mut registers = Registers {
+        source,
+        count,
+        reserved: reserved(source),
+        taken: 0,
+        given: Vec::new(),
+    };
+    let fixed = live
+        .iter()
+        .filter_map(|lookup| fixed(source, lookup.used.sampler));
     registers.taken = fixed.fold(0, |bits, register| bits | bit(register));
     let mut uses: Vec<SamplerUse> = Vec::with_capacity(live.len());
     for lookup in &live {
-        let slot = match uses.last().filter(|last| last.sampler == lookup.used.sampler) {
+        let slot = match uses
+            .last()
+            .filter(|last| last.sampler == lookup.used.sampler)
+        {
             Some(last) if last.texture == lookup.used.texture => Some(last.slot),
             // A slot holds one texture, so each further texture of one `SamplerState` needs another.
             Some(_) => registers.free_run(1).map(|register| first + register),
-            None => registers.of(lookup.used.sampler, &live).map(|register| first + register),
+            None => registers
+                .of(lookup.used.sampler, &live)
+                .map(|register| first + register),
         };
         let Some(slot) = slot.filter(|&slot| slot < first + count) else {
-            let name = source.effect.sampler(lookup.used.sampler).map_or("", |sampler| &sampler.name);
+            let name = source
+                .effect
+                .sampler(lookup.used.sampler)
+                .map_or("", |sampler| &sampler.name);
             return Err(Report::error(format!(
                 "{} has only {count} sampler registers",
                 source.shader.profile
             ))
             .label(lookup.span, format!("`{name}` does not fit in them")));
         };
-        uses.push(SamplerUse { slot, ..lookup.used });
+        uses.push(SamplerUse {
+            slot,
+            ..lookup.used
+        });
     }
     Ok(uses)
 }
@@ -69,15 +104,22 @@ struct Registers<'a> {
 impl Registers<'_> {
     fn of(&mut self, sampler: Handle, live: &[Lookup]) -> Option<u32> {
         let placed = |given: &[(Handle, u32)]| {
-            given.iter().find(|(other, _)| *other == sampler).map(|&(_, register)| register)
+            given
+                .iter()
+                .find(|(other, _)| *other == sampler)
+                .map(|&(_, register)| register)
         };
         if let Some(register) = fixed(self.source, sampler).or_else(|| placed(&self.given)) {
             return Some(register);
         }
         let elements = array_around(self.source, sampler);
         let is_live = |element: &Handle| live.iter().any(|lookup| lookup.used.sampler == *element);
-        let Some(last) = elements.iter().rposition(is_live) else { return self.free_run(1) };
-        let Some(start) = self.free_run(last as u32 + 1) else { return self.free_run(1) };
+        let Some(last) = elements.iter().rposition(is_live) else {
+            return self.free_run(1);
+        };
+        let Some(start) = self.free_run(last as u32 + 1) else {
+            return self.free_run(1);
+        };
         self.given = elements[..=last].iter().copied().zip(start..).collect();
         placed(&self.given)
     }
@@ -99,33 +141,49 @@ fn bit(register: u32) -> u32 {
 
 /// The register that bytecode or a declaration gives a sampler.
 fn fixed(source: ShaderSource, sampler: Handle) -> Option<u32> {
-    let compiled = source.shader.sampler_registers.iter().find(|(other, _)| *other == sampler);
-    let declared = || source.effect.sampler(sampler)?.registers[source.shader.profile.stage as usize];
+    let compiled = source
+        .shader
+        .sampler_registers
+        .iter()
+        .find(|(other, _)| *other == sampler);
+    let declared =
+        || source.effect.sampler(sampler)?.registers[source.shader.profile.stage as usize];
     compiled.map(|&(_, register)| register).or_else(declared)
 }
 
 fn reserved(source: ShaderSource) -> u32 {
-    let registers = source.effect.objects.iter().filter_map(|resource| match resource {
-        // Assembly's samplers belong to their own shader alone.
-        Resource::Sampler(sampler) if sampler.parameter.is_some() => {
-            sampler.registers[source.shader.profile.stage as usize]
-        }
-        _ => None,
-    });
+    let registers = source
+        .effect
+        .objects
+        .iter()
+        .filter_map(|resource| match resource {
+            // Assembly's samplers belong to their own shader alone.
+            Resource::Sampler(sampler) if sampler.parameter.is_some() => {
+                sampler.registers[source.shader.profile.stage as usize]
+            }
+            _ => None,
+        });
     registers.fold(0, |bits, register| bits | bit(register))
 }
 
 /// The elements of the sampler array that a sampler is part of, if any.
 fn array_around(source: ShaderSource, sampler: Handle) -> Vec<Handle> {
     let effect = source.effect;
-    let Some(parameter) = effect.sampler(sampler).and_then(|sampler| sampler.parameter) else {
+    let Some(parameter) = effect
+        .sampler(sampler)
+        .and_then(|sampler| sampler.parameter)
+    else {
         return Vec::new();
     };
     let global = &effect.module.globals[effect.parameters[parameter].global];
     match (global.ty, &global.storage) {
         (Type::Array(_), Storage::Uniform { objects, .. }) => {
-            let handles = objects.iter().filter_map(|&component| Handle::from_component(component));
-            handles.filter(|&handle| effect.sampler(handle).is_some()).collect()
+            let handles = objects
+                .iter()
+                .filter_map(|&component| Handle::from_component(component));
+            handles
+                .filter(|&handle| effect.sampler(handle).is_some())
+                .collect()
         }
         _ => Vec::new(),
     }

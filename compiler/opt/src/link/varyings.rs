@@ -50,8 +50,9 @@ pub(super) fn lay_out(mut items: Vec<Item>, span: Span) -> Result<Vec<Location>,
         }
     }
     if locations.len() > MAX_LOCATIONS {
-        let report =
-            Report::error(format!("WebGPU passes at most {MAX_LOCATIONS} vectors between the stages"));
+        let report = Report::error(format!(
+            "WebGPU passes at most {MAX_LOCATIONS} vectors between the stages"
+        ));
         return Err(report.label(span, format!("this shader needs {}", locations.len())));
     }
     Ok(locations)
@@ -69,7 +70,11 @@ impl Location {
             Carried::Fog => "fog".into(),
             Carried::ClipDistance(plane) => format!("clip{plane}"),
         };
-        self.0.iter().map(name).reduce(|all, name| all + "_" + &name).unwrap_or_default()
+        self.0
+            .iter()
+            .map(name)
+            .reduce(|all, name| all + "_" + &name)
+            .unwrap_or_default()
     }
 
     pub fn binding(&self, index: usize) -> Binding {

@@ -3,8 +3,8 @@
 use fxport_ir::effect::Channels;
 use fxport_ir::state::State;
 use fxport_ir::{
-    BinaryOp, Builder, Components, Dimension, Expr, ExprKind, Id, Level, Math, Object, Sample, Scalar, Shape,
-    Type,
+    BinaryOp, Builder, Components, Dimension, Expr, ExprKind, Id, Level, Math, Object, Sample,
+    Scalar, Shape, Type,
 };
 
 use super::Lookups;
@@ -42,7 +42,14 @@ impl Read {
             _ => ("", Vec::new()),
         };
         let depth = self.depth.map(|depth| ("depth", depth));
-        (suffix, [("position", self.position)].into_iter().chain(level).chain(depth).collect())
+        (
+            suffix,
+            [("position", self.position)]
+                .into_iter()
+                .chain(level)
+                .chain(depth)
+                .collect(),
+        )
     }
 
     pub fn with_operands(self, operands: &[Id<Expr>]) -> Self {
@@ -52,7 +59,12 @@ impl Read {
             Level::Gradient(..) => Level::Gradient(operands[1], operands[2]),
             level => level,
         };
-        Self { position: operands[0], level, depth: self.depth.and(operands.last().copied()), ..self }
+        Self {
+            position: operands[0],
+            level,
+            depth: self.depth.and(operands.last().copied()),
+            ..self
+        }
     }
 }
 
@@ -66,12 +78,22 @@ impl Emulation {
         match bound {
             // A cube has no edges, and a volume cannot hold depths.
             Dimension::Cube => (variant.border, variant.mirror_once) = (0, 0),
-            Dimension::D3 if variant.channels == Channels::Shadow => variant.channels = Channels::Rgba,
+            Dimension::D3 if variant.channels == Channels::Shadow => {
+                variant.channels = Channels::Rgba
+            }
             _ => {}
         }
         variant.dimension = Some(bound);
-        let slot = if variant.bias || variant.border != 0 { slot } else { 0 };
-        Self { variant, slot, counts_texels: dimension == Dimension::Rect }
+        let slot = if variant.bias || variant.border != 0 {
+            slot
+        } else {
+            0
+        };
+        Self {
+            variant,
+            slot,
+            counts_texels: dimension == Dimension::Rect,
+        }
     }
 
     pub fn dimension(self) -> Dimension {
@@ -80,15 +102,28 @@ impl Emulation {
 
     pub fn bound_type(self) -> Type {
         let is_shadow_map = self.variant.channels == Channels::Shadow;
-        Type::Object(Object::Bound { dimension: self.dimension(), is_shadow_map })
+        Type::Object(Object::Bound {
+            dimension: self.dimension(),
+            is_shadow_map,
+        })
     }
 
     pub fn is_plain(self) -> bool {
-        !self.counts_texels && SamplerVariant { dimension: None, ..self.variant } == SamplerVariant::default()
+        !self.counts_texels
+            && SamplerVariant {
+                dimension: None,
+                ..self.variant
+            } == SamplerVariant::default()
     }
 
     /// Gives the colour that Direct3D 9 would have read.
-    pub fn write(self, code: &Builder, lookups: &mut Lookups, sampler: Id<Expr>, mut read: Read) -> Id<Expr> {
+    pub fn write(
+        self,
+        code: &Builder,
+        lookups: &mut Lookups,
+        sampler: Id<Expr>,
+        mut read: Read,
+    ) -> Id<Expr> {
         let variant = self.variant;
         if self.counts_texels {
             let size = code.define("size", texture_size(code, sampler, read.position));
@@ -100,27 +135,48 @@ impl Emulation {
         if variant.mirror_once != 0 {
             let mirrored = code.math(Math::Abs, &[read.position]);
             let lane = |axis: usize| {
-                (if variant.mirror_once >> axis & 1 != 0 { mirrored } else { read.position }, axis)
+                (
+                    if variant.mirror_once >> axis & 1 != 0 {
+                        mirrored
+                    } else {
+                        read.position
+                    },
+                    axis,
+                )
             };
             let lanes: Vec<_> = (0..code.width(read.position)).map(lane).collect();
-            read.position = code.define("mirrored", code.assemble(code.type_of(read.position), &lanes));
+            read.position = code.define(
+                "mirrored",
+                code.assemble(code.type_of(read.position), &lanes),
+            );
         }
         if variant.bias {
-            read.level =
-                biased(code, read.level, lookups.state(code, State::MipMapLodBias, self.slot, Type::FLOAT));
+            read.level = biased(
+                code,
+                read.level,
+                lookups.state(code, State::MipMapLodBias, self.slot, Type::FLOAT),
+            );
         }
         let mut color = self.fetch(code, sampler, read);
         if variant.decode_srgb && read.depth.is_none() {
             color = decode_srgb(code, &lookups.helpers, color);
         }
         color = with_channels(code, &lookups.helpers, variant.channels, color);
-        let axes: Components =
-            (0..code.width(read.position) as u8).filter(|axis| variant.border >> axis & 1 != 0).collect();
+        let axes: Components = (0..code.width(read.position) as u8)
+            .filter(|axis| variant.border >> axis & 1 != 0)
+            .collect();
         if axes.is_empty() {
             return color;
         }
         let border = lookups.state(code, State::BorderColor, self.slot, Type::FLOAT4);
-        code.math(Math::Lerp, &[border, color, self.share_inside(code, sampler, read.position, axes)])
+        code.math(
+            Math::Lerp,
+            &[
+                border,
+                color,
+                self.share_inside(code, sampler, read.position, axes),
+            ],
+        )
     }
 
     fn fetch(self, code: &Builder, sampler: Id<Expr>, read: Read) -> Id<Expr> {
@@ -130,7 +186,11 @@ impl Emulation {
             (level, None) => level,
         };
         let dimension = self.dimension();
-        let offset = if dimension == Dimension::Cube { [0; 3] } else { read.offset };
+        let offset = if dimension == Dimension::Cube {
+            [0; 3]
+        } else {
+            read.offset
+        };
         let sample = Sample {
             sampler,
             texture: None,
@@ -142,7 +202,11 @@ impl Emulation {
         };
         code.add_expression(
             ExprKind::Sample(Box::new(sample)),
-            if read.depth.is_some() { Type::FLOAT } else { Type::FLOAT4 },
+            if read.depth.is_some() {
+                Type::FLOAT
+            } else {
+                Type::FLOAT4
+            },
         )
     }
 
@@ -158,19 +222,30 @@ impl Emulation {
         let inside = if self.variant.smooth_border {
             let margin = code.subtract(half, code.math(Math::Abs, &[code.subtract(along, half)]));
             let size = code.pick(texture_size(code, sampler, position), axes);
-            code.math(Math::Saturate, &[code.add(code.multiply(margin, size), half)])
+            code.math(
+                Math::Saturate,
+                &[code.add(code.multiply(margin, size), half)],
+            )
         } else {
             let tile = code.math(Math::Floor, &[along]);
-            code.convert(code.binary(BinaryOp::Equal, tile, code.float(0.0)), Scalar::Float)
+            code.convert(
+                code.binary(BinaryOp::Equal, tile, code.float(0.0)),
+                Scalar::Float,
+            )
         };
         let inside = code.define("inside", inside);
         let shares = (0..code.width(inside)).map(|axis| code.part(inside, axis));
-        shares.reduce(|product, share| code.multiply(product, share)).unwrap_or(inside)
+        shares
+            .reduce(|product, share| code.multiply(product, share))
+            .unwrap_or(inside)
     }
 }
 
 fn texture_size(code: &Builder, sampler: Id<Expr>, position: Id<Expr>) -> Id<Expr> {
-    code.add_expression(ExprKind::Math(Math::TextureSize, [sampler][..].into()), code.type_of(position))
+    code.add_expression(
+        ExprKind::Math(Math::TextureSize, [sampler][..].into()),
+        code.type_of(position),
+    )
 }
 
 fn biased(code: &Builder, level: Level, bias: Id<Expr>) -> Level {
@@ -185,7 +260,12 @@ fn biased(code: &Builder, level: Level, bias: Id<Expr>) -> Level {
     }
 }
 
-fn with_channels(code: &Builder, helpers: &Helpers, channels: Channels, texel: Id<Expr>) -> Id<Expr> {
+fn with_channels(
+    code: &Builder,
+    helpers: &Helpers,
+    channels: Channels,
+    texel: Id<Expr>,
+) -> Id<Expr> {
     // Each letter is one of the texel's channels, or a number.
     let layout = match channels {
         Channels::Shadow => return code.spread(texel, Shape::Vector(4)),
@@ -221,7 +301,11 @@ pub(crate) fn decode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) ->
 
 pub(crate) fn encode_srgb(code: &Builder, helpers: &Helpers, color: Id<Expr>) -> Id<Expr> {
     helpers.call_one(code, "encode_srgb", [("color", color)], |[color]| {
-        srgb_curve(code, code.math(Math::Saturate, &[code.lanes(color, 0..3)]), color)
+        srgb_curve(
+            code,
+            code.math(Math::Saturate, &[code.lanes(color, 0..3)]),
+            color,
+        )
     })
 }
 

@@ -9,8 +9,8 @@ use fxport_ir::limits::MAX_OBJECT_CHOICES;
 use fxport_ir::source::Span;
 use fxport_ir::state::{Slots, State};
 use fxport_ir::{
-    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Sample, Statement, Storage,
-    Type,
+    BinaryOp, Builder, Dimension, Expr, ExprKind, Function, Global, Id, Level, Sample, Statement,
+    Storage, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -40,7 +40,10 @@ pub struct SamplerUse {
 impl SamplerUse {
     /// Whether the two differ in their slots at most.
     pub(super) fn reads_like(self, other: Self) -> bool {
-        Self { slot: other.slot, ..self } == other
+        Self {
+            slot: other.slot,
+            ..self
+        } == other
     }
 }
 
@@ -77,7 +80,11 @@ pub(super) struct Lookup {
 
 impl Lookup {
     pub fn plain(used: SamplerUse, span: Span) -> Self {
-        Self { used, emulation: None, span }
+        Self {
+            used,
+            emulation: None,
+            span,
+        }
     }
 }
 
@@ -105,14 +112,23 @@ impl Setting<'_> {
     /// Whether a function with these needs would come out the same here.
     pub fn meets(&self, needs: &Needs) -> bool {
         needs.stage.is_none_or(|stage| stage == self.stage)
-            && needs.lookups.iter().all(|lookup| self.emulation(lookup.used) == lookup.emulation)
+            && needs
+                .lookups
+                .iter()
+                .all(|lookup| self.emulation(lookup.used) == lookup.emulation)
     }
 
     fn emulation(&self, used: SamplerUse) -> Option<Emulation> {
         let plain = || Emulation::new(used.dimension, SamplerVariant::default(), 0);
-        let Some((live, variants)) = self.samplers else { return Some(plain()) };
-        let slot = live.iter().find(|other| other.reads_like(used)).map(|other| other.slot);
-        let emulation = slot.map(|slot| Emulation::new(used.dimension, variants[slot as usize], slot));
+        let Some((live, variants)) = self.samplers else {
+            return Some(plain());
+        };
+        let slot = live
+            .iter()
+            .find(|other| other.reads_like(used))
+            .map(|other| other.slot);
+        let emulation =
+            slot.map(|slot| Emulation::new(used.dimension, variants[slot as usize], slot));
         emulation.or_else(|| self.style.keeps_functions.then(plain))
     }
 
@@ -120,7 +136,10 @@ impl Setting<'_> {
     fn texture_name(&self, used: SamplerUse) -> Option<&str> {
         let handle = used.texture.or_else(|| {
             let mut states = self.effect.sampler(used.sampler)?.states.iter();
-            match &states.rfind(|assignment| assignment.state == State::Texture)?.value {
+            match &states
+                .rfind(|assignment| assignment.state == State::Texture)?
+                .value
+            {
                 StateValue::Constant(value) => Handle::from_component(*value.first()?),
                 StateValue::Formula { .. } => None,
             }
@@ -175,19 +194,24 @@ impl Lookups {
         span: Span,
     ) -> Id<Expr> {
         needs.note_level(setting, sample.level);
-        let textures: Vec<_> =
-            textures.map_or(vec![None], |textures| textures.into_iter().map(Some).collect());
+        let textures: Vec<_> = textures.map_or(vec![None], |textures| {
+            textures.into_iter().map(Some).collect()
+        });
         let count = samplers.len() * textures.len();
         if count == 0 {
-            setting
-                .work
-                .fail(Report::error("this reads from a sampler or texture that was never set").at(span));
+            setting.work.fail(
+                Report::error("this reads from a sampler or texture that was never set").at(span),
+            );
         } else if count > MAX_OBJECT_CHOICES {
-            let message =
-                format!("a choice among samplers or textures is limited to {MAX_OBJECT_CHOICES} outcomes");
+            let message = format!(
+                "a choice among samplers or textures is limited to {MAX_OBJECT_CHOICES} outcomes"
+            );
             setting.work.fail(Report::error(message).at(span));
         }
-        if !setting.work.spend(count * (1 + needs.lookups.len() / 16), span) {
+        if !setting
+            .work
+            .spend(count * (1 + needs.lookups.len() / 16), span)
+        {
             return code.filled(Type::FLOAT4, 0.0);
         }
         let mut look_up = |sample: &Sample, sampler: u32, texture: Option<u32>| {
@@ -199,7 +223,11 @@ impl Lookups {
                 slot: 0,
             };
             let emulation = setting.emulation(used);
-            needs.add(Lookup { used, emulation, span });
+            needs.add(Lookup {
+                used,
+                emulation,
+                span,
+            });
             match emulation {
                 Some(emulation) => {
                     let texture = code.global(self.bound(code, setting, used, emulation));
@@ -217,8 +245,10 @@ impl Lookups {
         let names = ["texture", "sampler", "position", "detail", "along_y"]
             [usize::from(sample.texture.is_none())..]
             .iter();
-        let formals: Vec<_> =
-            names.zip(&operands).map(|(&name, &operand)| (name, code.type_of(operand))).collect();
+        let formals: Vec<_> = names
+            .zip(&operands)
+            .map(|(&name, &operand)| (name, code.type_of(operand)))
+            .collect();
         let function = code.add_function("sample_chosen", &formals, |own| {
             let ExprKind::Sample(own) = kind.with_operands(own) else {
                 unreachable!("the kind stays the same")
@@ -227,14 +257,22 @@ impl Lookups {
                 let number = code.add_expression(ExprKind::Convert(object), Type::INT);
                 code.binary(BinaryOp::Equal, number, code.int(handle.cast_signed()))
             };
-            for (&sampler, &texture) in
-                samplers.iter().flat_map(|sampler| textures.iter().map(move |texture| (sampler, texture)))
+            for (&sampler, &texture) in samplers
+                .iter()
+                .flat_map(|sampler| textures.iter().map(move |texture| (sampler, texture)))
             {
-                let is_texture = own.texture.zip(texture).map(|(object, handle)| is(object, handle));
+                let is_texture = own
+                    .texture
+                    .zip(texture)
+                    .map(|(object, handle)| is(object, handle));
                 let matches = is_texture
                     .into_iter()
-                    .fold(is(own.sampler, sampler), |a, b| code.binary(BinaryOp::And, a, b));
-                code.when(matches, || code.push(Statement::Return(Some(look_up(&own, sampler, texture)))));
+                    .fold(is(own.sampler, sampler), |a, b| {
+                        code.binary(BinaryOp::And, a, b)
+                    });
+                code.when(matches, || {
+                    code.push(Statement::Return(Some(look_up(&own, sampler, texture))))
+                });
             }
             code.filled(Type::FLOAT4, 0.0)
         });
@@ -249,13 +287,25 @@ impl Lookups {
         needs: &mut Needs,
         sampler: u32,
     ) -> Option<Id<Expr>> {
-        let mut uses = setting.samplers?.0.iter().filter(|used| used.sampler.index() + 1 == sampler as usize);
+        let mut uses = setting
+            .samplers?
+            .0
+            .iter()
+            .filter(|used| used.sampler.index() + 1 == sampler as usize);
         let used = SamplerUse {
             slot: 0,
-            ..*uses.next().filter(|it| it.texture.is_none() && uses.next().is_none())?
+            ..*uses
+                .next()
+                .filter(|it| it.texture.is_none() && uses.next().is_none())?
         };
-        let emulation = setting.emulation(used).filter(|emulation| emulation.is_plain())?;
-        needs.add(Lookup { used, emulation: Some(emulation), span: Span::NONE });
+        let emulation = setting
+            .emulation(used)
+            .filter(|emulation| emulation.is_plain())?;
+        needs.add(Lookup {
+            used,
+            emulation: Some(emulation),
+            span: Span::NONE,
+        });
         Some(code.global(self.bound(code, setting, used, emulation)))
     }
 
@@ -270,7 +320,9 @@ impl Lookups {
         needs.note_level(setting, sample.level);
         let emulation = Emulation::new(sample.dimension, SamplerVariant::default(), 0);
         if code.type_of(sample.sampler) != emulation.bound_type() || !emulation.is_plain() {
-            setting.work.fail(Report::error("a sampler argument is read as several kinds of texture"));
+            setting.work.fail(Report::error(
+                "a sampler argument is read as several kinds of texture",
+            ));
         }
         self.look_up(code, setting, sample, sample.sampler, emulation)
     }
@@ -282,19 +334,35 @@ impl Lookups {
         used: SamplerUse,
         emulation: Emulation,
     ) -> Id<Global> {
-        let (ty, stage) =
-            (emulation.bound_type(), if setting.style.is_port { Stage::Pixel } else { setting.stage });
-        *self.textures.entry((setting.unit, stage, used, ty)).or_insert_with(|| {
-            let (name, span) = setting
-                .effect
-                .sampler(used.sampler)
-                .map_or(("sampler", Span::NONE), |it| (&it.name, it.span));
-            let texture = setting.texture_name(used).map_or_else(|| format!("{name}_texture"), String::from);
-            let global = Global { name: name.into(), ty, storage: Storage::Texture(texture), span };
-            let global = code.module().globals.add(global);
-            self.uses.insert(global, (setting.stage, used));
-            global
-        })
+        let (ty, stage) = (
+            emulation.bound_type(),
+            if setting.style.is_port {
+                Stage::Pixel
+            } else {
+                setting.stage
+            },
+        );
+        *self
+            .textures
+            .entry((setting.unit, stage, used, ty))
+            .or_insert_with(|| {
+                let (name, span) = setting
+                    .effect
+                    .sampler(used.sampler)
+                    .map_or(("sampler", Span::NONE), |it| (&it.name, it.span));
+                let texture = setting
+                    .texture_name(used)
+                    .map_or_else(|| format!("{name}_texture"), String::from);
+                let global = Global {
+                    name: name.into(),
+                    ty,
+                    storage: Storage::Texture(texture),
+                    span,
+                };
+                let global = code.module().globals.add(global);
+                self.uses.insert(global, (setting.stage, used));
+                global
+            })
     }
 
     fn look_up(
@@ -306,22 +374,44 @@ impl Lookups {
         emulation: Emulation,
     ) -> Id<Expr> {
         let (stage, needs_name) = (setting.stage, need_name(&code.read(), sample, emulation));
-        let is_whole =
-            matches!(sample.level, Level::Auto | Level::BiasInW | Level::ExactInW) && sample.offset == [0; 3];
+        let is_whole = matches!(sample.level, Level::Auto | Level::BiasInW | Level::ExactInW)
+            && sample.offset == [0; 3];
         if needs_name && is_whole && setting.style.is_port && emulation.is_plain() {
-            return code.call(self.intrinsic(code, stage, sample, emulation), &[texture, sample.coordinates]);
+            return code.call(
+                self.intrinsic(code, stage, sample, emulation),
+                &[texture, sample.coordinates],
+            );
         }
         // Side effects are still inside expressions here, so a name is given inside the expression too.
         let (coordinates, naming) = if needs_name {
             let ty = code.type_of(sample.coordinates);
             let place = code.variable("position", ty);
-            (place, Some(code.add_expression(ExprKind::Assign { place, value: sample.coordinates }, ty)))
+            (
+                place,
+                Some(code.add_expression(
+                    ExprKind::Assign {
+                        place,
+                        value: sample.coordinates,
+                    },
+                    ty,
+                )),
+            )
         } else {
             (sample.coordinates, None)
         };
-        let read = operands(code, stage, &Sample { coordinates, ..sample.clone() }, emulation);
+        let read = operands(
+            code,
+            stage,
+            &Sample {
+                coordinates,
+                ..sample.clone()
+            },
+            emulation,
+        );
         let value = self.read(code, texture, emulation, read);
-        naming.map_or(value, |naming| code.add_expression(ExprKind::Sequence(naming, value), Type::FLOAT4))
+        naming.map_or(value, |naming| {
+            code.add_expression(ExprKind::Sequence(naming, value), Type::FLOAT4)
+        })
     }
 
     /// A port's `tex2Dlod` and its kin, which take their coordinates in one piece.
@@ -337,31 +427,62 @@ impl Lookups {
             Level::ExactInW => "lod",
             _ => "proj",
         };
-        let (name, ty) =
-            (format!("tex{}{kind}", sample.dimension.suffix()), code.type_of(sample.coordinates));
-        let key = (name, ty, emulation, sample.projective, sample.level.takes_gradients().then_some(stage));
+        let (name, ty) = (
+            format!("tex{}{kind}", sample.dimension.suffix()),
+            code.type_of(sample.coordinates),
+        );
+        let key = (
+            name,
+            ty,
+            emulation,
+            sample.projective,
+            sample.level.takes_gradients().then_some(stage),
+        );
         let known = self.intrinsics.get(&key).copied();
         let function = known.unwrap_or_else(|| {
-            code.add_function(&key.0, &[("source", emulation.bound_type()), ("coordinates", ty)], |own| {
-                let read =
-                    operands(code, stage, &Sample { coordinates: own[1], ..sample.clone() }, emulation);
-                emulation.write(code, self, own[0], read)
-            })
+            code.add_function(
+                &key.0,
+                &[("source", emulation.bound_type()), ("coordinates", ty)],
+                |own| {
+                    let read = operands(
+                        code,
+                        stage,
+                        &Sample {
+                            coordinates: own[1],
+                            ..sample.clone()
+                        },
+                        emulation,
+                    );
+                    emulation.write(code, self, own[0], read)
+                },
+            )
         });
         *self.intrinsics.entry(key).or_insert(function)
     }
 
     /// A sampler that needs emulating is read through a function of its own.
-    fn read(&mut self, code: &Builder, bound: Id<Expr>, emulation: Emulation, read: Read) -> Id<Expr> {
+    fn read(
+        &mut self,
+        code: &Builder,
+        bound: Id<Expr>,
+        emulation: Emulation,
+        read: Read,
+    ) -> Id<Expr> {
         let (ExprKind::Global(texture), false) = (code.kind(bound), emulation.is_plain()) else {
             return emulation.write(code, self, bound, read);
         };
         let (suffix, formals) = read.operands();
-        let known =
-            self.readers.get(&(texture, emulation, suffix)).copied().filter(|_| read.offset == [0; 3]);
+        let known = self
+            .readers
+            .get(&(texture, emulation, suffix))
+            .copied()
+            .filter(|_| read.offset == [0; 3]);
         let function = known.unwrap_or_else(|| {
             let name = format!("sample_{}{suffix}", code.read().globals[texture].name);
-            let types: Vec<_> = formals.iter().map(|&(name, value)| (name, code.type_of(value))).collect();
+            let types: Vec<_> = formals
+                .iter()
+                .map(|&(name, value)| (name, code.type_of(value)))
+                .collect();
             code.add_function(&name, &types, |own| {
                 emulation.write(code, self, bound, read.with_operands(own))
             })
@@ -369,6 +490,9 @@ impl Lookups {
         if read.offset == [0; 3] {
             self.readers.insert((texture, emulation, suffix), function);
         }
-        code.call(function, &formals.iter().map(|&(_, value)| value).collect::<Vec<_>>())
+        code.call(
+            function,
+            &formals.iter().map(|&(_, value)| value).collect::<Vec<_>>(),
+        )
     }
 }

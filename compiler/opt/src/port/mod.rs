@@ -44,7 +44,12 @@ enum Keeps {
 
 impl<'a> Linker<'a> {
     /// Puts all the programs in one module. `labels` has a name for each, after which entry points may be named.
-    pub fn port(self, effect: &'a EffectData, labels: &[String], is_modern: bool) -> Result<Ported, Report> {
+    pub fn port(
+        self,
+        effect: &'a EffectData,
+        labels: &[String],
+        is_modern: bool,
+    ) -> Result<Ported, Report> {
         // Code that never runs may do what no shader can, such as read a sampler that was never set.
         let attempt = |keeps| Porter::new(&self, effect, keeps, is_modern).run(labels);
         attempt(Keeps::Everything)
@@ -64,8 +69,14 @@ struct Porter<'f, 'a> {
 
 impl<'f, 'a> Porter<'f, 'a> {
     fn new(first: &'f Linker<'a>, effect: &'a EffectData, keeps: Keeps, is_modern: bool) -> Self {
-        let sources = first.requests.iter().flat_map(|request| &request.stages).map(|it| it.source);
-        let shaders = sources.filter(|it| std::ptr::eq(it.effect, effect)).map(|it| it.shader);
+        let sources = first
+            .requests
+            .iter()
+            .flat_map(|request| &request.stages)
+            .map(|it| it.source);
+        let shaders = sources
+            .filter(|it| std::ptr::eq(it.effect, effect))
+            .map(|it| it.shader);
         let style = Style {
             is_port: true,
             keeps_functions: keeps != Keeps::LiveCode,
@@ -91,8 +102,12 @@ impl<'f, 'a> Porter<'f, 'a> {
     }
 
     fn run(mut self, labels: &[String]) -> Result<Ported, Report> {
-        let mut programs: Vec<_> =
-            self.first.requests.iter().map(|request| self.add(request)).collect::<Result<_, _>>()?;
+        let mut programs: Vec<_> = self
+            .first
+            .requests
+            .iter()
+            .map(|request| self.add(request))
+            .collect::<Result<_, _>>()?;
         let unused = self.keep_unused()?;
         self.name_entries(&mut programs, &unused.functions, labels);
         self.finish(programs, unused)
@@ -106,18 +121,34 @@ impl<'f, 'a> Porter<'f, 'a> {
         let keeps_outputs = request.variant.keeps_outputs || is_own && has_room;
         let half_pixel =
             request.variant.half_pixel && !self.linker.style.omits(Oddity::HalfPixel, Span::NONE);
-        let variant = Variant { keeps_outputs, half_pixel, ..request.variant.clone() };
-        let stages = [self.examine(&request.stages[0], true)?, self.examine(&request.stages[1], has_room)?];
-        let samplers =
-            [Stage::Vertex, Stage::Pixel].map(|stage| self.samplers.seen_from(request, stage, self.keeps));
-        let samplers = samplers.each_ref().map(|(uses, variants)| (&uses[..], &variants[..]));
+        let variant = Variant {
+            keeps_outputs,
+            half_pixel,
+            ..request.variant.clone()
+        };
+        let stages = [
+            self.examine(&request.stages[0], true)?,
+            self.examine(&request.stages[1], has_room)?,
+        ];
+        let samplers = [Stage::Vertex, Stage::Pixel]
+            .map(|stage| self.samplers.seen_from(request, stage, self.keeps));
+        let samplers = samplers
+            .each_ref()
+            .map(|(uses, variants)| (&uses[..], &variants[..]));
         let (entries, semantics, _) = self.linker.write_entries(&stages, samplers, &variant)?;
         let (entries, locations) = self.entries.add(&mut self.linker.module, entries);
-        Ok(PortedProgram::new(entries, semantics.into_iter().zip(locations).collect()))
+        Ok(PortedProgram::new(
+            entries,
+            semantics.into_iter().zip(locations).collect(),
+        ))
     }
 
     /// A shader gets the inputs that it declares, read or not, so that an edit which reads one needs no other.
-    fn examine(&mut self, first: &Examined<'a>, has_room: bool) -> Result<Rc<Examined<'a>>, Report> {
+    fn examine(
+        &mut self,
+        first: &Examined<'a>,
+        has_room: bool,
+    ) -> Result<Rc<Examined<'a>>, Report> {
         if self.keeps == Keeps::LiveCode {
             return self.linker.examined(first.source);
         }

@@ -19,30 +19,50 @@ impl Porter<'_, '_> {
         labels: &[String],
     ) {
         let (module, summaries) = (&mut self.linker.module, &self.linker.specialiser.summaries);
-        let (mut roots, mut namesakes) =
-            (FxHashSet::from_iter(unused.iter().copied()), FxHashMap::<_, Vec<_>>::default());
+        let (mut roots, mut namesakes) = (
+            FxHashSet::from_iter(unused.iter().copied()),
+            FxHashMap::<_, Vec<_>>::default(),
+        );
         for ((program, request), label) in programs.iter().zip(&self.first.requests).zip(labels) {
-            for (entry, stage) in
-                program.entries.into_iter().zip(&request.stages).filter(|&(entry, _)| roots.insert(entry))
+            for (entry, stage) in program
+                .entries
+                .into_iter()
+                .zip(&request.stages)
+                .filter(|&(entry, _)| roots.insert(entry))
             {
                 let name = &stage.source.effect.module.functions[stage.source.shader.function].name;
-                namesakes.entry(name).or_default().push((entry, [label.clone(), arguments(stage.source)]));
+                namesakes
+                    .entry(name)
+                    .or_default()
+                    .push((entry, [label.clone(), arguments(stage.source)]));
             }
         }
         let (mut calls, mut promoted) = (FxHashMap::<_, u32>::default(), FxHashMap::default());
         for function in summaries.reach(module, &Vec::from_iter(roots)).0 {
-            summaries.of(module, function).callees.iter().for_each(|&it| *calls.entry(it).or_default() += 1);
+            summaries
+                .of(module, function)
+                .callees
+                .iter()
+                .for_each(|&it| *calls.entry(it).or_default() += 1);
         }
         for (name, entries) in namesakes {
             let variety = |kind: usize| {
-                entries.iter().map(|(_, suffixes)| &suffixes[kind]).collect::<FxHashSet<_>>().len()
+                entries
+                    .iter()
+                    .map(|(_, suffixes)| &suffixes[kind])
+                    .collect::<FxHashSet<_>>()
+                    .len()
             };
-            let kind = [1, 0].into_iter().max_by_key(|&kind| variety(kind)).filter(|&kind| variety(kind) > 1);
+            let kind = [1, 0]
+                .into_iter()
+                .max_by_key(|&kind| variety(kind))
+                .filter(|&kind| variety(kind) > 1);
             for (entry, suffixes) in &entries {
                 module.functions[*entry].name =
                     format!("{name}_{}", kind.map_or("main", |kind| &suffixes[kind]));
                 promoted.extend(
-                    entries::promote(module, *entry, |shader| calls[&shader] == 1).map(|it| (*entry, it)),
+                    entries::promote(module, *entry, |shader| calls[&shader] == 1)
+                        .map(|it| (*entry, it)),
                 );
             }
         }
@@ -54,18 +74,37 @@ impl Porter<'_, '_> {
     pub(super) fn name_overloads(&mut self, listing: &Listing) {
         let (module, mut namesakes) = (&mut self.linker.module, FxHashMap::<_, Vec<_>>::default());
         for &(id, _) in &listing.functions {
-            let types: Vec<_> = module.functions[id].signature().map(|(_, local)| local.ty).collect();
-            namesakes.entry(module.functions[id].name.clone()).or_default().push((id, types));
+            let types: Vec<_> = module.functions[id]
+                .signature()
+                .map(|(_, local)| local.ty)
+                .collect();
+            namesakes
+                .entry(module.functions[id].name.clone())
+                .or_default()
+                .push((id, types));
         }
-        for overloads in namesakes.into_values().filter(|overloads| overloads.len() > 1) {
+        for overloads in namesakes
+            .into_values()
+            .filter(|overloads| overloads.len() > 1)
+        {
             let differs = |&at: &usize| {
                 FxHashSet::from_iter(overloads.iter().map(|(_, types)| types.get(at))).len()
                     == overloads.len()
             };
-            let most = overloads.iter().map(|(_, types)| types.len()).max().unwrap_or(0);
-            let Some(position) = (0..most).find(differs) else { continue };
-            for (id, ty) in overloads.iter().filter_map(|(id, types)| Some((*id, *types.get(position)?))) {
-                module.functions[id].name = format!("{}_{}", module.functions[id].name, module.type_name(ty));
+            let most = overloads
+                .iter()
+                .map(|(_, types)| types.len())
+                .max()
+                .unwrap_or(0);
+            let Some(position) = (0..most).find(differs) else {
+                continue;
+            };
+            for (id, ty) in overloads
+                .iter()
+                .filter_map(|(id, types)| Some((*id, *types.get(position)?)))
+            {
+                module.functions[id].name =
+                    format!("{}_{}", module.functions[id].name, module.type_name(ty));
             }
         }
     }
@@ -81,7 +120,11 @@ impl Porter<'_, '_> {
             }
         }
         for &(id, _) in &listing.textures {
-            if let Global { name, storage: Storage::Texture(texture), .. } = &mut globals[id]
+            if let Global {
+                name,
+                storage: Storage::Texture(texture),
+                ..
+            } = &mut globals[id]
                 && !names.insert(texture.clone())
             {
                 *texture = format!("{name}_texture");
@@ -98,11 +141,19 @@ fn arguments(ShaderSource { effect, shader }: ShaderSource) -> String {
             .in_file(effect.module.expressions[argument].span)
             .and_then(|it| effect.sources.text(it));
         let is_word = |text: &&str| {
-            text.len() <= LONGEST_WORD && text.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+            text.len() <= LONGEST_WORD
+                && text
+                    .chars()
+                    .all(|it| it.is_ascii_alphanumeric() || it == '_')
         };
         text.filter(is_word)
             .map(String::from)
             .or_else(|| Some(effect.module.constant(argument)?.first()?.to_string()))
     };
-    shader.arguments.iter().filter_map(word).collect::<Vec<_>>().join("_")
+    shader
+        .arguments
+        .iter()
+        .filter_map(word)
+        .collect::<Vec<_>>()
+        .join("_")
 }

@@ -3,8 +3,8 @@
 use fxport_ir::effect::EffectData;
 use fxport_ir::source::Span;
 use fxport_ir::{
-    BinaryOp, Direction, Expr, ExprKind, Function, Global, Id, Module, Operands, Scalar, Statement, Storage,
-    Type, UnaryOp, with_stack,
+    BinaryOp, Direction, Expr, ExprKind, Function, Global, Id, Module, Operands, Scalar, Statement,
+    Storage, Type, UnaryOp, with_stack,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,7 +73,9 @@ impl<'a> Spelling<'a> {
     fn macros_of(&self, constant: Id<Expr>) -> Vec<Span> {
         let module = &self.effect.module;
         let Expr { ty, span, .. } = module.expressions[constant];
-        let operands = module.written_as(constant).map(|it| module.expressions[it].kind.operands());
+        let operands = module
+            .written_as(constant)
+            .map(|it| module.expressions[it].kind.operands());
         let is_implicit =
             matches!(operands.as_deref(), Some(&[only]) if module.expressions[only].span == span);
         if is_implicit || ty.numeric().is_none() {
@@ -87,8 +89,10 @@ impl<'a> Spelling<'a> {
     fn unfolded(&self, constant: Id<Expr>) -> Option<Id<Expr>> {
         let module = &self.effect.module;
         let written = module.written_as(constant)?;
-        let (Expr { ref kind, ty, .. }, operands) =
-            (module.expressions[written].clone(), module.expressions[written].kind.operands());
+        let (Expr { ref kind, ty, .. }, operands) = (
+            module.expressions[written].clone(),
+            module.expressions[written].kind.operands(),
+        );
         let is_literal = |id: Id<Expr>| {
             matches!(module.expressions[id].kind, ExprKind::Constant(_))
                 && self.macros_of(id).is_empty()
@@ -98,16 +102,24 @@ impl<'a> Spelling<'a> {
             ExprKind::Convert(_) | ExprKind::Swizzle(..) | ExprKind::Unary(UnaryOp::Negate, _) => {
                 !is_literal(operands[0])
             }
-            ExprKind::Construct(parts) => parts.len() > 1 || parts.iter().any(|&part| !is_literal(part)),
-            ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
-                module.constant(*divisor).is_none_or(|it| !it.contains(&0.0))
+            ExprKind::Construct(parts) => {
+                parts.len() > 1 || parts.iter().any(|&part| !is_literal(part))
             }
+            ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => module
+                .constant(*divisor)
+                .is_none_or(|it| !it.contains(&0.0)),
             _ => true,
         };
         let is_ordinary = |&id: &Id<Expr>| {
             let is_integer = module.expressions[id].ty.holds(Scalar::is_integer);
-            let largest = if is_integer { LARGEST_EXACT } else { LARGEST_ORDINARY };
-            module.constant(id).is_none_or(|value| value.iter().all(|number| number.abs() < largest))
+            let largest = if is_integer {
+                LARGEST_EXACT
+            } else {
+                LARGEST_ORDINARY
+            };
+            module
+                .constant(id)
+                .is_none_or(|value| value.iter().all(|number| number.abs() < largest))
         };
         let is_local = |&id: &Id<Expr>| matches!(module.expressions[id].kind, ExprKind::Local(_));
         let is_in_scope = self.is_in_function || !operands.iter().chain([&written]).any(is_local);
@@ -132,14 +144,21 @@ impl<'e> Import<'_, 'e> {
                 let names = self.spelling().macros_of(id);
                 Some(with_stack(|| self.named(id, value, &names)))
             }
-            ExprKind::Convert(operand) if self.ty(ty) == self.ty(self.source.expressions[operand].ty) => {
+            ExprKind::Convert(operand)
+                if self.ty(ty) == self.ty(self.source.expressions[operand].ty) =>
+            {
                 Some(with_stack(|| self.expression(operand)))
             }
-            ExprKind::Local(local) => {
-                self.spelling().operands.as_ref().map(|operands| operands[local.index()])
-            }
+            ExprKind::Local(local) => self
+                .spelling()
+                .operands
+                .as_ref()
+                .map(|operands| operands[local.index()]),
             ExprKind::Global(global) => {
-                let (kind, ty) = (ExprKind::Call(self.formula(global)?, Operands::new()), self.ty(ty));
+                let (kind, ty) = (
+                    ExprKind::Call(self.formula(global)?, Operands::new()),
+                    self.ty(ty),
+                );
                 Some(self.target.expressions.add(Expr { kind, ty, span }))
             }
             ExprKind::Call(function, ref operands) => self.written_out(function, operands),
@@ -155,18 +174,40 @@ impl<'e> Import<'_, 'e> {
                 None => self.copy(id),
             };
         };
-        let (span, ty) = (self.source.expressions[id].span, self.ty(self.source.expressions[id].ty));
-        let key = (name, ty, value.iter().map(|number| number.to_bits()).collect());
+        let (span, ty) = (
+            self.source.expressions[id].span,
+            self.ty(self.source.expressions[id].ty),
+        );
+        let key = (
+            name,
+            ty,
+            value.iter().map(|number| number.to_bits()).collect(),
+        );
         let known = self.spelling().macros.get(&key).copied();
         let global = known.unwrap_or_else(|| {
             let initializer = self.outside_functions(|import| import.named(id, value, inner));
-            let text = self.spelling().effect.sources.text(name).unwrap_or_default().into();
+            let text = self
+                .spelling()
+                .effect
+                .sources
+                .text(name)
+                .unwrap_or_default()
+                .into();
             let storage = Storage::Constant(value.into());
-            let global = self.target.globals.add(Global { name: text, ty, storage, span: name });
+            let global = self.target.globals.add(Global {
+                name: text,
+                ty,
+                storage,
+                span: name,
+            });
             self.add_initializer(global, initializer);
             *self.spelling().macros.entry(key).or_insert(global)
         });
-        self.target.expressions.add(Expr { kind: ExprKind::Global(global), ty, span })
+        self.target.expressions.add(Expr {
+            kind: ExprKind::Global(global),
+            ty,
+            span,
+        })
     }
 
     pub(crate) fn outside_functions<T>(&mut self, copy: impl FnOnce(&mut Self) -> T) -> T {
@@ -174,9 +215,15 @@ impl<'e> Import<'_, 'e> {
     }
 
     /// Copies something other than the function or intrinsic under way.
-    pub(crate) fn with_scope<T>(&mut self, is_in_function: bool, copy: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn with_scope<T>(
+        &mut self,
+        is_in_function: bool,
+        copy: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let swap = |import: &mut Self, scope: &mut (bool, Option<Operands>)| {
-            let Some(spelling) = &mut import.spelling else { return };
+            let Some(spelling) = &mut import.spelling else {
+                return;
+            };
             std::mem::swap(&mut spelling.is_in_function, &mut scope.0);
             std::mem::swap(&mut spelling.operands, &mut scope.1);
         };
@@ -190,9 +237,16 @@ impl<'e> Import<'_, 'e> {
     /// Makes a static that never changes a constant, and keeps the initialiser of one whose value is known.
     pub(crate) fn spell_global(&mut self, id: Id<Global>, copy: Id<Global>) {
         let source = self.source;
-        let position = source.initializers.binary_search_by_key(&id, |&(global, _)| global).ok();
-        let Some(written) = position.map(|it| source.initializers[it].1) else { return };
-        let Some(value) = source.constant(written) else { return };
+        let position = source
+            .initializers
+            .binary_search_by_key(&id, |&(global, _)| global)
+            .ok();
+        let Some(written) = position.map(|it| source.initializers[it].1) else {
+            return;
+        };
+        let Some(value) = source.constant(written) else {
+            return;
+        };
         if self.spelling().is_fixed(id) {
             self.target.globals[copy].storage = Storage::Constant(value.into());
         }
@@ -201,7 +255,9 @@ impl<'e> Import<'_, 'e> {
     }
 
     fn add_initializer(&mut self, global: Id<Global>, value: Id<Expr>) {
-        if !self.target.any(value, &mut |_, expr| matches!(expr.kind, ExprKind::Call(..))) {
+        if !self.target.any(value, &mut |_, expr| {
+            matches!(expr.kind, ExprKind::Call(..))
+        }) {
             let function = returning(self.target, String::new(), value, Span::NONE);
             self.spelling().initializers.push((global, function));
         }
@@ -210,15 +266,21 @@ impl<'e> Import<'_, 'e> {
     /// WGSL cannot compute a global from uniforms. One that never changes keeps its place as a function.
     fn formula(&mut self, id: Id<Global>) -> Option<Id<Function>> {
         let (source, spelling) = (self.source, self.spelling());
-        let Global { ref name, ty, storage: Storage::Static(Some(initializer)), span } = source.globals[id]
+        let Global {
+            ref name,
+            ty,
+            storage: Storage::Static(Some(initializer)),
+            span,
+        } = source.globals[id]
         else {
             return None;
         };
         if let Some(&known) = spelling.formulas.get(&id) {
             return known;
         }
-        let mut is_pure =
-            spelling.is_fixed(id) && source.constant(initializer).is_none() && !matches!(ty, Type::Array(_));
+        let mut is_pure = spelling.is_fixed(id)
+            && source.constant(initializer).is_none()
+            && !matches!(ty, Type::Array(_));
         let mut size = 0;
         source.for_each_reachable(Vec::from_iter(is_pure.then_some(initializer)), |expr| {
             size += 1;
@@ -238,22 +300,34 @@ impl<'e> Import<'_, 'e> {
     /// An intrinsic that is one operator, as `fmod` and a square are, reads best as that operator.
     fn written_out(&mut self, function: Id<Function>, operands: &[Id<Expr>]) -> Option<Id<Expr>> {
         let (source, callee) = (self.source, &self.source.functions[function]);
-        let mut statements = callee.body.iter().filter(|it| !matches!(it, Statement::Comments(_)));
-        let (Some(&Statement::Return(Some(value))), 0) = (statements.next(), callee.span.start) else {
+        let mut statements = callee
+            .body
+            .iter()
+            .filter(|it| !matches!(it, Statement::Comments(_)));
+        let (Some(&Statement::Return(Some(value))), 0) = (statements.next(), callee.span.start)
+        else {
             return None;
         };
-        let ExprKind::Binary(_, left, right) = source.expressions[value].kind else { return None };
+        let ExprKind::Binary(_, left, right) = source.expressions[value].kind else {
+            return None;
+        };
         let arguments = [left, right].map(|side| match source.expressions[side].kind {
             ExprKind::Local(local) => Some(local.index()),
             _ => None,
         });
         let fits = match arguments {
             [Some(0), Some(0)] => source.is_access(operands[0]),
-            [Some(0), Some(1)] => callee.arguments.iter().all(|it| it.direction == Direction::In),
+            [Some(0), Some(1)] => callee
+                .arguments
+                .iter()
+                .all(|it| it.direction == Direction::In),
             _ => false,
         };
         fits.then(|| {
-            let operands = operands.iter().map(|&operand| with_stack(|| self.expression(operand))).collect();
+            let operands = operands
+                .iter()
+                .map(|&operand| with_stack(|| self.expression(operand)))
+                .collect();
             self.with_scope(true, |import| {
                 import.spelling().operands = Some(operands);
                 import.expression(value)
@@ -264,5 +338,8 @@ impl<'e> Import<'_, 'e> {
 
 fn returning(module: &mut Module, name: String, value: Id<Expr>, span: Span) -> Id<Function> {
     let empty = Function::new(name, module.expressions[value].ty, span);
-    module.functions.add(Function { body: vec![Statement::Return(Some(value))], ..empty })
+    module.functions.add(Function {
+        body: vec![Statement::Return(Some(value))],
+        ..empty
+    })
 }

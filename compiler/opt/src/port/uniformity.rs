@@ -10,8 +10,8 @@ pub(super) fn may_diverge(module: &Module, summaries: &Summaries, function: &Fun
     function.body.chunks(1).any(|statement| {
         let mut is_conditional = may_have_returned;
         statement[0].for_each_block(|_| is_conditional = true);
-        may_have_returned |=
-            is_conditional && any_statement(statement, &mut |it| matches!(it, Statement::Return(_)));
+        may_have_returned |= is_conditional
+            && any_statement(statement, &mut |it| matches!(it, Statement::Return(_)));
         is_conditional && summaries.of_block(module, statement).takes_gradients
     })
 }

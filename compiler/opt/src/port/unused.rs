@@ -23,8 +23,10 @@ impl Porter<'_, '_> {
         let (module, is_own) = (&effect.module, |span| effect.sources.is_in_main_file(span));
         let steering = steering_parameters(effect);
         let (unit, mut import) = self.linker.importer(effect, &work);
-        for (id, global) in
-            module.globals.iter().filter(|(_, it)| is_own(it.span) && module.objects(it.ty) == 0)
+        for (id, global) in module
+            .globals
+            .iter()
+            .filter(|(_, it)| is_own(it.span) && module.objects(it.ty) == 0)
         {
             let is_kept = match global.storage {
                 Storage::Uniform { parameter, .. } if steering.contains(&parameter) => false,
@@ -33,20 +35,31 @@ impl Porter<'_, '_> {
                     .semantic
                     .as_ref()
                     .is_none_or(|it| !it.eq_ignore_ascii_case("STANDARDSGLOBAL")),
-                Storage::Static(value) => value.is_some_and(|value| module.constant(value).is_some()),
+                Storage::Static(value) => {
+                    value.is_some_and(|value| module.constant(value).is_some())
+                }
                 ref storage => matches!(storage, Storage::Constant(_)),
             };
-            unused.globals.extend((is_kept && module.rows(global.ty) > 0).then(|| import.global(id)));
+            unused
+                .globals
+                .extend((is_kept && module.rows(global.ty) > 0).then(|| import.global(id)));
         }
-        let structs =
-            module.structs.iter().filter(|(_, it)| it.members.first().is_some_and(|it| is_own(it.span)));
-        let structs = structs.map(|(id, _)| Type::Struct(id)).filter(|&ty| module.objects(ty) == 0);
+        let structs = module
+            .structs
+            .iter()
+            .filter(|(_, it)| it.members.first().is_some_and(|it| is_own(it.span)));
+        let structs = structs
+            .map(|(id, _)| Type::Struct(id))
+            .filter(|&ty| module.objects(ty) == 0);
         if self.keeps == Keeps::Everything {
             unused.structs.extend(structs.map(|ty| import.ty(ty)));
             let (unsound, samplers) = (self.unsound_functions(), self.samplers.of(effect));
             // A caller comes after its callees, and brings them along.
-            for (id, _) in
-                module.functions.iter().rev().filter(|(id, it)| is_own(it.span) && !unsound.contains(id))
+            for (id, _) in module
+                .functions
+                .iter()
+                .rev()
+                .filter(|(id, it)| is_own(it.span) && !unsound.contains(id))
             {
                 let mut import = self.linker.importer(effect, &work).1;
                 if import.imported.functions.contains_key(&id) {
@@ -63,7 +76,9 @@ impl Porter<'_, '_> {
                     work: &work,
                 };
                 let code = Builder::new(&mut linker.module, "", Type::Void, Default::default());
-                unused.functions.extend(linker.specialiser.alone(&code, &setting, copy));
+                unused
+                    .functions
+                    .extend(linker.specialiser.alone(&code, &setting, copy));
             }
         }
         work.finish().map(|_| unused)
@@ -91,14 +106,23 @@ impl Porter<'_, '_> {
 
 /// Those that states are computed from. Unless a shader reads them too, they belong in the manifest alone.
 fn steering_parameters(effect: &EffectData) -> FxHashSet<Id<Parameter>> {
-    let of_passes = effect.techniques.iter().flat_map(|it| &it.passes).flat_map(|pass| &pass.states);
-    let of_samplers = effect
-        .objects
+    let of_passes = effect
+        .techniques
         .iter()
-        .flat_map(|it| if let Resource::Sampler(own) = it { &own.states[..] } else { &[] });
-    let inputs = of_passes.chain(of_samplers).flat_map(|assignment| match &assignment.value {
-        StateValue::Formula { inputs, .. } => &inputs[..],
-        StateValue::Constant(_) => &[],
+        .flat_map(|it| &it.passes)
+        .flat_map(|pass| &pass.states);
+    let of_samplers = effect.objects.iter().flat_map(|it| {
+        if let Resource::Sampler(own) = it {
+            &own.states[..]
+        } else {
+            &[]
+        }
     });
+    let inputs = of_passes
+        .chain(of_samplers)
+        .flat_map(|assignment| match &assignment.value {
+            StateValue::Formula { inputs, .. } => &inputs[..],
+            StateValue::Constant(_) => &[],
+        });
     inputs.copied().collect()
 }

@@ -149,9 +149,16 @@ impl<'a> Draw<'a> {
     ) -> Self {
         let pipeline = states.pipeline_state();
         let values = program.uniforms.iter().filter_map(|uniform| {
-            let UniformSource::State(state, slot) = uniform.source else { return None };
-            let rows =
-                states.block().rows_from(state, slot).iter().take(uniform.rows as usize).copied().collect();
+            let UniformSource::State(state, slot) = uniform.source else {
+                return None;
+            };
+            let rows = states
+                .block()
+                .rows_from(state, slot)
+                .iter()
+                .take(uniform.rows as usize)
+                .copied()
+                .collect();
             Some((state_name(state, slot), Numbers { rows, columns: 4 }))
         });
         let written = pipeline
@@ -166,10 +173,14 @@ impl<'a> Draw<'a> {
                 srgb: false,
             })
         });
-        let texture = |&(stage, used): &(Stage, SamplerUse)| Texture::new(effect, states, stage, used);
+        let texture =
+            |&(stage, used): &(Stage, SamplerUse)| Texture::new(effect, states, stage, used);
         Self {
             program: index,
-            primitive: Primitive { front_face: "cw", cull_mode: pipeline.cull },
+            primitive: Primitive {
+                front_face: "cw",
+                cull_mode: pipeline.cull,
+            },
             fill_mode: match pipeline.fill {
                 Fill::Point => "point",
                 Fill::Wireframe => "wireframe",
@@ -178,7 +189,10 @@ impl<'a> Draw<'a> {
             depth_stencil: DepthStencil::new(&pipeline),
             sample_mask: pipeline.sample_mask,
             targets: targets.collect(),
-            blend_constant: Numbers { rows: [states.blend_constant()], columns: 4 },
+            blend_constant: Numbers {
+                rows: [states.blend_constant()],
+                columns: 4,
+            },
             stencil_reference: states.stencil_reference(),
             states: Object(values.collect()),
             textures: program.textures.iter().map(texture).collect(),
@@ -195,7 +209,10 @@ impl<'a> Draw<'a> {
         for texture in &mut linear.textures {
             texture.srgb = states.is_set(State::SrgbTexture, texture.slot);
         }
-        Self { with_srgb_views: Some(Box::new(linear)), ..self }
+        Self {
+            with_srgb_views: Some(Box::new(linear)),
+            ..self
+        }
     }
 }
 
@@ -209,7 +226,8 @@ impl Override {
             }
             start += 4 * uniform.rows as usize;
         }
-        let place = |it: &Overwritten| Some((starts.get(&it.parameter)? + it.position, finite(it.number)));
+        let place =
+            |it: &Overwritten| Some((starts.get(&it.parameter)? + it.position, finite(it.number)));
         let mut floats: Vec<_> = overwritten.iter().filter_map(place).collect();
         floats.sort_by_key(|&(position, _)| position);
         let runs = floats.chunk_by(|left, right| left.0 + 1 == right.0);
@@ -241,11 +259,15 @@ impl DepthStencil {
 impl<'a> Texture<'a> {
     fn new(effect: &'a EffectData, states: &States, stage: Stage, used: SamplerUse) -> Self {
         // A fixed-function stage has samplers of its own; there, the effect's is the one in `Sampler[n]`.
-        let sampler =
-            states.shader(stage).map(|_| used.sampler).or(states.block().handle(State::Sampler, used.slot));
-        let sampler = sampler.and_then(|sampler| effect.sampler(sampler)).filter(|it| it.parameter.is_some());
-        let bound =
-            states.textures()[used.slot as usize].map(|texture| Handle::from_index(texture.id as usize));
+        let sampler = states
+            .shader(stage)
+            .map(|_| used.sampler)
+            .or(states.block().handle(State::Sampler, used.slot));
+        let sampler = sampler
+            .and_then(|sampler| effect.sampler(sampler))
+            .filter(|it| it.parameter.is_some());
+        let bound = states.textures()[used.slot as usize]
+            .map(|texture| Handle::from_index(texture.id as usize));
         let texture = used.texture.or(bound).and_then(|it| effect.texture(it));
         let state = states.sampler_state(used.slot);
         Self {

@@ -81,14 +81,24 @@ struct Numbers<R> {
 
 impl<R: AsRef<[Row]>> Serialize for Numbers<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer
-            .collect_seq(self.rows.as_ref().iter().flat_map(|row| &row[..self.columns]).copied().map(finite))
+        serializer.collect_seq(
+            self.rows
+                .as_ref()
+                .iter()
+                .flat_map(|row| &row[..self.columns])
+                .copied()
+                .map(finite),
+        )
     }
 }
 
 /// JSON has neither infinities nor NaN.
 pub(crate) fn finite(number: f32) -> f32 {
-    if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) }
+    if number.is_nan() {
+        0.0
+    } else {
+        number.clamp(f32::MIN, f32::MAX)
+    }
 }
 
 impl<'a> Manifest<'a> {
@@ -115,7 +125,11 @@ impl<'a> Alternative<'a> {
     pub fn new(effect: &'a EffectData, choice: &Choice, draw: Draw<'a>) -> Self {
         let named = |&(parameter, value)| (effect.parameters[parameter].name.as_str(), value);
         Self {
-            when: choice.settings.iter().map(|setting| Object(setting.iter().map(named).collect())).collect(),
+            when: choice
+                .settings
+                .iter()
+                .map(|setting| Object(setting.iter().map(named).collect()))
+                .collect(),
             draw,
         }
     }

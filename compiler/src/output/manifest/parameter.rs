@@ -48,14 +48,24 @@ impl<'a> Parameter<'a> {
         }
         let describe = |parameter: &'a fxport_ir::effect::Parameter| {
             let module = &effect.module;
-            let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage else {
+            let Storage::Uniform { first_row, .. } = module.globals[parameter.global].storage
+            else {
                 return None;
             };
-            let mut walk =
-                Walk { module, rows: &effect.rows[first_row as usize..], row: 0, fields: Vec::new() };
+            let mut walk = Walk {
+                module,
+                rows: &effect.rows[first_row as usize..],
+                row: 0,
+                fields: Vec::new(),
+            };
             walk.value(parameter.name.clone(), parameter.ty);
             let (name, semantic) = (parameter.name.as_str(), parameter.semantic.as_deref());
-            Some(Self { name, ty: module.type_name(parameter.ty), semantic, fields: walk.fields })
+            Some(Self {
+                name,
+                ty: module.type_name(parameter.ty),
+                semantic,
+                fields: walk.fields,
+            })
         };
         effect
             .parameters
@@ -98,7 +108,8 @@ impl Walk<'_> {
             }
             (Type::Array(array), Type::Struct(_)) => {
                 let array = module.arrays[array];
-                (0..array.length).for_each(|index| self.value(format!("{name}[{index}]"), array.element));
+                (0..array.length)
+                    .for_each(|index| self.value(format!("{name}[{index}]"), array.element));
             }
             (Type::Struct(id), _) => {
                 module.structs[id]

@@ -12,7 +12,11 @@ use crate::output::programs::Program;
 
 /// A vertex and a fragment shader that belong together.
 #[derive(Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Program"))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Program")
+)]
 pub(super) struct Interface<'a> {
     vertex: Entry<'a>,
     fragment: Entry<'a>,
@@ -88,13 +92,17 @@ impl<'a> Interface<'a> {
                 .filter(|file| file.stage.is_none_or(|only| only == stage));
             Entry {
                 entry_point,
-                files: Object(own.filter_map(|file| Some((file.target?.name(), &*file.name))).collect()),
+                files: Object(
+                    own.filter_map(|file| Some((file.target?.name(), &*file.name)))
+                        .collect(),
+                ),
             }
         };
         let attributes = program.attributes.iter().enumerate();
         let slots = bindings.textures(1, program.textures.iter().map(|&(stage, _)| stage));
-        let textures =
-            slots.zip(&program.textures).map(|([texture, sampler], (stage, used))| TextureBinding {
+        let textures = slots
+            .zip(&program.textures)
+            .map(|([texture, sampler], (stage, used))| TextureBinding {
                 group: texture.group,
                 texture_binding: texture.binding,
                 sampler_binding: sampler.binding,
@@ -103,13 +111,20 @@ impl<'a> Interface<'a> {
                     Dimension::D3 => "3d",
                     Dimension::Cube => "cube",
                 },
-                stage: if *stage == Stage::Vertex { "vertex" } else { "fragment" },
+                stage: if *stage == Stage::Vertex {
+                    "vertex"
+                } else {
+                    "fragment"
+                },
             });
         Self {
             vertex: entry(VERTEX_ENTRY, Stage::Vertex),
             fragment: entry(FRAGMENT_ENTRY, Stage::Pixel),
             attributes: attributes
-                .map(|(shader_location, it)| Attribute { semantic: it.to_string(), shader_location })
+                .map(|(shader_location, it)| Attribute {
+                    semantic: it.to_string(),
+                    shader_location,
+                })
                 .collect(),
             points: program.points,
             uniforms: Uniforms::new(effect, program, bindings),
@@ -131,8 +146,16 @@ impl<'a> Uniforms<'a> {
             size += uniform.rows as usize * ROW_BYTES;
         }
         let ResourceSlot { group, binding } = bindings.buffer(Stage::Vertex, 0);
-        let fragment_group = Some(bindings.buffer(Stage::Pixel, 0).group).filter(|&own| own != group);
-        Self { group, fragment_group, binding, size, parameters: Object(parameters), states: Object(states) }
+        let fragment_group =
+            Some(bindings.buffer(Stage::Pixel, 0).group).filter(|&own| own != group);
+        Self {
+            group,
+            fragment_group,
+            binding,
+            size,
+            parameters: Object(parameters),
+            states: Object(states),
+        }
     }
 }
 
@@ -142,7 +165,11 @@ pub(crate) fn state_name(state: State, position: u32) -> String {
     match info.slots {
         Slots::One => info.name.into(),
         Slots::Samplers if position >= Slots::FIRST_VERTEX_SAMPLER => {
-            format!("{}[{}]", info.name, position - Slots::FIRST_VERTEX_SAMPLER + 257)
+            format!(
+                "{}[{}]",
+                info.name,
+                position - Slots::FIRST_VERTEX_SAMPLER + 257
+            )
         }
         _ => format!("{}[{position}]", info.name),
     }

@@ -17,18 +17,26 @@ pub(super) fn write(host: &Host, prefix: &str) -> String {
     } else {
         format!("Fx_{prefix}")
     };
-    let names =
-        distinct(host.structs.iter().map(|it| format!("{prefix}_{}", it.name).to_upper_camel_case()), "");
+    let names = distinct(
+        host.structs
+            .iter()
+            .map(|it| format!("{prefix}_{}", it.name).to_upper_camel_case()),
+        "",
+    );
     let mut text = String::from(
         "// The port's uniforms as they lie in memory.\n#pragma once\n\n\
          #include <assert.h>\n#include <stddef.h>\n#include <stdint.h>\n",
     );
     for (own, name) in host.structs.iter().zip(&names) {
         let (mut fields, mut offsets) = (String::new(), String::new());
-        for (field, spelt) in
-            own.fields.iter().zip(distinct(own.fields.iter().map(|it| it.name.clone()), KEYWORDS))
-        {
-            fields += &format!("    {};\n", declaration(&field.shape, spelt.clone(), &names));
+        for (field, spelt) in own.fields.iter().zip(distinct(
+            own.fields.iter().map(|it| it.name.clone()),
+            KEYWORDS,
+        )) {
+            fields += &format!(
+                "    {};\n",
+                declaration(&field.shape, spelt.clone(), &names)
+            );
             if !field.is_padding {
                 offsets += &format!(
                     "static_assert(offsetof({name}, {spelt}) == {}, \"as in the WGSL\");\n",
@@ -44,9 +52,16 @@ pub(super) fn write(host: &Host, prefix: &str) -> String {
     }
     for buffer in &host.buffers {
         let name = &names[buffer.index];
-        text += &format!("\nstatic const {name} {}_DEFAULT = {{\n", name.to_shouty_snake_case());
+        text += &format!(
+            "\nstatic const {name} {}_DEFAULT = {{\n",
+            name.to_shouty_snake_case()
+        );
         for field in &host.structs[buffer.index].fields {
-            let value = value(host, &field.shape, host.part(&buffer.defaults, field.offset, &field.shape));
+            let value = value(
+                host,
+                &field.shape,
+                host.part(&buffer.defaults, field.offset, &field.shape),
+            );
             text += &format!("    {value}, // {}\n", field.name);
         }
         text += "};\n";
@@ -59,7 +74,9 @@ fn declaration(shape: &Shape, declarator: String, names: &[String]) -> String {
         Shape::Number(ScalarKind::Sint) => format!("int32_t {declarator}"),
         Shape::Number(ScalarKind::Uint) => format!("uint32_t {declarator}"),
         Shape::Number(_) => format!("float {declarator}"),
-        Shape::Array(element, length) => declaration(element, format!("{declarator}[{length}]"), names),
+        Shape::Array(element, length) => {
+            declaration(element, format!("{declarator}[{length}]"), names)
+        }
         Shape::Struct(index) => format!("{} {declarator}", names[*index]),
     }
 }
@@ -71,11 +88,17 @@ fn value(host: &Host, shape: &Shape, bytes: &[u8]) -> String {
         Shape::Array(element, length) => {
             // The elements that an initialiser leaves out are zero.
             let count = if is_zero(bytes) { 1 } else { *length as usize };
-            Vec::from_iter(host.elements(bytes, element).take(count).map(|bytes| value(host, element, bytes)))
+            Vec::from_iter(
+                host.elements(bytes, element)
+                    .take(count)
+                    .map(|bytes| value(host, element, bytes)),
+            )
         }
         Shape::Struct(index) => {
             let fields = host.structs[*index].fields.iter();
-            fields.map(|it| value(host, &it.shape, host.part(bytes, it.offset, &it.shape))).collect()
+            fields
+                .map(|it| value(host, &it.shape, host.part(bytes, it.offset, &it.shape)))
+                .collect()
         }
     };
     format!("{{{}}}", parts.join(", "))

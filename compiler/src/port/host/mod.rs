@@ -64,11 +64,20 @@ impl OpenedPort {
     /// The structs that match the module's uniform buffers. In C, which has no modules, their names start with
     /// `prefix`.
     pub fn host_structs(&self, language: HostLanguage, prefix: &str) -> String {
-        let mut builder = Builder { module: &self.module, structs: Vec::new(), seen: Vec::new() };
+        let mut builder = Builder {
+            module: &self.module,
+            structs: Vec::new(),
+            seen: Vec::new(),
+        };
         // The uniforms that hold states start as the first pass has them.
-        let (first, mut states) = (self.draws.iter().flatten().flatten().next(), StateBlock::default());
+        let (first, mut states) = (
+            self.draws.iter().flatten().flatten().next(),
+            StateBlock::default(),
+        );
         for (state, index, value) in first.iter().flat_map(|draw| &draw.states) {
-            if let (Value::Numbers(numbers), Some(slot)) = (value, state.info().slots.position(*index)) {
+            if let (Value::Numbers(numbers), Some(slot)) =
+                (value, state.info().slots.position(*index))
+            {
                 states.store(*state, slot, numbers);
             }
         }
@@ -79,15 +88,23 @@ impl OpenedPort {
                 Shape::Struct(index) => index,
                 shape => {
                     let name = variable.name.clone().unwrap_or_default();
-                    builder.add(format!("{name}_buffer"), vec![(name, 0, shape)], buffer.size)
+                    builder.add(
+                        format!("{name}_buffer"),
+                        vec![(name, 0, shape)],
+                        buffer.size,
+                    )
                 }
             };
             if buffers.iter().all(|other| other.index != index) {
-                let defaults = buffer.bytes(first, &self.effect.rows, &states, [0.0, 0.0, 1.0, 1.0]);
+                let defaults =
+                    buffer.bytes(first, &self.effect.rows, &states, [0.0, 0.0, 1.0, 1.0]);
                 buffers.push(Buffer { index, defaults });
             }
         }
-        let host = Host { structs: builder.structs, buffers };
+        let host = Host {
+            structs: builder.structs,
+            buffers,
+        };
         match language {
             HostLanguage::Rust => rust::write(&host),
             HostLanguage::TypeScript => typescript::write(&host),
@@ -145,7 +162,11 @@ impl Host {
     }
 
     /// The bytes of each element of an array.
-    fn elements<'a>(&self, bytes: &'a [u8], element: &Shape) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    fn elements<'a>(
+        &self,
+        bytes: &'a [u8],
+        element: &Shape,
+    ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         bytes.chunks(element.size(&self.structs) as usize)
     }
 }
@@ -188,10 +209,19 @@ impl Builder<'_> {
         let ty = &self.module.types[handle];
         match ty.inner {
             TypeInner::Vector { size, scalar } => numbers(scalar.kind, size as u32),
-            TypeInner::Matrix { columns, rows, scalar } => {
-                Shape::Array(numbers(scalar.kind, (rows as u32).next_power_of_two()).into(), columns as u32)
-            }
-            TypeInner::Array { base, size: naga::ArraySize::Constant(length), stride } => {
+            TypeInner::Matrix {
+                columns,
+                rows,
+                scalar,
+            } => Shape::Array(
+                numbers(scalar.kind, (rows as u32).next_power_of_two()).into(),
+                columns as u32,
+            ),
+            TypeInner::Array {
+                base,
+                size: naga::ArraySize::Constant(length),
+                stride,
+            } => {
                 let element = match self.module.types[base].inner {
                     TypeInner::Vector { scalar, .. } => numbers(scalar.kind, stride / 4),
                     _ => self.shape(base),
@@ -202,9 +232,13 @@ impl Builder<'_> {
                 if let Some(&(_, index)) = self.seen.iter().find(|(own, _)| *own == handle) {
                     return Shape::Struct(index);
                 }
-                let members = members
-                    .iter()
-                    .map(|it| (it.name.clone().unwrap_or_default(), it.offset, self.shape(it.ty)));
+                let members = members.iter().map(|it| {
+                    (
+                        it.name.clone().unwrap_or_default(),
+                        it.offset,
+                        self.shape(it.ty),
+                    )
+                });
                 let members = members.collect();
                 let index = self.add(ty.name.clone().unwrap_or_default(), members, span);
                 self.seen.push((handle, index));
@@ -220,12 +254,22 @@ impl Builder<'_> {
             let start = member.as_ref().map_or(size, |member| member.1);
             if start > end {
                 let shape = Shape::Array(Shape::Number(ScalarKind::Uint).into(), (start - end) / 4);
-                fields.push(Field { name: format!("_pad{gaps}"), offset: end, shape, is_padding: true });
+                fields.push(Field {
+                    name: format!("_pad{gaps}"),
+                    offset: end,
+                    shape,
+                    is_padding: true,
+                });
                 gaps += 1;
             }
             if let Some((name, offset, shape)) = member {
                 end = offset + shape.size(&self.structs);
-                fields.push(Field { name, offset, shape, is_padding: false });
+                fields.push(Field {
+                    name,
+                    offset,
+                    shape,
+                    is_padding: false,
+                });
             }
         }
         self.structs.push(Struct { name, fields, size });

@@ -12,7 +12,12 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 pub(super) fn write(host: &Host) -> String {
     let writer = Writer {
         host,
-        names: distinct(host.structs.iter().map(|it| identifier(it.name.to_upper_camel_case())), KEYWORDS),
+        names: distinct(
+            host.structs
+                .iter()
+                .map(|it| identifier(it.name.to_upper_camel_case())),
+            KEYWORDS,
+        ),
         fields: Vec::from_iter(host.structs.iter().map(|it| {
             let name = |field: &super::Field| match field.is_padding {
                 true => field.name.clone(),
@@ -26,8 +31,9 @@ pub(super) fn write(host: &Host) -> String {
     );
     text.extend((0..host.structs.len()).map(|index| writer.declaration(index)));
     for buffer in &host.buffers {
-        let values =
-            writer.field_values(buffer.index, &buffer.defaults).map(|it| format!("            {it},\n"));
+        let values = writer
+            .field_values(buffer.index, &buffer.defaults)
+            .map(|it| format!("            {it},\n"));
         text += &format!(
             "\nimpl Default for {} {{\n    fn default() -> Self {{\n        Self {{\n{}        }}\n    }}\n}}\n",
             writer.names[buffer.index],
@@ -39,7 +45,11 @@ pub(super) fn write(host: &Host) -> String {
 
 /// A change of case drops leading underscores, which may have stood before a digit.
 fn identifier(name: String) -> String {
-    if name.starts_with(char::is_alphabetic) { name } else { format!("_{name}_") }
+    if name.starts_with(char::is_alphabetic) {
+        name
+    } else {
+        format!("_{name}_")
+    }
 }
 
 struct Writer<'a> {
@@ -55,8 +65,10 @@ impl Writer<'_> {
         for (field, spelt) in own.fields.iter().zip(&self.fields[index]) {
             fields += &format!("    pub {spelt}: {},\n", self.type_name(&field.shape));
             if !field.is_padding {
-                offsets +=
-                    &format!("    assert!(core::mem::offset_of!({name}, {spelt}) == {});\n", field.offset);
+                offsets += &format!(
+                    "    assert!(core::mem::offset_of!({name}, {spelt}) == {});\n",
+                    field.offset
+                );
             }
         }
         format!(
@@ -77,9 +89,19 @@ impl Writer<'_> {
     }
 
     fn field_values(&self, index: usize, bytes: &[u8]) -> impl Iterator<Item = String> {
-        self.host.structs[index].fields.iter().zip(&self.fields[index]).map(|(field, name)| {
-            format!("{name}: {}", self.value(&field.shape, self.host.part(bytes, field.offset, &field.shape)))
-        })
+        self.host.structs[index]
+            .fields
+            .iter()
+            .zip(&self.fields[index])
+            .map(|(field, name)| {
+                format!(
+                    "{name}: {}",
+                    self.value(
+                        &field.shape,
+                        self.host.part(bytes, field.offset, &field.shape)
+                    )
+                )
+            })
     }
 
     fn value(&self, shape: &Shape, bytes: &[u8]) -> String {
@@ -91,7 +113,8 @@ impl Writer<'_> {
                     true => format!("[{}; {length}]", self.value(element, elements[0])),
                     false => format!(
                         "[{}]",
-                        Vec::from_iter(elements.iter().map(|it| self.value(element, it))).join(", ")
+                        Vec::from_iter(elements.iter().map(|it| self.value(element, it)))
+                            .join(", ")
                     ),
                 }
             }

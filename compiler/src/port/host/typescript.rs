@@ -10,14 +10,17 @@ pub(super) fn write(host: &Host) -> String {
     let writer = Writer {
         host,
         names: distinct(
-            host.structs.iter().map(|it| heck::AsUpperCamelCase(&it.name).to_string()),
-            TAKEN_TYPES,
-        ),
-        fields: Vec::from_iter(
             host.structs
                 .iter()
-                .map(|it| distinct(it.fields.iter().map(|it| it.name.clone()), "buffer constructor")),
+                .map(|it| heck::AsUpperCamelCase(&it.name).to_string()),
+            TAKEN_TYPES,
         ),
+        fields: Vec::from_iter(host.structs.iter().map(|it| {
+            distinct(
+                it.fields.iter().map(|it| it.name.clone()),
+                "buffer constructor",
+            )
+        })),
     };
     let mut text = String::from(
         "// The port's uniforms as they lie in memory. Set the fields, then upload `buffer` with `queue.writeBuffer`.\n",
@@ -36,7 +39,12 @@ impl Writer<'_> {
     fn class(&self, index: usize) -> String {
         let (name, own) = (&self.names[index], &self.host.structs[index]);
         let (mut fields, mut views, size) = (String::new(), String::new(), own.size);
-        for (field, spelt) in own.fields.iter().zip(&self.fields[index]).filter(|(it, _)| !it.is_padding) {
+        for (field, spelt) in own
+            .fields
+            .iter()
+            .zip(&self.fields[index])
+            .filter(|(it, _)| !it.is_padding)
+        {
             let (ty, view) = self.view(&field.shape, &format!("offset + {}", field.offset), 0);
             fields += &format!("  readonly {spelt}: {ty};\n");
             views += &format!("    this.{spelt} = {view};\n");
@@ -47,9 +55,21 @@ impl Writer<'_> {
              if (offset + {size} > buffer.byteLength) throw new RangeError(\"{name} takes {size} bytes\");\n    \
              this.buffer = buffer;\n{views}  }}\n"
         );
-        for buffer in self.host.buffers.iter().filter(|buffer| buffer.index == index) {
-            text += &format!("\n  static withDefaults(): {name} {{\n    const uniforms = new {name}();\n");
-            self.set(&Shape::Struct(index), "uniforms", &buffer.defaults, &mut text);
+        for buffer in self
+            .host
+            .buffers
+            .iter()
+            .filter(|buffer| buffer.index == index)
+        {
+            text += &format!(
+                "\n  static withDefaults(): {name} {{\n    const uniforms = new {name}();\n"
+            );
+            self.set(
+                &Shape::Struct(index),
+                "uniforms",
+                &buffer.defaults,
+                &mut text,
+            );
             text += "    return uniforms;\n  }\n";
         }
         text + "}\n"
@@ -64,16 +84,26 @@ impl Writer<'_> {
                     ScalarKind::Uint => "Uint32Array",
                     _ => "Float32Array",
                 };
-                (ty.into(), format!("new {ty}(buffer, {offset}, {})", shape.size(&self.host.structs) / 4))
+                (
+                    ty.into(),
+                    format!(
+                        "new {ty}(buffer, {offset}, {})",
+                        shape.size(&self.host.structs) / 4
+                    ),
+                )
             }
             (Shape::Array(element, length), _) => {
                 let offset = format!("{offset} + {} * i{depth}", element.size(&self.host.structs));
                 let (ty, view) = self.view(element, &offset, depth + 1);
-                (format!("{ty}[]"), format!("Array.from({{ length: {length} }}, (_, i{depth}) => {view})"))
+                (
+                    format!("{ty}[]"),
+                    format!("Array.from({{ length: {length} }}, (_, i{depth}) => {view})"),
+                )
             }
-            (&Shape::Struct(index), _) => {
-                (self.names[index].clone(), format!("new {}(buffer, {offset})", self.names[index]))
-            }
+            (&Shape::Struct(index), _) => (
+                self.names[index].clone(),
+                format!("new {}(buffer, {offset})", self.names[index]),
+            ),
             (Shape::Number(_), None) => unreachable!("a number has a kind"),
         }
     }
@@ -92,7 +122,11 @@ impl Writer<'_> {
                 }
             }
             (&Shape::Struct(index), _) => {
-                for (field, name) in self.host.structs[index].fields.iter().zip(&self.fields[index]) {
+                for (field, name) in self.host.structs[index]
+                    .fields
+                    .iter()
+                    .zip(&self.fields[index])
+                {
                     let bytes = self.host.part(bytes, field.offset, &field.shape);
                     self.set(&field.shape, &format!("{path}.{name}"), bytes, text);
                 }

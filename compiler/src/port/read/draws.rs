@@ -4,7 +4,9 @@ use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{EffectData, Parameter, Resource as Object};
 use fxport_ir::state::{Slots, State};
 use fxport_ir::{Dimension, Id, Semantic, Storage};
-use naga::{AddressSpace, Expression, ImageClass, ImageDimension, ShaderStage, Statement, TypeInner};
+use naga::{
+    AddressSpace, Expression, ImageClass, ImageDimension, ShaderStage, Statement, TypeInner,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Parsed, UniformBuffer};
@@ -71,19 +73,45 @@ pub(super) fn resolve(
     effect: &EffectData,
     buffers: &[UniformBuffer],
 ) -> Result<Vec<Vec<Vec<PortDraw>>>, Report> {
-    let parameters = effect.parameters.iter().map(|(id, parameter)| (parameter.name.as_str(), id)).collect();
+    let parameters = effect
+        .parameters
+        .iter()
+        .map(|(id, parameter)| (parameter.name.as_str(), id))
+        .collect();
     let objects = effect.objects.iter().filter_map(|object| match object {
         Object::Texture(texture) => Some(texture.name.as_str()),
         Object::Sampler(sampler) => Some(sampler.name.as_str()),
         _ => None,
     });
-    let resolver = Resolver { port, effect, buffers, parameters, objects: objects.collect() };
-    let pass = |pass: &Pass| {
-        let usual = Pass { alternatives: None, when: None, ..pass.clone() };
-        let others = pass.alternatives.iter().flatten().map(|alternative| usual.merged(alternative));
-        [usual.clone()].into_iter().chain(others).map(|pass| resolver.draw(pass)).collect()
+    let resolver = Resolver {
+        port,
+        effect,
+        buffers,
+        parameters,
+        objects: objects.collect(),
     };
-    port.manifest.techniques.iter().map(|technique| technique.passes.iter().map(pass).collect()).collect()
+    let pass = |pass: &Pass| {
+        let usual = Pass {
+            alternatives: None,
+            when: None,
+            ..pass.clone()
+        };
+        let others = pass
+            .alternatives
+            .iter()
+            .flatten()
+            .map(|alternative| usual.merged(alternative));
+        [usual.clone()]
+            .into_iter()
+            .chain(others)
+            .map(|pass| resolver.draw(pass))
+            .collect()
+    };
+    port.manifest
+        .techniques
+        .iter()
+        .map(|technique| technique.passes.iter().map(pass).collect())
+        .collect()
 }
 
 struct Resolver<'a> {
@@ -111,20 +139,36 @@ impl Resolver<'_> {
         for (name, _) in pass.overrides.iter().flat_map(Named::iter) {
             self.first_row(name)?;
         }
-        let outputs =
-            fragment.function.result.iter().flat_map(|result| self.locations(result.ty, &result.binding));
+        let outputs = fragment
+            .function
+            .result
+            .iter()
+            .flat_map(|result| self.locations(result.ty, &result.binding));
         let state_member = |(member, usual)| {
             slot_named(
                 self.port,
-                pass.state_members.as_ref().and_then(|own| own.get(member)).unwrap_or(usual),
+                pass.state_members
+                    .as_ref()
+                    .and_then(|own| own.get(member))
+                    .unwrap_or(usual),
             )
         };
-        let state_members =
-            self.port.manifest.state_members.iter().map(state_member).collect::<Result<_, _>>()?;
+        let state_members = self
+            .port
+            .manifest
+            .state_members
+            .iter()
+            .map(state_member)
+            .collect::<Result<_, _>>()?;
         Ok(PortDraw {
             state_members,
             entries: [vertex.name.clone(), fragment.name.clone()],
-            when: pass.when.iter().flatten().map(setting).collect::<Result<_, _>>()?,
+            when: pass
+                .when
+                .iter()
+                .flatten()
+                .map(setting)
+                .collect::<Result<_, _>>()?,
             attributes: self.attributes(vertex)?,
             bindings: self.bindings(&pass, indices)?,
             states: pass
@@ -135,51 +179,91 @@ impl Resolver<'_> {
                 .collect::<Result<_, _>>()?,
             targets: outputs.fold(0, |bits, location| bits | 1u8.unbounded_shl(location)),
             transforms: self.reads_transform(&vertex.function)
-                || pass.states.iter().flat_map(Named::iter).any(|(key, value)| {
-                    key.contains("Transform")
-                        && !key.starts_with("Texture")
-                        && matches!(value, Value::Text(_))
-                }),
+                || pass
+                    .states
+                    .iter()
+                    .flat_map(Named::iter)
+                    .any(|(key, value)| {
+                        key.contains("Transform")
+                            && !key.starts_with("Texture")
+                            && matches!(value, Value::Text(_))
+                    }),
             pass,
         })
     }
 
-    fn entry_point(&self, key: &str, name: &Option<String>, stage: ShaderStage) -> Result<usize, Report> {
+    fn entry_point(
+        &self,
+        key: &str,
+        name: &Option<String>,
+        stage: ShaderStage,
+    ) -> Result<usize, Report> {
         let Some(name) = name else {
-            return Err(self.port.fault("passes", format!("every pass needs a `{key}` entry point")));
+            return Err(self
+                .port
+                .fault("passes", format!("every pass needs a `{key}` entry point")));
         };
-        let entries =
-            self.port.module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == stage);
-        entries.clone().find(|(_, entry)| entry.name == *name).map(|(index, _)| index).ok_or_else(|| {
-            let report = self.port.fault(name, format!("the module has no `@{key}` function `{name}`"));
-            report.suggest(name, entries.map(|(_, entry)| entry.name.as_str()))
-        })
+        let entries = self
+            .port
+            .module
+            .entry_points
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.stage == stage);
+        entries
+            .clone()
+            .find(|(_, entry)| entry.name == *name)
+            .map(|(index, _)| index)
+            .ok_or_else(|| {
+                let report = self.port.fault(
+                    name,
+                    format!("the module has no `@{key}` function `{name}`"),
+                );
+                report.suggest(name, entries.map(|(_, entry)| entry.name.as_str()))
+            })
     }
 
     fn first_row(&self, name: &str) -> Result<usize, Report> {
-        let parameter = self.parameters.get(name).map(|&id| &self.effect.parameters[id]);
-        match parameter
-            .map(|it| (&self.effect.module.globals[it.global].storage, self.effect.module.rows(it.ty)))
-        {
+        let parameter = self
+            .parameters
+            .get(name)
+            .map(|&id| &self.effect.parameters[id]);
+        match parameter.map(|it| {
+            (
+                &self.effect.module.globals[it.global].storage,
+                self.effect.module.rows(it.ty),
+            )
+        }) {
             Some((&Storage::Uniform { first_row, .. }, 1..)) => Ok(first_row as usize),
             _ => Err(self.unknown("numeric parameter", name)),
         }
     }
 
     fn unknown(&self, kind: &str, name: &str) -> Report {
-        let known = self.effect.parameters.iter().map(|(_, parameter)| parameter.name.as_str());
-        self.port.fault(name, format!("the port has no {kind} `{name}`")).suggest(name, known)
+        let known = self
+            .effect
+            .parameters
+            .iter()
+            .map(|(_, parameter)| parameter.name.as_str());
+        self.port
+            .fault(name, format!("the port has no {kind} `{name}`"))
+            .suggest(name, known)
     }
 
     fn state(&self, (key, value): (&str, &Value)) -> Result<(State, u32, Value), Report> {
         let (state, slot) = slot_named(self.port, key)?;
         match value {
             Value::Text(name) => _ = self.first_row(name)?,
-            Value::Numbers(numbers) => state
-                .admit(slot, numbers)
-                .map_err(|expected| self.port.fault(key, format!("`{key}` is of type `{expected}`")))?,
+            Value::Numbers(numbers) => state.admit(slot, numbers).map_err(|expected| {
+                self.port
+                    .fault(key, format!("`{key}` is of type `{expected}`"))
+            })?,
         }
-        Ok((state, State::from_key(key).map_err(Report::error)?.1, value.clone()))
+        Ok((
+            state,
+            State::from_key(key).map_err(Report::error)?.1,
+            value.clone(),
+        ))
     }
 
     fn locations(&self, ty: naga::Handle<naga::Type>, own: &Option<naga::Binding>) -> Vec<u32> {
@@ -195,16 +279,31 @@ impl Resolver<'_> {
         bindings.filter_map(location).collect()
     }
 
-    fn attributes(&self, entry: &naga::EntryPoint) -> Result<Vec<(Semantic, u32, [f32; 4])>, Report> {
+    fn attributes(
+        &self,
+        entry: &naga::EntryPoint,
+    ) -> Result<Vec<(Semantic, u32, [f32; 4])>, Report> {
         let (manifest, name) = (&self.port.manifest, &entry.name);
         let attribute = |location: u32| {
-            let mut listed = manifest.attributes.get(name).into_iter().flat_map(Named::iter);
+            let mut listed = manifest
+                .attributes
+                .get(name)
+                .into_iter()
+                .flat_map(Named::iter);
             let Some((semantic, _)) = listed.find(|&(_, &own)| own == location) else {
-                let message = format!("`attributes` has no semantic for `@location({location})` of `{name}`");
+                let message =
+                    format!("`attributes` has no semantic for `@location({location})` of `{name}`");
                 return Err(self.port.fault("attributes", message));
             };
-            let default = manifest.attribute_defaults.get(name).and_then(|all| all.get(semantic));
-            Ok((Semantic::parse(semantic), location, default.copied().unwrap_or_default()))
+            let default = manifest
+                .attribute_defaults
+                .get(name)
+                .and_then(|all| all.get(semantic));
+            Ok((
+                Semantic::parse(semantic),
+                location,
+                default.copied().unwrap_or_default(),
+            ))
         };
         entry
             .function
@@ -216,26 +315,48 @@ impl Resolver<'_> {
     }
 
     fn bindings(&self, pass: &Pass, entries: [usize; 2]) -> Result<Vec<Binding>, Report> {
-        let Parsed { module, manifest, info, .. } = self.port;
+        let Parsed {
+            module,
+            manifest,
+            info,
+            ..
+        } = self.port;
         let uses = entries.map(|index| info.get_entry_point(index));
         let name_of = |handle: naga::Handle<naga::GlobalVariable>| {
-            module.global_variables[handle].name.as_deref().unwrap_or_default()
+            module.global_variables[handle]
+                .name
+                .as_deref()
+                .unwrap_or_default()
         };
         let mut bindings = Vec::new();
         for (handle, global) in module.global_variables.iter() {
-            let Some(slot) = global.binding.filter(|_| uses.iter().any(|it| !it[handle].is_empty())) else {
+            let Some(slot) = global
+                .binding
+                .filter(|_| uses.iter().any(|it| !it[handle].is_empty()))
+            else {
                 continue;
             };
             let name = name_of(handle);
-            let refusal =
-                || Report::error(format!("a port cannot bind `{name}`")).at(self.port.global_span(handle));
+            let refusal = || {
+                Report::error(format!("a port cannot bind `{name}`"))
+                    .at(self.port.global_span(handle))
+            };
             let resource = match module.types[global.ty].inner {
                 _ if global.space == AddressSpace::Uniform => Resource::Buffer(
-                    self.buffers.iter().position(|it| it.global == handle).ok_or_else(refusal)?,
+                    self.buffers
+                        .iter()
+                        .position(|it| it.global == handle)
+                        .ok_or_else(refusal)?,
                 ),
-                TypeInner::Image { dim, arrayed: false, class } if !class.is_multisampled() => {
+                TypeInner::Image {
+                    dim,
+                    arrayed: false,
+                    class,
+                } if !class.is_multisampled() => {
                     let dimension = match dim {
-                        ImageDimension::D1 => return Err(refusal().help("use a 2D texture one texel high")),
+                        ImageDimension::D1 => {
+                            return Err(refusal().help("use a 2D texture one texel high"));
+                        }
                         ImageDimension::D2 => Dimension::D2,
                         ImageDimension::D3 => Dimension::D3,
                         ImageDimension::Cube => Dimension::Cube,
@@ -249,36 +370,66 @@ impl Resolver<'_> {
                     }
                 }
                 TypeInner::Sampler { comparison } => {
-                    let pairs =
-                        uses.iter().flat_map(|it| &it.sampling_set).filter(|pair| pair.sampler == handle);
-                    let texture =
-                        pairs.map(|pair| pair.image).min().map(|it| self.texture(pass, name_of(it)));
-                    let descriptor =
-                        pass.samplers.iter().chain([&manifest.samplers]).find_map(|all| all.get(name));
+                    let pairs = uses
+                        .iter()
+                        .flat_map(|it| &it.sampling_set)
+                        .filter(|pair| pair.sampler == handle);
+                    let texture = pairs
+                        .map(|pair| pair.image)
+                        .min()
+                        .map(|it| self.texture(pass, name_of(it)));
+                    let descriptor = pass
+                        .samplers
+                        .iter()
+                        .chain([&manifest.samplers])
+                        .find_map(|all| all.get(name));
                     let slot = texture.transpose()?.and_then(|(_, slot)| slot).unwrap_or(0);
-                    Resource::Sampler { descriptor: descriptor.cloned(), slot, compares: comparison }
+                    Resource::Sampler {
+                        descriptor: descriptor.cloned(),
+                        slot,
+                        compares: comparison,
+                    }
                 }
-                _ => return Err(refusal().help("it may have uniform buffers, plain textures and samplers")),
+                _ => {
+                    return Err(
+                        refusal().help("it may have uniform buffers, plain textures and samplers")
+                    );
+                }
             };
-            bindings.push(Binding { name: name.into(), slot, resource });
+            bindings.push(Binding {
+                name: name.into(),
+                slot,
+                resource,
+            });
         }
         Ok(bindings)
     }
 
     /// What a texture variable reads, and its register's slot.
     fn texture(&self, pass: &Pass, variable: &str) -> Result<(Texture, Option<u32>), Report> {
-        let listed =
-            pass.textures.iter().chain([&self.port.manifest.textures]).find_map(|all| all.get(variable));
-        let source =
-            listed.cloned().unwrap_or(Texture { parameter: Some(variable.into()), ..Texture::default() });
-        if let Some(name) =
-            source.sampler.iter().chain(&source.parameter).find(|it| !self.objects.contains(it.as_str()))
+        let listed = pass
+            .textures
+            .iter()
+            .chain([&self.port.manifest.textures])
+            .find_map(|all| all.get(variable));
+        let source = listed.cloned().unwrap_or(Texture {
+            parameter: Some(variable.into()),
+            ..Texture::default()
+        });
+        if let Some(name) = source
+            .sampler
+            .iter()
+            .chain(&source.parameter)
+            .find(|it| !self.objects.contains(it.as_str()))
         {
             return Err(self.unknown("texture or sampler", name));
         }
         let slot = source.register.map(|register| {
             let slot = Slots::Samplers.position(register);
-            slot.ok_or_else(|| self.port.fault(variable, format!("there is no sampler register {register}")))
+            slot.ok_or_else(|| {
+                self.port
+                    .fault(variable, format!("there is no sampler register {register}"))
+            })
         });
         Ok((source, slot.transpose()?))
     }
@@ -287,11 +438,15 @@ impl Resolver<'_> {
         let (mut functions, mut seen) = (vec![entry], FxHashSet::default());
         while let Some(function) = functions.pop() {
             let is_transform = |(_, expression): (_, &Expression)| {
-                let &Expression::AccessIndex { base, index } = expression else { return false };
-                let Expression::GlobalVariable(global) = function.expressions[base] else { return false };
-                self.buffers
-                    .iter()
-                    .any(|it| it.global == global && it.transforms.get(index as usize) == Some(&true))
+                let &Expression::AccessIndex { base, index } = expression else {
+                    return false;
+                };
+                let Expression::GlobalVariable(global) = function.expressions[base] else {
+                    return false;
+                };
+                self.buffers.iter().any(|it| {
+                    it.global == global && it.transforms.get(index as usize) == Some(&true)
+                })
             };
             if function.expressions.iter().any(is_transform) {
                 return true;
@@ -302,8 +457,12 @@ impl Resolver<'_> {
                     match statement {
                         Statement::Block(block) => blocks.push(block),
                         Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
-                        Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
-                        Statement::Switch { cases, .. } => blocks.extend(cases.iter().map(|case| &case.body)),
+                        Statement::Loop {
+                            body, continuing, ..
+                        } => blocks.extend([body, continuing]),
+                        Statement::Switch { cases, .. } => {
+                            blocks.extend(cases.iter().map(|case| &case.body))
+                        }
                         &Statement::Call { function, .. } if seen.insert(function) => {
                             functions.push(&self.port.module.functions[function]);
                         }
@@ -324,5 +483,8 @@ fn slot_named(port: &Parsed, key: &str) -> Result<(State, u32), Report> {
     }
     let (state, index) = State::from_key(key).map_err(|message| port.fault(key, message))?;
     let slot = state.info().slots.position(index);
-    Ok((state, slot.ok_or_else(|| port.fault(key, format!("`{key}` is out of range")))?))
+    Ok((
+        state,
+        slot.ok_or_else(|| port.fault(key, format!("`{key}` is out of range")))?,
+    ))
 }

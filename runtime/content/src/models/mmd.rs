@@ -11,7 +11,11 @@ use crate::{Map, Material, Model, Result, SphereMode, Subset, Vertex};
 /// Reads the start of a vertex.
 pub(super) fn vertex(reader: &mut Reader) -> Result<Vertex> {
     let vertex = Vertex::at(reader.vec3()?);
-    Ok(Vertex { normal: reader.vec3()?, uv: reader.vec2()?, ..vertex })
+    Ok(Vertex {
+        normal: reader.vec3()?,
+        uv: reader.vec2()?,
+        ..vertex
+    })
 }
 
 /// A vertex's bones and their weights.
@@ -22,7 +26,10 @@ pub(super) struct Blend {
 
 impl Blend {
     pub fn of_two([first, second]: [Option<u32>; 2], weight: f32) -> Self {
-        Self { bones: [first, second, None, None], weights: Vec4::new(weight, 1.0 - weight, 0.0, 0.0) }
+        Self {
+            bones: [first, second, None, None],
+            weights: Vec4::new(weight, 1.0 - weight, 0.0, 0.0),
+        }
     }
 }
 
@@ -33,35 +40,63 @@ pub(super) fn finish(
     blends: &[Blend],
     materials: Vec<(Material, u32)>,
 ) -> Result<Model> {
-    check_indices(reader.format, &model.indices, "vertex", model.vertices.len())?;
+    check_indices(
+        reader.format,
+        &model.indices,
+        "vertex",
+        model.vertices.len(),
+    )?;
     let mut start = 0;
     for (number, (material, count)) in materials.into_iter().enumerate() {
         let left = model.indices.len() as u32 - start;
         if count > left || !count.is_multiple_of(3) {
-            return Err(reader
-                .invalid(format_args!("material {number} cannot take {count} of the {left} indices left")));
+            return Err(reader.invalid(format_args!(
+                "material {number} cannot take {count} of the {left} indices left"
+            )));
         }
-        model.subsets.push(Subset { indices: start..start + count, material: Arc::new(material) });
+        model.subsets.push(Subset {
+            indices: start..start + count,
+            material: Arc::new(material),
+        });
         start += count;
     }
     // Only materials are drawn.
     model.indices.truncate(start as usize);
     let (indices, weights) = (blends.iter())
         .map(|blend| {
-            let bones = blend.bones.map(|bone| bone.filter(|&bone| (bone as usize) < model.bones.len()));
-            let weights = Vec4::select(bones.map(|bone| bone.is_some()).into(), blend.weights, Vec4::ZERO);
-            (Vec4::from(bones.map(|bone| bone.unwrap_or(0) as f32)), weights)
+            let bones = blend
+                .bones
+                .map(|bone| bone.filter(|&bone| (bone as usize) < model.bones.len()));
+            let weights = Vec4::select(
+                bones.map(|bone| bone.is_some()).into(),
+                blend.weights,
+                Vec4::ZERO,
+            );
+            (
+                Vec4::from(bones.map(|bone| bone.unwrap_or(0) as f32)),
+                weights,
+            )
         })
         .unzip();
-    model.extras.extend([(BLEND_INDICES.into(), indices), (BLEND_WEIGHT.into(), weights)]);
+    model.extras.extend([
+        (BLEND_INDICES.into(), indices),
+        (BLEND_WEIGHT.into(), weights),
+    ]);
     model.finish()
 }
 
 /// In PMD and `.x` files one field holds a texture, a sphere map, or both: `skin.bmp*shine.spa`.
 pub(super) fn set_textures(material: &mut Material, names: &str) {
     for name in names.splitn(2, '*') {
-        let Some(map) = Map::named(name) else { continue };
-        match name.trim().rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).as_deref() {
+        let Some(map) = Map::named(name) else {
+            continue;
+        };
+        match name
+            .trim()
+            .rsplit_once('.')
+            .map(|(_, ending)| ending.to_ascii_lowercase())
+            .as_deref()
+        {
             Some("spa") => material.sphere_map = Some((map, SphereMode::Add)),
             ending if ending == Some("sph") || material.texture.is_some() => {
                 material.sphere_map = Some((map, SphereMode::Multiply));

@@ -43,6 +43,9 @@ impl Model {
     /// The decoder for a file of this name, if it is a model's.
     pub fn decoder(path: &Path) -> Option<Decoder> {
         let extension = path.extension()?;
-        FORMATS.iter().find(|(own, _)| extension.eq_ignore_ascii_case(own)).map(|&(_, decode)| decode)
+        FORMATS
+            .iter()
+            .find(|(own, _)| extension.eq_ignore_ascii_case(own))
+            .map(|&(_, decode)| decode)
     }
 }

@@ -12,13 +12,23 @@ use crate::{Map, Material, Result, check_limit};
 const MAX_FILES: u64 = 256;
 
 /// The materials by name. `statements` are what follows each `mtllib`.
-pub(super) fn read(statements: &[String], neighbours: &mut Neighbours) -> Result<HashMap<String, Material>> {
+pub(super) fn read(
+    statements: &[String],
+    neighbours: &mut Neighbours,
+) -> Result<HashMap<String, Material>> {
     let (mut materials, mut found) = (HashMap::new(), HashMap::new());
     let mut add_file = |name| {
         let is_there = *found.entry(name).or_insert_with(|| {
-            neighbours(name).map(|file| add_materials(&text::decode(&file), &mut materials)).is_ok()
+            neighbours(name)
+                .map(|file| add_materials(&text::decode(&file), &mut materials))
+                .is_ok()
         });
-        check_limit("the model's number of material files", found.len() as u64, MAX_FILES).map(|()| is_there)
+        check_limit(
+            "the model's number of material files",
+            found.len() as u64,
+            MAX_FILES,
+        )
+        .map(|()| is_there)
     };
     for statement in statements {
         // Spaces should part several names, but exporters also write one name that has them.
@@ -34,20 +44,33 @@ pub(super) fn read(statements: &[String], neighbours: &mut Neighbours) -> Result
 fn add_materials(text: &str, materials: &mut HashMap<String, Material>) {
     let mut current = None;
     for line in text.split(['\n', '\r']) {
-        match &Vec::from_iter(line.split_whitespace().take_while(|word| !word.starts_with('#')))[..] {
+        match &Vec::from_iter(
+            line.split_whitespace()
+                .take_while(|word| !word.starts_with('#')),
+        )[..]
+        {
             ["newmtl", name @ ..] => {
                 let name = name.join(" ");
-                current =
-                    Some(materials.entry(name.clone()).or_insert(Material { name, ..Material::default() }));
+                current = Some(materials.entry(name.clone()).or_insert(Material {
+                    name,
+                    ..Material::default()
+                }));
             }
-            [keyword, rest @ ..] => current.iter_mut().for_each(|material| set(material, keyword, rest)),
+            [keyword, rest @ ..] => current
+                .iter_mut()
+                .for_each(|material| set(material, keyword, rest)),
             [] => {}
         }
     }
 }
 
 fn set(material: &mut Material, keyword: &str, words: &[&str]) {
-    let color = match Vec::from_iter(words.iter().map_while(|word| text::number::<f32>(word).ok()))[..] {
+    let color = match Vec::from_iter(
+        words
+            .iter()
+            .map_while(|word| text::number::<f32>(word).ok()),
+    )[..]
+    {
         [red, green, blue, ..] => Some(Vec3::new(red, green, blue)),
         [grey, ..] => Some(Vec3::splat(grey)),
         [] => None,
@@ -73,7 +96,10 @@ fn map(mut words: &[&str]) -> Option<Map> {
     while let [option, _, rest @ ..] = words
         && option.starts_with('-')
     {
-        words = &rest[rest.iter().take_while(|word| word.parse::<f32>().is_ok()).count()..];
+        words = &rest[rest
+            .iter()
+            .take_while(|word| word.parse::<f32>().is_ok())
+            .count()..];
     }
     Map::named(&words.join(" "))
 }

@@ -11,7 +11,10 @@ const GROUP_NAME_BYTES: usize = 50;
 const TOON_NAME_BYTES: usize = 100;
 
 pub(super) fn decode(file: &[u8]) -> Result<Model> {
-    let mut reader = Reader { format: "PMD", rest: file };
+    let mut reader = Reader {
+        format: "PMD",
+        rest: file,
+    };
     if reader.take(3)? != b"Pmd" {
         return Err(reader.invalid("it does not start with `Pmd`"));
     }
@@ -37,22 +40,40 @@ pub(super) fn decode(file: &[u8]) -> Result<Model> {
     // The oldest files end before their toon maps.
     let toons = toons(reader, &model).ok();
     let with_toon = |(material, toon, count): (Material, u8, u32)| {
-        let own = toons.as_ref().and_then(|toons| toons.get(usize::from(toon))?.clone());
-        (Material { toon_map: own.or_else(|| mmd::stock_toon(toon)), ..material }, count)
+        let own = toons
+            .as_ref()
+            .and_then(|toons| toons.get(usize::from(toon))?.clone());
+        (
+            Material {
+                toon_map: own.or_else(|| mmd::stock_toon(toon)),
+                ..material
+            },
+            count,
+        )
     };
-    mmd::finish(reader, model, &blends, materials.into_iter().map(with_toon).collect())
+    mmd::finish(
+        reader,
+        model,
+        &blends,
+        materials.into_iter().map(with_toon).collect(),
+    )
 }
 
 fn name(reader: &mut Reader, bytes: usize) -> Result<String> {
-    let (text, _) = encoding_rs::SHIFT_JIS.decode_without_bom_handling(before_nul(reader.take(bytes)?));
+    let (text, _) =
+        encoding_rs::SHIFT_JIS.decode_without_bom_handling(before_nul(reader.take(bytes)?));
     // The field may end in the middle of a letter.
     Ok(text.trim_end_matches(char::REPLACEMENT_CHARACTER).into())
 }
 
 /// With the number of its toon map, and that of its indices.
 fn material(reader: &mut Reader) -> Result<(Material, u8, u32)> {
-    let (diffuse, power, specular, ambient) =
-        (reader.vec4()?, reader.float()?, reader.vec3()?, reader.vec3()?);
+    let (diffuse, power, specular, ambient) = (
+        reader.vec4()?,
+        reader.float()?,
+        reader.vec3()?,
+        reader.vec3()?,
+    );
     let [toon, edge] = reader.array()?;
     let count = reader.dword()?;
     // The format has no flags, so MikuMikuDance takes these from the opacity and the edge.
@@ -76,7 +97,10 @@ fn material(reader: &mut Reader) -> Result<(Material, u8, u32)> {
 fn bone(reader: &mut Reader) -> Result<Bone> {
     let name = name(reader, NAME_BYTES)?;
     let _parent_tail_kind_and_target = reader.take(7)?;
-    Ok(Bone { name, position: reader.vec3()? })
+    Ok(Bone {
+        name,
+        position: reader.vec3()?,
+    })
 }
 
 fn skip_ik_chain(reader: &mut Reader) -> Result<()> {
@@ -102,5 +126,7 @@ fn toons(mut reader: Reader, model: &Model) -> Result<Vec<Option<Map>>> {
         let names = 1 + model.bones.len() + model.morphs.len();
         reader.take(names * NAME_BYTES + COMMENT_BYTES + groups * GROUP_NAME_BYTES)?;
     }
-    reader.list(10_u32, |reader| Ok(Map::named(&name(reader, TOON_NAME_BYTES)?)))
+    reader.list(10_u32, |reader| {
+        Ok(Map::named(&name(reader, TOON_NAME_BYTES)?))
+    })
 }

@@ -19,13 +19,19 @@ struct Header {
 }
 
 pub(super) fn decode(file: &[u8]) -> Result<Model> {
-    let mut reader = Reader { format: "PMX", rest: file };
+    let mut reader = Reader {
+        format: "PMX",
+        rest: file,
+    };
     let [b'P', b'M', b'X', _, _, _, _, _, setting_count] = reader.array()? else {
         return Err(reader.invalid("it does not start with `PMX`"));
     };
-    let &[encoding @ 0..=1, uv_sets @ 0..=4, a, b, c, d, e, f, ..] = reader.take(setting_count.into())?
+    let &[encoding @ 0..=1, uv_sets @ 0..=4, a, b, c, d, e, f, ..] =
+        reader.take(setting_count.into())?
     else {
-        return Err(reader.invalid("its header has no known encoding, or more than 4 extra UV sets"));
+        return Err(
+            reader.invalid("its header has no known encoding, or more than 4 extra UV sets")
+        );
     };
     let sizes = [a, b, c, d, e, f].map(usize::from);
     if let Some(size) = sizes.iter().find(|size| !matches!(size, 1 | 2 | 4)) {
@@ -33,11 +39,21 @@ pub(super) fn decode(file: &[u8]) -> Result<Model> {
     }
     let [vertex, texture, material, bone, morph, body] = sizes;
     let encoding = if encoding == 0 { UTF_16LE } else { UTF_8 };
-    let header = Header { encoding, vertex, texture, material, bone, morph, body };
+    let header = Header {
+        encoding,
+        vertex,
+        texture,
+        material,
+        bone,
+        morph,
+        body,
+    };
     let _name_and_comment = (header.name(&mut reader)?, header.name(&mut reader)?);
 
     let mut model = Model::default();
-    model.extras.extend((1..=uv_sets).map(|set| (format!("TEXCOORD{set}"), Vec::new())));
+    model
+        .extras
+        .extend((1..=uv_sets).map(|set| (format!("TEXCOORD{set}"), Vec::new())));
     let blends = reader.counted_list(|reader| {
         model.vertices.push(mmd::vertex(reader)?);
         for values in model.extras.values_mut() {
@@ -57,7 +73,11 @@ pub(super) fn decode(file: &[u8]) -> Result<Model> {
 }
 
 fn unsigned(reader: &mut Reader, bytes: usize) -> Result<u32> {
-    Ok(reader.take(bytes)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)))
+    Ok(reader
+        .take(bytes)?
+        .iter()
+        .rev()
+        .fold(0, |bits, &byte| bits << 8 | u32::from(byte)))
 }
 
 /// An index of anything but a vertex is -1 for none.
@@ -67,7 +87,11 @@ fn optional(reader: &mut Reader, bytes: usize) -> Result<Option<u32>> {
 
 impl Header {
     fn text(&self, reader: &mut Reader) -> Result<String> {
-        Ok(self.encoding.decode_without_bom_handling(reader.counted(1)?).0.into())
+        Ok(self
+            .encoding
+            .decode_without_bom_handling(reader.counted(1)?)
+            .0
+            .into())
     }
 
     /// The Japanese name. An English one follows it.
@@ -81,15 +105,23 @@ impl Header {
         let kind = reader.byte()?;
         let mut bone = || optional(reader, self.bone);
         match kind {
-            0 => Ok(Blend { bones: [bone()?, None, None, None], weights: Vec4::X }),
+            0 => Ok(Blend {
+                bones: [bone()?, None, None, None],
+                weights: Vec4::X,
+            }),
             1 | 3 => {
                 let blend = Blend::of_two([bone()?, bone()?], reader.float()?);
                 // SDEF adds three points, which matter only in motion.
                 reader.take(if kind == 3 { 36 } else { 0 })?;
                 Ok(blend)
             }
-            2 | 4 => Ok(Blend { bones: [bone()?, bone()?, bone()?, bone()?], weights: reader.vec4()? }),
-            _ => Err(reader.invalid(format_args!("a vertex has weights of the unknown kind {kind}"))),
+            2 | 4 => Ok(Blend {
+                bones: [bone()?, bone()?, bone()?, bone()?],
+                weights: reader.vec4()?,
+            }),
+            _ => Err(reader.invalid(format_args!(
+                "a vertex has weights of the unknown kind {kind}"
+            ))),
         }
     }
 
@@ -99,12 +131,25 @@ impl Header {
             optional(reader, self.texture).map(|index| maps.get(index? as usize)?.clone())
         };
         let name = self.name(reader)?;
-        let (diffuse, specular, power, ambient) =
-            (reader.vec4()?, reader.vec3()?, reader.float()?, reader.vec3()?);
+        let (diffuse, specular, power, ambient) = (
+            reader.vec4()?,
+            reader.vec3()?,
+            reader.float()?,
+            reader.vec3()?,
+        );
         let flags = reader.byte()?;
-        let [two_sided, casts_ground_shadow, casts_shadow, receives_shadow, is_drawn] =
-            std::array::from_fn(|bit| flags >> bit & 1 != 0);
-        let edge = Edge { is_drawn, color: reader.vec4()?, size: reader.float()? };
+        let [
+            two_sided,
+            casts_ground_shadow,
+            casts_shadow,
+            receives_shadow,
+            is_drawn,
+        ] = std::array::from_fn(|bit| flags >> bit & 1 != 0);
+        let edge = Edge {
+            is_drawn,
+            color: reader.vec4()?,
+            size: reader.float()?,
+        };
         let (texture, sphere) = (map(reader)?, map(reader)?);
         let sphere_map = sphere.zip(match reader.byte()? {
             1 => Some(SphereMode::Multiply),
@@ -112,7 +157,11 @@ impl Header {
             3 => Some(SphereMode::SubTexture),
             _ => None,
         });
-        let toon_map = if reader.byte()? == 0 { map(reader)? } else { mmd::stock_toon(reader.byte()?) };
+        let toon_map = if reader.byte()? == 0 {
+            map(reader)?
+        } else {
+            mmd::stock_toon(reader.byte()?)
+        };
         let _note = reader.counted(1)?;
         let material = Material {
             name,
@@ -134,7 +183,10 @@ impl Header {
     }
 
     fn bone(&self, reader: &mut Reader) -> Result<Bone> {
-        let bone = Bone { name: self.name(reader)?, position: reader.vec3()? };
+        let bone = Bone {
+            name: self.name(reader)?,
+            position: reader.vec3()?,
+        };
         let _parent_and_layer = reader.take(self.bone + 4)?;
         let flags = reader.word()?;
         let field = |mask: u16, bytes| if flags & mask != 0 { bytes } else { 0 };

@@ -8,7 +8,12 @@ use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, WINDOWS_1252};
 /// Text whose file names no encoding. MikuMikuDance's is Shift-JIS, which Western text is seldom valid as.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let fits = |encoding: &&'static Encoding| !encoding.decode(bytes).2;
-    [UTF_8, SHIFT_JIS].into_iter().find(fits).unwrap_or(WINDOWS_1252).decode(bytes).0
+    [UTF_8, SHIFT_JIS]
+        .into_iter()
+        .find(fits)
+        .unwrap_or(WINDOWS_1252)
+        .decode(bytes)
+        .0
 }
 
 /// What lies after a name's end in its field is whatever the exporter had in memory.
@@ -24,7 +29,11 @@ pub(super) fn number<T: FromStr + From<f32>>(word: &str) -> Result<T, String> {
             let is_odd = ["1.#", "1.$", "nan("]
                 .iter()
                 .any(|start| word.trim_start_matches(['-', '+']).starts_with(start));
-            if is_odd { Ok(f32::NAN.into()) } else { word.parse() }
+            if is_odd {
+                Ok(f32::NAN.into())
+            } else {
+                word.parse()
+            }
         })
         .map_err(|_| format!("`{word:.40}` is not a number"))
 }

@@ -27,12 +27,17 @@ const MATERIAL: u16 = 0xAFFF;
 type Materials = HashMap<String, Arc<Material>>;
 
 pub(super) fn decode(file: &[u8]) -> Result<Model> {
-    let mut reader = Reader { format: "3DS", rest: file };
+    let mut reader = Reader {
+        format: "3DS",
+        rest: file,
+    };
     let (kind, _length) = (reader.word()?, reader.dword()?);
     if kind != MAIN {
         return Err(reader.invalid("it does not start with a main chunk"));
     }
-    let editor = Chunks::of(reader)?.find(EDITOR).ok_or_else(|| reader.invalid("it has no objects"))?;
+    let editor = Chunks::of(reader)?
+        .find(EDITOR)
+        .ok_or_else(|| reader.invalid("it has no objects"))?;
     let editor = Chunks::of(editor)?;
     let mut materials = Materials::new();
     for chunk in editor.all(MATERIAL) {
@@ -58,13 +63,22 @@ impl<'a> Chunks<'a> {
         let mut chunks = Vec::new();
         while reader.rest.len() >= HEADER_BYTES {
             let (kind, length) = (reader.word()?, reader.dword()? as usize);
-            chunks.push((kind, Reader { rest: reader.take(length.saturating_sub(HEADER_BYTES))?, ..reader }));
+            chunks.push((
+                kind,
+                Reader {
+                    rest: reader.take(length.saturating_sub(HEADER_BYTES))?,
+                    ..reader
+                },
+            ));
         }
         Ok(Self(chunks))
     }
 
     fn all(&self, kind: u16) -> impl Iterator<Item = Reader<'a>> {
-        self.0.iter().filter(move |&&(own, _)| own == kind).map(|&(_, chunk)| chunk)
+        self.0
+            .iter()
+            .filter(move |&&(own, _)| own == kind)
+            .map(|&(_, chunk)| chunk)
     }
 
     fn find(&self, kind: u16) -> Option<Reader<'a>> {
@@ -72,8 +86,14 @@ impl<'a> Chunks<'a> {
     }
 
     /// The entries of a chunk that starts with their number.
-    fn list<T>(&self, kind: u16, entry: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Result<Vec<T>> {
-        let Some(mut chunk) = self.find(kind) else { return Ok(Vec::new()) };
+    fn list<T>(
+        &self,
+        kind: u16,
+        entry: impl FnMut(&mut Reader<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let Some(mut chunk) = self.find(kind) else {
+            return Ok(Vec::new());
+        };
         let count = chunk.word()?;
         chunk.list(count, entry)
     }
@@ -87,9 +107,15 @@ fn name(reader: &mut Reader) -> Result<String> {
 
 fn mesh(chunks: &Chunks, materials: &Materials) -> Result<Model> {
     let mut mesh = Model::default();
-    let Some(mut chunk) = chunks.find(FACES) else { return Ok(mesh) };
+    let Some(mut chunk) = chunks.find(FACES) else {
+        return Ok(mesh);
+    };
     mesh.vertices = chunks.list(POSITIONS, |chunk| chunk.vec3().map(Vertex::at))?;
-    for (vertex, uv) in mesh.vertices.iter_mut().zip(chunks.list(COORDINATES, Reader::vec2)?) {
+    for (vertex, uv) in mesh
+        .vertices
+        .iter_mut()
+        .zip(chunks.list(COORDINATES, Reader::vec2)?)
+    {
         vertex.uv = Vec2::new(uv.x, 1.0 - uv.y);
     }
     let count = chunk.word()?;
@@ -97,23 +123,41 @@ fn mesh(chunks: &Chunks, materials: &Materials) -> Result<Model> {
         let (corners, _flags) = ([chunk.word()?, chunk.word()?, chunk.word()?], chunk.word()?);
         Ok(corners.map(u32::from))
     })?;
-    check_indices(chunk.format, faces.as_flattened(), "vertex", mesh.vertices.len())?;
+    check_indices(
+        chunk.format,
+        faces.as_flattened(),
+        "vertex",
+        mesh.vertices.len(),
+    )?;
 
     let details = Chunks::of(chunk)?;
     if let Some(mut chunk) = details.find(SMOOTHING_GROUPS) {
-        mesh.vertices = smooth(&mesh.vertices, &mut faces, &chunk.list(count, Reader::dword)?);
+        mesh.vertices = smooth(
+            &mesh.vertices,
+            &mut faces,
+            &chunk.list(count, Reader::dword)?,
+        );
     }
     let (mut used, mut places) = (Vec::new(), vec![None; faces.len()]);
     for mut chunk in details.all(FACES_OF_MATERIAL) {
         let (name, count) = (name(&mut chunk)?, chunk.word()?);
         let members = chunk.list(count, |chunk| chunk.word().map(u32::from))?;
         check_indices(chunk.format, &members, "face", faces.len())?;
-        members.into_iter().for_each(|face| places[face as usize] = Some(used.len()));
+        members
+            .into_iter()
+            .for_each(|face| places[face as usize] = Some(used.len()));
         used.push(materials.get(&name).cloned().unwrap_or_default());
     }
     let plain = used.len();
     used.extend(places.contains(&None).then(Arc::default));
-    mesh.set_triangles(places.into_iter().map(|place| place.unwrap_or(plain)).zip(faces).collect(), used);
+    mesh.set_triangles(
+        places
+            .into_iter()
+            .map(|place| place.unwrap_or(plain))
+            .zip(faces)
+            .collect(),
+        used,
+    );
     Ok(mesh)
 }
 
@@ -125,7 +169,9 @@ fn smooth(vertices: &[Vertex], faces: &mut [[u32; 3]], groups: &[u32]) -> Vec<Ve
     let meetings = |index: u32, groups: u32| {
         // Adding 0 makes -0 the same place.
         let place = (position(index) + 0.0).to_array().map(f32::to_bits);
-        (0..u32::BITS).filter(move |bit| groups >> bit & 1 != 0).map(move |bit| (place, bit))
+        (0..u32::BITS)
+            .filter(move |bit| groups >> bit & 1 != 0)
+            .map(move |bit| (place, bit))
     };
     let mut sums = HashMap::<_, Vec3>::new();
     for (&face, &groups) in faces.iter().zip(groups) {
@@ -137,12 +183,19 @@ fn smooth(vertices: &[Vertex], faces: &mut [[u32; 3]], groups: &[u32]) -> Vec<Ve
     for (face, &groups) in faces.iter_mut().zip(groups) {
         let flat = normal(*face).normalize_or_zero();
         for index in face {
-            let normal =
-                meetings(*index, groups).map(|meeting| sums[&meeting]).sum::<Vec3>().normalize_or(flat);
-            *index = *known.entry((*index, normal.to_array().map(f32::to_bits))).or_insert_with(|| {
-                smoothed.push(Vertex { normal, ..vertices[*index as usize] });
-                smoothed.len() as u32 - 1
-            });
+            let normal = meetings(*index, groups)
+                .map(|meeting| sums[&meeting])
+                .sum::<Vec3>()
+                .normalize_or(flat);
+            *index = *known
+                .entry((*index, normal.to_array().map(f32::to_bits)))
+                .or_insert_with(|| {
+                    smoothed.push(Vertex {
+                        normal,
+                        ..vertices[*index as usize]
+                    });
+                    smoothed.len() as u32 - 1
+                });
         }
     }
     smoothed
@@ -185,13 +238,15 @@ fn amount(mut chunk: Reader) -> Result<Vec3> {
         0x11 | 0x12 => Ok(Vec3::from(chunk.array()?.map(f32::from)) / 255.0),
         0x30 => Ok(Vec3::splat(f32::from(chunk.word()?) / 100.0)),
         0x31 => Ok(Vec3::splat(chunk.float()? / 100.0)),
-        _ => {
-            Err(chunk.invalid(format_args!("a material has chunk {kind:#06X} for a colour or a percentage")))
-        }
+        _ => Err(chunk.invalid(format_args!(
+            "a material has chunk {kind:#06X} for a colour or a percentage"
+        ))),
     }
 }
 
 fn map(chunk: Reader) -> Result<Option<Map>> {
     const FILE_NAME: u16 = 0xA300;
-    Chunks::of(chunk)?.find(FILE_NAME).map_or(Ok(None), |mut chunk| Ok(Map::named(&name(&mut chunk)?)))
+    Chunks::of(chunk)?
+        .find(FILE_NAME)
+        .map_or(Ok(None), |mut chunk| Ok(Map::named(&name(&mut chunk)?)))
 }

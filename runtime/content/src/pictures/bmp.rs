@@ -29,24 +29,41 @@ pub(super) fn is_dib(file: &[u8]) -> bool {
 pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let file = Cursor::new(reader.rest);
     let offset = little_endian(&reader.take(FILE_HEADER_BYTES)?[10..]) as usize;
-    let offset = offset.checked_sub(FILE_HEADER_BYTES).filter(|&offset| offset > 0);
+    let offset = offset
+        .checked_sub(FILE_HEADER_BYTES)
+        .filter(|&offset| offset > 0);
     without_palette(reader, offset)?.map_or_else(|| decode_with(reader, BmpDecoder::new(file)), Ok)
 }
 
 pub(super) fn decode_dib(reader: Reader) -> Result<Picture> {
-    let with_palette = || decode_with(reader, BmpDecoder::new_without_file_header(Cursor::new(reader.rest)));
+    let with_palette = || {
+        decode_with(
+            reader,
+            BmpDecoder::new_without_file_header(Cursor::new(reader.rest)),
+        )
+    };
     without_palette(reader, None)?.map_or_else(with_palette, Ok)
 }
 
 /// Gives nothing for a file of indices. The rows start at `offset`, or else after the headers and colours.
 fn without_palette(mut reader: Reader, offset: Option<usize>) -> Result<Option<Picture>> {
     let start = reader;
-    let field =
-        |at: usize, bytes: usize| start.clone().take(at + bytes).map(|head| little_endian(&head[at..]));
+    let field = |at: usize, bytes: usize| {
+        start
+            .clone()
+            .take(at + bytes)
+            .map(|head| little_endian(&head[at..]))
+    };
     let header_bytes = field(0, 4)? as usize;
     let (width, height, bits, compression, colors) = match header_bytes {
         CORE_HEADER_BYTES => (field(4, 2)?, field(6, 2)? as i32, field(10, 2)?, BI_RGB, 0),
-        _ => (field(4, 4)?, field(8, 4)? as i32, field(14, 2)?, field(16, 4)?, field(32, 4)?),
+        _ => (
+            field(4, 4)?,
+            field(8, 4)? as i32,
+            field(14, 2)?,
+            field(16, 4)?,
+            field(32, 4)?,
+        ),
     };
     let mask = |index: usize| field(INFO_HEADER_BYTES + 4 * index, 4);
     let (mut masks, masks_end) = match (bits, compression) {
@@ -55,11 +72,19 @@ fn without_palette(mut reader: Reader, offset: Option<usize>) -> Result<Option<P
         (24, BI_RGB) => ([0xFF_0000, 0xFF00, 0xFF, 0], 0),
         (32, BI_RGB) => ([0xFF_0000, 0xFF00, 0xFF, 0xFF00_0000], 0),
         (16 | 32, BI_BITFIELDS) if header_bytes < 56 => ([mask(0)?, mask(1)?, mask(2)?, 0], 52),
-        (16 | 32, BI_BITFIELDS | BI_ALPHABITFIELDS) => ([mask(0)?, mask(1)?, mask(2)?, mask(3)?], 56),
-        _ => return Err(reader.unsupported(format_args!("with {bits} bits and compression {compression}"))),
+        (16 | 32, BI_BITFIELDS | BI_ALPHABITFIELDS) => {
+            ([mask(0)?, mask(1)?, mask(2)?, mask(3)?], 56)
+        }
+        _ => {
+            return Err(reader.unsupported(format_args!(
+                "with {bits} bits and compression {compression}"
+            )));
+        }
     };
     let size @ [_, rows, _] = flat_size(width, height.unsigned_abs())?;
-    let headers_end = header_bytes.max(masks_end).saturating_add((colors as usize).saturating_mul(4));
+    let headers_end = header_bytes
+        .max(masks_end)
+        .saturating_add((colors as usize).saturating_mul(4));
     reader.take(offset.unwrap_or(headers_end))?;
 
     let texel_bytes = bits as usize / 8;

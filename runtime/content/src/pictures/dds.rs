@@ -13,8 +13,8 @@ use super::packed::Field::{Signed, Unsigned, Zero};
 use super::packed::Fields;
 use crate::picture::texel_count;
 use crate::{
-    Blocks, Encoding, Error, Picture, Precision, Result, TextureKind, checked_size, full_level_count,
-    level_size,
+    Blocks, Encoding, Error, Picture, Precision, Result, TextureKind, checked_size,
+    full_level_count, level_size,
 };
 
 /// The masks of the first three channels of a 10:10:10:2 format, from the low bits up.
@@ -48,13 +48,20 @@ pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let header = RawHeader::read(&mut reader.rest).map_err(|_| reader.ends_early())?;
     let (kind, pixels) = (kind(&header)?, &header.pixel_format);
     let format = if let Some(modern) = &header.dx10 {
-        modern.dxgi_format.try_into().map_err(|number| format!("DXGI {number}")).and_then(dxgi_format)
+        modern
+            .dxgi_format
+            .try_into()
+            .map_err(|number| format!("DXGI {number}"))
+            .and_then(dxgi_format)
     } else if pixels.flags.contains(Flags::FOURCC) {
         named_format(pixels)
     } else if !matches!(pixels.rgb_bit_count, 8 | 16 | 24 | 32) {
         Err(format!("with {} bits a texel", pixels.rgb_bit_count))
     } else if pixels.flags.contains(Flags::PAL8) {
-        Ok(Format::Palette(pixels.rgb_bit_count as usize / 8, reader.take(256 * 4)?))
+        Ok(Format::Palette(
+            pixels.rgb_bit_count as usize / 8,
+            reader.take(256 * 4)?,
+        ))
     } else {
         masked_format(pixels)
     };
@@ -66,7 +73,12 @@ pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
         Ok(format.convert(reader.take(format.level_bytes(size))?, size[0] as usize))
     };
     let faces = (0..kind.faces()).map(|_| (0..levels).map(&mut level).collect::<Result<_>>());
-    Ok(Picture::new(kind, size, format.encoding(), faces.collect::<Result<_>>()?))
+    Ok(Picture::new(
+        kind,
+        size,
+        format.encoding(),
+        faces.collect::<Result<_>>()?,
+    ))
 }
 
 fn kind(header: &RawHeader) -> Result<TextureKind> {
@@ -75,9 +87,16 @@ fn kind(header: &RawHeader) -> Result<TextureKind> {
             TextureKind::Volume
         }
         Some(modern) if modern.misc_flag.contains(MiscFlags::TEXTURE_CUBE) => TextureKind::Cube,
-        _ if header.caps2.contains(Caps2::CUBE_MAP | Caps2::CUBE_MAP_ALL_FACES) => TextureKind::Cube,
+        _ if header
+            .caps2
+            .contains(Caps2::CUBE_MAP | Caps2::CUBE_MAP_ALL_FACES) =>
+        {
+            TextureKind::Cube
+        }
         _ if header.caps2.contains(Caps2::CUBE_MAP) => {
-            return Err(Error::Invalid("the DDS cube map lacks some of its faces".into()));
+            return Err(Error::Invalid(
+                "the DDS cube map lacks some of its faces".into(),
+            ));
         }
         _ if header.caps2.contains(Caps2::VOLUME) => TextureKind::Volume,
         _ => TextureKind::Flat,
@@ -86,7 +105,10 @@ fn kind(header: &RawHeader) -> Result<TextureKind> {
 
 /// This and the next two fail with the name of a format that is not supported.
 fn masked_format(pixels: &RawPixelFormat) -> Result<Format<'static>, String> {
-    let (flags, mut colors) = (pixels.flags, [pixels.r_bit_mask, pixels.g_bit_mask, pixels.b_bit_mask]);
+    let (flags, mut colors) = (
+        pixels.flags,
+        [pixels.r_bit_mask, pixels.g_bit_mask, pixels.b_bit_mask],
+    );
     let is_bump = flags.contains(Flags::BUMP_DUDV);
     let has_alpha = is_bump || flags.intersects(Flags::ALPHAPIXELS | Flags::ALPHA);
     let alpha = if has_alpha { pixels.a_bit_mask } else { 0 };
@@ -109,12 +131,17 @@ fn masked_format(pixels: &RawPixelFormat) -> Result<Format<'static>, String> {
         }
         _ if is_bump => [red, green, blue, alpha].map(Signed),
         // Some tools flag luminance as RGB.
-        _ if flags.contains(Flags::LUMINANCE) || green | blue == 0 => [red, red, red, alpha].map(Unsigned),
+        _ if flags.contains(Flags::LUMINANCE) || green | blue == 0 => {
+            [red, red, red, alpha].map(Unsigned)
+        }
         _ => [red, green, blue, alpha].map(Unsigned),
     };
     // Some tools count only the luminance bits of `A8L8`.
-    let bits =
-        if (pixels.rgb_bit_count, red, alpha) == (8, 0xFF, 0xFF00) { 16 } else { pixels.rgb_bit_count };
+    let bits = if (pixels.rgb_bit_count, red, alpha) == (8, 0xFF, 0xFF00) {
+        16
+    } else {
+        pixels.rgb_bit_count
+    };
     Ok(Format::Packed(bits as usize / 8, Fields(fields)))
 }
 
@@ -228,34 +255,55 @@ impl Format<'_> {
     pub fn convert(self, bytes: &[u8], width: usize) -> Vec<u8> {
         let units = bytes.chunks_exact(self.unit_bytes());
         match (self, self.encoding()) {
-            (Self::Ati2, _) => {
-                units.flat_map(|block| block[8..].iter().chain(&block[..8])).copied().collect()
-            }
+            (Self::Ati2, _) => units
+                .flat_map(|block| block[8..].iter().chain(&block[..8]))
+                .copied()
+                .collect(),
             (Self::Channels(_, 4), _) | (_, Encoding::Blocks(_)) => bytes.to_vec(),
             (Self::Pairs { places, is_yuv }, _) => {
                 let texel = |row: &[u8], x: usize| {
-                    let [first, second, u, v] = places.map(|place| f32::from(row[x / 2 * 4 + place]));
+                    let [first, second, u, v] =
+                        places.map(|place| f32::from(row[x / 2 * 4 + place]));
                     let own = [first, second][x % 2];
-                    if is_yuv { from_yuv(own, u, v) } else { [u, own, v, 255.0] }.map(|value| value / 255.0)
+                    if is_yuv {
+                        from_yuv(own, u, v)
+                    } else {
+                        [u, own, v, 255.0]
+                    }
+                    .map(|value| value / 255.0)
                 };
                 let rows = bytes.chunks_exact(width.div_ceil(2) * 4);
-                Precision::Unorm8.encode(rows.flat_map(|row| (0..width).map(move |x| texel(row, x))))
+                Precision::Unorm8
+                    .encode(rows.flat_map(|row| (0..width).map(move |x| texel(row, x))))
             }
-            (_, Encoding::Plain(precision)) => precision.encode(units.map(|texel| self.texel(texel))),
+            (_, Encoding::Plain(precision)) => {
+                precision.encode(units.map(|texel| self.texel(texel)))
+            }
         }
     }
 
     fn texel(self, bytes: &[u8]) -> [f32; 4] {
         match self {
-            Self::Blocks(_) | Self::Ati2 | Self::Pairs { .. } => unreachable!("their units are not texels"),
+            Self::Blocks(_) | Self::Ati2 | Self::Pairs { .. } => {
+                unreachable!("their units are not texels")
+            }
             Self::Channels(precision, count) => std::array::from_fn(|channel| {
-                if channel < count { precision.decode_channel(bytes, channel) } else { 1.0 }
+                if channel < count {
+                    precision.decode_channel(bytes, channel)
+                } else {
+                    1.0
+                }
             }),
             Self::Packed(_, fields) => fields.read(bytes),
             Self::Palette(_, colors) => {
                 let [red, green, blue, alpha] =
                     Precision::Unorm8.decode(&colors[usize::from(bytes[0]) * 4..]);
-                [red, green, blue, bytes.get(1).map_or(alpha, |&own| f32::from(own) / 255.0)]
+                [
+                    red,
+                    green,
+                    blue,
+                    bytes.get(1).map_or(alpha, |&own| f32::from(own) / 255.0),
+                ]
             }
             Self::Normal => {
                 let [x, y] = [0, 1].map(|channel| Precision::Snorm8.decode_channel(bytes, channel));
@@ -268,5 +316,10 @@ impl Format<'_> {
 /// By BT.601, with every value on a scale of 255.
 fn from_yuv(y: f32, u: f32, v: f32) -> [f32; 4] {
     let (y, u, v) = (1.164 * (y - 16.0), u - 128.0, v - 128.0);
-    [y + 1.596 * v, y - 0.392 * u - 0.813 * v, y + 2.017 * u, 255.0]
+    [
+        y + 1.596 * v,
+        y - 0.392 * u - 0.813 * v,
+        y + 2.017 * u,
+        255.0,
+    ]
 }

@@ -27,12 +27,20 @@ pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let lines = lines.collect::<Result<Vec<_>>>()?;
     let picture = Picture::from_fn(TextureKind::Flat, size, Precision::Float32, |position| {
         let [red, green, blue, exponent] = lines[outer.place(position)][inner.place(position)];
-        let scale = if exponent == 0 { 0.0 } else { (f32::from(exponent) - 136.0).exp2() / exposure };
+        let scale = if exponent == 0 {
+            0.0
+        } else {
+            (f32::from(exponent) - 136.0).exp2() / exposure
+        };
         // A mantissa was rounded down, so it stands for the middle of its step.
-        let [red, green, blue] = [red, green, blue].map(|mantissa| (f32::from(mantissa) + 0.5) * scale);
+        let [red, green, blue] =
+            [red, green, blue].map(|mantissa| (f32::from(mantissa) + 0.5) * scale);
         [red, green, blue, 1.0]
     })?;
-    Ok(Picture { may_narrow: true, ..picture })
+    Ok(Picture {
+        may_narrow: true,
+        ..picture
+    })
 }
 
 /// Reads the header, and gives what the texels have been multiplied by.
@@ -56,13 +64,21 @@ fn read_axis(reader: &mut Reader) -> Result<Axis> {
         b"+Y" => (1, true),
         _ => return Err(reader.invalid("no size such as `-Y 256 +X 512` follows its header")),
     };
-    Ok(Axis { index, length: reader.number()?, is_reversed })
+    Ok(Axis {
+        index,
+        length: reader.number()?,
+        is_reversed,
+    })
 }
 
 impl Axis {
     fn place(&self, position: [u32; 3]) -> usize {
         let along = position[self.index];
-        (if self.is_reversed { self.length - 1 - along } else { along }) as usize
+        (if self.is_reversed {
+            self.length - 1 - along
+        } else {
+            along
+        }) as usize
     }
 }
 
@@ -79,7 +95,9 @@ fn read_line(reader: &mut Reader, length: usize) -> Result<Vec<[u8; 4]>> {
             [run] => channels.extend(repeat_n(reader.take(1)?[0], usize::from(run - 128))),
         }
     }
-    Ok((0..length).map(|place| [0, 1, 2, 3].map(|channel| channels[channel * length + place])).collect())
+    Ok((0..length)
+        .map(|place| [0, 1, 2, 3].map(|channel| channels[channel * length + place]))
+        .collect())
 }
 
 /// A texel of three ones repeats the one before. Each in a row gives a higher byte of the count.
@@ -88,7 +106,10 @@ fn read_whole_texels(reader: &mut Reader, length: usize) -> Result<Vec<[u8; 4]>>
     while line.len() < length {
         match (reader.array()?, line.last()) {
             ([1, 1, 1, count], Some(&last)) => {
-                line.extend(repeat_n(last, (usize::from(count) * unit).min(length - line.len())));
+                line.extend(repeat_n(
+                    last,
+                    (usize::from(count) * unit).min(length - line.len()),
+                ));
                 unit = (unit << 8).min(length);
             }
             (texel, _) => {

@@ -18,16 +18,32 @@ use self::reader::Reader;
 use crate::{Error, Picture, Precision, Result, TextureKind, checked_size};
 
 /// A name, the test of whether a file is of that format, and its decoder.
-type Format = (&'static str, fn(&[u8]) -> bool, fn(Reader) -> Result<Picture>);
+type Format = (
+    &'static str,
+    fn(&[u8]) -> bool,
+    fn(Reader) -> Result<Picture>,
+);
 
 const FORMATS: &[Format] = &[
     ("DDS", |file| file.starts_with(b"DDS "), dds::decode),
     ("PNG", |file| file.starts_with(b"\x89PNG"), png::decode),
-    ("JPEG", |file| file.starts_with(b"\xFF\xD8\xFF"), jpeg::decode),
+    (
+        "JPEG",
+        |file| file.starts_with(b"\xFF\xD8\xFF"),
+        jpeg::decode,
+    ),
     ("BMP", |file| file.starts_with(b"BM"), bmp::decode),
     ("HDR", |file| file.starts_with(b"#?"), hdr::decode),
-    ("PFM", |file| matches!(file, [b'P', b'F' | b'f', ..]), pfm::decode),
-    ("PPM", |file| matches!(file, [b'P', b'2' | b'3' | b'5' | b'6', ..]), ppm::decode),
+    (
+        "PFM",
+        |file| matches!(file, [b'P', b'F' | b'f', ..]),
+        pfm::decode,
+    ),
+    (
+        "PPM",
+        |file| matches!(file, [b'P', b'2' | b'3' | b'5' | b'6', ..]),
+        ppm::decode,
+    ),
     ("XNB", |file| file.starts_with(b"XNB"), xnb::decode),
     // These have no signature.
     ("DIB", bmp::is_dib, bmp::decode_dib),
@@ -39,7 +55,9 @@ impl Picture {
     pub fn decode(file: &[u8]) -> Result<Self> {
         let Some(&(format, _, decode)) = FORMATS.iter().find(|(_, fits, _)| fits(file)) else {
             let names = Vec::from_iter(FORMATS.iter().map(|&(name, ..)| name)).join(", ");
-            return Err(Error::Invalid(format!("it is not an image in one of these formats: {names}")));
+            return Err(Error::Invalid(format!(
+                "it is not an image in one of these formats: {names}"
+            )));
         };
         decode(Reader { format, rest: file })
     }

@@ -23,13 +23,18 @@ pub(super) fn decode(reader: Reader) -> Result<Picture> {
     };
     let (curve, channels) = (gamma_curve(png.info(), largest), color.samples());
     let mut samples = vec![0; texel_count(size) * channels * width];
-    png.next_frame(&mut samples).map_err(|error| reader.invalid(error))?;
+    png.next_frame(&mut samples)
+        .map_err(|error| reader.invalid(error))?;
 
     let mut texels = Vec::with_capacity(texel_count(size) * precision.texel_bytes());
     for texel in samples.chunks_exact(channels * width) {
         let sample = |channel: usize| big_endian(&texel[channel * width..][..width]) as u16;
         let color = |channel| curve[usize::from(sample(if channels < 3 { 0 } else { channel }))];
-        let alpha = if channels % 2 == 0 { sample(channels - 1) } else { largest };
+        let alpha = if channels % 2 == 0 {
+            sample(channels - 1)
+        } else {
+            largest
+        };
         for value in [color(0), color(1), color(2), alpha] {
             texels.extend_from_slice(&value.to_le_bytes()[..width]);
         }
@@ -39,10 +44,15 @@ pub(super) fn decode(reader: Reader) -> Result<Picture> {
 
 /// What each value of a colour channel becomes.
 fn gamma_curve(info: &Info, largest: u16) -> Vec<u16> {
-    let exponent = info.gamma().map_or(1.0, |gamma| (gamma.into_value() * DISPLAY_GAMMA).recip());
+    let exponent = info
+        .gamma()
+        .map_or(1.0, |gamma| (gamma.into_value() * DISPLAY_GAMMA).recip());
     let scale = f32::from(largest);
     let convert = |value: u16| ((f32::from(value) / scale).powf(exponent) * scale).round() as u16;
     // D3DX converts a palette's colours twice.
     let has_palette = info.color_type == ColorType::Indexed;
-    (0..=largest).map(convert).map(|once| if has_palette { convert(once) } else { once }).collect()
+    (0..=largest)
+        .map(convert)
+        .map(|once| if has_palette { convert(once) } else { once })
+        .collect()
 }

@@ -21,7 +21,8 @@ pub(super) fn is_tga(file: &[u8]) -> bool {
 }
 
 pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
-    let header @ [name_bytes, _, kind, _, _, _, _, map_bits, .., bits, flags] = reader.array::<18>()?;
+    let header @ [name_bytes, _, kind, _, _, _, _, map_bits, .., bits, flags] =
+        reader.array::<18>()?;
     let [first_index, map_length, width, height] =
         [3, 5, 12, 14].map(|at| little_endian(&header[at..at + 2]));
     let size = flat_size(width, height)?;
@@ -37,13 +38,19 @@ pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
     let mut texels = match (kind & !RUN_LENGTH, bits) {
         (MAPPED, 8 | 16) => {
             let palette = colors(reader, map, map_bits, true)?;
-            let entry = |index| palette.get(little_endian(index).checked_sub(first_index)? as usize).copied();
+            let entry = |index| {
+                palette
+                    .get(little_endian(index).checked_sub(first_index)? as usize)
+                    .copied()
+            };
             // D3DX makes an index outside the map white.
-            stored.map(|index| entry(index).unwrap_or([u8::MAX; 4])).collect()
+            stored
+                .map(|index| entry(index).unwrap_or([u8::MAX; 4]))
+                .collect()
         }
-        (GREY, 8 | 16) => {
-            stored.map(|grey| [grey[0], grey[0], grey[0], *grey.get(1).unwrap_or(&255)]).collect()
-        }
+        (GREY, 8 | 16) => stored
+            .map(|grey| [grey[0], grey[0], grey[0], *grey.get(1).unwrap_or(&255)])
+            .collect(),
         (MAPPED | GREY, _) => return Err(unsupported(reader, bits)),
         _ => colors(reader, &data, bits, bits == 16)?,
     };
@@ -53,7 +60,9 @@ pub(super) fn decode(mut reader: Reader) -> Result<Picture> {
         texels.reverse();
     }
     if is_upside_down != (flags & RIGHT_TO_LEFT != 0) {
-        texels.chunks_exact_mut(width as usize).for_each(<[_]>::reverse);
+        texels
+            .chunks_exact_mut(width as usize)
+            .for_each(<[_]>::reverse);
     }
     Picture::flat(size, Precision::Unorm8, texels.into_flattened())
 }
@@ -68,8 +77,18 @@ fn colors(reader: Reader, data: &[u8], bits: u8, may_be_unused: bool) -> Result<
         [blue, green, red] => [red, green, blue, u8::MAX],
         _ => {
             let packed = little_endian(color);
-            let [red, green, blue] = [10, 5, 0].map(|shift| (((packed >> shift & 31) * 255 + 15) / 31) as u8);
-            [red, green, blue, if bits == 15 || packed >> 15 == 1 { u8::MAX } else { 0 }]
+            let [red, green, blue] =
+                [10, 5, 0].map(|shift| (((packed >> shift & 31) * 255 + 15) / 31) as u8);
+            [
+                red,
+                green,
+                blue,
+                if bits == 15 || packed >> 15 == 1 {
+                    u8::MAX
+                } else {
+                    0
+                },
+            ]
         }
     }));
     if may_be_unused && colors.iter().all(|color| color[3] == 0) {
@@ -84,7 +103,11 @@ fn unpack_runs(reader: &mut Reader, length: usize, texel_bytes: usize) -> Result
     while data.len() < length {
         let [packet] = reader.array()?;
         let bytes = ((usize::from(packet & 0x7F) + 1) * texel_bytes).min(length - data.len());
-        let stored = reader.take(if packet & 0x80 == 0 { bytes } else { texel_bytes })?;
+        let stored = reader.take(if packet & 0x80 == 0 {
+            bytes
+        } else {
+            texel_bytes
+        })?;
         data.extend(stored.iter().cycle().take(bytes));
     }
     Ok(data)

@@ -39,23 +39,37 @@ pub(super) fn decode(file: Reader) -> Result<Picture> {
     if fxport_xnb::is_for_xbox(file.rest) {
         return Err(file.unsupported("of the Xbox 360"));
     }
-    let asset = fxport_xnb::open(file.rest, MAX_DECOMPRESSED_BYTES).map_err(|it| file.invalid(it.message))?;
-    let reader = &mut Reader { rest: &asset.content[asset.start..], ..file };
+    let asset = fxport_xnb::open(file.rest, MAX_DECOMPRESSED_BYTES)
+        .map_err(|it| file.invalid(it.message))?;
+    let reader = &mut Reader {
+        rest: &asset.content[asset.start..],
+        ..file
+    };
     let kind = match &*asset.kind {
         "Texture2D" => TextureKind::Flat,
         "TextureCube" => TextureKind::Cube,
         "Texture3D" => TextureKind::Volume,
         other => {
             let other = other.escape_debug();
-            return Err(Error::Invalid(format!("this XNA content is a `{other}`, not a texture")));
+            return Err(Error::Invalid(format!(
+                "this XNA content is a `{other}`, not a texture"
+            )));
         }
     };
     let number = word(reader)?;
     let format = surface_format(asset.version, number).and_then(|format| dxgi_format(format).ok());
     let format = format.ok_or_else(|| reader.unsupported(number))?;
     let width = word(reader)?;
-    let height = if kind == TextureKind::Cube { width } else { word(reader)? };
-    let depth = if kind == TextureKind::Volume { word(reader)? } else { 1 };
+    let height = if kind == TextureKind::Cube {
+        width
+    } else {
+        word(reader)?
+    };
+    let depth = if kind == TextureKind::Volume {
+        word(reader)?
+    } else {
+        1
+    };
     let (size, levels) = (checked_size(kind, [width, height, depth])?, word(reader)?);
     if !(1..=full_level_count(size)).contains(&levels) {
         return Err(reader.invalid(format_args!("it cannot have {levels} mip levels")));
@@ -63,12 +77,16 @@ pub(super) fn decode(file: Reader) -> Result<Picture> {
     let mut level = |level| {
         let (size, stated) = (level_size(size, level), word(reader)? as usize);
         let texels = reader.take(stated)?.get(..format.level_bytes(size));
-        let texels = texels.ok_or_else(|| reader.invalid(format_args!("mip level {level} is too short")))?;
+        let texels =
+            texels.ok_or_else(|| reader.invalid(format_args!("mip level {level} is too short")))?;
         Ok(format.convert(texels, size[0] as usize))
     };
     let faces = (0..kind.faces()).map(|_| (0..levels).map(&mut level).collect::<Result<_>>());
     let picture = Picture::new(kind, size, format.encoding(), faces.collect::<Result<_>>()?);
-    Ok(Picture { is_built: true, ..picture })
+    Ok(Picture {
+        is_built: true,
+        ..picture
+    })
 }
 
 /// Before XNA 4, formats had other numbers, and a `Color` had blue first.

@@ -17,7 +17,9 @@ use glam::Vec3;
 fn decode_with(name: &str, file: impl AsRef<[u8]>, neighbours: &[(&str, &[u8])]) -> Result<Model> {
     Model::decoder(name.as_ref()).expect("the name is a model's")(file.as_ref(), &mut |name| {
         let found = neighbours.iter().find(|(own, _)| *own == name);
-        found.map(|(_, content)| content.to_vec()).ok_or(ErrorKind::NotFound.into())
+        found
+            .map(|(_, content)| content.to_vec())
+            .ok_or(ErrorKind::NotFound.into())
     })
 }
 
@@ -33,12 +35,19 @@ fn assert_fault(result: Result<Model>, expected: &str) {
 
 #[track_caller]
 fn assert_near(found: Vec3, expected: [f32; 3]) {
-    assert!(found.abs_diff_eq(expected.into(), 1e-5), "{found} is not {expected:?}");
+    assert!(
+        found.abs_diff_eq(expected.into(), 1e-5),
+        "{found} is not {expected:?}"
+    );
 }
 
 /// The position of each corner of each triangle.
 fn corners(model: &Model) -> Vec<[f32; 3]> {
-    model.indices.iter().map(|&index| model.vertices[index as usize].position.to_array()).collect()
+    model
+        .indices
+        .iter()
+        .map(|&index| model.vertices[index as usize].position.to_array())
+        .collect()
 }
 
 fn named(name: &str) -> Option<Map> {
@@ -46,15 +55,24 @@ fn named(name: &str) -> Option<Map> {
 }
 
 fn floats(numbers: &[f32]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+    numbers
+        .iter()
+        .flat_map(|number| number.to_le_bytes())
+        .collect()
 }
 
 fn words(numbers: &[u16]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+    numbers
+        .iter()
+        .flat_map(|number| number.to_le_bytes())
+        .collect()
 }
 
 fn dwords(numbers: &[u32]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+    numbers
+        .iter()
+        .flat_map(|number| number.to_le_bytes())
+        .collect()
 }
 
 /// Joins any pieces that are bytes.

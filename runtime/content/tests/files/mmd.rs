@@ -22,38 +22,107 @@ fn pmd_until_toons(indices: u32) -> Vec<u8> {
     let vertex = |corner| bytes![vertex(corner), words(&[0, 0]), [75, corner as u8]];
     let colors = floats(&[1., 0., 0., 0.98, 5., 0., 1., 0., 0., 0., 1.]);
     bytes![
-        bytes!["Pmd", floats(&[1.0]), [0; 276], dwords(&[3]), vertex(0), vertex(1), vertex(2)],
+        bytes![
+            "Pmd",
+            floats(&[1.0]),
+            [0; 276],
+            dwords(&[3]),
+            vertex(0),
+            vertex(1),
+            vertex(2)
+        ],
         bytes![dwords(&[3]), words(&[0, 1, 2])],
-        bytes![dwords(&[1]), colors, [1, 1], dwords(&[indices]), field("肌.bmp*a.sph", 20)],
-        bytes![words(&[1]), field("センター", 20), [0; 7], floats(&[0., 8., 1.])],
+        bytes![
+            dwords(&[1]),
+            colors,
+            [1, 1],
+            dwords(&[indices]),
+            field("肌.bmp*a.sph", 20)
+        ],
+        bytes![
+            words(&[1]),
+            field("センター", 20),
+            [0; 7],
+            floats(&[0., 8., 1.])
+        ],
         bytes![words(&[1, 0, 0]), [2], [0; 6], words(&[0, 0])],
-        bytes![words(&[2]), field("base", 20), dwords(&[1]), [0; 17], field("笑い", 20), dwords(&[0]), [1]],
+        bytes![
+            words(&[2]),
+            field("base", 20),
+            dwords(&[1]),
+            [0; 17],
+            field("笑い", 20),
+            dwords(&[0]),
+            [1]
+        ],
     ]
 }
 
 pub fn pmd_sample() -> Vec<u8> {
     let panels = bytes![[1], words(&[1]), [1], [0; 50], dwords(&[1]), [0; 3]];
     let english = bytes![[1], [b'e'; 276 + 20 + 20 + 50]];
-    bytes![pmd_until_toons(3), panels, english, [0; 100], field("own.bmp", 100), [0; 800]]
+    bytes![
+        pmd_until_toons(3),
+        panels,
+        english,
+        [0; 100],
+        field("own.bmp", 100),
+        [0; 800]
+    ]
 }
 
 /// Each index has `size` bytes.
 pub fn pmx_sample(size: u8, is_utf8: bool) -> Vec<u8> {
     let text = |text: &str| {
-        let encoded = if is_utf8 { text.into() } else { words(&Vec::from_iter(text.encode_utf16())) };
+        let encoded = if is_utf8 {
+            text.into()
+        } else {
+            words(&Vec::from_iter(text.encode_utf16()))
+        };
         bytes![dwords(&[encoded.len() as u32]), encoded]
     };
     let name = |name| bytes![text(name), text("English")];
     let index = |index: i32| index.to_le_bytes()[..size.into()].to_vec();
-    let vertex =
-        |corner, blend: Vec<u8>| bytes![vertex(corner), floats(&[1., 2., 3., 4.]), blend, floats(&[0.5])];
-    let material = |maps: Vec<u8>, indices| {
-        let (colors, edge) =
-            (floats(&[1., 0., 0., 1., 0., 1., 0., 5., 0., 0., 1.]), floats(&[0., 1., 1., 1., 2.]));
-        bytes![name("髪"), colors, [0b10101], edge, maps, text("note"), dwords(&[indices])]
+    let vertex = |corner, blend: Vec<u8>| {
+        bytes![
+            vertex(corner),
+            floats(&[1., 2., 3., 4.]),
+            blend,
+            floats(&[0.5])
+        ]
     };
-    let chain = bytes![index(0), [0; 8], dwords(&[2]), index(0), [1], [0; 24], index(0), [0]];
-    let every_field = bytes![words(&[0x2F21]), index(0), index(0), [0; 4 + 12 + 24 + 4], chain];
+    let material = |maps: Vec<u8>, indices| {
+        let (colors, edge) = (
+            floats(&[1., 0., 0., 1., 0., 1., 0., 5., 0., 0., 1.]),
+            floats(&[0., 1., 1., 1., 2.]),
+        );
+        bytes![
+            name("髪"),
+            colors,
+            [0b10101],
+            edge,
+            maps,
+            text("note"),
+            dwords(&[indices])
+        ]
+    };
+    let chain = bytes![
+        index(0),
+        [0; 8],
+        dwords(&[2]),
+        index(0),
+        [1],
+        [0; 24],
+        index(0),
+        [0]
+    ];
+    let every_field = bytes![
+        words(&[0x2F21]),
+        index(0),
+        index(0),
+        [0; 4 + 12 + 24 + 4],
+        chain
+    ];
     bytes![
         bytes![
             "PMX ",
@@ -66,7 +135,17 @@ pub fn pmx_sample(size: u8, is_utf8: bool) -> Vec<u8> {
         ],
         vertex(0, bytes![[0], index(1)]),
         vertex(1, bytes![[3], index(0), index(1), floats(&[0.25]), [0; 36]]),
-        vertex(2, bytes![[2], index(1), index(0), index(-1), index(-1), floats(&[0.5, 0.5, 1., 0.])]),
+        vertex(
+            2,
+            bytes![
+                [2],
+                index(1),
+                index(0),
+                index(-1),
+                index(-1),
+                floats(&[0.5, 0.5, 1., 0.])
+            ]
+        ),
         bytes![
             dwords(&[3]),
             index(0),
@@ -79,7 +158,14 @@ pub fn pmx_sample(size: u8, is_utf8: bool) -> Vec<u8> {
         ],
         material(bytes![index(0), index(1), [3, 1, 9]], 3),
         material(bytes![index(-1), index(1), [0, 0], index(1)], 0),
-        bytes![dwords(&[2]), name("根"), floats(&[0.; 3]), index(-1), [0; 4], every_field],
+        bytes![
+            dwords(&[2]),
+            name("根"),
+            floats(&[0.; 3]),
+            index(-1),
+            [0; 4],
+            every_field
+        ],
         bytes![name("頭"), floats(&[0., 8., 1.]), index(0), [0; 4 + 2 + 12]],
         bytes![
             dwords(&[2]),
@@ -101,8 +187,17 @@ fn a_pmd_file_gives_its_vertices_bones_and_morphs() -> Result<()> {
     assert_eq!(corners(&model), CORNERS);
     assert_eq!(model.vertices[0].uv.to_array(), [0.25, 0.75]);
     assert_eq!(model.edge_factors, [1., 0., 0.]);
-    assert_eq!(model.extras["BLENDWEIGHT0"][0], Vec4::new(0.75, 0.25, 0., 0.));
-    assert_eq!(model.bones, [Bone { name: "センター".into(), position: [0., 8., 1.].into() }]);
+    assert_eq!(
+        model.extras["BLENDWEIGHT0"][0],
+        Vec4::new(0.75, 0.25, 0., 0.)
+    );
+    assert_eq!(
+        model.bones,
+        [Bone {
+            name: "センター".into(),
+            position: [0., 8., 1.].into()
+        }]
+    );
     assert_eq!(model.morphs, ["笑い"]);
     Ok(())
 }
@@ -111,17 +206,31 @@ fn a_pmd_file_gives_its_vertices_bones_and_morphs() -> Result<()> {
 fn a_pmd_material_takes_its_flags_from_its_opacity() -> Result<()> {
     let material = &decode("a.pmd", pmd_sample())?.subsets[0].material;
     assert!(
-        material.two_sided && material.edge.is_drawn && !material.casts_shadow && !material.receives_shadow
+        material.two_sided
+            && material.edge.is_drawn
+            && !material.casts_shadow
+            && !material.receives_shadow
     );
     assert_near(material.ambient, [0., 0., 1.]);
-    assert_eq!((&material.texture, &material.toon_map), (&named("肌.bmp"), &named("own.bmp")));
-    assert_eq!(material.sphere_map, named("a.sph").zip(Some(SphereMode::Multiply)));
+    assert_eq!(
+        (&material.texture, &material.toon_map),
+        (&named("肌.bmp"), &named("own.bmp"))
+    );
+    assert_eq!(
+        material.sphere_map,
+        named("a.sph").zip(Some(SphereMode::Multiply))
+    );
     Ok(())
 }
 
 #[test]
 fn an_old_pmd_file_has_the_stock_toon_maps() -> Result<()> {
-    assert_eq!(decode("a.pmd", pmd_until_toons(3))?.subsets[0].material.toon_map, named("toon02.bmp"));
+    assert_eq!(
+        decode("a.pmd", pmd_until_toons(3))?.subsets[0]
+            .material
+            .toon_map,
+        named("toon02.bmp")
+    );
     Ok(())
 }
 
@@ -136,7 +245,13 @@ fn a_pmx_file_reads_alike_in_each_encoding_and_index_size() -> Result<()> {
         model.extras["BLENDWEIGHT0"],
         [[1., 0., 0., 0.], [0.25, 0.75, 0., 0.], [0.5, 0.5, 0., 0.]].map(Vec4::from)
     );
-    assert_eq!(model.bones[1], Bone { name: "頭".into(), position: [0., 8., 1.].into() });
+    assert_eq!(
+        model.bones[1],
+        Bone {
+            name: "頭".into(),
+            position: [0., 8., 1.].into()
+        }
+    );
     assert_eq!(model.morphs, ["R+", "笑い"]);
     assert_eq!(decode("a.pmx", pmx_sample(2, true))?, model);
     assert_eq!(decode("a.pmx", pmx_sample(4, false))?, model);
@@ -147,19 +262,49 @@ fn a_pmx_file_reads_alike_in_each_encoding_and_index_size() -> Result<()> {
 fn a_pmx_material_has_its_maps_and_flags() -> Result<()> {
     let model = decode("a.pmx", pmx_sample(1, false))?;
     let [first, second] = [0, 1].map(|subset| &model.subsets[subset].material);
-    assert_eq!((&*first.name, first.power, &first.texture), ("髪", 5.0, &named(r"tex\髪.png")));
-    assert_eq!(first.sphere_map, named("b.png").zip(Some(SphereMode::SubTexture)));
-    assert_eq!(first.edge, Edge { is_drawn: true, color: Vec4::new(0., 1., 1., 1.), size: 2.0 });
-    assert!(first.two_sided && !first.casts_ground_shadow && first.casts_shadow && !first.receives_shadow);
-    assert_eq!((&first.toon_map, &second.toon_map), (&named("toon10.bmp"), &named("b.png")));
+    assert_eq!(
+        (&*first.name, first.power, &first.texture),
+        ("髪", 5.0, &named(r"tex\髪.png"))
+    );
+    assert_eq!(
+        first.sphere_map,
+        named("b.png").zip(Some(SphereMode::SubTexture))
+    );
+    assert_eq!(
+        first.edge,
+        Edge {
+            is_drawn: true,
+            color: Vec4::new(0., 1., 1., 1.),
+            size: 2.0
+        }
+    );
+    assert!(
+        first.two_sided
+            && !first.casts_ground_shadow
+            && first.casts_shadow
+            && !first.receives_shadow
+    );
+    assert_eq!(
+        (&first.toon_map, &second.toon_map),
+        (&named("toon10.bmp"), &named("b.png"))
+    );
     assert_eq!((&second.texture, &second.sphere_map), (&None, &None));
     Ok(())
 }
 
 #[test]
 fn a_fault_names_its_cause() {
-    assert_fault(decode("a.pmd", pmd_until_toons(6)), "material 0 cannot take 6 of the 3 indices");
-    assert_fault(decode("a.pmd", bytes!["Pmd", [0; 280], [0xFF; 90]]), "the PMD file ends early");
-    assert_fault(decode("a.pmx", pmx_sample(3, true)), "an index cannot have 3 bytes");
+    assert_fault(
+        decode("a.pmd", pmd_until_toons(6)),
+        "material 0 cannot take 6 of the 3 indices",
+    );
+    assert_fault(
+        decode("a.pmd", bytes!["Pmd", [0; 280], [0xFF; 90]]),
+        "the PMD file ends early",
+    );
+    assert_fault(
+        decode("a.pmx", pmx_sample(3, true)),
+        "an index cannot have 3 bytes",
+    );
     assert_fault(decode("a.pmx", pmd_sample()), "does not start with `PMX`");
 }

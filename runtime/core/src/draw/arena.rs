@@ -68,7 +68,8 @@ impl Arena {
             alignment: alignment.div_ceil(ROW_BYTES).max(LINE_ROWS),
             full: VecDeque::new(),
             // The last draw may start at the chunk's very end, so leave room for one more binding.
-            packed: vec![Row::default(); (CHUNK_BYTES + window(device) as usize) / ROW_BYTES].into(),
+            packed: vec![Row::default(); (CHUNK_BYTES + window(device) as usize) / ROW_BYTES]
+                .into(),
             draws: Vec::new(),
             free: 0,
         }
@@ -111,7 +112,10 @@ impl Arena {
         fill(rows);
         let bytes = bytemuck::cast_slice::<Row, u8>;
         match latest {
-            Some(latest) if still_bound && bytes(&earlier[latest.packed..][..latest.rows]) == bytes(rows) => {
+            Some(latest)
+                if still_bound
+                    && bytes(&earlier[latest.packed..][..latest.rows]) == bytes(rows) =>
+            {
                 return;
             }
             Some(_) => {}
@@ -120,25 +124,42 @@ impl Arena {
                 pass.on_submitted_work_done(move || drop(lease));
             }
         }
-        self.draws.push(Draw { start: self.free, packed, rows: count });
-        pass.set_bind_group(0, &self.current.bind_group, &[(self.free * ROW_BYTES) as u32]);
+        self.draws.push(Draw {
+            start: self.free,
+            packed,
+            rows: count,
+        });
+        pass.set_bind_group(
+            0,
+            &self.current.bind_group,
+            &[(self.free * ROW_BYTES) as u32],
+        );
         // The alignment is a power of two.
         self.free += (count + self.alignment - 1) & !(self.alignment - 1);
     }
 
     /// Uploads what the render pass appended. The gaps between draws stay unwritten, since no shader reads them.
     pub fn finish_pass(&mut self) {
-        let (Some(first), Some(last)) = (self.draws.first(), self.draws.last()) else { return };
+        let (Some(first), Some(last)) = (self.draws.first(), self.draws.last()) else {
+            return;
+        };
         let offset = (first.start * ROW_BYTES) as u64;
-        let size =
-            wgpu::BufferSize::new(((last.start + last.padded_rows() - first.start) * ROW_BYTES) as u64);
+        let size = wgpu::BufferSize::new(
+            ((last.start + last.padded_rows() - first.start) * ROW_BYTES) as u64,
+        );
         // wgpu reports a failure to the host itself.
-        let staging = size.and_then(|size| self.queue.write_buffer_with(&self.current.buffer, offset, size));
+        let staging = size.and_then(|size| {
+            self.queue
+                .write_buffer_with(&self.current.buffer, offset, size)
+        });
         if let Some(mut staging) = staging {
             for draw in &self.draws {
-                let bytes: &[u8] = bytemuck::cast_slice(&self.packed[draw.packed..][..draw.padded_rows()]);
+                let bytes: &[u8] =
+                    bytemuck::cast_slice(&self.packed[draw.packed..][..draw.padded_rows()]);
                 let start = (draw.start - first.start) * ROW_BYTES;
-                staging.slice(start..start + bytes.len()).copy_from_slice(bytes);
+                staging
+                    .slice(start..start + bytes.len())
+                    .copy_from_slice(bytes);
             }
         }
         self.draws.clear();
@@ -148,14 +169,19 @@ impl Arena {
     fn next_chunk(&mut self) {
         self.finish_pass();
         let is_idle = |chunk: &Chunk| Arc::strong_count(&chunk.lease) == 1;
-        let reused = self.full.iter().position(is_idle).and_then(|index| self.full.remove(index));
+        let reused = self
+            .full
+            .iter()
+            .position(is_idle)
+            .and_then(|index| self.full.remove(index));
         let next = reused.unwrap_or_else(|| Chunk::new(&self.device, &self.layout));
         let mut idle = 0;
         self.full.retain(|chunk| {
             idle += usize::from(is_idle(chunk));
             idle <= MAX_IDLE_CHUNKS || !is_idle(chunk)
         });
-        self.full.push_back(std::mem::replace(&mut self.current, next));
+        self.full
+            .push_back(std::mem::replace(&mut self.current, next));
         self.free = 0;
     }
 
@@ -178,13 +204,23 @@ impl Chunk {
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let binding =
-            wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(window(device)) };
+        let binding = wgpu::BufferBinding {
+            buffer: &buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(window(device)),
+        };
         let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("fxport uniforms"),
             layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(binding) }],
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::Buffer(binding),
+            }],
         });
-        Self { buffer, bind_group, lease: Arc::new(()) }
+        Self {
+            buffer,
+            bind_group,
+            lease: Arc::new(()),
+        }
     }
 }

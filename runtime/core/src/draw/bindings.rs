@@ -37,12 +37,25 @@ struct Binding {
 }
 
 impl Bindings {
-    pub fn new(program: &Program, states: &DeviceStates, pipelines: &mut Pipelines) -> Result<Self> {
+    pub fn new(
+        program: &Program,
+        states: &DeviceStates,
+        pipelines: &mut Pipelines,
+    ) -> Result<Self> {
         let features = pipelines.device.features();
-        let bindings = program.samplers.iter().map(|sampler| Binding::new(sampler, states, features));
+        let bindings = program
+            .samplers
+            .iter()
+            .map(|sampler| Binding::new(sampler, states, features));
         let bindings = bindings.collect::<Result<Vec<_>>>()?;
         let with_sampler = |&binding: &Binding| {
-            Ok((binding, pipelines.sampler(binding.state, binding.sample_type == TextureSampleType::Depth)?))
+            Ok((
+                binding,
+                pipelines.sampler(
+                    binding.state,
+                    binding.sample_type == TextureSampleType::Depth,
+                )?,
+            ))
         };
         Ok(Self {
             fingerprint: fingerprint(&bindings),
@@ -51,26 +64,37 @@ impl Bindings {
     }
 
     pub fn layout_entries(&self) -> Vec<BindGroupLayoutEntry> {
-        (0..).zip(&self.bindings).flat_map(|(index, (binding, _))| binding.layout_entries(index)).collect()
+        (0..)
+            .zip(&self.bindings)
+            .flat_map(|(index, (binding, _))| binding.layout_entries(index))
+            .collect()
     }
 
     /// The cache key of the bind group for the textures now bound, or `None` if there are no samplers.
     #[inline]
     pub fn key(&self, states: &DeviceStates) -> Option<u64> {
         let key = || {
-            self.textures(states).flatten().fold(self.fingerprint, |key, texture| scatter(key ^ texture.id()))
+            self.textures(states)
+                .flatten()
+                .fold(self.fingerprint, |key, texture| scatter(key ^ texture.id()))
         };
         (!self.bindings.is_empty()).then(key)
     }
 
     #[inline]
     fn textures<'a>(&self, states: &'a DeviceStates) -> impl Iterator<Item = Option<&'a Texture>> {
-        self.bindings.iter().map(|(binding, _)| states.textures()[binding.slot? as usize].as_ref())
+        self.bindings
+            .iter()
+            .map(|(binding, _)| states.textures()[binding.slot? as usize].as_ref())
     }
 }
 
 impl Binding {
-    fn new(sampler: &ProgramSampler, states: &DeviceStates, features: wgpu::Features) -> Result<Self> {
+    fn new(
+        sampler: &ProgramSampler,
+        states: &DeviceStates,
+        features: wgpu::Features,
+    ) -> Result<Self> {
         let (slot, dimension) = (sampler.slot, sampler.dimension);
         let texture = states.readable_texture(slot, dimension);
         let state = states.sampler_state(slot);
@@ -78,13 +102,20 @@ impl Binding {
             Some(texture) => texture.sample_type(features),
             None => TextureSampleType::Float { filterable: true },
         };
-        let unfilterable = texture.filter(|_| sample_type == TextureSampleType::Float { filterable: false });
+        let unfilterable =
+            texture.filter(|_| sample_type == TextureSampleType::Float { filterable: false });
         if let Some(texture) = unfilterable.filter(|_| state != state.unfiltered()) {
-            let what =
-                format!("filtering a {:?} texture in sampler `{}`", texture.raw().format(), sampler.name);
+            let what = format!(
+                "filtering a {:?} texture in sampler `{}`",
+                texture.raw().format(),
+                sampler.name
+            );
             return Err(match texture.raw().format().has_depth_aspect() {
                 true => Error::texture(format!("{what} is possible only as a shadow map")),
-                false => Error::MissingFeature { what, feature: wgpu::Features::FLOAT32_FILTERABLE },
+                false => Error::MissingFeature {
+                    what,
+                    feature: wgpu::Features::FLOAT32_FILTERABLE,
+                },
             });
         }
         let srgb = states.block().is_set(State::SrgbTexture, slot);
@@ -99,8 +130,11 @@ impl Binding {
     }
 
     fn layout_entries(&self, index: u32) -> [BindGroupLayoutEntry; 2] {
-        let visibility =
-            if self.stage == Stage::Vertex { ShaderStages::VERTEX } else { ShaderStages::FRAGMENT };
+        let visibility = if self.stage == Stage::Vertex {
+            ShaderStages::VERTEX
+        } else {
+            ShaderStages::FRAGMENT
+        };
         let texture = wgpu::BindingType::Texture {
             sample_type: self.sample_type,
             view_dimension: view_dimension(self.kind),
@@ -136,7 +170,11 @@ struct BindGroup {
 
 impl BindGroups {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), groups: Cache::new(MAX_BIND_GROUPS), blanks: Default::default() }
+        Self {
+            device: device.clone(),
+            groups: Cache::new(MAX_BIND_GROUPS),
+            blanks: Default::default(),
+        }
     }
 
     /// Binds the group that [`Bindings::key`] gave `key` for.
@@ -149,22 +187,33 @@ impl BindGroups {
         states: &DeviceStates,
         targets: &Targets,
     ) -> Result<()> {
-        let Self { device, groups, blanks } = self;
+        let Self {
+            device,
+            groups,
+            blanks,
+        } = self;
         let found = match groups.recent(&key) {
             Some(found) => found,
-            None => groups.get_or_try_insert(key, |_| BindGroup::new(device, blanks, draw, states))?,
+            None => {
+                groups.get_or_try_insert(key, |_| BindGroup::new(device, blanks, draw, states))?
+            }
         };
-        if let Some(&(index, _)) =
-            found.renderable.iter().find(|(_, texture)| targets.written.contains(texture))
+        if let Some(&(index, _)) = found
+            .renderable
+            .iter()
+            .find(|(_, texture)| targets.written.contains(texture))
         {
-            return Err(Error::TextureIsTarget { sampler: draw.program.samplers[index].name.clone() });
+            return Err(Error::TextureIsTarget {
+                sampler: draw.program.samplers[index].name.clone(),
+            });
         }
         pass.set_bind_group(1, &found.group, &[]);
         Ok(())
     }
 
     pub fn release_unused(&mut self) {
-        self.groups.retain(|group| group.textures.iter().all(WeakTexture::is_alive));
+        self.groups
+            .retain(|group| group.textures.iter().all(WeakTexture::is_alive));
     }
 
     pub fn len(&self) -> usize {
@@ -183,12 +232,17 @@ impl BindGroup {
         let (bindings, textures) = (&draw.bindings.bindings, || draw.bindings.textures(states));
         let view = |((binding, _), texture): (&(Binding, _), Option<&Texture>)| match texture {
             Some(texture) => texture.view(binding.srgb_view).clone(),
-            None => blanks[binding.kind as usize].get_or_insert_with(|| blank(device, binding.kind)).clone(),
+            None => blanks[binding.kind as usize]
+                .get_or_insert_with(|| blank(device, binding.kind))
+                .clone(),
         };
         let group = guarded(device, || {
             let views: Vec<_> = bindings.iter().zip(textures()).map(view).collect();
             let resources = views.iter().zip(bindings).flat_map(|(view, (_, sampler))| {
-                [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)]
+                [
+                    wgpu::BindingResource::TextureView(view),
+                    wgpu::BindingResource::Sampler(sampler),
+                ]
             });
             let entries: Vec<_> = (0..)
                 .zip(resources)
@@ -201,9 +255,15 @@ impl BindGroup {
                 entries: &entries,
             })
         });
-        let refused =
-            |reason| Error::texture(format!("cannot bind the textures of {}: {reason}", draw.program.label));
-        let raw = textures().enumerate().filter_map(|(index, texture)| Some((index, texture?.raw().clone())));
+        let refused = |reason| {
+            Error::texture(format!(
+                "cannot bind the textures of {}: {reason}",
+                draw.program.label
+            ))
+        };
+        let raw = textures()
+            .enumerate()
+            .filter_map(|(index, texture)| Some((index, texture?.raw().clone())));
         Ok(Self {
             group: group.map_err(refused)?,
             textures: textures().flatten().map(Texture::downgrade).collect(),
@@ -218,7 +278,8 @@ impl BindGroup {
 pub(super) fn blank(device: &wgpu::Device, kind: TextureKind) -> wgpu::TextureView {
     let descriptor = descriptor(kind, [1; 3], 1, wgpu::TextureFormat::Rgba8Unorm);
     let texels = [0, 0, 0, 255].repeat(kind.faces());
-    let texture = device.create_texture_with_data(&device.queue(), &descriptor, Default::default(), &texels);
+    let texture =
+        device.create_texture_with_data(&device.queue(), &descriptor, Default::default(), &texels);
     texture.create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(view_dimension(kind)),
         ..Default::default()

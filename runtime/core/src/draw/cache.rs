@@ -15,7 +15,11 @@ pub(super) struct Cache<K, V> {
 impl<K: Hash + Eq, V> Cache<K, V> {
     /// Holds at most `capacity` entries. The `capacity / 2` most recently used are always kept.
     pub fn new(capacity: usize) -> Self {
-        Self { young: FxHashMap::default(), old: FxHashMap::default(), generation: capacity / 2 }
+        Self {
+            young: FxHashMap::default(),
+            old: FxHashMap::default(),
+            generation: capacity / 2,
+        }
     }
 
     /// Finds an entry that was used lately.
@@ -24,7 +28,11 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         self.young.get(key)
     }
 
-    pub fn get_or_try_insert<E>(&mut self, key: K, create: impl FnOnce(&K) -> Result<V, E>) -> Result<&V, E> {
+    pub fn get_or_try_insert<E>(
+        &mut self,
+        key: K,
+        create: impl FnOnce(&K) -> Result<V, E>,
+    ) -> Result<&V, E> {
         if self.young.contains_key(&key) {
             return Ok(&self.young[&key]);
         }

@@ -49,10 +49,17 @@ pub(super) fn primitive(key: &PipelineKey, features: Features) -> Result<wgpu::P
         _ => (PolygonMode::Fill, Features::empty()),
     };
     if !features.contains(feature) {
-        return Err(Error::MissingFeature { what: format!("`FillMode = {:?}`", key.state.fill), feature });
+        return Err(Error::MissingFeature {
+            what: format!("`FillMode = {:?}`", key.state.fill),
+            feature,
+        });
     }
     Ok(wgpu::PrimitiveState {
-        topology: if primitives.squares { PrimitiveTopology::TriangleStrip } else { primitives.topology },
+        topology: if primitives.squares {
+            PrimitiveTopology::TriangleStrip
+        } else {
+            primitives.topology
+        },
         strip_index_format: primitives.strip_index_format,
         front_face: wgpu::FrontFace::Cw,
         cull_mode: match key.state.cull {
@@ -66,7 +73,10 @@ pub(super) fn primitive(key: &PipelineKey, features: Features) -> Result<wgpu::P
 }
 
 fn has_triangles(key: &PipelineKey) -> bool {
-    matches!(key.primitives.topology, PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip)
+    matches!(
+        key.primitives.topology,
+        PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip
+    )
 }
 
 /// `written` has a bit for each target that the pixel stage writes; the others keep their contents.
@@ -80,18 +90,25 @@ pub(super) fn color_targets(
         dst_factor: blend_factor(component.dst_factor),
         operation: blend_operation(component.operation),
     };
-    let blend = key
-        .state
-        .blend
-        .map(|blend| wgpu::BlendState { color: component(blend.color), alpha: component(blend.alpha) });
+    let blend = key.state.blend.map(|blend| wgpu::BlendState {
+        color: component(blend.color),
+        alpha: component(blend.alpha),
+    });
     let target = |index: usize, format: TextureFormat| {
-        let mask =
-            key.state.write_masks.get(index).filter(|_| written >> index & 1 != 0).map_or(0, |&mask| mask);
+        let mask = key
+            .state
+            .write_masks
+            .get(index)
+            .filter(|_| written >> index & 1 != 0)
+            .map_or(0, |&mask| mask);
         let blend = blend.filter(|_| mask != 0);
         let flags = format.guaranteed_format_features(features).flags;
         if blend.is_some() && !flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE) {
             let what = format!("`AlphaBlendEnable` on a {format:?} target");
-            return Err(Error::MissingFeature { what, feature: Features::FLOAT32_BLENDABLE });
+            return Err(Error::MissingFeature {
+                what,
+                feature: Features::FLOAT32_BLENDABLE,
+            });
         }
         Ok(wgpu::ColorTargetState {
             format,
@@ -100,7 +117,9 @@ pub(super) fn color_targets(
         })
     };
     let formats = key.formats.colors.iter().enumerate();
-    formats.map(|(index, format)| format.map(|format| target(index, format)).transpose()).collect()
+    formats
+        .map(|(index, format)| format.map(|format| target(index, format)).transpose())
+        .collect()
 }
 
 pub(super) fn depth_stencil(key: &PipelineKey) -> Option<wgpu::DepthStencilState> {
@@ -111,36 +130,76 @@ pub(super) fn depth_stencil(key: &PipelineKey) -> Option<wgpu::DepthStencilState
         depth_fail_op: stencil_operation(face.depth_fail_op),
         pass_op: stencil_operation(face.pass_op),
     };
-    let stencil =
-        key.state.stencil.filter(|_| format.has_stencil_aspect()).map(|stencil| wgpu::StencilState {
+    let stencil = key
+        .state
+        .stencil
+        .filter(|_| format.has_stencil_aspect())
+        .map(|stencil| wgpu::StencilState {
             front: face(stencil.front),
-            back: face(if has_triangles(key) { stencil.back } else { stencil.front }),
+            back: face(if has_triangles(key) {
+                stencil.back
+            } else {
+                stencil.front
+            }),
             read_mask: stencil.read_mask.into(),
-            write_mask: if key.formats.writes_stencil { stencil.write_mask.into() } else { 0 },
+            write_mask: if key.formats.writes_stencil {
+                stencil.write_mask.into()
+            } else {
+                0
+            },
         });
-    let bias = wgpu::DepthBiasState { constant: 0, slope_scale: depth.slope_scale(), clamp: 0.0 };
+    let bias = wgpu::DepthBiasState {
+        constant: 0,
+        slope_scale: depth.slope_scale(),
+        clamp: 0.0,
+    };
     Some(wgpu::DepthStencilState {
         format,
-        depth_write_enabled: format.has_depth_aspect().then_some(depth.write && key.formats.writes_depth),
+        depth_write_enabled: format
+            .has_depth_aspect()
+            .then_some(depth.write && key.formats.writes_depth),
         depth_compare: format.has_depth_aspect().then_some(compare(depth.compare)),
         stencil: stencil.unwrap_or_default(),
-        bias: if has_triangles(key) { bias } else { Default::default() },
+        bias: if has_triangles(key) {
+            bias
+        } else {
+            Default::default()
+        },
     })
 }
 
 pub(super) fn multisample(key: &PipelineKey) -> wgpu::MultisampleState {
     let count = key.formats.samples;
-    let mask = if count > 1 { key.state.sample_mask.into() } else { !0 };
-    wgpu::MultisampleState { count, mask, alpha_to_coverage_enabled: false }
+    let mask = if count > 1 {
+        key.state.sample_mask.into()
+    } else {
+        !0
+    };
+    wgpu::MultisampleState {
+        count,
+        mask,
+        alpha_to_coverage_enabled: false,
+    }
 }
 
 /// The attributes of each stream that are among `inputs`, whose positions are their locations.
-pub(super) fn attributes(layout: &VertexLayout, inputs: &[Semantic]) -> Vec<Vec<wgpu::VertexAttribute>> {
+pub(super) fn attributes(
+    layout: &VertexLayout,
+    inputs: &[Semantic],
+) -> Vec<Vec<wgpu::VertexAttribute>> {
     let attribute = |element: &crate::vertex::Element| {
         let shader_location = inputs.iter().position(|input| *input == element.semantic)? as u32;
-        Some(wgpu::VertexAttribute { format: element.format, offset: element.offset, shader_location })
+        Some(wgpu::VertexAttribute {
+            format: element.format,
+            offset: element.offset,
+            shader_location,
+        })
     };
-    layout.streams.iter().map(|stream| stream.elements.iter().filter_map(attribute).collect()).collect()
+    layout
+        .streams
+        .iter()
+        .map(|stream| stream.elements.iter().filter_map(attribute).collect())
+        .collect()
 }
 
 /// A stream that is not read needs no buffer.
@@ -151,11 +210,18 @@ pub(super) fn buffers<'a>(
     let streams = key.layout.streams.iter().zip(attributes);
     streams
         .map(|(stream, attributes)| {
-            let step_mode =
-                if key.primitives.squares { wgpu::VertexStepMode::Instance } else { stream.step_mode };
+            let step_mode = if key.primitives.squares {
+                wgpu::VertexStepMode::Instance
+            } else {
+                stream.step_mode
+            };
             (!attributes.is_empty()).then_some(wgpu::VertexBufferLayout {
                 // A slow stream stands still during a call, and the recorder moves it between calls.
-                array_stride: if stream.step_rate > 1 { 0 } else { stream.stride },
+                array_stride: if stream.step_rate > 1 {
+                    0
+                } else {
+                    stream.stride
+                },
                 step_mode,
                 attributes,
             })

@@ -82,15 +82,25 @@ impl Context {
     /// A context for another thread. It starts with a copy of the states, and shares the pipelines.
     pub fn fork(&self) -> Self {
         let fork = Self::with_pipelines(&self.device, self.pipelines.clone());
-        Self { states: self.states.clone(), style: self.style, ..fork }
+        Self {
+            states: self.states.clone(),
+            style: self.style,
+            ..fork
+        }
     }
 
     fn with_pipelines(device: &wgpu::Device, pipelines: Arc<Mutex<Pipelines>>) -> Self {
-        let (arena, limits) = (Arena::new(device, lock(&pipelines).uniform_layout.clone()), device.limits());
+        let (arena, limits) = (
+            Arena::new(device, lock(&pipelines).uniform_layout.clone()),
+            device.limits(),
+        );
         Self {
             device: device.clone(),
             states: States::direct3d9(),
-            style: Style { half_pixel: true, unrolls: true },
+            style: Style {
+                half_pixel: true,
+                unrolls: true,
+            },
             arena,
             draws: Cache::new(MAX_PREPARED_DRAWS),
             bind_groups: BindGroups::new(device),
@@ -151,13 +161,20 @@ impl Context {
         topology: wgpu::PrimitiveTopology,
         index_format: Option<wgpu::IndexFormat>,
     ) -> Result<()> {
-        let (mut states, targets) =
-            (self.states.clone(), self.view_formats.settle(&self.device, targets.into()));
+        let (mut states, targets) = (
+            self.states.clone(),
+            self.view_formats.settle(&self.device, targets.into()),
+        );
         let primitives = Primitives::new(topology, index_format, &(0..1), layout);
         effect.passes().try_for_each(|pass| {
             states.apply(effect, pass)?;
-            let request =
-                Request { states: &states.0, targets: &targets, layout, primitives, style: self.style };
+            let request = Request {
+                states: &states.0,
+                targets: &targets,
+                layout,
+                primitives,
+                style: self.style,
+            };
             PreparedDraw::new(&request, &mut lock(&self.pipelines)).map(drop)
         })
     }
@@ -195,6 +212,9 @@ fn lock(pipelines: &Mutex<Pipelines>) -> MutexGuard<'_, Pipelines> {
 impl fmt::Debug for Context {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = formatter.debug_struct("Context");
-        fields.field("states", &self.states).field("caches", &self.cache_sizes()).finish_non_exhaustive()
+        fields
+            .field("states", &self.states)
+            .field("caches", &self.cache_sizes())
+            .finish_non_exhaustive()
     }
 }

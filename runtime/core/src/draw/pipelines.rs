@@ -66,7 +66,11 @@ impl Pipelines {
         }
     }
 
-    pub fn program(&mut self, states: &DeviceStates, options: &DrawOptions) -> Result<Arc<Program>> {
+    pub fn program(
+        &mut self,
+        states: &DeviceStates,
+        options: &DrawOptions,
+    ) -> Result<Arc<Program>> {
         self.programs
             .get_or_try_insert(states.program_key(options), |_| {
                 Program::new(&self.device, states, options).map(Arc::new)
@@ -76,7 +80,13 @@ impl Pipelines {
 
     /// A failure is kept too, so that a host which ignores it does not pay for it at every draw.
     pub fn pipeline(&mut self, key: PipelineKey, program: &Arc<Program>) -> Result<Pipeline> {
-        let Self { device, uniform_layout, pipelines, layouts, .. } = self;
+        let Self {
+            device,
+            uniform_layout,
+            pipelines,
+            layouts,
+            ..
+        } = self;
         let mut build = |key: &PipelineKey| {
             check_limits(&device.limits(), key, program)?;
             let layout = layouts
@@ -86,15 +96,23 @@ impl Pipelines {
                 .map_err(|reason| refusal(program, &reason))?;
             with_deep_stack(|| Pipeline::new(device, layout, key, program))
         };
-        pipelines.get_or_try_insert(key, |key| Ok::<_, Error>((program.clone(), build(key))))?.1.clone()
+        pipelines
+            .get_or_try_insert(key, |key| Ok::<_, Error>((program.clone(), build(key))))?
+            .1
+            .clone()
     }
 
     pub fn sampler(&mut self, state: SamplerState, compares: bool) -> Result<wgpu::Sampler> {
         let create = |_: &_| {
-            guarded(&self.device, || self.device.create_sampler(&descriptors::sampler(state, compares)))
-                .map_err(|reason| Error::device(format!("the device refused a sampler: {reason}")))
+            guarded(&self.device, || {
+                self.device
+                    .create_sampler(&descriptors::sampler(state, compares))
+            })
+            .map_err(|reason| Error::device(format!("the device refused a sampler: {reason}")))
         };
-        self.samplers.get_or_try_insert((state, compares), create).cloned()
+        self.samplers
+            .get_or_try_insert((state, compares), create)
+            .cloned()
     }
 
     pub fn release_unused(&mut self) {
@@ -103,7 +121,11 @@ impl Pipelines {
     }
 
     pub fn sizes(&self) -> [usize; 3] {
-        [self.programs.len(), self.pipelines.len(), self.samplers.len()]
+        [
+            self.programs.len(),
+            self.pipelines.len(),
+            self.samplers.len(),
+        ]
     }
 }
 
@@ -115,18 +137,30 @@ impl Layout {
     ) -> Result<Self, String> {
         guarded(device, || {
             let label = Some("fxport");
-            let textures =
-                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+            let textures = device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
             let groups = [Some(uniforms), Some(&textures)];
             let bind_group_layouts = &groups[..if entries.is_empty() { 1 } else { 2 }];
-            let descriptor = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
-            Self { whole: device.create_pipeline_layout(&descriptor), textures }
+            let descriptor = wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts,
+                immediate_size: 0,
+            };
+            Self {
+                whole: device.create_pipeline_layout(&descriptor),
+                textures,
+            }
         })
     }
 }
 
 impl Pipeline {
-    fn new(device: &wgpu::Device, layout: &Layout, key: &PipelineKey, program: &Program) -> Result<Self> {
+    fn new(
+        device: &wgpu::Device,
+        layout: &Layout,
+        key: &PipelineKey,
+        program: &Program,
+    ) -> Result<Self> {
         let primitive = descriptors::primitive(key, device.features())?;
         let targets = descriptors::color_targets(key, program.targets, device.features())?;
         let attributes = descriptors::attributes(&key.layout, &program.attributes);
@@ -154,28 +188,69 @@ impl Pipeline {
                 multiview_mask: key.formats.multiview_mask,
                 cache: None,
             });
-            Self { number: identity::unique(), raw, texture_layout: layout.textures.clone() }
+            Self {
+                number: identity::unique(),
+                raw,
+                texture_layout: layout.textures.clone(),
+            }
         });
         created.map_err(|reason| refusal(program, &reason))
     }
 }
 
 fn refusal(program: &Program, reason: &str) -> Error {
-    Error::device(format!("the device refused a pipeline for {}: {reason}", program.label))
+    Error::device(format!(
+        "the device refused a pipeline for {}: {reason}",
+        program.label
+    ))
 }
 
 /// Checks the device limits that a valid Direct3D 9 effect can exceed. wgpu's own errors cover the others.
 fn check_limits(limits: &wgpu::Limits, key: &PipelineKey, program: &Program) -> Result<()> {
     let check = |what: &str, needed: usize, limit: u32| {
-        Error::check_limit(|| format!("{what} for {}", program.label), needed as u64, limit.into())
+        Error::check_limit(
+            || format!("{what} for {}", program.label),
+            needed as u64,
+            limit.into(),
+        )
     };
-    let samplers = |stage| program.samplers.iter().filter(|sampler| sampler.stage == stage).count();
-    let samplers = samplers(fxport_compiler::Stage::Vertex).max(samplers(fxport_compiler::Stage::Pixel));
-    let stride = key.layout.streams.iter().map(|stream| stream.stride).max().unwrap_or(0);
-    check("the number of vertex inputs", program.attributes.len(), limits.max_vertex_attributes)?;
-    check("the number of vertex streams", key.layout.streams.len(), limits.max_vertex_buffers)?;
-    check("the vertex stride", stride as usize, limits.max_vertex_buffer_array_stride)?;
-    let sampler_limit =
-        limits.max_samplers_per_shader_stage.min(limits.max_sampled_textures_per_shader_stage);
-    check("the number of samplers in one stage", samplers, sampler_limit)
+    let samplers = |stage| {
+        program
+            .samplers
+            .iter()
+            .filter(|sampler| sampler.stage == stage)
+            .count()
+    };
+    let samplers =
+        samplers(fxport_compiler::Stage::Vertex).max(samplers(fxport_compiler::Stage::Pixel));
+    let stride = key
+        .layout
+        .streams
+        .iter()
+        .map(|stream| stream.stride)
+        .max()
+        .unwrap_or(0);
+    check(
+        "the number of vertex inputs",
+        program.attributes.len(),
+        limits.max_vertex_attributes,
+    )?;
+    check(
+        "the number of vertex streams",
+        key.layout.streams.len(),
+        limits.max_vertex_buffers,
+    )?;
+    check(
+        "the vertex stride",
+        stride as usize,
+        limits.max_vertex_buffer_array_stride,
+    )?;
+    let sampler_limit = limits
+        .max_samplers_per_shader_stage
+        .min(limits.max_sampled_textures_per_shader_stage);
+    check(
+        "the number of samplers in one stage",
+        samplers,
+        sampler_limit,
+    )
 }

@@ -42,7 +42,10 @@ enum Bound {
 
 impl PortCaches {
     pub fn new() -> Self {
-        Self { modules: Cache::new(MAX_MODULES), pipelines: Cache::new(MAX_PIPELINES) }
+        Self {
+            modules: Cache::new(MAX_MODULES),
+            pipelines: Cache::new(MAX_PIPELINES),
+        }
     }
 
     /// Binds all that a draw needs. The vertex-buffer slot after the layout's own is taken too.
@@ -70,31 +73,60 @@ impl PortCaches {
             state: pipeline_state(&draw.pass, states.pipeline_state()),
             layout: request.layout.clone(),
             formats: request.targets.formats.clone(),
-            primitives: Primitives { squares, ..request.primitives },
+            primitives: Primitives {
+                squares,
+                ..request.primitives
+            },
             textures: Vec::new(),
         };
         let primitives = key.primitives;
         let made = guarded(device, || {
             let pipeline = self.pipeline(device, applied, key)?;
             let bound = draw.bindings.iter().enumerate().map(|(index, binding)| {
-                Bound::new(device, applied, (index, binding), &states, request, viewport)
+                Bound::new(
+                    device,
+                    applied,
+                    (index, binding),
+                    &states,
+                    request,
+                    viewport,
+                )
             });
             let groups = bind_groups(device, &pipeline, draw, &bound.collect::<Result<Vec<_>>>()?);
-            let defaults =
-                Vec::from_iter(draw.attributes.iter().map(|attribute| attribute.2).chain([[0.0; 4]]));
+            let defaults = Vec::from_iter(
+                draw.attributes
+                    .iter()
+                    .map(|attribute| attribute.2)
+                    .chain([[0.0; 4]]),
+            );
             Ok::<_, Error>((
                 pipeline,
                 groups,
-                buffer(device, bytemuck::cast_slice(&defaults), BufferUsages::VERTEX),
+                buffer(
+                    device,
+                    bytemuck::cast_slice(&defaults),
+                    BufferUsages::VERTEX,
+                ),
             ))
         });
         let (pipeline, groups, defaults) = made.map_err(|reason| refusal(draw, &reason))??;
         pass.set_pipeline(&pipeline);
-        groups.iter().for_each(|(index, group)| pass.set_bind_group(*index, group, &[]));
+        groups
+            .iter()
+            .for_each(|(index, group)| pass.set_bind_group(*index, group, &[]));
         pass.set_vertex_buffer(request.layout.streams.len() as u32, defaults.slice(..));
-        let [r, g, b, a] = draw.pass.blend_constant.unwrap_or(states.blend_constant()).map(f64::from);
+        let [r, g, b, a] = draw
+            .pass
+            .blend_constant
+            .unwrap_or(states.blend_constant())
+            .map(f64::from);
         pass.set_blend_constant(wgpu::Color { r, g, b, a });
-        pass.set_stencil_reference(draw.pass.stencil_reference.unwrap_or(states.stencil_reference()).into());
+        pass.set_stencil_reference(
+            draw.pass
+                .stencil_reference
+                .unwrap_or(states.stencil_reference())
+                .into(),
+        );
         Ok(primitives)
     }
 
@@ -105,17 +137,30 @@ impl PortCaches {
         key: PipelineKey,
     ) -> Result<wgpu::RenderPipeline> {
         let draw = applied.draw();
-        let module = self.modules.get_or_try_insert(applied.port.identity.number(), |_| {
-            let source = wgpu::ShaderSource::Naga(Cow::Owned(applied.port.opened.module.clone()));
-            let descriptor = wgpu::ShaderModuleDescriptor { label: Some("fxport port"), source };
-            guarded(device, || with_deep_stack(|| device.create_shader_module(descriptor)))
-        });
+        let module = self
+            .modules
+            .get_or_try_insert(applied.port.identity.number(), |_| {
+                let source =
+                    wgpu::ShaderSource::Naga(Cow::Owned(applied.port.opened.module.clone()));
+                let descriptor = wgpu::ShaderModuleDescriptor {
+                    label: Some("fxport port"),
+                    source,
+                };
+                guarded(device, || {
+                    with_deep_stack(|| device.create_shader_module(descriptor))
+                })
+            });
         let module = module.map_err(|reason| refusal(draw, &reason))?;
         let create = |key: &PipelineKey| {
             let attributes = attributes(key, draw);
             let mut buffers = descriptors::buffers(key, &attributes);
-            let (step_mode, attributes) = (wgpu::VertexStepMode::Instance, &attributes[buffers.len()]);
-            buffers.push(Some(wgpu::VertexBufferLayout { array_stride: 0, step_mode, attributes }));
+            let (step_mode, attributes) =
+                (wgpu::VertexStepMode::Instance, &attributes[buffers.len()]);
+            buffers.push(Some(wgpu::VertexBufferLayout {
+                array_stride: 0,
+                step_mode,
+                attributes,
+            }));
             let targets = descriptors::color_targets(key, draw.targets, device.features())?;
             let descriptor = wgpu::RenderPipelineDescriptor {
                 label: Some("fxport port"),
@@ -138,15 +183,20 @@ impl PortCaches {
                 multiview_mask: key.formats.multiview_mask,
                 cache: None,
             };
-            guarded(device, || with_deep_stack(|| device.create_render_pipeline(&descriptor)))
-                .map_err(|reason| refusal(draw, &reason))
+            guarded(device, || {
+                with_deep_stack(|| device.create_render_pipeline(&descriptor))
+            })
+            .map_err(|reason| refusal(draw, &reason))
         };
         self.pipelines.get_or_try_insert(key, create).cloned()
     }
 }
 
 fn refusal(draw: &PortDraw, reason: &str) -> Error {
-    Error::device(format!("the device refused `{}` and `{}`: {reason}", draw.entries[0], draw.entries[1]))
+    Error::device(format!(
+        "the device refused `{}` and `{}`: {reason}",
+        draw.entries[0], draw.entries[1]
+    ))
 }
 
 /// The attributes of each stream, and then those that the layout lacks, which read a buffer of defaults.
@@ -155,12 +205,20 @@ fn attributes(key: &PipelineKey, draw: &PortDraw) -> Vec<Vec<wgpu::VertexAttribu
     let mut lists = vec![Vec::new(); streams.len() + 1];
     for (index, &(ref semantic, shader_location, _)) in (0..).zip(&draw.attributes) {
         let given = streams.iter().enumerate().find_map(|(slot, stream)| {
-            let element = stream.elements.iter().find(|element| element.semantic == *semantic)?;
+            let element = stream
+                .elements
+                .iter()
+                .find(|element| element.semantic == *semantic)?;
             Some((slot, element.format, element.offset))
         });
         let format = wgpu::VertexFormat::Float32x4;
-        let (slot, format, offset) = given.unwrap_or((streams.len(), format, index * format.size()));
-        lists[slot].push(wgpu::VertexAttribute { format, offset, shader_location });
+        let (slot, format, offset) =
+            given.unwrap_or((streams.len(), format, index * format.size()));
+        lists[slot].push(wgpu::VertexAttribute {
+            format,
+            offset,
+            shader_location,
+        });
     }
     lists
 }
@@ -172,8 +230,10 @@ fn pipeline_state(pass: &Pass, mut state: PipelineState) -> PipelineState {
         FillMode::Wireframe => Fill::Wireframe,
         FillMode::Solid => Fill::Solid,
     });
-    state.depth =
-        state.depth.with_slope_scale(pass.depth_bias_slope_scale.unwrap_or(state.depth.slope_scale()));
+    state.depth = state.depth.with_slope_scale(
+        pass.depth_bias_slope_scale
+            .unwrap_or(state.depth.slope_scale()),
+    );
     state.depth.compare = pass.depth_compare.unwrap_or(state.depth.compare);
     state.depth.write = pass.depth_write_enabled.unwrap_or(state.depth.write);
     if pass.stencil_front.or(pass.stencil_back).is_some() {
@@ -191,7 +251,10 @@ fn pipeline_state(pass: &Pass, mut state: PipelineState) -> PipelineState {
             write_mask: pass.stencil_write_mask.unwrap_or(u8::MAX),
         });
     }
-    state.blend = pass.blend.or(state.blend).filter(|_| pass.blend_enabled != Some(false));
+    state.blend = pass
+        .blend
+        .or(state.blend)
+        .filter(|_| pass.blend_enabled != Some(false));
     state.write_masks = pass.write_masks.unwrap_or(state.write_masks);
     state.sample_mask = pass.sample_mask.unwrap_or(state.sample_mask);
     state
@@ -210,7 +273,13 @@ fn bind_groups(
             Bound::View(view) => BindingResource::TextureView(view),
             Bound::Sampler(sampler) => BindingResource::Sampler(sampler),
         };
-        groups.entry(slot.group).or_default().push(wgpu::BindGroupEntry { binding: slot.binding, resource });
+        groups
+            .entry(slot.group)
+            .or_default()
+            .push(wgpu::BindGroupEntry {
+                binding: slot.binding,
+                resource,
+            });
     }
     let create = |(&index, entries): (&u32, &Vec<_>)| {
         let layout = &pipeline.get_bind_group_layout(index);
@@ -246,26 +315,44 @@ impl Bound {
                 bytes.resize(bytes.len().next_multiple_of(size_of::<Row>()), 0);
                 Self::Buffer(buffer(device, &bytes, BufferUsages::UNIFORM))
             }
-            Resource::Texture { ref source, slot, dimension, is_shadow_map } => {
+            Resource::Texture {
+                ref source,
+                slot,
+                dimension,
+                is_shadow_map,
+            } => {
                 let kind = kind_read_by(dimension);
-                let texture = applied.texture(index, slot, states).filter(|texture| texture.kind() == kind);
-                if texture.is_some_and(|it| it.description().channels == Channels::Shadow) != is_shadow_map {
+                let texture = applied
+                    .texture(index, slot, states)
+                    .filter(|texture| texture.kind() == kind);
+                if texture.is_some_and(|it| it.description().channels == Channels::Shadow)
+                    != is_shadow_map
+                {
                     let reason = "a shadow map and a `texture_depth_2d` go only with each other";
-                    return Err(Error::texture(format!("`{name}` cannot read its texture: {reason}")));
+                    return Err(Error::texture(format!(
+                        "`{name}` cannot read its texture: {reason}"
+                    )));
                 }
                 if texture.is_some_and(|texture| request.targets.written.contains(texture.raw())) {
-                    return Err(Error::TextureIsTarget { sampler: name.clone() });
+                    return Err(Error::TextureIsTarget {
+                        sampler: name.clone(),
+                    });
                 }
                 Self::View(match texture {
-                    Some(texture) => {
-                        texture.view(source.srgb == Some(true) && texture.has_srgb_view()).clone()
-                    }
+                    Some(texture) => texture
+                        .view(source.srgb == Some(true) && texture.has_srgb_view())
+                        .clone(),
                     None => blank(device, kind),
                 })
             }
-            Resource::Sampler { ref descriptor, slot, compares } => {
-                let own =
-                    descriptor.clone().unwrap_or_else(|| Sampler::new(states.sampler_state(slot), true));
+            Resource::Sampler {
+                ref descriptor,
+                slot,
+                compares,
+            } => {
+                let own = descriptor
+                    .clone()
+                    .unwrap_or_else(|| Sampler::new(states.sampler_state(slot), true));
                 Self::Sampler(device.create_sampler(&descriptors::listed_sampler(&own, compares)))
             }
         })
@@ -273,5 +360,9 @@ impl Bound {
 }
 
 fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&BufferInitDescriptor { label: Some("fxport port"), contents, usage })
+    device.create_buffer_init(&BufferInitDescriptor {
+        label: Some("fxport port"),
+        contents,
+        usage,
+    })
 }

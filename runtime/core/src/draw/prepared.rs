@@ -75,13 +75,22 @@ impl Primitives {
         let squares = topology == PrimitiveTopology::PointList
             && index_format.is_none()
             && instances.len() == 1
-            && layout.streams.iter().all(|stream| stream.step_mode == VertexStepMode::Vertex);
-        Self { topology, strip_index_format: index_format.filter(|_| topology.is_strip()), squares }
+            && layout
+                .streams
+                .iter()
+                .all(|stream| stream.step_mode == VertexStepMode::Vertex);
+        Self {
+            topology,
+            strip_index_format: index_format.filter(|_| topology.is_strip()),
+            squares,
+        }
     }
 
     #[inline]
     pub fn bits(self) -> u64 {
-        let index_format = self.strip_index_format.map_or(0, |format| format as u64 + 1);
+        let index_format = self
+            .strip_index_format
+            .map_or(0, |format| format as u64 + 1);
         (self.topology as u64) << 3 | index_format << 1 | u64::from(self.squares)
     }
 }
@@ -89,7 +98,13 @@ impl Primitives {
 impl PreparedDraw {
     #[cold]
     pub fn new(request: &Request, pipelines: &mut Pipelines) -> Result<Self> {
-        let Request { states, targets, layout, primitives, .. } = *request;
+        let Request {
+            states,
+            targets,
+            layout,
+            primitives,
+            ..
+        } = *request;
         if let Some(index) = targets.formats.stray {
             return Err(Error::target(format!(
                 "`with_format` names colour attachment {index}, which is missing"
@@ -106,15 +121,25 @@ impl PreparedDraw {
             primitives,
             textures: bindings.layout_entries(),
         };
-        let components = state.blend.into_iter().flat_map(|blend| [blend.color, blend.alpha]);
-        let mut factors = components.flat_map(|component| [component.src_factor, component.dst_factor]);
+        let components = state
+            .blend
+            .into_iter()
+            .flat_map(|blend| [blend.color, blend.alpha]);
+        let mut factors =
+            components.flat_map(|component| [component.src_factor, component.dst_factor]);
         let streams = layout.streams.iter().enumerate();
         Ok(Self {
             pipeline: pipelines.pipeline(key, &program)?,
             bindings,
-            streams: streams.filter_map(|(slot, stream)| StreamUse::new(slot, stream, &program)).collect(),
-            uses_blend_constant: factors
-                .any(|factor| matches!(factor, BlendFactor::Constant | BlendFactor::OneMinusConstant)),
+            streams: streams
+                .filter_map(|(slot, stream)| StreamUse::new(slot, stream, &program))
+                .collect(),
+            uses_blend_constant: factors.any(|factor| {
+                matches!(
+                    factor,
+                    BlendFactor::Constant | BlendFactor::OneMinusConstant
+                )
+            }),
             uses_stencil: state.stencil.is_some(),
             shapes_points: shapes_points(request),
             program,
@@ -124,8 +149,13 @@ impl PreparedDraw {
 
 impl StreamUse {
     fn new(slot: usize, stream: &Stream, program: &Program) -> Option<Self> {
-        let read = stream.elements.iter().filter(|element| program.attributes.contains(&element.semantic));
-        let reach = read.map(|element| element.offset.saturating_add(element.format.size())).max()?;
+        let read = stream
+            .elements
+            .iter()
+            .filter(|element| program.attributes.contains(&element.semantic));
+        let reach = read
+            .map(|element| element.offset.saturating_add(element.format.size()))
+            .max()?;
         Some(Self {
             slot,
             stride: stream.stride,
@@ -136,9 +166,20 @@ impl StreamUse {
     }
 }
 
-fn options(&Request { targets, layout, primitives, style, .. }: &Request) -> DrawOptions {
+fn options(
+    &Request {
+        targets,
+        layout,
+        primitives,
+        style,
+        ..
+    }: &Request,
+) -> DrawOptions {
     let holds_floats = |format: wgpu::TextureFormat| {
-        matches!(format.sample_type(None, None), Some(TextureSampleType::Float { .. }))
+        matches!(
+            format.sample_type(None, None),
+            Some(TextureSampleType::Float { .. })
+        )
     };
     let mut options = DrawOptions::default();
     options.vertex_elements = Some(layout.vertex_elements());
@@ -148,20 +189,30 @@ fn options(&Request { targets, layout, primitives, style, .. }: &Request) -> Dra
         false => Primitive::Thin,
     };
     options.color_targets = Some(targets.formats.color_bits(holds_floats));
-    options.encodes_in_shader = targets.formats.color_bits(|format| format.add_srgb_suffix() != format);
-    options.depth_target = targets.formats.depth_stencil.is_some_and(|format| format.has_depth_aspect());
+    options.encodes_in_shader = targets
+        .formats
+        .color_bits(|format| format.add_srgb_suffix() != format);
+    options.depth_target = targets
+        .formats
+        .depth_stencil
+        .is_some_and(|format| format.has_depth_aspect());
     (options.half_pixel, options.unroll) = (style.half_pixel, style.unrolls);
     options
 }
 
 fn shapes_points(Request { states, layout, .. }: &Request) -> bool {
     let sized = match states.shader(Stage::Vertex) {
-        Some(shader) => {
-            shader.source().shader.outputs.iter().any(|output| output.semantic.usage == Usage::PointSize)
-        }
+        Some(shader) => shader
+            .source()
+            .shader
+            .outputs
+            .iter()
+            .any(|output| output.semantic.usage == Usage::PointSize),
         None => {
             states.block().is_set(State::PointScaleEnable, 0)
-                || layout.elements().any(|element| element.semantic.usage == Usage::PointSize)
+                || layout
+                    .elements()
+                    .any(|element| element.semantic.usage == Usage::PointSize)
         }
     };
     sized || states.block().is_set(State::PointSpriteEnable, 0)

@@ -18,7 +18,11 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub fn new(device: &wgpu::Device, states: &DeviceStates, options: &DrawOptions) -> Result<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        states: &DeviceStates,
+        options: &DrawOptions,
+    ) -> Result<Self> {
         let (interface, code) = states.link(options)?;
         let (label, bytes) = (&interface.label, interface.uniform_size as u64);
         Error::check_limit(
@@ -27,10 +31,21 @@ impl Program {
             arena::window(device),
         )?;
         let source = wgpu::ShaderSource::Naga(Cow::Owned(device::to_naga(&code)?));
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
-        let module = guarded(device, || with_deep_stack(|| device.create_shader_module(descriptor)))
-            .map_err(|reason| Error::device(format!("the device refused the shaders {label}: {reason}")))?;
-        Ok(Self { number: identity::unique(), module, interface })
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source,
+        };
+        let module = guarded(device, || {
+            with_deep_stack(|| device.create_shader_module(descriptor))
+        })
+        .map_err(|reason| {
+            Error::device(format!("the device refused the shaders {label}: {reason}"))
+        })?;
+        Ok(Self {
+            number: identity::unique(),
+            module,
+            interface,
+        })
     }
 }
 

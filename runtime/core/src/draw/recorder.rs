@@ -103,7 +103,11 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
     /// Says what the vertex buffers hold.
     #[inline]
     pub fn set_vertex_layout(&mut self, layout: &VertexLayout) {
-        if self.layout.as_ref().is_none_or(|own| own.fingerprint != layout.fingerprint) {
+        if self
+            .layout
+            .as_ref()
+            .is_none_or(|own| own.fingerprint != layout.fingerprint)
+        {
             self.layout = Some(layout.clone());
         }
     }
@@ -116,12 +120,24 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
     /// Sets the buffer of one of the layout's streams.
     pub fn set_vertex_buffer(&mut self, slot: u32, buffer: BufferSlice<'_>) -> Result<()> {
         let limit = self.context.max_vertex_buffers.min(MAX_STREAMS as u32);
-        Error::check_limit(|| "the vertex buffer slot".into(), slot.into(), u64::from(limit) - 1)?;
+        Error::check_limit(
+            || "the vertex buffer slot".into(),
+            slot.into(),
+            u64::from(limit) - 1,
+        )?;
         check_buffer(&buffer, BufferUsages::VERTEX, wgpu::VERTEX_ALIGNMENT)?;
         let (offset, size) = (buffer.offset(), buffer.size());
         match &mut self.vertex_buffers[slot as usize] {
-            Some(known) if known.buffer == *buffer.buffer() => (known.offset, known.size) = (offset, size),
-            other => *other = Some(VertexBuffer { buffer: buffer.buffer().clone(), offset, size }),
+            Some(known) if known.buffer == *buffer.buffer() => {
+                (known.offset, known.size) = (offset, size)
+            }
+            other => {
+                *other = Some(VertexBuffer {
+                    buffer: buffer.buffer().clone(),
+                    offset,
+                    size,
+                })
+            }
         }
         self.pass.set_vertex_buffer(slot, buffer);
         Ok(())
@@ -137,16 +153,35 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
     }
 
     /// Sets the viewport, in pixels, and its range of depths. At first it is the whole target.
-    pub fn set_viewport(&mut self, origin: [f32; 2], size: [f32; 2], depths: Range<f32>) -> Result<()> {
+    pub fn set_viewport(
+        &mut self,
+        origin: [f32; 2],
+        size: [f32; 2],
+        depths: Range<f32>,
+    ) -> Result<()> {
         let limit = self.context.max_viewport;
-        let fits = |axis: usize| size[axis] > 0.0 && size[axis] <= limit && origin[axis].abs() < limit - 1.0;
-        if !(fits(0) && fits(1) && 0.0 <= depths.start && depths.start <= depths.end && depths.end <= 1.0) {
+        let fits = |axis: usize| {
+            size[axis] > 0.0 && size[axis] <= limit && origin[axis].abs() < limit - 1.0
+        };
+        if !(fits(0)
+            && fits(1)
+            && 0.0 <= depths.start
+            && depths.start <= depths.end
+            && depths.end <= 1.0)
+        {
             return Err(Error::target(format!(
                 "a viewport of {size:?} at {origin:?}, with depths {depths:?}, is out of range"
             )));
         }
         self.viewport = [origin[0], origin[1], size[0], size[1]];
-        self.pass.set_viewport(origin[0], origin[1], size[0], size[1], depths.start, depths.end);
+        self.pass.set_viewport(
+            origin[0],
+            origin[1],
+            size[0],
+            size[1],
+            depths.start,
+            depths.end,
+        );
         Ok(())
     }
 
@@ -189,17 +224,27 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
             return Err(Error::geometry("an indexed draw needs `set_index_buffer`"));
         };
         if u64::from(indices.end) > count {
-            return Err(Error::geometry(format!("the draw takes indices {indices:?} of {count}")));
+            return Err(Error::geometry(format!(
+                "the draw takes indices {indices:?} of {count}"
+            )));
         }
         self.prepare(Some(format), 0, &instances)?;
-        self.draw_instances(instances, |pass, run| pass.draw_indexed(indices.clone(), base_vertex, run));
+        self.draw_instances(instances, |pass, run| {
+            pass.draw_indexed(indices.clone(), base_vertex, run)
+        });
         Ok(())
     }
 
     /// Binds all that a draw needs and hands over the render pass, for an indirect draw.
     pub fn commit(&mut self) -> Result<&mut wgpu::RenderPass<'encoder>> {
-        if self.layout.as_ref().is_some_and(|layout| layout.has_slow_streams) {
-            return Err(Error::geometry("an indirect draw cannot have a step rate above 1"));
+        if self
+            .layout
+            .as_ref()
+            .is_some_and(|layout| layout.has_slow_streams)
+        {
+            return Err(Error::geometry(
+                "an indirect draw cannot have a step rate above 1",
+            ));
         }
         self.prepare(self.indices.map(|(format, _)| format), 0, &(0..0))?;
         Ok(self.render_pass())
@@ -207,16 +252,37 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
 
     /// Calls `draw` for each run of instances in which no stream with a step rate above 1 advances.
     #[inline]
-    fn draw_instances(&mut self, instances: Range<u32>, draw: impl Fn(&mut wgpu::RenderPass, Range<u32>)) {
-        let Some(layout) = self.layout.as_ref().filter(|layout| layout.has_slow_streams) else {
+    fn draw_instances(
+        &mut self,
+        instances: Range<u32>,
+        draw: impl Fn(&mut wgpu::RenderPass, Range<u32>),
+    ) {
+        let Some(layout) = self
+            .layout
+            .as_ref()
+            .filter(|layout| layout.has_slow_streams)
+        else {
             return draw(self.pass, instances);
         };
         let streams = (0..).zip(layout.streams.iter().zip(&self.vertex_buffers));
         let slow = streams.filter_map(|(slot, (stream, bound))| {
-            Some((slot, stream, bound.as_ref().filter(|_| stream.step_rate > 1)?))
+            Some((
+                slot,
+                stream,
+                bound.as_ref().filter(|_| stream.step_rate > 1)?,
+            ))
         });
         let move_to = |pass: &mut wgpu::RenderPass, instance: u32| {
-            for (slot, stream, VertexBuffer { buffer, offset, size }) in slow.clone() {
+            for (
+                slot,
+                stream,
+                VertexBuffer {
+                    buffer,
+                    offset,
+                    size,
+                },
+            ) in slow.clone()
+            {
                 let skipped = u64::from(instance / stream.step_rate).saturating_mul(stream.stride);
                 // Only a stream that the shader does not read can run out.
                 if skipped < *size {
@@ -226,7 +292,9 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         };
         let mut first = instances.start;
         while first < instances.end {
-            let steps = slow.clone().map(|(_, stream, _)| stream.step_rate - first % stream.step_rate);
+            let steps = slow
+                .clone()
+                .map(|(_, stream, _)| stream.step_rate - first % stream.step_rate);
             let end = first + steps.fold(instances.end - first, u32::min);
             move_to(self.pass, first);
             draw(self.pass, first..end);
@@ -242,7 +310,13 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         vertex_end: u32,
         instances: &Range<u32>,
     ) -> Result<Primitives> {
-        let Self { context, pass, targets, bound, .. } = self;
+        let Self {
+            context,
+            pass,
+            targets,
+            bound,
+            ..
+        } = self;
         let Context {
             states: States(states, ported),
             draws,
@@ -260,30 +334,55 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         let primitives = Primitives::new(self.topology, index_format, instances, layout);
         if let Some(applied) = ported {
             *bound = Bound::default();
-            let request = Request { states, targets, layout, primitives, style: *style };
+            let request = Request {
+                states,
+                targets,
+                layout,
+                primitives,
+                style: *style,
+            };
             return ports.bind(device, pass, applied, &request, self.viewport);
         }
-        let key = states.fingerprint() ^ layout.fingerprint ^ scatter(self.fingerprint ^ primitives.bits());
+        let key = states.fingerprint()
+            ^ layout.fingerprint
+            ^ scatter(self.fingerprint ^ primitives.bits());
         let draw = match draws.recent(&key) {
             Some(draw) => draw,
             None => {
-                let request = Request { states, targets, layout, primitives, style: *style };
-                draws.get_or_try_insert(key, |_| PreparedDraw::new(&request, &mut lock(pipelines)))?
+                let request = Request {
+                    states,
+                    targets,
+                    layout,
+                    primitives,
+                    style: *style,
+                };
+                draws
+                    .get_or_try_insert(key, |_| PreparedDraw::new(&request, &mut lock(pipelines)))?
             }
         };
         check_streams(draw, &self.vertex_buffers, vertex_end, instances.end)?;
         if primitives.topology == PrimitiveTopology::PointList && !primitives.squares {
             check_plain_points(draw, states.block())?;
         }
-        if let Some(key) = draw.bindings.key(states).filter(|&key| bound.textures != Some(key)) {
+        if let Some(key) = draw
+            .bindings
+            .key(states)
+            .filter(|&key| bound.textures != Some(key))
+        {
             bind_groups.bind(pass, key, draw, states, targets)?;
             bound.textures = Some(key);
         }
         bound.set_pipeline(pass, draw, states);
         let still_bound = std::mem::replace(&mut bound.uniforms, true);
-        arena.bind(pass, draw.program.uniform_size / size_of::<Row>(), still_bound, |rows| {
-            draw.program.write_uniforms(states, &self.viewport, bytemuck::cast_slice_mut(rows))
-        });
+        arena.bind(
+            pass,
+            draw.program.uniform_size / size_of::<Row>(),
+            still_bound,
+            |rows| {
+                draw.program
+                    .write_uniforms(states, &self.viewport, bytemuck::cast_slice_mut(rows))
+            },
+        );
         Ok(primitives)
     }
 }
@@ -296,7 +395,12 @@ impl Drop for Recorder<'_, '_> {
 
 impl Bound {
     #[inline]
-    fn set_pipeline(&mut self, pass: &mut wgpu::RenderPass, draw: &PreparedDraw, states: &DeviceStates) {
+    fn set_pipeline(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        draw: &PreparedDraw,
+        states: &DeviceStates,
+    ) {
         if std::mem::replace(&mut self.pipeline, draw.pipeline.number) != draw.pipeline.number {
             pass.set_pipeline(&draw.pipeline.raw);
         }
@@ -324,8 +428,14 @@ fn check_streams(
     instance_end: u32,
 ) -> Result<()> {
     for stream in &draw.streams {
-        let count = if stream.per_instance { instance_end.div_ceil(stream.step_rate) } else { vertex_end };
-        let needed = count.checked_sub(1).map_or(0, |last| u64::from(last) * stream.stride + stream.reach);
+        let count = if stream.per_instance {
+            instance_end.div_ceil(stream.step_rate)
+        } else {
+            vertex_end
+        };
+        let needed = count
+            .checked_sub(1)
+            .map_or(0, |last| u64::from(last) * stream.stride + stream.reach);
         let size = buffers[stream.slot].as_ref().map(|buffer| buffer.size);
         if size.is_none_or(|size| size < needed) {
             return Err(short_stream(stream.slot, needed, size));
@@ -337,7 +447,9 @@ fn check_streams(
 #[cold]
 fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
     Error::geometry(match size {
-        Some(size) => format!("the draw reads {needed} bytes of vertex buffer {slot}, which has {size}"),
+        Some(size) => {
+            format!("the draw reads {needed} bytes of vertex buffer {slot}, which has {size}")
+        }
         None => format!("the draw reads vertex stream {slot}, which needs `set_vertex_buffer`"),
     })
 }
@@ -346,8 +458,7 @@ fn short_stream(slot: usize, needed: u64, size: Option<u64>) -> Error {
 /// square, which leaves no way to apply the host's indices or instances.
 fn check_plain_points(draw: &PreparedDraw, states: &StateBlock) -> Result<()> {
     if draw.shapes_points || states.float(State::PointSize, 0) > 1.0 {
-        let reason =
-            "points with a `PointSize` or `PointSpriteEnable` must be drawn without indices or instances";
+        let reason = "points with a `PointSize` or `PointSpriteEnable` must be drawn without indices or instances";
         return Err(Error::geometry(reason));
     }
     Ok(())

@@ -53,7 +53,12 @@ impl Targets {
             multiview_mask: None,
             stray: None,
         };
-        Self { formats, size, written: SmallVec::new(), unsure: SmallVec::new() }
+        Self {
+            formats,
+            size,
+            written: SmallVec::new(),
+            unsure: SmallVec::new(),
+        }
     }
 
     /// Gives the format of a colour attachment's view, such as an sRGB view of a plain texture.
@@ -74,12 +79,22 @@ impl Targets {
 
 impl From<&wgpu::RenderPassDescriptor<'_>> for Targets {
     fn from(descriptor: &wgpu::RenderPassDescriptor) -> Self {
-        let (colors, depth) = (descriptor.color_attachments, descriptor.depth_stencil_attachment.as_ref());
-        let first =
-            colors.iter().flatten().map(|color| color.view).chain(depth.map(|depth| depth.view)).next();
+        let (colors, depth) = (
+            descriptor.color_attachments,
+            descriptor.depth_stencil_attachment.as_ref(),
+        );
+        let first = colors
+            .iter()
+            .flatten()
+            .map(|color| color.view)
+            .chain(depth.map(|depth| depth.view))
+            .next();
         let first = first.map(wgpu::TextureView::texture);
         let formats = Formats {
-            colors: colors.iter().map(|color| Some(color.as_ref()?.view.texture().format())).collect(),
+            colors: colors
+                .iter()
+                .map(|color| Some(color.as_ref()?.view.texture().format()))
+                .collect(),
             depth_stencil: depth.map(|depth| depth.view.texture().format()),
             writes_depth: depth.is_some_and(|depth| depth.depth_ops.is_some()),
             writes_stencil: depth.is_some_and(|depth| depth.stencil_ops.is_some()),
@@ -87,12 +102,23 @@ impl From<&wgpu::RenderPassDescriptor<'_>> for Targets {
             multiview_mask: descriptor.multiview_mask,
             stray: None,
         };
-        let unsure = (0..).zip(colors).filter_map(|(slot, color)| Some((slot, color.as_ref()?.view.clone())));
-        let colors = colors.iter().flatten().flat_map(|color| [Some(color.view), color.resolve_target]);
-        let depth = depth.filter(|_| formats.writes_depth).map(|depth| depth.view);
+        let unsure = (0..)
+            .zip(colors)
+            .filter_map(|(slot, color)| Some((slot, color.as_ref()?.view.clone())));
+        let colors = colors
+            .iter()
+            .flatten()
+            .flat_map(|color| [Some(color.view), color.resolve_target]);
+        let depth = depth
+            .filter(|_| formats.writes_depth)
+            .map(|depth| depth.view);
         Self {
             size: first.map_or([1, 1], |texture| [texture.width(), texture.height()]),
-            written: colors.chain([depth]).flatten().map(|view| view.texture().clone()).collect(),
+            written: colors
+                .chain([depth])
+                .flatten()
+                .map(|view| view.texture().clone())
+                .collect(),
             unsure: unsure.collect(),
             formats,
         }
@@ -109,6 +135,8 @@ impl Formats {
     /// A bit for each of Direct3D 9's four colour targets that is bound and passes the test.
     pub fn color_bits(&self, test: impl Fn(TextureFormat) -> bool) -> u8 {
         let first_four = self.colors.iter().take(4);
-        first_four.rev().fold(0, |bits, format| bits << 1 | u8::from(format.is_some_and(&test)))
+        first_four.rev().fold(0, |bits, format| {
+            bits << 1 | u8::from(format.is_some_and(&test))
+        })
     }
 }

@@ -27,12 +27,21 @@ impl ViewFormats {
     fn format(&mut self, device: &wgpu::Device, view: &TextureView) -> TextureFormat {
         let own = view.texture().format();
         let plain = own.remove_srgb_suffix();
-        let twin = if own == plain { own.add_srgb_suffix() } else { plain };
-        let Some(identity) = identity(view).filter(|_| twin != own) else { return own };
+        let twin = if own == plain {
+            own.add_srgb_suffix()
+        } else {
+            plain
+        };
+        let Some(identity) = identity(view).filter(|_| twin != own) else {
+            return own;
+        };
         if let Some(&(_, format)) = self.0.iter().find(|(known, _)| known.ptr_eq(&identity)) {
             return format;
         }
-        let format = [own, twin].into_iter().find(|&format| has_format(device, view, format)).unwrap_or(own);
+        let format = [own, twin]
+            .into_iter()
+            .find(|&format| has_format(device, view, format))
+            .unwrap_or(own);
         self.0.retain(|(known, _)| known.strong_count() > 0);
         self.0.push((identity, format));
         format
@@ -41,7 +50,8 @@ impl ViewFormats {
 
 #[cfg(not(target_family = "wasm"))]
 fn identity(view: &TextureView) -> Option<Weak<dyn Any + Send + Sync>> {
-    view.as_core().map(|view| std::sync::Arc::downgrade(&view) as _)
+    view.as_core()
+        .map(|view| std::sync::Arc::downgrade(&view) as _)
 }
 
 #[cfg(target_family = "wasm")]
@@ -58,12 +68,24 @@ fn has_format(device: &wgpu::Device, view: &TextureView, format: TextureFormat) 
             ..Default::default()
         });
         let bundle = bundle.finish(&Default::default());
-        let ops = wgpu::Operations { store: wgpu::StoreOp::Discard, ..Default::default() };
-        let color = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-        let descriptor =
-            wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
+        let ops = wgpu::Operations {
+            store: wgpu::StoreOp::Discard,
+            ..Default::default()
+        };
+        let color = wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(color)],
+            ..Default::default()
+        };
         let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.begin_render_pass(&descriptor).execute_bundles([&bundle]);
+        encoder
+            .begin_render_pass(&descriptor)
+            .execute_bundles([&bundle]);
         encoder.finish()
     };
     guarded(device, trial).is_ok()

@@ -55,8 +55,18 @@ impl Effect {
         precision: Precision,
     ) -> Result<Image> {
         let spent = Spent::default();
-        let filler = Filler::new(self.compiled(), function, &spent).map_err(|report| self.error(report))?;
-        filler.fill(self, Description { kind, size, precision, channels: Channels::Rgba, levels: 0 })
+        let filler =
+            Filler::new(self.compiled(), function, &spent).map_err(|report| self.error(report))?;
+        filler.fill(
+            self,
+            Description {
+                kind,
+                size,
+                precision,
+                channels: Channels::Rgba,
+                levels: 0,
+            },
+        )
     }
 }
 
@@ -86,22 +96,40 @@ impl<'a> Filler<'a> {
         let functions = || compiled.module.functions.iter();
         let Some((id, function)) = functions().rfind(|(_, function)| function.name == name) else {
             let known = functions().map(|(_, function)| function.name.as_str());
-            return Err(Report::error(format!("there is no function `{name}` to fill a texture"))
-                .suggest(name, known));
+            return Err(
+                Report::error(format!("there is no function `{name}` to fill a texture"))
+                    .suggest(name, known),
+            );
         };
         let profile = Profile::new(Stage::Pixel, 3, 0);
         let shader = Shader::new(&compiled.module, profile, id, Vec::new(), function.span)?;
-        if !shader.outputs.iter().any(|output| output.semantic.usage == Usage::Color) {
-            return Err(Report::error(format!("`{name}` fills a texture, so it must return a `COLOR`"))
-                .at(function.span));
+        if !shader
+            .outputs
+            .iter()
+            .any(|output| output.semantic.usage == Usage::Color)
+        {
+            return Err(Report::error(format!(
+                "`{name}` fills a texture, so it must return a `COLOR`"
+            ))
+            .at(function.span));
         }
-        Ok(Self { compiled, shader, spent })
+        Ok(Self {
+            compiled,
+            shader,
+            spent,
+        })
     }
 
     fn fill(
         &self,
         effect: &Effect,
-        Description { kind, size, precision, channels, levels }: Description,
+        Description {
+            kind,
+            size,
+            precision,
+            channels,
+            levels,
+        }: Description,
     ) -> Result<Image> {
         let size = checked_size(kind, size)?;
         let texels = size.into_iter().map(u64::from).product::<u64>() * kind.faces() as u64;
@@ -111,15 +139,28 @@ impl<'a> Filler<'a> {
             self.spent.texels.get(),
             MAX_FILLED_TEXELS,
         )?;
-        let levels = if levels == 0 { full_level_count(size) } else { levels.min(full_level_count(size)) };
+        let levels = if levels == 0 {
+            full_level_count(size)
+        } else {
+            levels.min(full_level_count(size))
+        };
         let rows = effect.model.rows();
         let level = |face, level| self.level(&rows, kind, face, level_size(size, level));
-        let encode =
-            |texels: Vec<Row>| precision.encode(texels.into_iter().map(|texel| kept(texel, channels)));
+        let encode = |texels: Vec<Row>| {
+            precision.encode(texels.into_iter().map(|texel| kept(texel, channels)))
+        };
         let level = |face, index| level(face, index).map(encode);
-        let faces = (0..kind.faces()).map(|face| (0..levels).map(|index| level(face, index)).collect());
-        let levels = faces.collect::<Result<_, Report>>().map_err(|report| effect.error(report))?;
-        Ok(Image(Picture::new(kind, size, Encoding::Plain(precision), levels)))
+        let faces =
+            (0..kind.faces()).map(|face| (0..levels).map(|index| level(face, index)).collect());
+        let levels = faces
+            .collect::<Result<_, Report>>()
+            .map_err(|report| effect.error(report))?;
+        Ok(Image(Picture::new(
+            kind,
+            size,
+            Encoding::Plain(precision),
+            levels,
+        )))
     }
 
     fn level(
@@ -138,7 +179,10 @@ impl<'a> Filler<'a> {
                 TextureKind::Cube => {
                     let mut texel_size = [2.0 * step[0]; 3];
                     texel_size[face / 2] = 0.0;
-                    (cube_direction(face, 2.0 * u - 1.0, 2.0 * v - 1.0), texel_size)
+                    (
+                        cube_direction(face, 2.0 * u - 1.0, 2.0 * v - 1.0),
+                        texel_size,
+                    )
                 }
             };
             self.call(rows, centre, texel_size)
@@ -149,24 +193,44 @@ impl<'a> Filler<'a> {
     fn call(&self, rows: &[Row], centre: [f64; 3], texel_size: [f64; 3]) -> Result<Row, Report> {
         let (module, shader) = (&self.compiled.module, &self.shader);
         let signature = module.functions[shader.function].signature();
-        let mut arguments: Vec<_> =
-            signature.map(|(_, local)| Value::from_elem(0.0, module.components(local.ty))).collect();
-        for (input, argument) in shader.inputs.iter().filter_map(|input| Some((input, input.argument?))) {
-            let given = if input.semantic.usage == Usage::PointSize { texel_size } else { centre };
+        let mut arguments: Vec<_> = signature
+            .map(|(_, local)| Value::from_elem(0.0, module.components(local.ty)))
+            .collect();
+        for (input, argument) in shader
+            .inputs
+            .iter()
+            .filter_map(|input| Some((input, input.argument?)))
+        {
+            let given = if input.semantic.usage == Usage::PointSize {
+                texel_size
+            } else {
+                centre
+            };
             for (&component, number) in input.components.iter().zip(given) {
                 arguments[argument][component as usize] = number;
             }
         }
         let mut evaluator = Evaluator::new(module, rows);
         let result = evaluator.call(shader.function, &mut arguments)?;
-        self.spent.steps.update(|earlier| earlier + evaluator.steps());
+        self.spent
+            .steps
+            .update(|earlier| earlier + evaluator.steps());
         if self.spent.steps.get() > MAX_FILL_STEPS {
-            return Err(Report::error(format!("filling textures is limited to {MAX_FILL_STEPS} steps"))
-                .at(shader.span));
+            return Err(Report::error(format!(
+                "filling textures is limited to {MAX_FILL_STEPS} steps"
+            ))
+            .at(shader.span));
         }
         let mut color = [0.0, 0.0, 0.0, 1.0];
-        for output in shader.outputs.iter().filter(|output| output.semantic.usage == Usage::Color).take(1) {
-            let value = output.argument.map_or(&result, |argument| &arguments[argument]);
+        for output in shader
+            .outputs
+            .iter()
+            .filter(|output| output.semantic.usage == Usage::Color)
+            .take(1)
+        {
+            let value = output
+                .argument
+                .map_or(&result, |argument| &arguments[argument]);
             for (channel, &component) in color.iter_mut().zip(&output.components) {
                 *channel = value[component as usize] as f32;
             }
@@ -191,9 +255,14 @@ fn kept([red, green, blue, alpha]: Row, channels: Channels) -> Row {
 fn describe(annotations: Annotations, parameter: &Parameter) -> Description {
     let dimensions = annotations.numbers(&["Dimensions"]);
     let side = |axis: usize, name| {
-        dimensions.get(axis).or(annotations.numbers(&[name]).first()).map(|&side| side as u32)
+        dimensions
+            .get(axis)
+            .or(annotations.numbers(&[name]).first())
+            .map(|&side| side as u32)
     };
-    let named_kind = annotations.text(&["ResourceType", "TextureType", "type"]).map(str::to_ascii_lowercase);
+    let named_kind = annotations
+        .text(&["ResourceType", "TextureType", "type"])
+        .map(str::to_ascii_lowercase);
     let kind = match (parameter.ty, named_kind.as_deref()) {
         (Type::Object(Object::Texture(Some(dimension))), _) => kind_read_by(dimension),
         (_, Some("cube")) => TextureKind::Cube,
@@ -202,21 +271,31 @@ fn describe(annotations: Annotations, parameter: &Parameter) -> Description {
         _ => TextureKind::Flat,
     };
     let width = side(0, "width").unwrap_or(DEFAULT_SIDE);
-    let height = if kind == TextureKind::Cube { width } else { side(1, "height").unwrap_or(DEFAULT_SIDE) };
+    let height = if kind == TextureKind::Cube {
+        width
+    } else {
+        side(1, "height").unwrap_or(DEFAULT_SIDE)
+    };
     let format = annotations.text(&["Format"]).unwrap_or_default();
     Description {
         kind,
         size: [width, height, side(2, "depth").unwrap_or(DEFAULT_SIDE)],
         precision: precision(&format.to_ascii_uppercase()),
         channels: filled_channels(format).unwrap_or_default(),
-        levels: annotations.numbers(&["MipLevels", "Levels"]).first().map_or(0, |&levels| levels as u32),
+        levels: annotations
+            .numbers(&["MipLevels", "Levels"])
+            .first()
+            .map_or(0, |&levels| levels as u32),
     }
 }
 
 /// The precision of a `D3DFORMAT`, from its name in upper case.
 fn precision(format: &str) -> Precision {
     let wide = format.contains("16") || format.contains("10");
-    match (format.contains("U8") || format.contains("U16") || format.contains("U10"), wide) {
+    match (
+        format.contains("U8") || format.contains("U16") || format.contains("U10"),
+        wide,
+    ) {
         _ if format.contains("32F") => Precision::Float32,
         _ if format.contains("16F") => Precision::Float16,
         (true, true) => Precision::Snorm16,

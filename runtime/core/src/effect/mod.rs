@@ -37,7 +37,11 @@ impl Effect {
     /// Wraps a compiled effect, with its default values and its first technique.
     pub fn new(compiled: impl Into<Arc<CompiledEffect>>) -> Self {
         let compiled = compiled.into();
-        Self { model: device::Effect::new(&*compiled), compiled, port: None }
+        Self {
+            model: device::Effect::new(&*compiled),
+            compiled,
+            port: None,
+        }
     }
 
     /// Compiles a file: source text or a compiled binary.
@@ -45,12 +49,19 @@ impl Effect {
     /// For macros, include folders or the host's own file system, give [`Effect::new`] the result of
     /// [`compile_file`](fxport_compiler::compile_file).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::new(fxport_compiler::compile_file(path, &Options::new())?))
+        Ok(Self::new(fxport_compiler::compile_file(
+            path,
+            &Options::new(),
+        )?))
     }
 
     /// Compiles source text or a compiled binary held in memory.
     pub fn from_source(source: impl AsRef<[u8]>) -> Result<Self> {
-        Ok(Self::new(fxport_compiler::compile("effect.fx", source, &Options::new())?))
+        Ok(Self::new(fxport_compiler::compile(
+            "effect.fx",
+            source,
+            &Options::new(),
+        )?))
     }
 
     /// The compiled effect, for its warnings and for reflection: types, annotations, techniques and passes.
@@ -102,7 +113,11 @@ impl Effect {
     }
 
     /// Sets a parameter's leading numbers whatever its shape, matrices row by row, and keeps the rest.
-    pub fn set_numbers(&mut self, key: &(impl ParameterKey + ?Sized), numbers: &[f32]) -> Result<()> {
+    pub fn set_numbers(
+        &mut self,
+        key: &(impl ParameterKey + ?Sized),
+        numbers: &[f32],
+    ) -> Result<()> {
         Ok(self.model.set_numbers(key, numbers)?)
     }
 

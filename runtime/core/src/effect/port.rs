@@ -35,7 +35,13 @@ impl Effect {
     /// This is for checking a port. Its draws make buffers and bind groups anew, so they are slower.
     pub fn from_port(opened: OpenedPort) -> Self {
         let effect = Self::new(opened.effect.clone());
-        Self { port: Some(Arc::new(Port { identity: Identity::default(), opened })), ..effect }
+        Self {
+            port: Some(Arc::new(Port {
+                identity: Identity::default(),
+                opened,
+            })),
+            ..effect
+        }
     }
 
     /// The port that it draws with, if it is one.
@@ -53,23 +59,42 @@ impl Effect {
 /// An index into an array of shaders was truncated.
 fn chosen(draws: &[PortDraw], rows: &[Row]) -> usize {
     let holds = |setting: &Vec<_>| {
-        setting.iter().all(|&(row, value): &(usize, f64)| f64::from(rows[row][0].trunc()) == value)
+        setting
+            .iter()
+            .all(|&(row, value): &(usize, f64)| f64::from(rows[row][0].trunc()) == value)
     };
-    draws.iter().position(|draw| draw.when.iter().any(holds)).unwrap_or(0)
+    draws
+        .iter()
+        .position(|draw| draw.when.iter().any(holds))
+        .unwrap_or(0)
 }
 
 impl AppliedPass {
     /// The pass exists. Its textures go to their registers, where scripts and later passes look for them.
     #[cold]
-    pub fn new(port: &Arc<Port>, effect: &Effect, pass: usize, device: &mut DeviceStates) -> Result<Self> {
+    pub fn new(
+        port: &Arc<Port>,
+        effect: &Effect,
+        pass: usize,
+        device: &mut DeviceStates,
+    ) -> Result<Self> {
         let draws = &port.opened.draws[effect.technique()][pass];
-        let place = [effect.technique(), pass, chosen(draws, &effect.model.rows())];
+        let place = [
+            effect.technique(),
+            pass,
+            chosen(draws, &effect.model.rows()),
+        ];
         let (draw, mut values) = (&draws[place[2]], effect.model.clone());
-        let numbers = |name: &str| Ok::<_, crate::Error>(effect.numbers(name)?.into_iter().map(f64::from));
+        let numbers =
+            |name: &str| Ok::<_, crate::Error>(effect.numbers(name)?.into_iter().map(f64::from));
         for (name, given) in draw.pass.overrides.iter().flat_map(Named::iter) {
             values.set_numbers(
                 name,
-                Vec::from_iter(numbers(name)?.zip(given).map(|(own, given)| given.unwrap_or(own))),
+                Vec::from_iter(
+                    numbers(name)?
+                        .zip(given)
+                        .map(|(own, given)| given.unwrap_or(own)),
+                ),
             )?;
         }
         let states = draw.states.iter().map(|(state, index, value)| match value {
@@ -77,11 +102,15 @@ impl AppliedPass {
             Value::Text(name) => Ok((*state, *index, numbers(name)?.collect())),
         });
         let states = states.collect::<Result<_>>()?;
-        draw.pass.srgb.map_or(Ok(()), |srgb| device.set(State::SrgbWriteEnable, srgb))?;
+        draw.pass
+            .srgb
+            .map_or(Ok(()), |srgb| device.set(State::SrgbWriteEnable, srgb))?;
 
         let mut textures = vec![[None, None]; draw.bindings.len()];
         for (binding, [own, _]) in draw.bindings.iter().zip(&mut textures) {
-            let Resource::Texture { source, slot, .. } = &binding.resource else { continue };
+            let Resource::Texture { source, slot, .. } = &binding.resource else {
+                continue;
+            };
             for name in source.parameter.iter().chain(&source.sampler) {
                 *own = effect.texture(name)?.or(own.take());
             }
@@ -92,11 +121,20 @@ impl AppliedPass {
             }
         }
         for (binding, [_, left]) in draw.bindings.iter().zip(&mut textures) {
-            if let Resource::Texture { slot: Some(slot), .. } = binding.resource {
+            if let Resource::Texture {
+                slot: Some(slot), ..
+            } = binding.resource
+            {
                 left.clone_from(&device.textures()[slot as usize]);
             }
         }
-        Ok(Self { port: port.clone(), place, rows: values.rows(), states, textures })
+        Ok(Self {
+            port: port.clone(),
+            place,
+            rows: values.rows(),
+            states,
+            textures,
+        })
     }
 
     pub fn draw(&self) -> &PortDraw {
@@ -117,6 +155,10 @@ impl AppliedPass {
     ) -> Option<&'a Texture> {
         let [own, left] = &self.textures[binding];
         let current = slot.and_then(|slot| device.textures()[slot as usize].as_ref());
-        if current == left.as_ref() { own.as_ref().or(current) } else { current }
+        if current == left.as_ref() {
+            own.as_ref().or(current)
+        } else {
+            current
+        }
     }
 }

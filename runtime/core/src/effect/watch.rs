@@ -34,11 +34,22 @@ impl WatchedEffect {
     }
 
     /// The same, with another function in the place of [`compile_file`].
-    pub fn load_with(path: impl Into<PathBuf>, options: Options, compiler: Compiler) -> Result<Self> {
+    pub fn load_with(
+        path: impl Into<PathBuf>,
+        options: Options,
+        compiler: Compiler,
+    ) -> Result<Self> {
         let path = path.into();
         let watch = Watch::new().map_err(cannot_watch(&path))?;
         let effect = compile(compiler, &path, &options, &watch)?;
-        Ok(Self { effect, path, start: current_dir().ok(), options, compiler, watch })
+        Ok(Self {
+            effect,
+            path,
+            start: current_dir().ok(),
+            options,
+            compiler,
+            watch,
+        })
     }
 
     /// Reloads the effect if a file changed, as [`Effect::reload`] does, and says whether it did.
@@ -69,7 +80,10 @@ fn compile(compiler: Compiler, path: &Path, options: &Options, watch: &Watch) ->
 }
 
 fn cannot_watch(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::File { path: path.into(), reason: format!("it cannot be watched: {error}") }
+    move |error| Error::File {
+        path: path.into(),
+        reason: format!("it cannot be watched: {error}"),
+    }
 }
 
 impl Deref for WatchedEffect {

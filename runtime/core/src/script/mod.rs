@@ -28,7 +28,12 @@ use crate::error::{Error, Result};
 pub trait ScriptHost {
     /// `Draw=Geometry`: draws the objects that use the effect. The pass is applied already; apply it again after
     /// setting an object's parameters.
-    fn draw_geometry(&mut self, recorder: &mut Recorder, effect: &mut Effect, pass: usize) -> Result<()>;
+    fn draw_geometry(
+        &mut self,
+        recorder: &mut Recorder,
+        effect: &mut Effect,
+        pass: usize,
+    ) -> Result<()>;
 
     /// `ScriptExternal`: draws the scene that a post-processing effect works on.
     fn draw_scene(&mut self, recorder: &mut Recorder) -> Result<()> {
@@ -105,10 +110,18 @@ impl ScriptRunner {
     pub fn technique(&self, effect: &Effect) -> Option<usize> {
         let is_reloaded = !Arc::ptr_eq(&self.compiled, effect.compiled());
         let newer = is_reloaded.then(|| Scripts::parse(effect.compiled(), &mut Vec::new()));
-        newer.as_ref().unwrap_or(&self.scripts).effect.commands.iter().find_map(|command| match command {
-            Command::Technique { selector, choices } => Some(run::choose(effect, *selector, choices)),
-            _ => None,
-        })
+        newer
+            .as_ref()
+            .unwrap_or(&self.scripts)
+            .effect
+            .commands
+            .iter()
+            .find_map(|command| match command {
+                Command::Technique { selector, choices } => {
+                    Some(run::choose(effect, *selector, choices))
+                }
+                _ => None,
+            })
     }
 
     /// Records one frame of the effect's current technique. One without scripts draws each pass in order.
@@ -135,7 +148,16 @@ impl ScriptRunner {
             ));
         }
         let colors = std::array::from_fn(|slot| colors.get(slot).cloned());
-        self.run_on(context, encoder, effect, &Surface { colors, depth: depths.into_iter().next() }, host)
+        self.run_on(
+            context,
+            encoder,
+            effect,
+            &Surface {
+                colors,
+                depth: depths.into_iter().next(),
+            },
+            host,
+        )
     }
 
     /// Runs the scripts on several attachments at once, as a scene does.
@@ -176,11 +198,18 @@ impl ScriptRunner {
         if std::mem::replace(&mut self.size, size) != size {
             self.stand_ins = StandIns::default();
         }
-        let bytes = self.scripts.targets.iter().map(|declared| shape(declared, size).bytes());
+        let bytes = self
+            .scripts
+            .targets
+            .iter()
+            .map(|declared| shape(declared, size).bytes());
         let what = || "the size in bytes of the effect's targets".into();
         Error::check_limit(what, bytes.fold(0, u64::saturating_add), MAX_TARGET_BYTES)?;
         for (declared, made) in self.scripts.targets.iter().zip(&mut self.targets) {
-            let (parameter, shape) = (&self.compiled.parameters[declared.parameter], shape(declared, size));
+            let (parameter, shape) = (
+                &self.compiled.parameters[declared.parameter],
+                shape(declared, size),
+            );
             // A target that no script here draws to may be another effect's, which the host has bound.
             let bound = effect.texture(&parameter.name)?;
             if !declared.is_drawn
@@ -191,8 +220,9 @@ impl ScriptRunner {
             }
             let target = match made.take().filter(|target| target.shape == shape) {
                 Some(target) => target,
-                None => Target::new(device, encoder, shape, [0.0; 4])
-                    .map_err(|error| effect.error(Report::error(error.to_string()).at(parameter.span)))?,
+                None => Target::new(device, encoder, shape, [0.0; 4]).map_err(|error| {
+                    effect.error(Report::error(error.to_string()).at(parameter.span))
+                })?,
             };
             effect.set_texture(&parameter.name, &made.insert(target).texture)?;
         }
@@ -205,5 +235,11 @@ fn shape(target: &script::Target, output: [u32; 2]) -> Shape {
         Size::Pixels(size) => size.map(|side| side.max(1)),
         Size::Ratio(ratio) => scaled(output, ratio),
     };
-    Shape { size, format: target.format, channels: target.channels, levels: target.levels, samples: 1 }
+    Shape {
+        size,
+        format: target.format,
+        channels: target.channels,
+        levels: target.levels,
+        samples: 1,
+    }
 }

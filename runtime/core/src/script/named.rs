@@ -44,7 +44,9 @@ impl Effect {
             ) else {
                 continue;
             };
-            let Some(file) = read(&parameter.name, name) else { continue };
+            let Some(file) = read(&parameter.name, name) else {
+                continue;
+            };
             let one_level = annotations.numbers(&["MipLevels", "Levels"]) == [1.0];
             let image = file
                 .map_err(|error| Error::texture(error.to_string()))
@@ -55,10 +57,13 @@ impl Effect {
                 total,
                 MAX_NAMED_BYTES,
             )?;
-            match image.and_then(|image| if one_level { image } else { image.with_mips() }.upload(device)) {
+            match image
+                .and_then(|image| if one_level { image } else { image.with_mips() }.upload(device))
+            {
                 Ok(texture) => self.set_texture(&parameter.name, &texture)?,
-                Err(error) => warnings
-                    .push(Report::warning(format!("cannot load `{name}`: {error}")).at(annotation.span)),
+                Err(error) => warnings.push(
+                    Report::warning(format!("cannot load `{name}`: {error}")).at(annotation.span),
+                ),
             }
         }
         Ok(compiled.sources.resolve(warnings))

@@ -33,14 +33,19 @@ pub enum Paint {
 impl Paint {
     /// Filters only if the sizes differ, since not every device can filter 32-bit floats.
     pub fn copy(from: &Texture, size: [u32; 2]) -> Self {
-        if Attachment::of(from).size() == size { Self::Copy } else { Self::Stretch }
+        if Attachment::of(from).size() == size {
+            Self::Copy
+        } else {
+            Self::Stretch
+        }
     }
 }
 
 impl Painter {
     /// Compiles the effect, and makes its quad.
     pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let corner = |[u, v]: [f32; 2]| [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.0, u, v, 1.0, 1.0, 1.0, 1.0];
+        let corner =
+            |[u, v]: [f32; 2]| [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.0, u, v, 1.0, 1.0, 1.0, 1.0];
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(corner);
         Ok(Self {
             layout: VertexLayout::packed([
@@ -75,20 +80,33 @@ impl Painter {
         to: Attachment,
     ) -> Result<()> {
         let states = std::mem::take(context.states());
-        let drawn = Surface::only(to).draw(context, encoder, |recorder| self.paint(recorder, paint, from));
+        let drawn = Surface::only(to).draw(context, encoder, |recorder| {
+            self.paint(recorder, paint, from)
+        });
         *context.states() = states;
         drawn
     }
 
     /// Fills the render pass's target.
-    pub fn paint(&mut self, recorder: &mut Recorder, paint: Paint, from: Option<&Texture>) -> Result<()> {
-        let effect =
-            self.effect.take().map_or_else(|| Effect::from_source(include_str!("painter.fx")), Ok)?;
+    pub fn paint(
+        &mut self,
+        recorder: &mut Recorder,
+        paint: Paint,
+        from: Option<&Texture>,
+    ) -> Result<()> {
+        let effect = self
+            .effect
+            .take()
+            .map_or_else(|| Effect::from_source(include_str!("painter.fx")), Ok)?;
         let effect = self.effect.insert(effect);
-        effect.set("PixelSize", recorder.target_size().map(|side| (side as f32).recip()))?;
+        effect.set(
+            "PixelSize",
+            recorder.target_size().map(|side| (side as f32).recip()),
+        )?;
         let states = std::mem::take(recorder.states());
-        let applied =
-            recorder.apply(effect, paint as usize).and_then(|()| recorder.states().set_texture(0, from));
+        let applied = recorder
+            .apply(effect, paint as usize)
+            .and_then(|()| recorder.states().set_texture(0, from));
         let drawn = applied.and_then(|()| self.quad(recorder));
         *recorder.states() = states;
         drawn

@@ -65,7 +65,9 @@ impl<'a> Run<'a> {
     /// Runs one frame. The effect's own script runs only if it names the technique that the host asked for.
     pub fn frame(mut self) -> Result<()> {
         let scripts = self.runner.scripts.clone();
-        self.runner.stand_ins.clear(self.encoder, Clear::DEPTH_STENCIL);
+        self.runner
+            .stand_ins
+            .clear(self.encoder, Clear::DEPTH_STENCIL);
         self.draw_offscreen_targets(&scripts)?;
         let names_it = |command: &Command| matches!(command, Command::Technique { choices, .. } if choices.contains(&self.wanted));
         match scripts.effect.contains(names_it) {
@@ -83,7 +85,10 @@ impl<'a> Run<'a> {
                 let color = Annotations(&compiled, &parameter.annotations).numbers(&["ClearColor"]);
                 self.colors[0] = Some(index);
                 let surface = self.surface()?;
-                surface.clear(self.encoder, Clear::all(row(color.iter().map(|&channel| channel as f32))));
+                surface.clear(
+                    self.encoder,
+                    Clear::all(row(color.iter().map(|&channel| channel as f32))),
+                );
                 let draw = |recorder: &mut crate::draw::Recorder| {
                     self.host.draw_offscreen(recorder, &parameter.name)
                 };
@@ -101,19 +106,22 @@ impl<'a> Run<'a> {
     }
 
     fn script(&mut self, scripts: &Scripts, script: &Script) -> Result<()> {
-        self.commands(scripts, &script.commands, 0).map_err(|error| match error {
-            Error::Target { .. } | Error::Limit { .. } => {
-                self.effect.error(Report::error(error.to_string()).at(script.span))
-            }
-            _ => error,
-        })
+        self.commands(scripts, &script.commands, 0)
+            .map_err(|error| match error {
+                Error::Target { .. } | Error::Limit { .. } => self
+                    .effect
+                    .error(Report::error(error.to_string()).at(script.span)),
+                _ => error,
+            })
     }
 
     fn commands(&mut self, scripts: &Scripts, commands: &[Command], round: u32) -> Result<()> {
         self.steps = self.steps.saturating_add(commands.len().max(1) as u32);
         let what = || "the number of script commands in one frame".into();
         Error::check_limit(what, self.steps.into(), MAX_SCRIPT_STEPS.into())?;
-        commands.iter().try_for_each(|command| self.command(scripts, command, round))
+        commands
+            .iter()
+            .try_for_each(|command| self.command(scripts, command, round))
     }
 
     fn command(&mut self, scripts: &Scripts, command: &Command, round: u32) -> Result<()> {
@@ -129,20 +137,24 @@ impl<'a> Run<'a> {
             Command::Technique { ref choices, .. } if choices.contains(&self.wanted) => {
                 self.technique(scripts, self.wanted)?
             }
-            Command::Technique { selector, ref choices } => {
-                self.technique(scripts, choose(self.effect, selector, choices))?
-            }
+            Command::Technique {
+                selector,
+                ref choices,
+            } => self.technique(scripts, choose(self.effect, selector, choices))?,
             Command::Pass(pass) => {
                 self.pass = pass;
-                self.script(scripts, &scripts.techniques[self.effect.technique()].passes[pass])?;
+                self.script(
+                    scripts,
+                    &scripts.techniques[self.effect.technique()].passes[pass],
+                )?;
             }
             Command::Loop(count, ref body) => {
                 let count = operand(self.effect, count)[0] as u32;
                 (0..count).try_for_each(|round| self.commands(scripts, body, round))?;
             }
-            Command::LoopIndex(id) => {
-                self.effect.set_numbers(&self.runner.compiled.parameters[id].name, &[round as f32])?
-            }
+            Command::LoopIndex(id) => self
+                .effect
+                .set_numbers(&self.runner.compiled.parameters[id].name, &[round as f32])?,
             Command::DrawGeometry | Command::DrawBuffer => {
                 self.draw(scripts, *command == Command::DrawBuffer)?
             }
@@ -153,12 +165,23 @@ impl<'a> Run<'a> {
     fn clear(&mut self, buffer: Buffer, only: Option<usize>) {
         let value = self.clear_values[buffer as usize];
         let clear = match buffer {
-            Buffer::Color => Clear { color: Some(value), ..Clear::default() },
-            Buffer::Depth => Clear { depth: Some(value[0]), ..Clear::default() },
-            Buffer::Stencil => Clear { stencil: Some(value[0] as u32), ..Clear::default() },
+            Buffer::Color => Clear {
+                color: Some(value),
+                ..Clear::default()
+            },
+            Buffer::Depth => Clear {
+                depth: Some(value[0]),
+                ..Clear::default()
+            },
+            Buffer::Stencil => Clear {
+                stencil: Some(value[0] as u32),
+                ..Clear::default()
+            },
         };
-        let colors =
-            std::array::from_fn(|slot| self.color(slot).filter(|_| only.is_none_or(|only| only == slot)));
+        let colors = std::array::from_fn(|slot| {
+            self.color(slot)
+                .filter(|_| only.is_none_or(|only| only == slot))
+        });
         let (depth, stand_ins) = depth_buffers(self.runner, self.depth, self.output);
         stand_ins.clear(self.encoder, clear);
         Surface { colors, depth }.clear(self.encoder, clear);
@@ -168,7 +191,9 @@ impl<'a> Run<'a> {
     fn draw_scene(&mut self) -> Result<()> {
         let (surface, states) = (self.surface()?, self.context.states().clone());
         self.refresh_mips(&surface)?;
-        surface.draw(self.context, self.encoder, |recorder| self.host.draw_scene(recorder))?;
+        surface.draw(self.context, self.encoder, |recorder| {
+            self.host.draw_scene(recorder)
+        })?;
         *self.context.states() = states;
         Ok(())
     }
@@ -183,8 +208,12 @@ impl<'a> Run<'a> {
         });
         for index in copied {
             let name = &self.runner.compiled.parameters[scripts.targets[index].parameter].name;
-            self.effect
-                .set_texture(name, self.runner.targets[index].as_ref().map(|target| &target.texture))?;
+            self.effect.set_texture(
+                name,
+                self.runner.targets[index]
+                    .as_ref()
+                    .map(|target| &target.texture),
+            )?;
         }
         drawn
     }
@@ -193,17 +222,33 @@ impl<'a> Run<'a> {
     fn apply_pass(&mut self, scripts: &Scripts, surface: &Surface) -> Result<Vec<usize>> {
         let states = self.context.states();
         for slot in 0..states.0.textures().len() {
-            if states.0.textures()[slot].as_ref().is_some_and(|texture| surface.contains(texture)) {
+            if states.0.textures()[slot]
+                .as_ref()
+                .is_some_and(|texture| surface.contains(texture))
+            {
                 states.0.bind(slot as u32, None);
             }
         }
         states.apply(self.effect, self.pass)?;
-        let is_read =
-            |target: &Target| states.0.textures().iter().flatten().any(|own| *own == target.texture);
-        let mut copied: Vec<_> = self.colors.into_iter().chain([self.depth]).flatten().collect();
+        let is_read = |target: &Target| {
+            states
+                .0
+                .textures()
+                .iter()
+                .flatten()
+                .any(|own| *own == target.texture)
+        };
+        let mut copied: Vec<_> = self
+            .colors
+            .into_iter()
+            .chain([self.depth])
+            .flatten()
+            .collect();
         copied.retain(|&index| self.runner.targets[index].as_ref().is_some_and(is_read));
         for &index in &copied {
-            let target = self.runner.targets[index].as_mut().expect("only targets that were made are read");
+            let target = self.runner.targets[index]
+                .as_mut()
+                .expect("only targets that were made are read");
             let copy = target.copy(self.context.device(), self.encoder)?;
             self.effect.set_texture(
                 &self.runner.compiled.parameters[scripts.targets[index].parameter].name,
@@ -215,8 +260,13 @@ impl<'a> Run<'a> {
     }
 
     fn refresh_mips(&mut self, drawn: &Surface) -> Result<()> {
-        let ScriptRunner { targets, painter, .. } = &mut *self.runner;
-        let mut others = targets.iter_mut().flatten().filter(|target| !drawn.contains(&target.texture));
+        let ScriptRunner {
+            targets, painter, ..
+        } = &mut *self.runner;
+        let mut others = targets
+            .iter_mut()
+            .flatten()
+            .filter(|target| !drawn.contains(&target.texture));
         others.try_for_each(|target| target.refresh_mips(painter, self.context, self.encoder))
     }
 
@@ -260,9 +310,10 @@ pub(super) fn choose(effect: &Effect, selector: Option<Id<Parameter>>, choices: 
 fn operand(effect: &Effect, operand: Operand) -> Row {
     match operand {
         Operand::Literal(numbers) => numbers,
-        Operand::Parameter(id) => {
-            row(effect.numbers(&effect.compiled().parameters[id].name).into_iter().flatten())
-        }
+        Operand::Parameter(id) => row(effect
+            .numbers(&effect.compiled().parameters[id].name)
+            .into_iter()
+            .flatten()),
     }
 }
 

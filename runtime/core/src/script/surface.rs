@@ -36,23 +36,36 @@ pub struct Clear {
 
 impl Clear {
     /// Clears depth to 1 and stencil to 0, and keeps the colours.
-    pub const DEPTH_STENCIL: Self = Self { color: None, depth: Some(1.0), stencil: Some(0) };
+    pub const DEPTH_STENCIL: Self = Self {
+        color: None,
+        depth: Some(1.0),
+        stencil: Some(0),
+    };
 
     /// Clears the colours too.
     pub fn all(color: [f32; 4]) -> Self {
-        Self { color: Some(color), ..Self::DEPTH_STENCIL }
+        Self {
+            color: Some(color),
+            ..Self::DEPTH_STENCIL
+        }
     }
 }
 
 impl Attachment {
     /// One of the host's textures.
     pub fn of_host(raw: &wgpu::Texture) -> Self {
-        Self { raw: raw.clone(), has_srgb_view: false }
+        Self {
+            raw: raw.clone(),
+            has_srgb_view: false,
+        }
     }
 
     /// One of our textures.
     pub fn of(texture: &Texture) -> Self {
-        Self { raw: texture.raw().clone(), has_srgb_view: texture.has_srgb_view() }
+        Self {
+            raw: texture.raw().clone(),
+            has_srgb_view: texture.has_srgb_view(),
+        }
     }
 
     /// The width and the height.
@@ -66,7 +79,11 @@ impl Attachment {
     }
 
     fn format(&self, srgb: bool) -> TextureFormat {
-        if srgb && self.has_srgb_view { self.raw.format().add_srgb_suffix() } else { self.raw.format() }
+        if srgb && self.has_srgb_view {
+            self.raw.format().add_srgb_suffix()
+        } else {
+            self.raw.format()
+        }
     }
 
     fn view(&self, srgb: bool) -> wgpu::TextureView {
@@ -83,14 +100,21 @@ impl Surface {
     /// One colour or depth attachment alone.
     pub fn only(attachment: Attachment) -> Self {
         match attachment.raw.format().has_depth_aspect() {
-            true => Self { depth: Some(attachment), ..Self::default() },
-            false => Self { colors: [Some(attachment), None, None, None], depth: None },
+            true => Self {
+                depth: Some(attachment),
+                ..Self::default()
+            },
+            false => Self {
+                colors: [Some(attachment), None, None, None],
+                depth: None,
+            },
         }
     }
 
     /// Whether the texture is one of the attachments.
     pub fn contains(&self, texture: &Texture) -> bool {
-        self.attachments().any(|attachment| attachment.raw == *texture.raw())
+        self.attachments()
+            .any(|attachment| attachment.raw == *texture.raw())
     }
 
     /// Has `draw` record one render pass over what the attachments hold. Under `SRGBWriteEnable` it draws to
@@ -109,8 +133,15 @@ impl Surface {
 
     /// Clears each attachment, whatever its size.
     pub fn clear(&self, encoder: &mut CommandEncoder, clear: Clear) {
-        let colors = self.colors.iter().flatten().filter(|_| clear.color.is_some());
-        let depth = self.depth.iter().filter(|_| clear.depth.is_some() || clear.stencil.is_some());
+        let colors = self
+            .colors
+            .iter()
+            .flatten()
+            .filter(|_| clear.color.is_some());
+        let depth = self
+            .depth
+            .iter()
+            .filter(|_| clear.depth.is_some() || clear.stencil.is_some());
         for attachment in colors.chain(depth) {
             drop(Self::only(attachment.clone()).begin(encoder, clear, false));
         }
@@ -128,8 +159,9 @@ impl Surface {
                 }
                 if !earlier.fits(later) {
                     let [first, second] = [earlier, later].map(|own| own.size());
-                    let reason =
-                        format!("the targets of a draw differ in size or samples: {first:?} and {second:?}");
+                    let reason = format!(
+                        "the targets of a draw differ in size or samples: {first:?} and {second:?}"
+                    );
                     return Err(Error::target(reason));
                 }
             }
@@ -143,36 +175,60 @@ impl Surface {
         clear: Clear,
         srgb: bool,
     ) -> (wgpu::RenderPass<'e>, Targets) {
-        let used = self.colors.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let views = self.colors.each_ref().map(|color| color.as_ref().map(|color| color.view(srgb)));
-        let color =
-            clear.color.map(|color| color.map(f64::from)).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
+        let used = self
+            .colors
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(0, |last| last + 1);
+        let views = self
+            .colors
+            .each_ref()
+            .map(|color| color.as_ref().map(|color| color.view(srgb)));
+        let color = clear
+            .color
+            .map(|color| color.map(f64::from))
+            .map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
         let colors = views.each_ref().map(|view| {
             let (view, ops) = (view.as_ref()?, operations(color));
-            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })
         });
-        let depth = self.depth.as_ref().map(|depth| (depth.view(false), depth.raw.format()));
+        let depth = self
+            .depth
+            .as_ref()
+            .map(|depth| (depth.view(false), depth.raw.format()));
         let descriptor = wgpu::RenderPassDescriptor {
             color_attachments: &colors[..used],
             depth_stencil_attachment: depth.as_ref().map(|(view, format)| {
                 wgpu::RenderPassDepthStencilAttachment {
                     view,
                     depth_ops: Some(operations(clear.depth.map(|depth| depth.clamp(0.0, 1.0)))),
-                    stencil_ops: format.has_stencil_aspect().then(|| operations(clear.stencil)),
+                    stencil_ops: format
+                        .has_stencil_aspect()
+                        .then(|| operations(clear.stencil)),
                 }
             }),
             ..Default::default()
         };
-        let formats =
-            (0..).zip(&self.colors).filter_map(|(slot, color)| Some((slot, color.as_ref()?.format(srgb))));
-        let targets = formats
-            .fold(Targets::from(&descriptor), |targets, (slot, format)| targets.with_format(slot, format));
+        let formats = (0..)
+            .zip(&self.colors)
+            .filter_map(|(slot, color)| Some((slot, color.as_ref()?.format(srgb))));
+        let targets = formats.fold(Targets::from(&descriptor), |targets, (slot, format)| {
+            targets.with_format(slot, format)
+        });
         (encoder.begin_render_pass(&descriptor), targets)
     }
 }
 
 fn operations<T>(clear: Option<T>) -> Operations<T> {
-    Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
+    Operations {
+        load: clear.map_or(LoadOp::Load, LoadOp::Clear),
+        store: StoreOp::Store,
+    }
 }
 
 /// What it takes to make a texture that is drawn to.
@@ -190,23 +246,41 @@ impl Shape {
     /// The memory that the top mip level takes.
     pub fn bytes(&self) -> u64 {
         let texel = self.texture_format().block_copy_size(None).unwrap_or(4);
-        self.size.into_iter().fold(texel.into(), |bytes: u64, side| bytes.saturating_mul(side.into()))
+        self.size
+            .into_iter()
+            .fold(texel.into(), |bytes: u64, side| {
+                bytes.saturating_mul(side.into())
+            })
     }
 
     /// Makes a texture of this shape.
     pub fn create(&self, device: &wgpu::Device) -> Result<Texture> {
         let (format, [width, height]) = (self.texture_format(), self.size);
-        let (side, limit) =
-            (width.max(height), MAX_TARGET_SIDE.min(device.limits().max_texture_dimension_2d));
-        Error::check_limit(|| "the target's longest side".into(), side.into(), limit.into())?;
+        let (side, limit) = (
+            width.max(height),
+            MAX_TARGET_SIDE.min(device.limits().max_texture_dimension_2d),
+        );
+        Error::check_limit(
+            || "the target's longest side".into(),
+            side.into(),
+            limit.into(),
+        )?;
         let all_levels = side.max(1).ilog2() + 1;
         let srgb = [format.add_srgb_suffix()];
         // OpenGL cannot view a texture in another format.
         let has_srgb_view = srgb != [format] && device.adapter_info().backend != wgpu::Backend::Gl;
         let descriptor = wgpu::TextureDescriptor {
             label: Some("fxport target"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: if self.levels == 0 { all_levels } else { self.levels.min(all_levels) },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
+            mip_level_count: if self.levels == 0 {
+                all_levels
+            } else {
+                self.levels.min(all_levels)
+            },
             sample_count: self.samples,
             dimension: wgpu::TextureDimension::D2,
             format,
@@ -218,7 +292,9 @@ impl Shape {
             texture_binding_view_dimension: None,
         };
         let raw = guarded(device, || device.create_texture(&descriptor)).map_err(|reason| {
-            Error::target(format!("cannot make a {width} × {height} {format:?} target: {reason}"))
+            Error::target(format!(
+                "cannot make a {width} × {height} {format:?} target: {reason}"
+            ))
         })?;
         Ok(Texture::wrap(raw, self.channels, has_srgb_view))
     }

@@ -35,11 +35,21 @@ impl Target {
     ) -> Result<Self> {
         let texture = shape.create(device)?;
         Surface::only(Attachment::of(&texture)).clear(encoder, Clear::all(color));
-        let half =
-            |level: u32| Shape { size: shape.size.map(|side| (side >> level).max(1)), levels: 1, ..shape };
+        let half = |level: u32| Shape {
+            size: shape.size.map(|side| (side >> level).max(1)),
+            levels: 1,
+            ..shape
+        };
         let halves = (1..texture.raw().mip_level_count()).map(|level| half(level).create(device));
         let halves = halves.collect::<Result<_>>()?;
-        Ok(Self { shape, texture, is_stale: true, stand_ins: StandIns::default(), copy: None, halves })
+        Ok(Self {
+            shape,
+            texture,
+            is_stale: true,
+            stand_ins: StandIns::default(),
+            copy: None,
+            halves,
+        })
     }
 
     /// What a render pass draws to.
@@ -49,7 +59,10 @@ impl Target {
 
     /// A copy of the target's contents, for a draw that reads its own target.
     pub fn copy(&mut self, device: &wgpu::Device, encoder: &mut CommandEncoder) -> Result<Texture> {
-        let copy = self.copy.take().map_or_else(|| self.shape.create(device), Ok)?;
+        let copy = self
+            .copy
+            .take()
+            .map_or_else(|| self.shape.create(device), Ok)?;
         for level in 0..copy.raw().mip_level_count() {
             copy_level(encoder, (&self.texture, level), (&copy, level));
         }
@@ -66,7 +79,13 @@ impl Target {
         if std::mem::take(&mut self.is_stale) {
             let mut larger = &self.texture;
             for (level, half) in (1..).zip(&self.halves) {
-                painter.fill(context, encoder, Paint::Halve, Some(larger), Attachment::of(half))?;
+                painter.fill(
+                    context,
+                    encoder,
+                    Paint::Halve,
+                    Some(larger),
+                    Attachment::of(half),
+                )?;
                 copy_level(encoder, (half, 0), (&self.texture, level));
                 larger = half;
             }
@@ -76,7 +95,11 @@ impl Target {
 }
 
 fn copy_level(encoder: &mut CommandEncoder, from: (&Texture, u32), to: (&Texture, u32)) {
-    let size = from.0.raw().size().mip_level_size(from.1, wgpu::TextureDimension::D2);
+    let size = from
+        .0
+        .raw()
+        .size()
+        .mip_level_size(from.1, wgpu::TextureDimension::D2);
     let [from, to] = [from, to].map(|(texture, mip_level)| wgpu::TexelCopyTextureInfo {
         mip_level,
         ..texture.raw().as_image_copy()
@@ -102,7 +125,13 @@ impl StandIns {
             return Ok(found.clone());
         }
         let (size, samples) = (color.size(), color.raw.sample_count());
-        let shape = Shape { size, format: Format::Depth, channels: Channels::Shadow, levels: 1, samples };
+        let shape = Shape {
+            size,
+            format: Format::Depth,
+            channels: Channels::Shadow,
+            levels: 1,
+            samples,
+        };
         let depth = Attachment::of(&shape.create(device)?);
         Surface::only(depth.clone()).clear(encoder, Clear::DEPTH_STENCIL);
         self.0.push(depth.clone());
@@ -111,6 +140,8 @@ impl StandIns {
 
     /// Clears each of them.
     pub fn clear(&self, encoder: &mut CommandEncoder, clear: Clear) {
-        self.0.iter().for_each(|depth| Surface::only(depth.clone()).clear(encoder, clear));
+        self.0
+            .iter()
+            .for_each(|depth| Surface::only(depth.clone()).clear(encoder, clear));
     }
 }

@@ -13,7 +13,12 @@ impl Texture {
     /// volume kin. An `.xnb` file keeps the levels that it has, as in XNA. See [`Image::decode`] for the formats.
     pub fn load(device: &wgpu::Device, path: impl AsRef<Path>) -> Result<Self> {
         let image = Image::load(path)?;
-        if image.0.is_built { image } else { image.with_mips() }.upload(device)
+        if image.0.is_built {
+            image
+        } else {
+            image.with_mips()
+        }
+        .upload(device)
     }
 }
 
@@ -21,14 +26,24 @@ impl Image {
     /// Reads a file with the mip levels that it has. See [`Image::decode`] for the formats.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let failed = |reason: String| Error::File { path: path.into(), reason };
-        let bytes = Disk::new().read(path).map_err(|error| failed(error.to_string()))?;
+        let failed = |reason: String| Error::File {
+            path: path.into(),
+            reason,
+        };
+        let bytes = Disk::new()
+            .read(path)
+            .map_err(|error| failed(error.to_string()))?;
         Self::decode(&bytes).map_err(|error| failed(error.to_string()))
     }
 
     /// The size of all its texels.
     pub(crate) fn bytes(&self) -> u64 {
-        self.0.levels.iter().flatten().map(|level| level.len() as u64).sum()
+        self.0
+            .levels
+            .iter()
+            .flatten()
+            .map(|level| level.len() as u64)
+            .sum()
     }
 
     /// Decodes a DDS, PNG, JPEG, TGA, BMP, DIB, PPM, PFM, Radiance HDR or XNB file held in memory, as D3DX and XNA do.

@@ -14,7 +14,11 @@ pub struct Image(pub(crate) Picture);
 impl Image {
     /// A flat image of RGBA bytes, row by row from the top.
     pub fn from_rgba8(width: u32, height: u32, texels: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(Self(Picture::flat([width, height, 1], Precision::Unorm8, texels.into())?))
+        Ok(Self(Picture::flat(
+            [width, height, 1],
+            Precision::Unorm8,
+            texels.into(),
+        )?))
     }
 
     /// An image of one level, whose texel at `[x, y, z]` a function gives. For a cube map, `z` is the face.
@@ -64,7 +68,11 @@ impl Image {
             _ => limits.max_texture_dimension_2d,
         };
         let side = self.size().into_iter().max().unwrap_or(0);
-        Error::check_limit(|| "the texture's longest side".into(), side.into(), limit.into())?;
+        Error::check_limit(
+            || "the texture's longest side".into(),
+            side.into(),
+            limit.into(),
+        )?;
 
         let (picture, format) = fitted(self.0, device.features());
         let srgb = [format.add_srgb_suffix()];
@@ -74,11 +82,18 @@ impl Image {
             view_formats: if has_srgb_view { &srgb[..] } else { &[] },
             ..descriptor(picture.kind, picture.size, picture.level_count(), format)
         };
-        let bytes = picture.levels.iter().flatten().map(Vec::as_slice).collect::<Vec<_>>().concat();
+        let bytes = picture
+            .levels
+            .iter()
+            .flatten()
+            .map(Vec::as_slice)
+            .collect::<Vec<_>>()
+            .concat();
         let order = wgpu::util::TextureDataOrder::LayerMajor;
-        let raw =
-            guarded(device, || device.create_texture_with_data(&device.queue(), &descriptor, order, &bytes))
-                .map_err(|reason| Error::device(format!("the device refused a texture: {reason}")))?;
+        let raw = guarded(device, || {
+            device.create_texture_with_data(&device.queue(), &descriptor, order, &bytes)
+        })
+        .map_err(|reason| Error::device(format!("the device refused a texture: {reason}")))?;
         Ok(Texture::wrap(raw, usual_channels(format), has_srgb_view))
     }
 }
@@ -110,8 +125,11 @@ fn fitted(picture: Picture, features: Features) -> (Picture, TextureFormat) {
     }
     let largest = half::f16::MAX.to_f32();
     for level in picture.levels.iter_mut().flatten() {
-        let texels = level.chunks_exact(precision.texel_bytes()).map(|texel| precision.decode(texel));
-        *level = Precision::Float16.encode(texels.map(|texel| texel.map(|value| value.min(largest))));
+        let texels = level
+            .chunks_exact(precision.texel_bytes())
+            .map(|texel| precision.decode(texel));
+        *level =
+            Precision::Float16.encode(texels.map(|texel| texel.map(|value| value.min(largest))));
     }
     picture.encoding = Encoding::Plain(Precision::Float16);
     (picture, TextureFormat::Rgba16Float)

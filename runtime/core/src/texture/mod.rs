@@ -11,7 +11,8 @@ use fxport_compiler::device::identity::Identity;
 use fxport_compiler::device::{Channels, Dimension, TextureDescription};
 pub use fxport_content::{Precision, TextureKind};
 use wgpu::{
-    TextureAspect, TextureDimension, TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension,
+    TextureAspect, TextureDimension, TextureFormat, TextureSampleType, TextureUsages,
+    TextureViewDimension,
 };
 
 pub use self::image::Image;
@@ -45,21 +46,31 @@ impl Texture {
     pub fn new(texture: &wgpu::Texture) -> Result<Self> {
         let format = texture.format();
         let fault = match format.sample_type(Some(aspect(format)), None) {
-            _ if !texture.usage().contains(TextureUsages::TEXTURE_BINDING) => "it lacks `TEXTURE_BINDING`",
+            _ if !texture.usage().contains(TextureUsages::TEXTURE_BINDING) => {
+                "it lacks `TEXTURE_BINDING`"
+            }
             _ if texture.sample_count() > 1 => "it is multisampled; resolve it first",
-            _ if texture.dimension() == TextureDimension::D1 => "it is 1D; use a 2D texture one texel high",
+            _ if texture.dimension() == TextureDimension::D1 => {
+                "it is 1D; use a 2D texture one texel high"
+            }
             Some(TextureSampleType::Float { .. } | TextureSampleType::Depth) => {
                 return Ok(Self::wrap(texture.clone(), usual_channels(format), false));
             }
             _ => "its texels are not read as floats",
         };
-        Err(Error::texture(format!("an effect cannot read this {format:?} texture: {fault}")))
+        Err(Error::texture(format!(
+            "an effect cannot read this {format:?} texture: {fault}"
+        )))
     }
 
     /// Wraps one of the host's views: some layers or mip levels of a texture, say, or its sRGB form.
     ///
     /// wgpu does not tell a view's kind and format, so give those that it was made with.
-    pub fn from_view(view: &wgpu::TextureView, kind: TextureKind, format: TextureFormat) -> Result<Self> {
+    pub fn from_view(
+        view: &wgpu::TextureView,
+        kind: TextureKind,
+        format: TextureFormat,
+    ) -> Result<Self> {
         let (whole, raw) = (Self::new(view.texture())?, view.texture());
         let own = raw.format();
         let has_format = format.remove_srgb_suffix() == own.remove_srgb_suffix()
@@ -71,7 +82,13 @@ impl Texture {
                 "a view of this {own:?} texture cannot be a {kind:?} one of {format:?}"
             )));
         }
-        Ok(Self::build(raw.clone(), kind, usual_channels(own), false, Some((view.clone(), format))))
+        Ok(Self::build(
+            raw.clone(),
+            kind,
+            usual_channels(own),
+            false,
+            Some((view.clone(), format)),
+        ))
     }
 
     /// The same texture, read as another Direct3D 9 format: [`Channels::Luminance`] for `D3DFMT_L8`, say, or
@@ -83,8 +100,20 @@ impl Texture {
                 self.raw().format()
             )));
         }
-        let Shared { raw, kind, has_srgb_view, given_view, .. } = &*self.0;
-        Ok(Self::build(raw.clone(), *kind, channels, *has_srgb_view, given_view.clone()))
+        let Shared {
+            raw,
+            kind,
+            has_srgb_view,
+            given_view,
+            ..
+        } = &*self.0;
+        Ok(Self::build(
+            raw.clone(),
+            *kind,
+            channels,
+            *has_srgb_view,
+            given_view.clone(),
+        ))
     }
 
     /// The wgpu texture.
@@ -103,7 +132,9 @@ impl Texture {
     pub fn wrap(raw: wgpu::Texture, channels: Channels, has_srgb_view: bool) -> Self {
         let kind = match raw.dimension() {
             TextureDimension::D3 => TextureKind::Volume,
-            _ if raw.depth_or_array_layers() == 6 && raw.width() == raw.height() => TextureKind::Cube,
+            _ if raw.depth_or_array_layers() == 6 && raw.width() == raw.height() => {
+                TextureKind::Cube
+            }
             _ => TextureKind::Flat,
         };
         Self::build(raw, kind, channels, has_srgb_view, None)
@@ -116,7 +147,9 @@ impl Texture {
         has_srgb_view: bool,
         given_view: Option<(wgpu::TextureView, TextureFormat)>,
     ) -> Self {
-        let format = given_view.as_ref().map_or(raw.format(), |&(_, format)| format);
+        let format = given_view
+            .as_ref()
+            .map_or(raw.format(), |&(_, format)| format);
         let always_filters =
             format.sample_type(None, None) == Some(TextureSampleType::Float { filterable: true });
         let description = TextureDescription {
@@ -132,7 +165,15 @@ impl Texture {
                 | u8::from(always_filters),
         };
         let (identity, views) = Default::default();
-        Self(Arc::new(Shared { identity, raw, kind, description, has_srgb_view, given_view, views }))
+        Self(Arc::new(Shared {
+            identity,
+            raw,
+            kind,
+            description,
+            has_srgb_view,
+            given_view,
+            views,
+        }))
     }
 
     pub(crate) fn has_srgb_view(&self) -> bool {
@@ -148,7 +189,13 @@ impl Texture {
     }
 
     pub(crate) fn view(&self, srgb: bool) -> &wgpu::TextureView {
-        let Shared { raw, kind, given_view, views, .. } = &*self.0;
+        let Shared {
+            raw,
+            kind,
+            given_view,
+            views,
+            ..
+        } = &*self.0;
         if let Some((view, _)) = given_view {
             return view;
         }
@@ -225,10 +272,18 @@ pub(crate) fn descriptor(
     let [width, height, depth] = size;
     wgpu::TextureDescriptor {
         label: Some("fxport texture"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: depth * kind.faces() as u32 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: depth * kind.faces() as u32,
+        },
         mip_level_count: levels,
         sample_count: 1,
-        dimension: if kind == TextureKind::Volume { TextureDimension::D3 } else { TextureDimension::D2 },
+        dimension: if kind == TextureKind::Volume {
+            TextureDimension::D3
+        } else {
+            TextureDimension::D2
+        },
         format,
         usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
         view_formats: &[],
@@ -237,7 +292,11 @@ pub(crate) fn descriptor(
 }
 
 fn aspect(format: TextureFormat) -> TextureAspect {
-    if format.has_depth_aspect() { TextureAspect::DepthOnly } else { TextureAspect::All }
+    if format.has_depth_aspect() {
+        TextureAspect::DepthOnly
+    } else {
+        TextureAspect::All
+    }
 }
 
 fn usual_channels(format: TextureFormat) -> Channels {
@@ -251,5 +310,12 @@ fn usual_channels(format: TextureFormat) -> Channels {
 
 /// The point of the cube at `s` across and `t` down a face, each from −1 to 1.
 pub fn cube_direction(face: usize, s: f64, t: f64) -> [f64; 3] {
-    [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]][face]
+    [
+        [1.0, -t, -s],
+        [-1.0, -t, s],
+        [s, 1.0, t],
+        [s, -1.0, -t],
+        [s, -t, 1.0],
+        [-s, -t, -1.0],
+    ][face]
 }

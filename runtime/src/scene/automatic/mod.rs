@@ -119,7 +119,10 @@ pub(super) struct Guesses {
 
 /// Many animations show nothing at time 0.
 pub(super) fn start_time(scene: &Scene) -> f32 {
-    scene.file.time.unwrap_or(if scene.file.automatic { 1.0 } else { 0.0 })
+    scene
+        .file
+        .time
+        .unwrap_or(if scene.file.automatic { 1.0 } else { 0.0 })
 }
 
 /// If every trial fails, the first staging is chosen, and drawing it reports the fault.
@@ -130,29 +133,58 @@ pub(super) fn audition(
     context: &mut Context,
     painter: &mut Painter,
 ) -> Staging {
-    let usual = Staging { number: 0.5, ..Staging::default() };
+    let usual = Staging {
+        number: 0.5,
+        ..Staging::default()
+    };
     if scene.file.draws != [DrawFile::default()] {
         return usual;
     }
     let has_mesh = scene.file.mesh.is_some();
-    let enough = if has_mesh || scene.file.input.is_some() { ENOUGH_OWN_COLORS } else { ENOUGH_COLORS };
+    let enough = if has_mesh || scene.file.input.is_some() {
+        ENOUGH_OWN_COLORS
+    } else {
+        ENOUGH_COLORS
+    };
     // The inside of a model, or none of it, may well be more colourful.
-    let suits = |own: &Staging| !has_mesh || !matches!(own.setting, Setting::Inside | Setting::Screen);
+    let suits =
+        |own: &Staging| !has_mesh || !matches!(own.setting, Setting::Inside | Setting::Screen);
     let mut small = scene.clone();
     small.set_size([TRIAL_SIDE; 2]);
-    let techniques =
-        if scene.file.technique.is_some() { vec![None] } else { likely_techniques(&assets.device, effect) };
+    let techniques = if scene.file.technique.is_some() {
+        vec![None]
+    } else {
+        likely_techniques(&assets.device, effect)
+    };
     let mut trial = |staging| -> Result<Pixels> {
         let mut stage = Stage::new(&small, effect, assets, staging)?;
-        stage.draw(context, painter, 0, start_time(scene), scene.frame_rate().recip())?;
+        stage.draw(
+            context,
+            painter,
+            0,
+            start_time(scene),
+            scene.frame_rate().recip(),
+        )?;
         Pixels::read(context.device(), stage.targets[0].texture.raw())
     };
-    let mut best = (0, Staging { technique: techniques.first().copied().flatten(), ..usual });
+    let mut best = (
+        0,
+        Staging {
+            technique: techniques.first().copied().flatten(),
+            ..usual
+        },
+    );
     for technique in techniques {
         for mut staging in stagings(effect, technique).filter(suits) {
-            let Ok(mut picture) = trial(staging) else { break };
-            let reversed = Staging { reverses_light: true, ..staging };
-            let is_dim = staging.setting == Setting::Object && (has_mesh || brightness(&picture) < DIM);
+            let Ok(mut picture) = trial(staging) else {
+                break;
+            };
+            let reversed = Staging {
+                reverses_light: true,
+                ..staging
+            };
+            let is_dim =
+                staging.setting == Setting::Object && (has_mesh || brightness(&picture) < DIM);
             if is_dim
                 && let Ok(other) = trial(reversed)
                 && brightness(&other) > brightness(&picture)
@@ -163,7 +195,11 @@ pub(super) fn audition(
             if count >= enough {
                 return staging;
             }
-            best = if count > best.0 { (count, staging) } else { best };
+            best = if count > best.0 {
+                (count, staging)
+            } else {
+                best
+            };
         }
     }
     best.1
@@ -172,42 +208,72 @@ pub(super) fn audition(
 /// The likeliest first. Without a matrix, every way to place the mesh gives the same picture.
 fn stagings(effect: &Effect, technique: Option<usize>) -> impl Iterator<Item = Staging> {
     let mut techniques = 0..effect.techniques().len();
-    let placements: &[_] = match techniques.any(|index| flat_passes(effect, index).contains(&false)) {
+    let placements: &[_] = match techniques.any(|index| flat_passes(effect, index).contains(&false))
+    {
         true => &[Setting::Inside, Setting::Transposed, Setting::Screen],
         false => &[],
     };
-    let others = placements.iter().chain(&[Setting::Blended]).map(|&setting| (setting, 0.5));
-    let all = [0.5, 1.0, 0.05, 16.0].map(|number| (Setting::Object, number)).into_iter().chain(others);
-    all.map(move |(setting, number)| Staging { technique, setting, number, reverses_light: false })
+    let others = placements
+        .iter()
+        .chain(&[Setting::Blended])
+        .map(|&setting| (setting, 0.5));
+    let all = [0.5, 1.0, 0.05, 16.0]
+        .map(|number| (Setting::Object, number))
+        .into_iter()
+        .chain(others);
+    all.map(move |(setting, number)| Staging {
+        technique,
+        setting,
+        number,
+        reverses_light: false,
+    })
 }
 
 /// The mean of red, green and blue.
 fn brightness(picture: &Pixels) -> f32 {
     let channels = picture.values().iter().flat_map(|pixel| &pixel[..3]);
-    channels.map(|channel| channel.clamp(0.0, 1.0)).sum::<f32>() / (3 * picture.values().len()) as f32
+    channels.map(|channel| channel.clamp(0.0, 1.0)).sum::<f32>()
+        / (3 * picture.values().len()) as f32
 }
 
 fn count_colors(picture: &Pixels) -> usize {
-    let coarse =
-        picture.values().iter().map(|pixel| pixel.map(|channel| (channel.clamp(0.0, 1.0) * 40.0) as u8));
+    let coarse = picture
+        .values()
+        .iter()
+        .map(|pixel| pixel.map(|channel| (channel.clamp(0.0, 1.0) * 40.0) as u8));
     coarse.collect::<FxHashSet<_>>().len()
 }
 
 /// The script's choice comes first, and those that draw only depth or outlines last.
 fn likely_techniques(device: &wgpu::Device, effect: &Effect) -> Vec<Option<usize>> {
     let compiled = effect.compiled();
-    let scripted = ScriptRunner::new(device, effect).ok().and_then(|runner| runner.technique(effect));
+    let scripted = ScriptRunner::new(device, effect)
+        .ok()
+        .and_then(|runner| runner.technique(effect));
     let rank = |&index: &usize| {
         let technique = &compiled.techniques[index];
-        let purpose = Annotations(compiled, &technique.annotations).text(&["MMDPass"]).unwrap_or("object");
+        let purpose = Annotations(compiled, &technique.annotations)
+            .text(&["MMDPass"])
+            .unwrap_or("object");
         let name = technique.name.to_ascii_lowercase();
         let is_helper = !purpose.starts_with("object")
-            || ["depth", "shadowmap", "zpass"].iter().any(|own| name.contains(own));
-        (technique.passes.is_empty(), Some(index) != scripted, is_helper, index != effect.technique())
+            || ["depth", "shadowmap", "zpass"]
+                .iter()
+                .any(|own| name.contains(own));
+        (
+            technique.passes.is_empty(),
+            Some(index) != scripted,
+            is_helper,
+            index != effect.technique(),
+        )
     };
     let mut order = Vec::from_iter(0..compiled.techniques.len());
     order.sort_by_key(rank);
-    order.into_iter().take(MAX_TRIED_TECHNIQUES).map(Some).collect()
+    order
+        .into_iter()
+        .take(MAX_TRIED_TECHNIQUES)
+        .map(Some)
+        .collect()
 }
 
 impl Guesses {
@@ -221,7 +287,15 @@ impl Guesses {
         let (scene, size) = (given.scene, given.size);
         let mut guesses = Self::staged(staging.setting, given)?;
         let leaves = Supply::untouched(effect);
-        let mut supply = Supply { effect, scene, assets, guesses: &mut guesses, staging, size, leaves };
+        let mut supply = Supply {
+            effect,
+            scene,
+            assets,
+            guesses: &mut guesses,
+            staging,
+            size,
+            leaves,
+        };
         given.host.supply(&mut supply)?;
         let made_up = numbers::guess(&mut supply, given)?;
 
@@ -229,10 +303,15 @@ impl Guesses {
         let usages = Vec::from_iter(passes.iter().map(|pass| usages(effect, pass)));
         let read = FxHashSet::from_iter(usages.iter().flatten().flat_map(|own| &own.parameters));
         for id in made_up.iter().filter(|id| read.contains(id)) {
-            guesses.missing.add(Need::Number, &effect.compiled().parameters[*id].name);
+            guesses
+                .missing
+                .add(Need::Number, &effect.compiled().parameters[*id].name);
         }
-        let samples =
-            Vec::from_iter(usages.iter().map(|pass| pass.iter().any(|own| !own.samplers.is_empty())));
+        let samples = Vec::from_iter(
+            usages
+                .iter()
+                .map(|pass| pass.iter().any(|own| !own.samplers.is_empty())),
+        );
         guesses.place_screens(&flat_passes(effect, effect.technique()), &samples, given);
 
         let input = scene
@@ -248,7 +327,11 @@ impl Guesses {
             .any(|script| script.contains(|command| *command == Command::External));
         guesses.shows_model = asks_for_scene && guesses.has_mesh && input.is_none();
         if asks_for_scene || !scripts.targets.is_empty() {
-            guesses.backdrop = Some(input.clone().map_or_else(|| assets.generated(textures::picture()), Ok)?);
+            guesses.backdrop = Some(
+                input
+                    .clone()
+                    .map_or_else(|| assets.generated(textures::picture()), Ok)?,
+            );
         }
         if asks_for_scene && !guesses.has_mesh && input.is_none() {
             guesses.missing.add(Need::Input, "ScriptExternal");
@@ -256,7 +339,11 @@ impl Guesses {
         if guesses.has_mesh && !guesses.shows_model && !guesses.draws_mesh() {
             guesses.missing.add(Need::Use, "--mesh");
         }
-        let input = if asks_for_scene { Input::Scene } else { input.map_or(Input::Absent, Input::Picture) };
+        let input = if asks_for_scene {
+            Input::Scene
+        } else {
+            input.map_or(Input::Absent, Input::Picture)
+        };
         textures::guess(effect, scripts, assets, &mut guesses, given, input)?;
         Ok(guesses)
     }
@@ -266,7 +353,10 @@ impl Guesses {
         let mut guesses = Self {
             shape: Some(Shape::Sphere),
             has_mesh: given.mesh.is_some(),
-            camera: Some(Camera { position: [0.0, 1.0, -3.0], ..Camera::default() }),
+            camera: Some(Camera {
+                position: [0.0, 1.0, -3.0],
+                ..Camera::default()
+            }),
             world: Some(World::fixed(Mat4::IDENTITY).spinning(Vec3::Y * 15.0)),
             ..Self::default()
         };
@@ -282,16 +372,27 @@ impl Guesses {
             }
             Setting::Inside => {
                 let (position, target) = ([0.0, 0.0, -0.4], [0.0, 0.3, 1.0]);
-                guesses.camera = Some(Camera { position, target, fov: 80.0, ..Camera::default() });
+                guesses.camera = Some(Camera {
+                    position,
+                    target,
+                    fov: 80.0,
+                    ..Camera::default()
+                });
                 &[("CullMode", "None")]
             }
             Setting::Blended => &[("SrcBlend", "SrcAlpha"), ("DestBlend", "InvSrcAlpha")],
         };
-        guesses
-            .trial_states
-            .extend(states.iter().map(|&(key, value)| (key.into(), Spelling::Text(value.into()))));
-        if setting == Setting::Blended && !matches!(given.host, Host::Wpf | Host::Xna | Host::MediaPlayer) {
-            guesses.trial_states.insert("AlphaBlendEnable".into(), Spelling::Numbers(vec![1.0]));
+        guesses.trial_states.extend(
+            states
+                .iter()
+                .map(|&(key, value)| (key.into(), Spelling::Text(value.into()))),
+        );
+        if setting == Setting::Blended
+            && !matches!(given.host, Host::Wpf | Host::Xna | Host::MediaPlayer)
+        {
+            guesses
+                .trial_states
+                .insert("AlphaBlendEnable".into(), Spelling::Numbers(vec![1.0]));
         } else if setting == Setting::Blended {
             // These hosts have their own way to blend.
             guesses.trial_states.clear();
@@ -304,7 +405,12 @@ impl Guesses {
     /// A pass whose vertices are in clip space already covers the screen, unless the user's mesh is meant for it.
     fn place_screens(&mut self, flat: &[bool], samples: &[bool], given: &Given) {
         self.pass_meshes.resize(flat.len(), None);
-        for (pass, mesh) in self.pass_meshes.iter_mut().enumerate().filter(|&(pass, _)| flat[pass]) {
+        for (pass, mesh) in self
+            .pass_meshes
+            .iter_mut()
+            .enumerate()
+            .filter(|&(pass, _)| flat[pass])
+        {
             let is_post_process =
                 |source: &MeshSource| flat.contains(&false) || samples[pass] && source.is_solid();
             if given.mesh.is_none_or(|(source, _)| is_post_process(source)) {
@@ -315,7 +421,9 @@ impl Guesses {
 
     /// Whether every pass covers the screen.
     pub fn is_filter(&self) -> bool {
-        self.pass_meshes.iter().all(|own| own.as_ref().is_some_and(MeshSource::is_screen))
+        self.pass_meshes
+            .iter()
+            .all(|own| own.as_ref().is_some_and(MeshSource::is_screen))
     }
 
     fn draws_mesh(&self) -> bool {
@@ -334,13 +442,23 @@ impl Guesses {
         }
         let (shared, technique) = (&scene.file, effect.technique());
         let name = effect.techniques().nth(technique).unwrap_or_default();
-        let is_found = !name.is_empty() && effect.techniques().position(|own| own == name) == Some(technique);
+        let is_found =
+            !name.is_empty() && effect.techniques().position(|own| own == name) == Some(technique);
         let has_camera = self.shows_model || !self.is_filter();
         DrawFile {
-            technique: Some(if is_found { Choice::Name(name.into()) } else { Choice::Index(technique) }),
-            mesh: shared.mesh.clone().or(self.shape.filter(|_| self.draws_mesh()).map(MeshSource::from)),
+            technique: Some(if is_found {
+                Choice::Name(name.into())
+            } else {
+                Choice::Index(technique)
+            }),
+            mesh: shared.mesh.clone().or(self
+                .shape
+                .filter(|_| self.draws_mesh())
+                .map(MeshSource::from)),
             camera: self.camera.filter(|_| has_camera),
-            world: self.world.filter(|world| has_camera && world.spin != Vec3::ZERO),
+            world: self
+                .world
+                .filter(|world| has_camera && world.spin != Vec3::ZERO),
             states: self.trial_states.clone(),
             parameters: merged([&self.settled, &shared.parameters, &own.parameters]),
             textures: merged([&self.stand_ins, &shared.textures, &own.textures]),
@@ -351,9 +469,13 @@ impl Guesses {
 
 /// What the pass's shaders read.
 fn usages(effect: &Effect, pass: &Pass) -> Vec<ShaderUsage> {
-    let shaders =
-        pass.states.iter().filter(|own| matches!(own.state, State::VertexShader | State::PixelShader));
-    shaders.filter_map(|own| usage(effect.compiled(), shader(effect, &own.value)?)).collect()
+    let shaders = pass
+        .states
+        .iter()
+        .filter(|own| matches!(own.state, State::VertexShader | State::PixelShader));
+    shaders
+        .filter_map(|own| usage(effect.compiled(), shader(effect, &own.value)?))
+        .collect()
 }
 
 /// For each pass of a technique, whether its vertices are in clip space already.
@@ -362,7 +484,12 @@ fn flat_passes(effect: &Effect, technique: usize) -> Vec<bool> {
         Some(draw) => draw.transforms,
         None => reads_matrix(effect, pass),
     };
-    effect.compiled().techniques[technique].passes.iter().enumerate().map(|pass| !transforms(pass)).collect()
+    effect.compiled().techniques[technique]
+        .passes
+        .iter()
+        .enumerate()
+        .map(|pass| !transforms(pass))
+        .collect()
 }
 
 /// Whether the pass transforms its vertices, in a shader or by fixed function.
@@ -376,13 +503,15 @@ fn reads_matrix(effect: &Effect, pass: &Pass) -> bool {
         });
         found
     };
-    pass.states.iter().any(|assignment| match (assignment.state, &assignment.value) {
-        (State::VertexShader, value) => shader(effect, value).is_some_and(|shader| {
-            usage(compiled, shader).is_some_and(|own| own.parameters.iter().any(has_matrix))
-        }),
-        (State::TextureTransform, _) | (_, StateValue::Constant(_)) => false,
-        (_, StateValue::Formula { inputs, .. }) => inputs.iter().any(has_matrix),
-    })
+    pass.states
+        .iter()
+        .any(|assignment| match (assignment.state, &assignment.value) {
+            (State::VertexShader, value) => shader(effect, value).is_some_and(|shader| {
+                usage(compiled, shader).is_some_and(|own| own.parameters.iter().any(has_matrix))
+            }),
+            (State::TextureTransform, _) | (_, StateValue::Constant(_)) => false,
+            (_, StateValue::Formula { inputs, .. }) => inputs.iter().any(has_matrix),
+        })
 }
 
 /// The shader that a state selects with the effect's current values.
@@ -391,7 +520,10 @@ fn shader<'a>(effect: &'a Effect, value: &StateValue) -> Option<&'a Shader> {
     let component = match value {
         StateValue::Constant(value) => *value.first()?,
         StateValue::Formula { expr, .. } => {
-            *Evaluator::new(&compiled.module, &effect.model().rows()).evaluate(*expr).ok()?.first()?
+            *Evaluator::new(&compiled.module, &effect.model().rows())
+                .evaluate(*expr)
+                .ok()?
+                .first()?
         }
     };
     compiled.shader(Handle::from_component(component)?)

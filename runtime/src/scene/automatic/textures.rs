@@ -54,36 +54,62 @@ pub(super) fn guess(
     let is_filter = guesses.is_filter();
     let color = match guesses.input_is_first {
         true => wanted.iter().position(|own| own.register == Some(0)),
-        false => {
-            wanted.iter().position(|own| is_color(own) && !(is_filter && own.is_named && own.bound.is_some()))
-        }
+        false => wanted
+            .iter()
+            .position(|own| is_color(own) && !(is_filter && own.is_named && own.bound.is_some())),
     };
     // The user's picture must go somewhere, even if no name speaks for it.
-    let mut picture = if let Input::Picture(picture) = &input { Some(picture) } else { None };
-    let any_flat = || wanted.iter().position(|own| !own.is_given && own.stand_in.kind() == TextureKind::Flat);
-    let color = color.or_else(|| picture.filter(|_| registers.is_empty()).and_then(|_| any_flat()));
+    let mut picture = if let Input::Picture(picture) = &input {
+        Some(picture)
+    } else {
+        None
+    };
+    let any_flat = || {
+        wanted
+            .iter()
+            .position(|own| !own.is_given && own.stand_in.kind() == TextureKind::Flat)
+    };
+    let color = color.or_else(|| {
+        picture
+            .filter(|_| registers.is_empty())
+            .and_then(|_| any_flat())
+    });
     for (register, kind) in registers {
-        let own = picture.take_if(|_| register == 0 && color.is_none()).cloned();
+        let own = picture
+            .take_if(|_| register == 0 && color.is_none())
+            .cloned();
         let texture = own.map_or_else(|| assets.generated(recipe(kind, "")), Ok)?;
         guesses.states.model_mut().bind(register, Some(&texture));
     }
-    let has_materials = guesses.draws_mesh() && given.mesh.is_some_and(|(_, mesh)| mesh.path.is_some());
+    let has_materials =
+        guesses.draws_mesh() && given.mesh.is_some_and(|(_, mesh)| mesh.path.is_some());
     for (index, own) in wanted.into_iter().enumerate() {
         let is_color = color == Some(index);
         if own.is_given {
-            guesses.registers.extend(own.register.map(|register| (register, own.name)));
+            guesses
+                .registers
+                .extend(own.register.map(|register| (register, own.name)));
         } else if let Some(picture) = picture.take_if(|_| is_color) {
             effect.set_texture(&own.name, picture)?;
-        } else if let Some(pick) =
-            picker(&own, is_color).filter(|_| has_materials && (own.is_named || own.bound.is_none()))
+        } else if let Some(pick) = picker(&own, is_color)
+            .filter(|_| has_materials && (own.is_named || own.bound.is_none()))
         {
             follow_material(own, pick, assets, guesses, given)?;
         } else if own.bound.is_none() {
             let is_input = is_color && is_filter && matches!(input, Input::Absent);
-            let stand_in = if is_color { self::picture() } else { own.stand_in };
+            let stand_in = if is_color {
+                self::picture()
+            } else {
+                own.stand_in
+            };
             effect.set_texture(&own.name, &assets.generated(stand_in.clone())?)?;
-            guesses.missing.add(if is_input { Need::Input } else { Need::Texture }, &own.name);
-            guesses.stand_ins.extend((!is_input).then_some((own.name, TextureSource::Generated(stand_in))));
+            guesses.missing.add(
+                if is_input { Need::Input } else { Need::Texture },
+                &own.name,
+            );
+            guesses
+                .stand_ins
+                .extend((!is_input).then_some((own.name, TextureSource::Generated(stand_in))));
         }
     }
     if picture.is_some() {
@@ -97,7 +123,9 @@ fn picker(wanted: &Wanted, is_color: bool) -> Option<Picker> {
     match wanted.stand_in.generate {
         _ if is_color => Some(|own| own.texture.as_ref()),
         Pattern::Normals => Some(|own| own.normal_map.as_ref()),
-        Pattern::Picture if mentions(&wanted.words, "spec|gloss") => Some(|own| own.specular_map.as_ref()),
+        Pattern::Picture if mentions(&wanted.words, "spec|gloss") => {
+            Some(|own| own.specular_map.as_ref())
+        }
         _ => None,
     }
 }
@@ -131,15 +159,34 @@ fn follow_material(
 }
 
 /// Also gives the samplers that are nothing but a register, as those of assembly are.
-fn find(effect: &Effect, scripts: &Scripts, given: &Given) -> (Vec<Wanted>, Vec<(u32, TextureKind)>) {
+fn find(
+    effect: &Effect,
+    scripts: &Scripts,
+    given: &Given,
+) -> (Vec<Wanted>, Vec<(u32, TextureKind)>) {
     let compiled = effect.compiled().clone();
-    let assignments = || compiled.techniques[effect.technique()].passes.iter().flat_map(|pass| &pass.states);
+    let assignments = || {
+        compiled.techniques[effect.technique()]
+            .passes
+            .iter()
+            .flat_map(|pass| &pass.states)
+    };
     let passes = &compiled.techniques[effect.technique()].passes;
-    let used = passes.iter().flat_map(|pass| usages(effect, pass)).flat_map(|own| own.samplers);
+    let used = passes
+        .iter()
+        .flat_map(|pass| usages(effect, pass))
+        .flat_map(|own| own.samplers);
     let (mut wanted, mut registers) = (Vec::new(), Vec::new());
-    for SamplerUse { sampler, texture, dimension, slot } in used {
+    for SamplerUse {
+        sampler,
+        texture,
+        dimension,
+        slot,
+    } in used
+    {
         let (kind, record) = (kind_read_by(dimension), compiled.sampler(sampler));
-        let named = record.and_then(|own| own.states.iter().rfind(|own| own.state == State::Texture));
+        let named =
+            record.and_then(|own| own.states.iter().rfind(|own| own.state == State::Texture));
         let texture = texture.or(named.and_then(|own| constant_handle(&own.value)));
         let name = record.map_or("", |own| &own.name);
         match texture.or(record.and_then(|own| own.parameter).map(|_| sampler)) {
@@ -149,24 +196,45 @@ fn find(effect: &Effect, scripts: &Scripts, given: &Given) -> (Vec<Wanted>, Vec<
     }
     // Fixed function reads what the pass binds.
     let bound = assignments().filter(|own| matches!(own.state, State::Texture | State::Sampler));
-    wanted.extend(
-        bound.filter_map(|own| Some((constant_handle(&own.value)?, TextureKind::Flat, "", Some(own.index)))),
-    );
+    wanted.extend(bound.filter_map(|own| {
+        Some((
+            constant_handle(&own.value)?,
+            TextureKind::Flat,
+            "",
+            Some(own.index),
+        ))
+    }));
     // A port names the textures and samplers that it reads.
     let original = effect.clone();
-    let draws = original.passes().filter_map(|pass| original.port_draw(original.technique(), pass));
+    let draws = original
+        .passes()
+        .filter_map(|pass| original.port_draw(original.technique(), pass));
     for binding in draws.flat_map(|draw| &draw.bindings) {
-        let port::Resource::Texture { source, slot, dimension, .. } = &binding.resource else { continue };
-        let (kind, name) = (kind_read_by(*dimension), source.parameter.as_ref().or(source.sampler.as_ref()));
+        let port::Resource::Texture {
+            source,
+            slot,
+            dimension,
+            ..
+        } = &binding.resource
+        else {
+            continue;
+        };
+        let (kind, name) = (
+            kind_read_by(*dimension),
+            source.parameter.as_ref().or(source.sampler.as_ref()),
+        );
         let is_named = |object: &Resource| match object {
             Resource::Texture(texture) => Some(&texture.name) == name,
             Resource::Sampler(sampler) => Some(&sampler.name) == name,
             _ => false,
         };
         match (compiled.objects.iter().position(is_named), slot) {
-            (Some(index), _) => {
-                wanted.push((Handle::from_index(index), kind, source.sampler.as_deref().unwrap_or(""), *slot))
-            }
+            (Some(index), _) => wanted.push((
+                Handle::from_index(index),
+                kind,
+                source.sampler.as_deref().unwrap_or(""),
+                *slot,
+            )),
             (None, Some(slot)) => registers.push((*slot, kind)),
             (None, None) => {}
         }
@@ -179,27 +247,48 @@ fn find(effect: &Effect, scripts: &Scripts, given: &Given) -> (Vec<Wanted>, Vec<
             Resource::Sampler(sampler) => (&sampler.name, sampler.parameter),
             _ => continue,
         };
-        let is_drawn = scripts.targets.iter().any(|target| target.is_drawn && Some(target.parameter) == id);
-        let (false, Some(id), Ok(bound)) = (is_drawn, id, effect.texture(name)) else { continue };
+        let is_drawn = scripts
+            .targets
+            .iter()
+            .any(|target| target.is_drawn && Some(target.parameter) == id);
+        let (false, Some(id), Ok(bound)) = (is_drawn, id, effect.texture(name)) else {
+            continue;
+        };
         let parameter = &compiled.parameters[id];
-        let words =
-            format!("{name} {sampler} {}", parameter.semantic.as_deref().unwrap_or("")).to_ascii_lowercase();
+        let words = format!(
+            "{name} {sampler} {}",
+            parameter.semantic.as_deref().unwrap_or("")
+        )
+        .to_ascii_lowercase();
         let is_given = given.textures.iter().any(|slot| match slot {
             Slot::Parameter(key) => key == name || key == sampler,
             &Slot::Register(own) => Some(own) == register,
         });
         if found.iter().all(|own| own.name != *name) {
-            let file =
-                Annotations(&compiled, &parameter.annotations).text(&["ResourceName", "SasResourceAddress"]);
-            let (stand_in, is_named) = (recipe(kind, &words), file.is_some_and(|file| !file.is_empty()));
-            found.push(Wanted { name: name.clone(), register, words, stand_in, is_named, bound, is_given });
+            let file = Annotations(&compiled, &parameter.annotations)
+                .text(&["ResourceName", "SasResourceAddress"]);
+            let (stand_in, is_named) = (
+                recipe(kind, &words),
+                file.is_some_and(|file| !file.is_empty()),
+            );
+            found.push(Wanted {
+                name: name.clone(),
+                register,
+                words,
+                stand_in,
+                is_named,
+                bound,
+                is_given,
+            });
         }
     }
     (found, registers)
 }
 
 fn constant_handle(value: &StateValue) -> Option<Handle> {
-    let StateValue::Constant(value) = value else { return None };
+    let StateValue::Constant(value) = value else {
+        return None;
+    };
     Handle::from_component(*value.first()?)
 }
 
@@ -211,11 +300,20 @@ fn recipe(kind: TextureKind, words: &str) -> Recipe {
     };
     match kind {
         TextureKind::Cube => Recipe::new(Pattern::Sky, &[64, 64]),
-        TextureKind::Volume => Recipe { octaves: Some(2), ..Recipe::new(Pattern::Noise, &[24; 3]) },
-        _ if mentions(words, "normal|bump|nrm") => {
-            Recipe { octaves: Some(2), cells: Some(12), ..Recipe::new(Pattern::Normals, &[96; 2]) }
-        }
-        _ if mentions(words, "noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter") => {
+        TextureKind::Volume => Recipe {
+            octaves: Some(2),
+            ..Recipe::new(Pattern::Noise, &[24; 3])
+        },
+        _ if mentions(words, "normal|bump|nrm") => Recipe {
+            octaves: Some(2),
+            cells: Some(12),
+            ..Recipe::new(Pattern::Normals, &[96; 2])
+        },
+        _ if mentions(
+            words,
+            "noise|rand|perlin|cloud|distort|displace|height|dissolve|jitter",
+        ) =>
+        {
             Recipe::new(Pattern::Noise, &[96; 2])
         }
         _ if mentions(words, "shadow|occlusion|lightmap") => Recipe::new(Pattern::Solid, &[1; 2]),

@@ -19,13 +19,19 @@ pub(super) fn recognizes(effect: &CompiledEffect) -> bool {
     effect.parameters.iter().any(|(_, parameter)| {
         let is_global = |semantic: &String| semantic.eq_ignore_ascii_case("STANDARDSGLOBAL");
         parameter.semantic.as_ref().is_some_and(is_global)
-            || Annotations(effect, &parameter.annotations).text(OBJECT).is_some()
+            || Annotations(effect, &parameter.annotations)
+                .text(OBJECT)
+                .is_some()
     })
 }
 
 pub(super) fn supply(supply: &mut Supply) -> Result<()> {
     for leaf in supply.leaves.clone().iter() {
-        let object = leaf.annotations().text(OBJECT).unwrap_or("").to_ascii_lowercase();
+        let object = leaf
+            .annotations()
+            .text(OBJECT)
+            .unwrap_or("")
+            .to_ascii_lowercase();
         if mentions(&object, "light|lamp") {
             light(supply, leaf, &object)?;
         } else if mentions(&object, "camera|perspective") {
@@ -36,7 +42,10 @@ pub(super) fn supply(supply: &mut Supply) -> Result<()> {
 }
 
 fn light(supply: &mut Supply, leaf: &Leaf, object: &str) -> Result<()> {
-    let number = object.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(0);
+    let number = object
+        .trim_start_matches(|letter: char| !letter.is_ascii_digit())
+        .parse()
+        .unwrap_or(0);
     let lamp = supply.guesses.framing.lamp(number);
     let position = Vec3::from(lamp.position);
     let has_default = leaf.parameter().default.is_some();
@@ -62,7 +71,10 @@ fn camera(supply: &mut Supply, leaf: &Leaf) {
 }
 
 fn space(leaf: &Leaf) -> String {
-    leaf.annotations().text(&["Space"]).unwrap_or("").to_ascii_lowercase()
+    leaf.annotations()
+        .text(&["Space"])
+        .unwrap_or("")
+        .to_ascii_lowercase()
 }
 
 fn give_in_space(supply: &mut Supply, leaf: &Leaf, in_world: Vec4) {
@@ -72,7 +84,14 @@ fn give_in_space(supply: &mut Supply, leaf: &Leaf, in_world: Vec4) {
         supply.guesses.world = Some(World::fixed(Mat4::IDENTITY));
     }
     let [view, _] = supply.guesses.view().matrices(0.0, 1.0);
-    let placed = if mentions(&space, "view|eye|camera") { view * in_world } else { in_world };
+    let placed = if mentions(&space, "view|eye|camera") {
+        view * in_world
+    } else {
+        in_world
+    };
     // The standard semantics would put a camera's position back into world space.
-    supply.animate(leaf, ParameterValue::constant(&placed.to_array()[..leaf.shape.components().min(4)]));
+    supply.animate(
+        leaf,
+        ParameterValue::constant(&placed.to_array()[..leaf.shape.components().min(4)]),
+    );
 }

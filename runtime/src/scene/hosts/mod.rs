@@ -59,16 +59,36 @@ const fn row(
     recognizes: fn(&CompiledEffect) -> bool,
     supply: fn(&mut Supply) -> Result<()>,
 ) -> Conventions {
-    Conventions { host, name, recognizes, supply }
+    Conventions {
+        host,
+        name,
+        recognizes,
+        supply,
+    }
 }
 
 /// The first that recognizes an effect is its host.
 const HOSTS: &[Conventions] = &[
-    row(Host::RenderMonkey, "rendermonkey", render_monkey::recognizes, render_monkey::supply),
-    row(Host::PostProcess, "post-process", post_process::recognizes, post_process::supply),
+    row(
+        Host::RenderMonkey,
+        "rendermonkey",
+        render_monkey::recognizes,
+        render_monkey::supply,
+    ),
+    row(
+        Host::PostProcess,
+        "post-process",
+        post_process::recognizes,
+        post_process::supply,
+    ),
     row(Host::Sas, "sas", sas::recognizes, sas::supply),
     row(Host::Dxsas, "dxsas", dxsas::recognizes, dxsas::supply),
-    row(Host::MediaPlayer, "media-player", media_player::recognizes, media_player::supply),
+    row(
+        Host::MediaPlayer,
+        "media-player",
+        media_player::recognizes,
+        media_player::supply,
+    ),
     row(Host::Wpf, "wpf", wpf::recognizes, wpf::supply),
     row(Host::Xna, "xna", xna::recognizes, xna::supply),
     row(Host::None, "none", |_| true, |_| Ok(())),
@@ -77,7 +97,10 @@ const HOSTS: &[Conventions] = &[
 impl Host {
     /// The host that an effect's annotations, names and registers point to.
     pub fn of(effect: &CompiledEffect) -> Self {
-        HOSTS.iter().find(|own| (own.recognizes)(effect)).map_or(Self::None, |own| own.host)
+        HOSTS
+            .iter()
+            .find(|own| (own.recognizes)(effect))
+            .map_or(Self::None, |own| own.host)
     }
 
     pub(super) fn supply(self, supply: &mut Supply) -> Result<()> {
@@ -85,7 +108,10 @@ impl Host {
     }
 
     fn conventions(self) -> &'static Conventions {
-        HOSTS.iter().find(|own| own.host == self).expect("every host has a row")
+        HOSTS
+            .iter()
+            .find(|own| own.host == self)
+            .expect("every host has a row")
     }
 }
 
@@ -116,14 +142,23 @@ impl TryFrom<String> for Host {
 
 /// The pixel shader of a file that has no technique. The one that the compiler adds lies where the shader does.
 fn bare_pixel_shader(effect: &CompiledEffect) -> Option<&Shader> {
-    let [technique] = &effect.techniques[..] else { return None };
-    let [pass] = &technique.passes[..] else { return None };
-    let [only] = &pass.states[..] else { return None };
-    let is_added = technique.span == only.span && (only.span != Span::NONE || technique.name.is_empty());
+    let [technique] = &effect.techniques[..] else {
+        return None;
+    };
+    let [pass] = &technique.passes[..] else {
+        return None;
+    };
+    let [only] = &pass.states[..] else {
+        return None;
+    };
+    let is_added =
+        technique.span == only.span && (only.span != Span::NONE || technique.name.is_empty());
     constant_shader(effect, &only.value).filter(|_| is_added && only.state == State::PixelShader)
 }
 
 fn constant_shader<'a>(effect: &'a CompiledEffect, value: &StateValue) -> Option<&'a Shader> {
-    let StateValue::Constant(value) = value else { return None };
+    let StateValue::Constant(value) = value else {
+        return None;
+    };
     effect.shader(Handle::from_component(*value.first()?)?)
 }

@@ -25,7 +25,10 @@ const STOCK_RADIUS: f32 = 50.0;
 const CYCLE: f32 = 120.0;
 
 pub(super) fn recognizes(effect: &CompiledEffect) -> bool {
-    effect.parameters.iter().any(|(_, own)| model_name(effect, own).is_some())
+    effect
+        .parameters
+        .iter()
+        .any(|(_, own)| model_name(effect, own).is_some())
 }
 
 pub(super) fn supply(supply: &mut Supply) -> Result<()> {
@@ -69,22 +72,42 @@ fn place_models(supply: &mut Supply) -> Result<()> {
     for pass in &technique.passes {
         // Pass `A_B` may have a string that starts as that of pass `A` does, and is longer.
         let prefix = format!("{}_{}_", technique.name, pass.name);
-        let own = compiled.parameters.iter().map(|(_, own)| own).filter(|own| own.name.starts_with(&prefix));
-        let named = own.filter_map(|own| Some((own.name.len(), model_name(&compiled, own)?))).min();
+        let own = compiled
+            .parameters
+            .iter()
+            .map(|(_, own)| own)
+            .filter(|own| own.name.starts_with(&prefix));
+        let named = own
+            .filter_map(|own| Some((own.name.len(), model_name(&compiled, own)?)))
+            .min();
         let mesh = named.map_or(Ok(None), |(_, name)| model(supply, name))?;
         supply.guesses.pass_meshes.push(mesh);
     }
     if supply.guesses.has_mesh {
         return Ok(());
     }
-    let last = supply.guesses.pass_meshes.iter().flatten().rfind(|own| !own.is_screen());
+    let last = supply
+        .guesses
+        .pass_meshes
+        .iter()
+        .flatten()
+        .rfind(|own| !own.is_screen());
     let Some(last) = last else { return Ok(()) };
     // A sky is drawn before what stands under it. Effects count on the usual eye, unless that would miss the model.
     let framing = supply.assets.mesh(supply.scene, last, supply.size)?.framing;
     let framing = framing.unwrap_or(Framing::around_origin(STOCK_RADIUS));
-    let usual = Camera { position: [0.0, 0.0, -200.0], near: 1.0, far: 5000.0, ..Camera::default() };
+    let usual = Camera {
+        position: [0.0, 0.0, -200.0],
+        near: 1.0,
+        far: 5000.0,
+        ..Camera::default()
+    };
     let fits = (20.0..150.0).contains(&framing.radius) && framing.centre.length() < framing.radius;
-    supply.guesses.camera = Some(if fits { usual } else { framing.camera(supply.size) });
+    supply.guesses.camera = Some(if fits {
+        usual
+    } else {
+        framing.camera(supply.size)
+    });
     (supply.guesses.framing, supply.guesses.world) = (framing, Some(World::fixed(Mat4::IDENTITY)));
     Ok(())
 }
@@ -103,16 +126,26 @@ fn model(supply: &mut Supply, name: &str) -> Result<Option<MeshSource>> {
         Ok((path, _)) if Model::decoder(&path).is_some() => {
             return Ok(Some(MeshSource::File(absolute(&path))));
         }
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => return Err(Error::file(name, error)),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            return Err(Error::file(name, error));
+        }
         _ => supply.guesses.missing.add(Need::Model, file),
     }
     let is_box = lower_case.contains("cube") || lower_case.contains("box");
     let shape = if is_box { Shape::Cube } else { Shape::Sphere };
-    Ok(Some(MeshSource::Shape { shape, cells: shape.usual_cells(), color: [1.0; 4], scale: STOCK_RADIUS }))
+    Ok(Some(MeshSource::Shape {
+        shape,
+        cells: shape.usual_cells(),
+        color: [1.0; 4],
+        scale: STOCK_RADIUS,
+    }))
 }
 
 fn model_name<'a>(effect: &'a CompiledEffect, parameter: &Parameter) -> Option<&'a str> {
-    parameter.semantic.as_ref().filter(|own| own.eq_ignore_ascii_case("ModelData"))?;
+    parameter
+        .semantic
+        .as_ref()
+        .filter(|own| own.eq_ignore_ascii_case("ModelData"))?;
     let Storage::Uniform { objects, .. } = &effect.module.globals[parameter.global].storage else {
         return None;
     };

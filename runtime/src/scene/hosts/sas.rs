@@ -14,7 +14,11 @@ use fxport_compiler::device::Leaf;
 const ADDRESS: &[&str] = &["SasBindAddress"];
 
 pub(super) fn recognizes(effect: &CompiledEffect) -> bool {
-    effect.parameters.iter().any(|(_, own)| Annotations(effect, &own.annotations).text(ADDRESS).is_some())
+    effect.parameters.iter().any(|(_, own)| {
+        Annotations(effect, &own.annotations)
+            .text(ADDRESS)
+            .is_some()
+    })
 }
 
 pub(super) fn supply(supply: &mut Supply) -> Result<()> {
@@ -33,9 +37,14 @@ pub(super) fn supply(supply: &mut Supply) -> Result<()> {
 /// `Lights[1].Color` is `("pointlight.color", 1)` if `Lights` is bound to `Sas.PointLight[*]`.
 fn address(leaf: &Leaf) -> Option<(String, u32)> {
     let within = &leaf.path()[leaf.parameter().name.len()..];
-    let whole = format!("{}{within}", leaf.annotations().text(ADDRESS)?.trim()).to_ascii_lowercase();
+    let whole =
+        format!("{}{within}", leaf.annotations().text(ADDRESS)?.trim()).to_ascii_lowercase();
     let parts = whole.strip_prefix("sas.")?.split(['[', ']']);
-    let index = parts.clone().skip(1).step_by(2).find_map(|index| index.parse().ok());
+    let index = parts
+        .clone()
+        .skip(1)
+        .step_by(2)
+        .find_map(|index| index.parse().ok());
     Some((parts.step_by(2).collect(), index.unwrap_or(0)))
 }
 
@@ -54,9 +63,18 @@ fn bind(supply: &mut Supply, leaf: &Leaf, address: &str, index: u32) -> Result<(
         _ => "",
     };
     supply.follow(leaf, semantic, None);
-    let (frame_rate, is_light) = (f64::from(supply.scene.frame_rate()), owner.ends_with("light"));
+    let (frame_rate, is_light) = (
+        f64::from(supply.scene.frame_rate()),
+        owner.ends_with("light"),
+    );
     let mut count = |start, rate| {
-        supply.animate(leaf, ParameterValue::Numbers { start: vec![start], rate: vec![rate] });
+        supply.animate(
+            leaf,
+            ParameterValue::Numbers {
+                start: vec![start],
+                rate: vec![rate],
+            },
+        );
         Ok(())
     };
     let numbers = match (owner, member) {
@@ -67,7 +85,9 @@ fn bind(supply: &mut Supply, leaf: &Leaf, address: &str, index: u32) -> Result<(
         ("ambientlight", "color") => [0.2, 0.2, 0.2, 1.0],
         (_, "color") if is_light => [1.0; 4],
         (_, "position") if is_light => Vec3::from(lamp.position).extend(1.0).to_array(),
-        (_, "direction") if is_light => supply.light_direction(lamp.forward().extend(0.0).to_array()),
+        (_, "direction") if is_light => {
+            supply.light_direction(lamp.forward().extend(0.0).to_array())
+        }
         (_, "range") if is_light => [camera.far; 4],
         ("spotlight", "theta") => [lamp.fov.to_radians(); 4],
         ("spotlight", "phi") => [1.5 * lamp.fov.to_radians(); 4],

@@ -38,19 +38,25 @@ impl Supply<'_> {
     pub fn untouched(effect: &Effect) -> Arc<[Leaf]> {
         let first = Effect::new(effect.compiled().clone());
         let leaves = effect.model().numeric_leaves().into_iter();
-        leaves.filter(|leaf| effect.numbers(&leaf.handle).ok() == first.numbers(leaf.path()).ok()).collect()
+        leaves
+            .filter(|leaf| effect.numbers(&leaf.handle).ok() == first.numbers(leaf.path()).ok())
+            .collect()
     }
 
     /// Sets as many of the numbers as the leaf has room for.
     pub fn give(&mut self, leaf: &Leaf, numbers: &[f32]) -> Result<()> {
         let numbers = &numbers[..numbers.len().min(leaf.shape.components())];
-        self.guesses.settled.insert(leaf.path().into(), ParameterValue::constant(numbers));
+        self.guesses
+            .settled
+            .insert(leaf.path().into(), ParameterValue::constant(numbers));
         self.effect.set_numbers(&leaf.handle, numbers)
     }
 
     /// Gives a value that changes from frame to frame. It wins over the parameter's semantic.
     pub fn animate(&mut self, leaf: &Leaf, value: ParameterValue) {
-        self.guesses.settled.insert(leaf.path().into(), value.clone());
+        self.guesses
+            .settled
+            .insert(leaf.path().into(), value.clone());
         self.guesses.supplied.push((leaf.handle.clone(), value));
     }
 
@@ -68,13 +74,25 @@ impl Supply<'_> {
     /// Gives each subset of a model its own value. A shape's material is white.
     pub fn follow_material(&mut self, leaf: &Leaf, property: Property) -> Result<()> {
         let count = leaf.shape.components().min(4);
-        self.guesses.materials.numbers.push((leaf.handle.clone(), count, property));
-        self.effect.set_numbers(&leaf.handle, &property(&Material::default()).to_array()[..count])
+        self.guesses
+            .materials
+            .numbers
+            .push((leaf.handle.clone(), count, property));
+        self.effect.set_numbers(
+            &leaf.handle,
+            &property(&Material::default()).to_array()[..count],
+        )
     }
 
     /// The direction in which the lamp shines, unless a trial found that the effect takes it the other way round.
     pub fn light_direction(&self, direction: [f32; 4]) -> [f32; 4] {
-        direction.map(|own| if self.staging.reverses_light { -own } else { own })
+        direction.map(|own| {
+            if self.staging.reverses_light {
+                -own
+            } else {
+                own
+            }
+        })
     }
 
     /// Makes every sampler read as a filter's host had it: bilinear, clamped and without mip levels.

@@ -15,16 +15,32 @@ pub(super) fn recognizes(effect: &CompiledEffect) -> bool {
 }
 
 pub(super) fn has_tags(effect: &CompiledEffect) -> bool {
-    effect.parameters.iter().any(|(id, _)| comments(effect, id).contains("<defaultvalue>"))
+    effect
+        .parameters
+        .iter()
+        .any(|(id, _)| comments(effect, id).contains("<defaultvalue>"))
 }
 
 pub(super) fn supply(supply: &mut Supply) -> Result<()> {
-    let (compiled, [width, height]) = (supply.effect.compiled().clone(), supply.size.map(|side| side as f32));
-    for leaf in supply.leaves.clone().iter().filter(|leaf| leaf.path() == leaf.parameter().name) {
+    let (compiled, [width, height]) = (
+        supply.effect.compiled().clone(),
+        supply.size.map(|side| side as f32),
+    );
+    for leaf in supply
+        .leaves
+        .clone()
+        .iter()
+        .filter(|leaf| leaf.path() == leaf.parameter().name)
+    {
         let text = comments(&compiled, leaf.id);
         let middle = || {
-            let ends = tag(&text, "<minvalue>")?.into_iter().zip(tag(&text, "<maxvalue>")?);
-            Some(ends.map(|(least, greatest)| least.midpoint(greatest)).collect())
+            let ends = tag(&text, "<minvalue>")?
+                .into_iter()
+                .zip(tag(&text, "<maxvalue>")?);
+            Some(
+                ends.map(|(least, greatest)| least.midpoint(greatest))
+                    .collect(),
+            )
         };
         // The C# class names the register of `DdxUvDdyUv`, so only the constant's name can tell here.
         if leaf.path().to_ascii_lowercase().contains("ddx") && leaf.shape.components() == 4 {
@@ -44,25 +60,40 @@ fn comments(effect: &CompiledEffect, id: Id<Parameter>) -> String {
     let (sources, span) = (&effect.sources, effect.parameters[id].span);
     let start = match id.index().checked_sub(1) {
         Some(earlier) => effect.parameters[Id::new(earlier)].span.end,
-        None => sources.file_around(span).map_or(span.start, |file| file.start),
+        None => sources
+            .file_around(span)
+            .map_or(span.start, |file| file.start),
     };
     let found = sources.comments_in(Span::new(start.min(span.start), span.start));
-    let lines = Vec::from_iter(found.iter().filter_map(|comment| sources.text(comment.span)));
+    let lines = Vec::from_iter(
+        found
+            .iter()
+            .filter_map(|comment| sources.text(comment.span)),
+    );
     lines.join("\n").to_ascii_lowercase()
 }
 
 /// Numbers, a colour's name, or `#AARRGGBB`. The closing tag is often malformed.
 fn tag(text: &str, opening: &str) -> Option<Vec<f32>> {
-    let value = text.rsplit_once(opening)?.1.split(['<', '/', '\n']).next()?.trim();
+    let value = text
+        .rsplit_once(opening)?
+        .1
+        .split(['<', '/', '\n'])
+        .next()?
+        .trim();
     let numbers = value.split([',', ' ']).filter(|part| !part.is_empty());
-    let numbers =
-        numbers.map(|part| part.trim_end_matches(['f', 'd']).parse().ok()).collect::<Option<Vec<_>>>();
+    let numbers = numbers
+        .map(|part| part.trim_end_matches(['f', 'd']).parse().ok())
+        .collect::<Option<Vec<_>>>();
     numbers.filter(|numbers| !numbers.is_empty()).or_else(|| {
         // The names are those of CSS, which puts alpha last.
-        let css = match value.strip_prefix('#').filter(|digits| digits.len().is_multiple_of(4)) {
-            Some(digits) => {
-                digits.split_at_checked(digits.len() / 4).map(|(alpha, rgb)| format!("#{rgb}{alpha}"))?
-            }
+        let css = match value
+            .strip_prefix('#')
+            .filter(|digits| digits.len().is_multiple_of(4))
+        {
+            Some(digits) => digits
+                .split_at_checked(digits.len() / 4)
+                .map(|(alpha, rgb)| format!("#{rgb}{alpha}"))?,
             None if value == "transparent" => "#ffffff00".into(),
             None => value.into(),
         };

@@ -12,9 +12,21 @@ use super::{Supply, constant_shader};
 /// What `EnableDefaultLighting` sets: the direction, diffuse and specular colour of the key, fill and back lights.
 /// The directions are mirrored in z, since XNA's space is right-handed.
 const LIGHTS: [[[f32; 3]; 3]; 3] = [
-    [[-0.52654, -0.57358, 0.62751], [1.0, 0.96078, 0.80784], [1.0, 0.96078, 0.80784]],
-    [[0.71985, 0.34202, -0.60402], [0.96471, 0.76078, 0.40784], [0.0; 3]],
-    [[0.45452, -0.76604, -0.45452], [0.32314, 0.36078, 0.39373], [0.32314, 0.36078, 0.39373]],
+    [
+        [-0.52654, -0.57358, 0.62751],
+        [1.0, 0.96078, 0.80784],
+        [1.0, 0.96078, 0.80784],
+    ],
+    [
+        [0.71985, 0.34202, -0.60402],
+        [0.96471, 0.76078, 0.40784],
+        [0.0; 3],
+    ],
+    [
+        [0.45452, -0.76604, -0.45452],
+        [0.32314, 0.36078, 0.39373],
+        [0.32314, 0.36078, 0.39373],
+    ],
 ];
 const AMBIENT: Vec3 = Vec3::new(0.05333, 0.09882, 0.18196);
 
@@ -36,21 +48,41 @@ fn has(effect: &CompiledEffect, name: &str) -> bool {
 }
 
 fn is_stock(effect: &CompiledEffect) -> bool {
-    ["DiffuseColor", "FogVector", "WorldViewProj"].iter().all(|name| has(effect, name))
+    ["DiffuseColor", "FogVector", "WorldViewProj"]
+        .iter()
+        .all(|name| has(effect, name))
 }
 
 /// The batch brings the vertex shader. A pixel shader then reads its tint, or an `s0` that names no texture.
 fn is_for_sprites(effect: &CompiledEffect) -> bool {
-    let states = || effect.techniques.iter().flat_map(|own| &own.passes).flat_map(|pass| &pass.states);
+    let states = || {
+        effect
+            .techniques
+            .iter()
+            .flat_map(|own| &own.passes)
+            .flat_map(|pass| &pass.states)
+    };
     let shaders = states().filter(|own| own.state == State::PixelShader);
-    !states().any(|own| matches!(own.state, State::VertexShader | State::Texture | State::Sampler))
-        && shaders.filter_map(|own| constant_shader(effect, &own.value)).any(|shader| {
-            let is_tinted = shader.inputs.iter().any(|input| input.semantic.usage == Usage::Color);
-            let samplers = fxport_opt::usage(ShaderSource { effect, shader }).map(|own| own.samplers);
+    !states().any(|own| {
+        matches!(
+            own.state,
+            State::VertexShader | State::Texture | State::Sampler
+        )
+    }) && shaders
+        .filter_map(|own| constant_shader(effect, &own.value))
+        .any(|shader| {
+            let is_tinted = shader
+                .inputs
+                .iter()
+                .any(|input| input.semantic.usage == Usage::Color);
+            let samplers =
+                fxport_opt::usage(ShaderSource { effect, shader }).map(|own| own.samplers);
             let first = samplers.into_iter().flatten().find(|own| own.slot == 0);
-            first.and_then(|own| effect.sampler(own.sampler)).is_some_and(|sampler| {
-                is_tinted || sampler.states.iter().all(|own| own.state != State::Texture)
-            })
+            first
+                .and_then(|own| effect.sampler(own.sampler))
+                .is_some_and(|sampler| {
+                    is_tinted || sampler.states.iter().all(|own| own.state != State::Texture)
+                })
         })
 }
 
@@ -71,12 +103,16 @@ fn stock(supply: &mut Supply) -> Result<()> {
             name @ ("World" | "WorldInverseTranspose" | "WorldViewProj" | "EyePosition") => {
                 supply.follow(leaf, name, None)
             }
-            "DiffuseColor" => supply.follow_material(leaf, |own| faded(own.diffuse.truncate(), own))?,
-            "EmissiveColor" => supply
-                .follow_material(leaf, |own| faded(own.emissive + AMBIENT * own.diffuse.truncate(), own))?,
+            "DiffuseColor" => {
+                supply.follow_material(leaf, |own| faded(own.diffuse.truncate(), own))?
+            }
+            "EmissiveColor" => supply.follow_material(leaf, |own| {
+                faded(own.emissive + AMBIENT * own.diffuse.truncate(), own)
+            })?,
             "SpecularColor" => supply.follow_material(leaf, |own| own.specular.extend(1.0))?,
-            "SpecularPower" => supply
-                .follow_material(leaf, |own| Vec4::splat(if own.power > 0.0 { own.power } else { 16.0 }))?,
+            "SpecularPower" => supply.follow_material(leaf, |own| {
+                Vec4::splat(if own.power > 0.0 { own.power } else { 16.0 })
+            })?,
             "FogColor" | "FogVector" | "EnvironmentMapSpecular" => supply.give(leaf, &[0.0; 4])?,
             "FresnelFactor" | "EnvironmentMapAmount" => supply.give(leaf, &[1.0])?,
             // Pixels pass if their alpha is above 0.
@@ -95,6 +131,8 @@ fn faded(color: Vec3, material: &Material) -> Vec4 {
 /// Reads names such as `DirLight0Direction`.
 fn light(name: &str) -> Option<[f32; 3]> {
     let (number, part) = name.strip_prefix("DirLight")?.split_at_checked(1)?;
-    let part = ["Direction", "DiffuseColor", "SpecularColor"].iter().position(|&own| own == part)?;
+    let part = ["Direction", "DiffuseColor", "SpecularColor"]
+        .iter()
+        .position(|&own| own == part)?;
     Some(LIGHTS.get(number.parse::<usize>().ok()?)?[part])
 }

@@ -40,7 +40,10 @@ impl FileSystem for Files {
             self.wanted.get_or_init(|| path.into());
             return Err(io::ErrorKind::WouldBlock.into());
         };
-        known.as_deref().map(Vec::from).ok_or_else(|| io::ErrorKind::NotFound.into())
+        known
+            .as_deref()
+            .map(Vec::from)
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 }
 
@@ -48,9 +51,17 @@ impl FileSystem for Files {
 impl Compilation {
     #[wasm_bindgen(constructor)]
     pub fn new(row_major: bool, encoding: Option<String>) -> Result<Self> {
-        let encoding = encoding.map(|name| name.parse()).transpose().map_err(failed)?;
-        let options = Options::new().row_major(row_major).encoding(encoding.unwrap_or_default());
-        Ok(Self { options, ..Self::default() })
+        let encoding = encoding
+            .map(|name| name.parse())
+            .transpose()
+            .map_err(failed)?;
+        let options = Options::new()
+            .row_major(row_major)
+            .encoding(encoding.unwrap_or_default());
+        Ok(Self {
+            options,
+            ..Self::default()
+        })
     }
 
     pub fn define(&mut self, name: String, value: String) {
@@ -79,11 +90,21 @@ impl Compilation {
 
     /// Gives nothing if a file is wanted.
     pub fn run(&mut self, path: &str, content: &[u8]) -> Result<Option<Compiled>> {
-        let files = Arc::new(Files { known: self.known.clone(), wanted: OnceLock::new() });
-        let outcome =
-            fxport_compiler::compile(path, content, &self.options.clone().file_system(files.clone()));
+        let files = Arc::new(Files {
+            known: self.known.clone(),
+            wanted: OnceLock::new(),
+        });
+        let outcome = fxport_compiler::compile(
+            path,
+            content,
+            &self.options.clone().file_system(files.clone()),
+        );
         self.wanted = files.wanted.get().map(|path| path.to_string_lossy().into());
-        if self.wanted.is_some() { Ok(None) } else { Ok(Some(Compiled(outcome.map_err(rejected)?))) }
+        if self.wanted.is_some() {
+            Ok(None)
+        } else {
+            Ok(Some(Compiled(outcome.map_err(rejected)?)))
+        }
     }
 }
 
@@ -107,7 +128,11 @@ impl Compiled {
     }
 
     pub fn dependencies(&self) -> Vec<String> {
-        self.0.dependencies().iter().map(|path| path.to_string_lossy().into()).collect()
+        self.0
+            .dependencies()
+            .iter()
+            .map(|path| path.to_string_lossy().into())
+            .collect()
     }
 
     pub fn reflect(&self) -> Result<String> {
@@ -116,7 +141,8 @@ impl Compiled {
 
     /// The JSON of the package's `Port`.
     pub fn port(&self, modern: bool) -> Result<String> {
-        let port = fxport_compiler::port(&self.0, &PortOptions::new().modern(modern)).map_err(rejected)?;
+        let port =
+            fxport_compiler::port(&self.0, &PortOptions::new().modern(modern)).map_err(rejected)?;
         let record = json!({
             "name": port.manifest().module,
             "wgsl": port.wgsl(),
@@ -126,12 +152,27 @@ impl Compiled {
         Ok(record.to_string())
     }
 
-    pub fn translate(&self, targets: Vec<String>, half_pixel: bool, unroll: bool) -> Result<Vec<OutputFile>> {
-        let targets =
-            targets.iter().map(|name| name.parse().map_err(failed)).collect::<Result<Vec<Target>>>()?;
-        let options = TranslateOptions::new().targets(targets).half_pixel(half_pixel).unroll(unroll);
+    pub fn translate(
+        &self,
+        targets: Vec<String>,
+        half_pixel: bool,
+        unroll: bool,
+    ) -> Result<Vec<OutputFile>> {
+        let targets = targets
+            .iter()
+            .map(|name| name.parse().map_err(failed))
+            .collect::<Result<Vec<Target>>>()?;
+        let options = TranslateOptions::new()
+            .targets(targets)
+            .half_pixel(half_pixel)
+            .unroll(unroll);
         let translation = fxport_compiler::translate(&self.0, &options).map_err(rejected)?;
         let files = translation.files().iter();
-        Ok(files.map(|file| OutputFile { name: file.name.clone(), content: file.content.clone() }).collect())
+        Ok(files
+            .map(|file| OutputFile {
+                name: file.name.clone(),
+                content: file.content.clone(),
+            })
+            .collect())
     }
 }

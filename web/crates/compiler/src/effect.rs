@@ -20,7 +20,10 @@ pub struct Effect {
 impl Effect {
     #[wasm_bindgen(constructor)]
     pub fn new(compiled: &Compiled) -> Self {
-        Self { model: device::Effect::new(&compiled.0), guessed: Vec::new() }
+        Self {
+            model: device::Effect::new(&compiled.0),
+            guessed: Vec::new(),
+        }
     }
 
     pub fn copy(&self) -> Self {
@@ -42,11 +45,17 @@ impl Effect {
 
     #[wasm_bindgen(js_name = setTexture)]
     pub fn set_texture(&mut self, path: &str, texture: Option<TextureObject>) -> Result<()> {
-        self.model.set_texture(path, texture.map(Texture::new).as_ref()).map_err(refused)
+        self.model
+            .set_texture(path, texture.map(Texture::new).as_ref())
+            .map_err(refused)
     }
 
     pub fn texture(&self, path: &str) -> Result<Option<TextureObject>> {
-        Ok(self.model.texture(path).map_err(refused)?.map(|texture| texture.object()))
+        Ok(self
+            .model
+            .texture(path)
+            .map_err(refused)?
+            .map(|texture| texture.object()))
     }
 
     /// `transforms` holds world, view and projection.
@@ -60,12 +69,19 @@ impl Effect {
         height: u32,
     ) -> Result<()> {
         let &[world, view, projection] = matrices(transforms)? else {
-            return Err(failed("`world`, `view` and `projection` must be one matrix each"));
+            return Err(failed(
+                "`world`, `view` and `projection` must be one matrix each",
+            ));
         };
-        let standard = Standard::new().world(world).view(view).projection(projection);
+        let standard = Standard::new()
+            .world(world)
+            .view(view)
+            .projection(projection);
         let standard = standard.time(time, elapsed).viewport(width, height);
         for (parameter, meaning) in &self.guessed {
-            self.model.set_meaning(parameter, *meaning, &standard).map_err(refused)?;
+            self.model
+                .set_meaning(parameter, *meaning, &standard)
+                .map_err(refused)?;
         }
         self.model.set_standard(&standard);
         Ok(())
@@ -74,9 +90,19 @@ impl Effect {
     /// Gives the paths that `set_standard` feeds from now on, besides those with a standard semantic.
     pub fn guess(&mut self, width: u32, height: u32) -> Result<Vec<String>> {
         let size = [width, height];
-        let assumptions = Assumptions { size, number: 0.5, reverses_light: false, transposed: false };
-        self.guessed.extend(self.model.guess_numbers(assumptions).map_err(refused)?);
-        Ok(self.guessed.iter().map(|(parameter, _)| parameter.path().into()).collect())
+        let assumptions = Assumptions {
+            size,
+            number: 0.5,
+            reverses_light: false,
+            transposed: false,
+        };
+        self.guessed
+            .extend(self.model.guess_numbers(assumptions).map_err(refused)?);
+        Ok(self
+            .guessed
+            .iter()
+            .map(|(parameter, _)| parameter.path().into())
+            .collect())
     }
 
     pub fn technique(&self) -> usize {
@@ -112,7 +138,10 @@ pub fn is_standard_semantic(semantic: &str) -> bool {
 
 fn matrices(numbers: &[f32]) -> Result<&[[[f32; 4]; 4]]> {
     if numbers.is_empty() || !numbers.len().is_multiple_of(16) {
-        return Err(failed(format!("a matrix is 16 numbers, and there are {}", numbers.len())));
+        return Err(failed(format!(
+            "a matrix is 16 numbers, and there are {}",
+            numbers.len()
+        )));
     }
     Ok(numbers.as_chunks::<4>().0.as_chunks::<4>().0)
 }

@@ -17,8 +17,10 @@ type Result<T> = std::result::Result<T, JsValue>;
 /// A list of what `--message-format json` prints, each with the `rendered` text too.
 fn messages(diagnostics: &Diagnostics) -> Value {
     let records = diagnostics.iter().map(|diagnostic| {
-        let mut record: Value =
-            diagnostic.render(DiagnosticFormat::Json).parse().expect("the format is JSON");
+        let mut record: Value = diagnostic
+            .render(DiagnosticFormat::Json)
+            .parse()
+            .expect("the format is JSON");
         record["rendered"] = diagnostic.to_string().into();
         record
     });

@@ -43,8 +43,11 @@ impl Draw {
 
     #[wasm_bindgen(js_name = addElement)]
     pub fn add_element(&mut self, semantic: &str, components: u8) {
-        let element =
-            VertexElement { semantic: Semantic::parse(semantic), kind: AttributeKind::Float, components };
+        let element = VertexElement {
+            semantic: Semantic::parse(semantic),
+            kind: AttributeKind::Float,
+            components,
+        };
         self.0.vertex_elements.get_or_insert_default().push(element);
     }
 }
@@ -69,7 +72,8 @@ impl Program {
         let (interface, code) = states.link(&draw.0).map_err(refused)?;
         let files = device::to_target(&code, Target::Wgsl).map_err(rejected)?;
         let pipeline = states.pipeline_state();
-        let write_mask = |target: usize| pipeline.write_masks[target] * (interface.targets >> target & 1);
+        let write_mask =
+            |target: usize| pipeline.write_masks[target] * (interface.targets >> target & 1);
         let description = json!({
             "label": interface.label,
             "code": files[0].text(),
@@ -82,7 +86,10 @@ impl Program {
             "fillMode": format!("{:?}", pipeline.fill),
             "depthStencil": depth_stencil(&pipeline),
         });
-        Ok(Self { interface, description: description.to_string() })
+        Ok(Self {
+            interface,
+            description: description.to_string(),
+        })
     }
 
     /// The JSON of the package's `ProgramDescription`. It can be taken once.
@@ -98,15 +105,23 @@ impl Program {
 
     pub fn uniforms(&self, states: &States, viewport: &[f32]) -> Vec<u8> {
         let mut bytes = vec![0; self.interface.uniform_size];
-        let viewport = viewport.try_into().expect("the package checks a viewport's length");
-        self.interface.write_uniforms(&states.0, viewport, &mut bytes);
+        let viewport = viewport
+            .try_into()
+            .expect("the package checks a viewport's length");
+        self.interface
+            .write_uniforms(&states.0, viewport, &mut bytes);
         bytes
     }
 
     /// What the sampler at this position reads.
     pub fn texture(&self, states: &States, position: usize) -> Option<TextureObject> {
         let sampler = &self.interface.samplers[position];
-        Some(states.0.readable_texture(sampler.slot, sampler.dimension)?.object())
+        Some(
+            states
+                .0
+                .readable_texture(sampler.slot, sampler.dimension)?
+                .object(),
+        )
     }
 }
 

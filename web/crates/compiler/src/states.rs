@@ -55,7 +55,11 @@ impl Texture {
             // A pipeline's layout says whether a texture can be filtered.
             host_bits: format.ends_with("32float").into(),
         };
-        Self { id: object.id() as u64, description, object: object.into() }
+        Self {
+            id: object.id() as u64,
+            description,
+            object: object.into(),
+        }
     }
 
     pub fn object(&self) -> TextureObject {
@@ -107,12 +111,16 @@ impl States {
     #[wasm_bindgen(js_name = setNamed)]
     pub fn set_named(&mut self, key: &str, value: &str) -> Result<()> {
         let (state, index) = State::from_key(key).map_err(failed)?;
-        self.0.set_at(state, index, state.value_named(value).map_err(failed)?).map_err(refused)
+        self.0
+            .set_at(state, index, state.value_named(value).map_err(failed)?)
+            .map_err(refused)
     }
 
     #[wasm_bindgen(js_name = setTexture)]
     pub fn set_texture(&mut self, register: u32, texture: Option<TextureObject>) -> Result<()> {
-        self.0.set_texture(register, texture.map(Texture::new).as_ref()).map_err(refused)
+        self.0
+            .set_texture(register, texture.map(Texture::new).as_ref())
+            .map_err(refused)
     }
 
     pub fn apply(&mut self, effect: &mut Effect, pass: usize) -> Result<()> {

@@ -39,7 +39,9 @@ impl Picture {
         };
         let mut data = Vec::from_iter(picture.levels.iter().flatten().map(Vec::as_slice)).concat();
         if kept != precision {
-            let texels = data.chunks_exact(precision.texel_bytes()).map(|texel| precision.decode(texel));
+            let texels = data
+                .chunks_exact(precision.texel_bytes())
+                .map(|texel| precision.decode(texel));
             data = kept.encode(texels.map(|texel| texel.map(|value| value.min(LARGEST_HALF))));
         }
         let dimension = match picture.kind {
@@ -48,7 +50,13 @@ impl Picture {
             TextureKind::Volume => "3d",
         };
         let (size, levels) = (picture.size.into(), picture.level_count());
-        Ok(Self { dimension: dimension.into(), format: format.into(), size, levels, data })
+        Ok(Self {
+            dimension: dimension.into(),
+            format: format.into(),
+            size,
+            levels,
+            data,
+        })
     }
 }
 
@@ -69,11 +77,20 @@ impl Model {
     /// The name's ending decides the format.
     #[wasm_bindgen(constructor)]
     pub fn decode(name: &str, file: &[u8]) -> Result<Self, JsError> {
-        let decode = fxport_content::Model::decoder(name.as_ref())
-            .ok_or_else(|| JsError::new("its name does not end as that of a known kind of model"))?;
+        let decode = fxport_content::Model::decoder(name.as_ref()).ok_or_else(|| {
+            JsError::new("its name does not end as that of a known kind of model")
+        })?;
         let model = decode(file, &mut |_| Err(io::ErrorKind::NotFound.into()))?;
         let attributes = model.attributes();
-        let numbers = attributes.values().flatten().flat_map(|value| value.to_array()).collect();
-        Ok(Self { semantics: attributes.into_keys().collect(), numbers, indices: model.indices })
+        let numbers = attributes
+            .values()
+            .flatten()
+            .flat_map(|value| value.to_array())
+            .collect();
+        Ok(Self {
+            semantics: attributes.into_keys().collect(),
+            numbers,
+            indices: model.indices,
+        })
     }
 }

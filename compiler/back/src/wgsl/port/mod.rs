@@ -75,14 +75,26 @@ pub(super) struct Author<'a> {
 
 /// Prints a port, and has naga read and validate the text.
 pub fn port(effect: &EffectData, mut ported: Ported) -> Result<Port, Report> {
-    let Ported { ref module, ref mut listing, ref programs, ref initializers, ref omitted } = ported;
-    listing.buffers.iter_mut().for_each(|buffer| Layouts::new(module).pack(buffer));
+    let Ported {
+        ref module,
+        ref mut listing,
+        ref programs,
+        ref initializers,
+        ref omitted,
+    } = ported;
+    listing
+        .buffers
+        .iter_mut()
+        .for_each(|buffer| Layouts::new(module).pack(buffer));
     let (arena, no_function) = (Bump::new(), Function::new("", Type::Void, Span::NONE));
     let (entries, parameters) = order::arrange(effect, module, listing);
     let length = |&id: &Id<Global>| match &module.globals[id] {
-        Global { name, ty: Type::INT, storage: Storage::Constant(value), .. } => {
-            Some((&**name, (id, value[0])))
-        }
+        Global {
+            name,
+            ty: Type::INT,
+            storage: Storage::Constant(value),
+            ..
+        } => Some((&**name, (id, value[0]))),
         _ => None,
     };
     let lengths = listing.globals.iter().filter_map(length).collect();
@@ -96,36 +108,61 @@ pub fn port(effect: &EffectData, mut ported: Ported) -> Result<Port, Report> {
         parameters,
         next_member: 0,
     };
-    let mut printer = Printer { author: Some(author), ..Printer::new(&arena, module, listing, &no_function) };
+    let mut printer = Printer {
+        author: Some(author),
+        ..Printer::new(&arena, module, listing, &no_function)
+    };
     printer.header(effect.sources.main_file());
     printer.directives(listing);
-    entries.iter().for_each(|entry| printer.entry(entry, &listing.buffers));
+    entries
+        .iter()
+        .for_each(|entry| printer.entry(entry, &listing.buffers));
     let text = wrap::lines(printer.text.trim_end());
     with_deep_stack(|| check(&text))?;
     Ok(Port {
         text,
-        programs: programs.iter().map(|program| printer.describe(program)).collect(),
-        buffers: listing.buffers.iter().map(|buffer| printer.describe_buffer(buffer)).collect(),
-        differences: omitted.chunk_by(|first, second| first.0 == second.0).map(difference).collect(),
+        programs: programs
+            .iter()
+            .map(|program| printer.describe(program))
+            .collect(),
+        buffers: listing
+            .buffers
+            .iter()
+            .map(|buffer| printer.describe_buffer(buffer))
+            .collect(),
+        differences: omitted
+            .chunk_by(|first, second| first.0 == second.0)
+            .map(difference)
+            .collect(),
     })
 }
 
 fn check(text: &str) -> Result<(), Report> {
     let parsed = naga::front::wgsl::parse_str(text).map_err(|error| {
-        let line = error.location(text).and_then(|at| text.lines().nth(at.line_number as usize - 1));
-        crate::naga::invalid(&format!("{error}, in `{}`", line.unwrap_or_default().trim()))
+        let line = error
+            .location(text)
+            .and_then(|at| text.lines().nth(at.line_number as usize - 1));
+        crate::naga::invalid(&format!(
+            "{error}, in `{}`",
+            line.unwrap_or_default().trim()
+        ))
     });
     crate::naga::validate(parsed?).map(drop)
 }
 
 fn difference(places: &[(Oddity, Span)]) -> Report {
     let report = Report::warning(format!("in a modern port, {}", places[0].0.consequence()));
-    places.iter().filter(|(_, span)| *span != Span::NONE).fold(report, |report, &(_, span)| report.at(span))
+    places
+        .iter()
+        .filter(|(_, span)| *span != Span::NONE)
+        .fold(report, |report, &(_, span)| report.at(span))
 }
 
 impl Printer<'_> {
     fn entry(&mut self, &Entry { item, stretch }: &Entry, buffers: &[Buffer]) {
-        let Stretch { start, head, end, .. } = stretch;
+        let Stretch {
+            start, head, end, ..
+        } = stretch;
         match item {
             Item::Dropped => self.orphans(stretch),
             Item::IncludeHeader(file) => self.header(Some(file)),
@@ -143,7 +180,9 @@ impl Printer<'_> {
                 printer.global(id);
             }),
             Item::Texture(id, slot, parameter) => self.commented(stretch, |printer| {
-                parameter.into_iter().for_each(|parameter| printer.document(parameter));
+                parameter
+                    .into_iter()
+                    .for_each(|parameter| printer.document(parameter));
                 printer.texture(id, slot);
             }),
             Item::Sampler(id, slot) => self.commented(stretch, |printer| printer.sampler(id, slot)),
@@ -158,7 +197,9 @@ impl Printer<'_> {
                     self.end_paragraph();
                 }
                 self.comments(Span::new(start, head));
-                self.author.iter_mut().for_each(|author| author.next_member = head);
+                self.author
+                    .iter_mut()
+                    .for_each(|author| author.next_member = head);
                 match item {
                     Item::Function(id, stage) => {
                         self.function_note(id);
@@ -175,14 +216,19 @@ impl Printer<'_> {
 
     /// Prints a member of a uniform buffer, in a port with its comments and its documentation.
     pub(super) fn uniform(&mut self, id: Id<Global>, print: impl FnOnce(&mut Self)) {
-        let Some(author) = &self.author else { return print(self) };
-        self.commented(author.parameters.get(&id).copied().unwrap_or_default(), |printer| {
-            match printer.module.globals[id].storage {
-                Storage::Uniform { parameter, .. } => printer.document(parameter),
-                _ => printer.note(id),
-            }
-            print(printer);
-        });
+        let Some(author) = &self.author else {
+            return print(self);
+        };
+        self.commented(
+            author.parameters.get(&id).copied().unwrap_or_default(),
+            |printer| {
+                match printer.module.globals[id].storage {
+                    Storage::Uniform { parameter, .. } => printer.document(parameter),
+                    _ => printer.note(id),
+                }
+                print(printer);
+            },
+        );
     }
 
     /// The initialiser of a constant as its author wrote it.
@@ -193,10 +239,16 @@ impl Printer<'_> {
     fn describe(&self, program: &PortedProgram) -> PortProgram {
         let texture = |&(id, live): &(Id<Global>, _)| {
             let names = self.names.global(id);
-            PortTexture { texture: names.owner.into(), sampler: names.name.into(), live }
+            PortTexture {
+                texture: names.owner.into(),
+                sampler: names.name.into(),
+                live,
+            }
         };
         PortProgram {
-            entries: program.entries.map(|entry| self.names.function(entry).into()),
+            entries: program
+                .entries
+                .map(|entry| self.names.function(entry).into()),
             attributes: program.attributes.clone(),
             textures: program.textures.iter().map(texture).collect(),
             states: program
@@ -216,6 +268,10 @@ impl Printer<'_> {
             (self.names.global(id).name.into(), parameter)
         };
         let [name, type_name] = self.names.buffer(buffer).map(String::from);
-        PortBuffer { name, type_name, members: buffer.members.iter().map(member).collect() }
+        PortBuffer {
+            name,
+            type_name,
+            members: buffer.members.iter().map(member).collect(),
+        }
     }
 }

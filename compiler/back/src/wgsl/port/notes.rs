@@ -12,11 +12,22 @@ const MOST_NUMBERS: usize = 16;
 
 impl Printer<'_> {
     pub(super) fn document(&mut self, id: Id<Parameter>) {
-        let Some(effect) = self.author.as_ref().map(|author| author.effect) else { return };
+        let Some(effect) = self.author.as_ref().map(|author| author.effect) else {
+            return;
+        };
         let parameter = &effect.parameters[id];
-        let mut facts =
-            Vec::from_iter(parameter.semantic.as_ref().map(|semantic| format!("Semantic: {semantic}.")));
-        facts.extend(parameter.ty.holds(|scalar| scalar == Scalar::Bool).then(|| "A flag: 0 or 1.".into()));
+        let mut facts = Vec::from_iter(
+            parameter
+                .semantic
+                .as_ref()
+                .map(|semantic| format!("Semantic: {semantic}.")),
+        );
+        facts.extend(
+            parameter
+                .ty
+                .holds(|scalar| scalar == Scalar::Bool)
+                .then(|| "A flag: 0 or 1.".into()),
+        );
         let is_padded = matches!(parameter.ty, Type::Array(_))
             && effect
                 .module
@@ -24,10 +35,17 @@ impl Printer<'_> {
                 .numeric()
                 .is_some_and(|(_, shape)| shape.components() <= 2);
         facts.extend(is_padded.then(|| "Each element is padded to four components.".into()));
-        facts.extend(parameter.default.as_ref().map(|default| match default.len() {
-            ..=MOST_NUMBERS => format!("Default: {}.", value(effect, parameter.ty, default)),
-            _ => "Its default is in the manifest.".into(),
-        }));
+        facts.extend(
+            parameter
+                .default
+                .as_ref()
+                .map(|default| match default.len() {
+                    ..=MOST_NUMBERS => {
+                        format!("Default: {}.", value(effect, parameter.ty, default))
+                    }
+                    _ => "Its default is in the manifest.".into(),
+                }),
+        );
         self.doc_in_pieces(facts.iter().map(String::as_str));
         let annotations = parameter
             .annotations
@@ -58,7 +76,9 @@ impl Printer<'_> {
         let function = &self.module.functions[id];
         let name = function.name.split("_float").next().unwrap_or_default();
         if function.span == Span::NONE {
-            self.doc(purpose(name.trim_end_matches(|letter: char| letter.is_ascii_digit())));
+            self.doc(purpose(
+                name.trim_end_matches(|letter: char| letter.is_ascii_digit()),
+            ));
         }
     }
 
@@ -83,16 +103,22 @@ impl Printer<'_> {
 fn value(effect: &EffectData, ty: Type, components: &[f64]) -> String {
     let (mut texts, mut rest) = (Vec::new(), components.iter());
     effect.module.for_each_leaf(ty, &mut |leaf| {
-        texts.extend(rest.by_ref().take(effect.module.components(leaf)).map(|&number| match leaf {
-            Type::Numeric(Scalar::Int | Scalar::Uint, _) => number.to_string(),
-            Type::Numeric(..) => format!("{:?}", number as f32).trim_end_matches(".0").into(),
-            _ => format!(
+        texts.extend(rest.by_ref().take(effect.module.components(leaf)).map(
+            |&number| match leaf {
+                Type::Numeric(Scalar::Int | Scalar::Uint, _) => number.to_string(),
+                Type::Numeric(..) => format!("{:?}", number as f32).trim_end_matches(".0").into(),
+                _ => format!(
                 "\"{}\"",
                 Handle::from_component(number).and_then(|it| effect.string(it)).unwrap_or_default()
             ),
-        }));
+            },
+        ));
     });
-    if texts.len() == 1 { texts.concat() } else { format!("({})", texts.join(", ")) }
+    if texts.len() == 1 {
+        texts.concat()
+    } else {
+        format!("({})", texts.join(", "))
+    }
 }
 
 /// Why a helper is there, by its name without the width that it ends in.
@@ -104,12 +130,16 @@ fn purpose(name: &str) -> &'static str {
         "half_pixel" => {
             "Moves a position by half a pixel, since Direct3D 9 put pixel centres at whole coordinates."
         }
-        "bias_depth" => "Adds the depth bias, without pushing a vertex through the near or the far plane.",
+        "bias_depth" => {
+            "Adds the depth bias, without pushing a vertex through the near or the far plane."
+        }
         "alpha_byte" => "Alpha on the scale of the alpha test, from 0 to 255.",
         "nonzero" => "Keeps a division finite: x / 0 is then huge, and 0 / 0 is 0.",
         "finite" => "Brings back a value that has overflowed, so that zero times it is zero.",
         "safe_normalize" => "`normalize`, except that a zero vector stays zero.",
-        "safe_pow" => "`pow` of the base's magnitude, where `pow(0, 0)` is 1 and no result is infinite.",
+        "safe_pow" => {
+            "`pow` of the base's magnitude, where `pow(0, 0)` is 1 and no result is infinite."
+        }
         "smooth_step" => "`smoothstep`, also for edges that fall or meet.",
         "wrap_angle" => {
             "Brings an angle between -π and π, the only range in which WGSL promises an accurate sine."
@@ -124,8 +154,12 @@ fn purpose(name: &str) -> &'static str {
         _ if name.starts_with("finish_") => {
             "What the device did to a shader's outputs, such as clamping vertex colours."
         }
-        _ if name.starts_with("fixed_vertex") => "What the device did for a pass without a vertex shader.",
-        _ if name.starts_with("fixed_pixel") => "What the device did for a pass without a pixel shader.",
+        _ if name.starts_with("fixed_vertex") => {
+            "What the device did for a pass without a vertex shader."
+        }
+        _ if name.starts_with("fixed_pixel") => {
+            "What the device did for a pass without a pixel shader."
+        }
         _ if name.starts_with("tex") && name.ends_with("lod") => {
             "A lookup whose mip level is the w of its coordinates."
         }
@@ -136,7 +170,9 @@ fn purpose(name: &str) -> &'static str {
             "A lookup whose coordinates are divided by their w."
         }
         "pow" => "A whole power by multiplication, which keeps the sign of the base.",
-        _ if name.starts_with("sample_") => "Reads a texture with the states that a WebGPU sampler lacks.",
+        _ if name.starts_with("sample_") => {
+            "Reads a texture with the states that a WebGPU sampler lacks."
+        }
         _ if name.ends_with("_at") => "One element, or zero if the index is out of range.",
         _ => "",
     }

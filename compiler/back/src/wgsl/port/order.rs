@@ -55,14 +55,21 @@ pub(super) fn arrange(
     listing: &Listing,
 ) -> (Vec<Entry>, FxHashMap<Id<Global>, Stretch>) {
     let sources = &effect.sources;
-    let (mut named, mut generated): (Vec<_>, Vec<_>) =
-        items(effect, module, listing).into_iter().partition(|it| it.address != 0);
+    let (mut named, mut generated): (Vec<_>, Vec<_>) = items(effect, module, listing)
+        .into_iter()
+        .partition(|it| it.address != 0);
     named.sort_by_key(|it| it.address);
     let mut placed = stretches(effect, &named);
-    placed.sort_by_cached_key(|(_, stretch)| sources.reading_order(Span::new(stretch.end, stretch.end)));
+    placed.sort_by_cached_key(|(_, stretch)| {
+        sources.reading_order(Span::new(stretch.end, stretch.end))
+    });
 
-    let (mut entries, mut parameters, mut buffers) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
-    let (mut files, mut structs) = (FxHashSet::from_iter(sources.main_file()), FxHashSet::default());
+    let (mut entries, mut parameters, mut buffers) =
+        (Vec::new(), FxHashMap::default(), FxHashSet::default());
+    let (mut files, mut structs) = (
+        FxHashSet::from_iter(sources.main_file()),
+        FxHashSet::default(),
+    );
     let mut add = |item, stretch| {
         // A generated struct stands before the first function that returns it.
         if let Item::Function(id, _) = item
@@ -70,7 +77,10 @@ pub(super) fn arrange(
             && is_generated(&module.structs[result])
             && structs.insert(result)
         {
-            entries.push(Entry { item: Item::Struct(result), stretch: Stretch::default() });
+            entries.push(Entry {
+                item: Item::Struct(result),
+                stretch: Stretch::default(),
+            });
         }
         let is_new = match item {
             Item::Buffer(position) => buffers.insert(position),
@@ -90,7 +100,17 @@ pub(super) fn arrange(
         parameters.extend(it.member.map(|member| (member, stretch)));
         // A function that stands for an expression has no place for comments inside it.
         let is_expression = matches!(it.item, Item::Function(..)) && !it.has_braces;
-        add(it.item, Stretch { head: if is_expression { stretch.end } else { stretch.head }, ..stretch });
+        add(
+            it.item,
+            Stretch {
+                head: if is_expression {
+                    stretch.end
+                } else {
+                    stretch.head
+                },
+                ..stretch
+            },
+        );
     }
     let is_helper = |it: &&Named| !matches!(it.item, Item::Buffer(_) | Item::Struct(_));
     if !named.is_empty() && generated.iter().any(|it| is_helper(&it)) {
@@ -99,26 +119,48 @@ pub(super) fn arrange(
     // A buffer of nothing but states is there for the helpers.
     let is_buffer = |it: &Named| matches!(it.item, Item::Buffer(_));
     generated.sort_by_key(|it| (!is_buffer(it), !is_helper(&it)));
-    generated.iter().for_each(|it| add(it.item, Stretch::default()));
+    generated
+        .iter()
+        .for_each(|it| add(it.item, Stretch::default()));
     (entries, parameters)
 }
 
 fn is_generated(structure: &Struct) -> bool {
-    structure.members.iter().all(|member| member.span == Span::NONE)
+    structure
+        .members
+        .iter()
+        .all(|member| member.span == Span::NONE)
 }
 
 fn items(effect: &EffectData, module: &Module, listing: &Listing) -> Vec<Named> {
     let named = |item, span: Span, has_braces| {
         let address = effect.sources.in_file(span).map_or(0, |span| span.start);
-        Named { item, member: None, address, has_braces }
+        Named {
+            item,
+            member: None,
+            address,
+            has_braces,
+        }
     };
-    let parameters: FxHashMap<_, _> = effect.parameters.iter().map(|(id, it)| (&it.name, id)).collect();
-    let written: FxHashSet<_> = effect.module.functions.iter().map(|(_, function)| function.span).collect();
+    let parameters: FxHashMap<_, _> = effect
+        .parameters
+        .iter()
+        .map(|(id, it)| (&it.name, id))
+        .collect();
+    let written: FxHashSet<_> = effect
+        .module
+        .functions
+        .iter()
+        .map(|(_, function)| function.span)
+        .collect();
     let mut all = Vec::new();
     for &id in &listing.structs {
         all.push(named(
             Item::Struct(id),
-            module.structs[id].members.first().map_or(Span::NONE, |it| it.span),
+            module.structs[id]
+                .members
+                .first()
+                .map_or(Span::NONE, |it| it.span),
             true,
         ));
     }
@@ -130,7 +172,14 @@ fn items(effect: &EffectData, module: &Module, listing: &Listing) -> Vec<Named> 
         all.extend(buffer.members.iter().map(member));
     }
     for &(id, slot) in &listing.textures {
-        let Global { storage: Storage::Texture(name), span, .. } = &module.globals[id] else { continue };
+        let Global {
+            storage: Storage::Texture(name),
+            span,
+            ..
+        } = &module.globals[id]
+        else {
+            continue;
+        };
         let parameter = parameters.get(name).copied();
         all.push(named(
             Item::Texture(id, slot, parameter),
@@ -138,14 +187,29 @@ fn items(effect: &EffectData, module: &Module, listing: &Listing) -> Vec<Named> 
             false,
         ));
         // One macro may declare both.
-        let (texture, sampler) = (all[all.len() - 1].address, named(Item::Sampler(id, slot), *span, false));
+        let (texture, sampler) = (
+            all[all.len() - 1].address,
+            named(Item::Sampler(id, slot), *span, false),
+        );
         let is_beside = effect.sources.rest_of_line(sampler.address).end >= texture;
-        all.push(Named { address: sampler.address.max(if is_beside { texture } else { 0 }), ..sampler });
+        all.push(Named {
+            address: sampler.address.max(if is_beside { texture } else { 0 }),
+            ..sampler
+        });
     }
-    all.extend(listing.globals.iter().map(|&id| named(Item::Global(id), module.globals[id].span, false)));
+    all.extend(
+        listing
+            .globals
+            .iter()
+            .map(|&id| named(Item::Global(id), module.globals[id].span, false)),
+    );
     for &(id, stage) in &listing.functions {
         let span = module.functions[id].span;
-        all.push(named(Item::Function(id, stage), span, written.contains(&span)));
+        all.push(named(
+            Item::Function(id, stage),
+            span,
+            written.contains(&span),
+        ));
     }
     all
 }
@@ -153,35 +217,67 @@ fn items(effect: &EffectData, module: &Module, listing: &Listing) -> Vec<Named> 
 /// Shares each file out among its items. `named` is sorted by address.
 fn stretches(effect: &EffectData, mut named: &[Named]) -> Vec<(Named, Stretch)> {
     let sources = &effect.sources;
-    let mut declarations: Vec<_> =
-        effect.declarations.iter().filter_map(|&span| sources.in_file(span)).collect();
-    declarations.extend(sources.main_file().map(|file| Span::new(file.end, file.end)));
+    let mut declarations: Vec<_> = effect
+        .declarations
+        .iter()
+        .filter_map(|&span| sources.in_file(span))
+        .collect();
+    declarations.extend(
+        sources
+            .main_file()
+            .map(|file| Span::new(file.end, file.end)),
+    );
     declarations.sort_by_key(|span| span.start);
-    let mut cursor = Cursor { sources, end: 0, placed: Vec::new() };
+    let mut cursor = Cursor {
+        sources,
+        end: 0,
+        placed: Vec::new(),
+    };
     let line_end = |address| sources.rest_of_line(address).end;
     for declaration in declarations {
         // Only a `#define` lies outside every declaration.
-        let [defines, inside] = [declaration.start, declaration.end]
-            .map(|end| named.split_off(..named.partition_point(|it| it.address < end)).unwrap_or_default());
-        defines.iter().for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
+        let [defines, inside] = [declaration.start, declaration.end].map(|end| {
+            named
+                .split_off(..named.partition_point(|it| it.address < end))
+                .unwrap_or_default()
+        });
+        defines
+            .iter()
+            .for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
         let end = line_end(declaration.end);
-        let dropped =
-            Named { item: Item::Dropped, member: None, address: declaration.start, has_braces: false };
+        let dropped = Named {
+            item: Item::Dropped,
+            member: None,
+            address: declaration.start,
+            has_braces: false,
+        };
         if inside.iter().any(|it| it.has_braces) {
             // A constant inside a function goes before it, with the comment on its own line.
             for &it in inside.iter().filter(|it| !it.has_braces) {
-                cursor
-                    .placed
-                    .push((it, Stretch { start: it.address, head: it.address, end: line_end(it.address) }));
+                cursor.placed.push((
+                    it,
+                    Stretch {
+                        start: it.address,
+                        head: it.address,
+                        end: line_end(it.address),
+                    },
+                ));
             }
-            inside.iter().filter(|it| it.has_braces).for_each(|&it| cursor.add(it, declaration.start, end));
+            inside
+                .iter()
+                .filter(|it| it.has_braces)
+                .for_each(|&it| cursor.add(it, declaration.start, end));
             continue;
         }
         let (&last, others) = inside.split_last().unwrap_or((&dropped, &[]));
-        others.iter().for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
+        others
+            .iter()
+            .for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
         cursor.add(last, last.address, end);
     }
-    named.iter().for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
+    named
+        .iter()
+        .for_each(|&it| cursor.add(it, it.address, line_end(it.address)));
     cursor.placed
 }
 
@@ -194,9 +290,14 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     fn add(&mut self, named: Named, head: u32, end: u32) {
-        let file = self.sources.file_around(Span::new(head, head)).unwrap_or_default();
-        let (start, end) =
-            (self.end.clamp(file.start, head.max(file.start)), end.clamp(head, file.end.max(head)));
+        let file = self
+            .sources
+            .file_around(Span::new(head, head))
+            .unwrap_or_default();
+        let (start, end) = (
+            self.end.clamp(file.start, head.max(file.start)),
+            end.clamp(head, file.end.max(head)),
+        );
         self.placed.push((named, Stretch { start, head, end }));
         self.end = end;
     }

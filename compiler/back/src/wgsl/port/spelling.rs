@@ -13,7 +13,11 @@ pub(super) struct Colors(FxHashSet<String>);
 impl Colors {
     pub fn find(sources: &SourceMap, module: &Module, listing: &Listing) -> Self {
         let mut names = FxHashSet::default();
-        for function in listing.functions.iter().map(|&(id, _)| &module.functions[id]) {
+        for function in listing
+            .functions
+            .iter()
+            .map(|&(id, _)| &module.functions[id])
+        {
             module.walk_block(&function.body, &mut |_, expr| {
                 if let Some((name, letters)) = written_swizzle(sources, expr)
                     && is_color(letters)
@@ -28,9 +32,13 @@ impl Colors {
 
 /// The name before a swizzle's dot, and the letters after it.
 fn written_swizzle<'a>(sources: &'a SourceMap, expr: &Expr) -> Option<(&'a str, &'a str)> {
-    let ExprKind::Swizzle(_, picks) = &expr.kind else { return None };
+    let ExprKind::Swizzle(_, picks) = &expr.kind else {
+        return None;
+    };
     let (base, letters) = sources.text(expr.span)?.rsplit_once('.')?;
-    let name = base.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
+    let name = base
+        .rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .next()?;
     let is_swizzle = is_color(letters) || letters.chars().all(|letter| "xyzw".contains(letter));
     (is_swizzle && letters.len() >= picks.len().min(2)).then_some((name, letters))
 }
@@ -63,24 +71,40 @@ impl Printer<'_> {
 
     /// Prints the type of a declaration. An array whose length the author gave by a constant keeps that name.
     pub(in crate::wgsl) fn declared_type(&mut self, ty: Type, name: Span) {
-        let constant = self.author.as_ref().filter(|_| matches!(ty, Type::Array(_))).and_then(|author| {
-            let sources = &author.effect.sources;
-            let rest = sources.text(sources.rest_of_line(sources.in_file(name)?.end))?;
-            let &(id, length) =
-                author.lengths.get(rest.trim_start().strip_prefix('[')?.split_once(']')?.0.trim())?;
-            (length == self.module.parts(ty) as f64).then_some(id)
-        });
-        let Some(constant) = constant else { return self.ty(ty) };
+        let constant = self
+            .author
+            .as_ref()
+            .filter(|_| matches!(ty, Type::Array(_)))
+            .and_then(|author| {
+                let sources = &author.effect.sources;
+                let rest = sources.text(sources.rest_of_line(sources.in_file(name)?.end))?;
+                let &(id, length) = author.lengths.get(
+                    rest.trim_start()
+                        .strip_prefix('[')?
+                        .split_once(']')?
+                        .0
+                        .trim(),
+                )?;
+                (length == self.module.parts(ty) as f64).then_some(id)
+            });
+        let Some(constant) = constant else {
+            return self.ty(ty);
+        };
         self.put("array<");
         self.ty(self.module.part(ty, 0));
-        self.text.extend([", ", self.names.global(constant).name, ">"]);
+        self.text
+            .extend([", ", self.names.global(constant).name, ">"]);
     }
 
     /// A literal with the author's digits, less what WGSL spells otherwise.
     pub(in crate::wgsl) fn literal(&self, expr: &Expr, value: &[f64]) -> Option<String> {
-        let (Type::Numeric(scalar, Shape::Scalar), &[number]) = (expr.ty, value) else { return None };
+        let (Type::Numeric(scalar, Shape::Scalar), &[number]) = (expr.ty, value) else {
+            return None;
+        };
         let text = self.author.as_ref()?.effect.sources.text(expr.span)?;
-        let (sign, digits) = text.strip_prefix('-').map_or(("", text), |digits| ("-", digits));
+        let (sign, digits) = text
+            .strip_prefix('-')
+            .map_or(("", text), |digits| ("-", digits));
         if scalar == Scalar::Int {
             let whole = i32::from_str_radix(digits.strip_prefix("0x")?, 16).ok()?;
             return (sign.is_empty() && f64::from(whole) == number).then(|| digits.into());
@@ -88,11 +112,14 @@ impl Printer<'_> {
         let digits = digits.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L']);
         let is_float = digits.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.')
             && digits.contains(['.', 'e', 'E']);
-        let (before, after) =
-            (if digits.starts_with('.') { "0" } else { "" }, if digits.ends_with('.') { "0" } else { "" });
+        let (before, after) = (
+            if digits.starts_with('.') { "0" } else { "" },
+            if digits.ends_with('.') { "0" } else { "" },
+        );
         let spelt = [sign, before, digits, after].concat();
         let is_same = |own: f32| {
-            own.is_normal() && own.abs() < f32::MAX && own == number as f32 || own == 0.0 && number == 0.0
+            own.is_normal() && own.abs() < f32::MAX && own == number as f32
+                || own == 0.0 && number == 0.0
         };
         (scalar.is_float() && is_float && spelt.parse().is_ok_and(is_same)).then_some(spelt)
     }

@@ -36,28 +36,50 @@ fn broken(code: &str, indent: usize, levels: usize) -> Vec<String> {
         return whole();
     }
     for operators in OPERATORS {
-        let is_operator = |at: &usize| operators.iter().any(|operator| code[*at..].starts_with(operator));
+        let is_operator = |at: &usize| {
+            operators
+                .iter()
+                .any(|operator| code[*at..].starts_with(operator))
+        };
         let breaks: Vec<_> = outermost(code).filter(is_operator).collect();
         if !breaks.is_empty() {
             return filled(&pieces(code, &breaks), [indent, indent + 4], levels - 1);
         }
     }
-    let parentheses: Vec<_> =
-        outermost(code).filter(|&at| matches!(code.as_bytes()[at], b'(' | b')')).collect();
-    let Some(&[open, close]) = parentheses.as_chunks().0.iter().max_by_key(|[open, close]| close - open)
+    let parentheses: Vec<_> = outermost(code)
+        .filter(|&at| matches!(code.as_bytes()[at], b'(' | b')'))
+        .collect();
+    let Some(&[open, close]) = parentheses
+        .as_chunks()
+        .0
+        .iter()
+        .max_by_key(|[open, close]| close - open)
     else {
         return whole();
     };
     let inner = &code[open + 1..close];
-    let commas: Vec<_> =
-        outermost(inner).filter(|&at| inner[at..].starts_with(", ")).map(|at| at + 1).collect();
-    let inner = if commas.is_empty() { inner.into() } else { format!("{inner},") };
+    let commas: Vec<_> = outermost(inner)
+        .filter(|&at| inner[at..].starts_with(", "))
+        .map(|at| at + 1)
+        .collect();
+    let inner = if commas.is_empty() {
+        inner.into()
+    } else {
+        format!("{inner},")
+    };
     let operands = pieces(&inner, &commas);
     let mut lines = vec![format!("{:indent$}{}", "", &code[..=open])];
-    if operands.iter().all(|operand| operand.len() <= SHORT_OPERAND) {
+    if operands
+        .iter()
+        .all(|operand| operand.len() <= SHORT_OPERAND)
+    {
         lines.extend(filled(&operands, [indent + 4; 2], 0));
     } else {
-        lines.extend(operands.iter().flat_map(|operand| broken(operand, indent + 4, levels - 1)));
+        lines.extend(
+            operands
+                .iter()
+                .flat_map(|operand| broken(operand, indent + 4, levels - 1)),
+        );
     }
     lines.push(format!("{:indent$}{}", "", &code[close..]));
     lines
@@ -67,7 +89,8 @@ fn broken(code: &str, indent: usize, levels: usize) -> Vec<String> {
 fn outermost(code: &str) -> impl Iterator<Item = usize> {
     let (bytes, mut depth) = (code.as_bytes(), 0_i32);
     (0..bytes.len()).filter(move |&at| {
-        let is_type = at > 0 && !matches!(bytes[at - 1], b' ' | b'<' | b'-') && !bytes[..at].ends_with(b" >");
+        let is_type =
+            at > 0 && !matches!(bytes[at - 1], b' ' | b'<' | b'-') && !bytes[..at].ends_with(b" >");
         let before = depth;
         depth += match bytes[at] {
             b'(' | b'[' => 1,
@@ -83,16 +106,26 @@ fn outermost(code: &str) -> impl Iterator<Item = usize> {
 /// Cuts at the spaces at some offsets.
 fn pieces<'a>(code: &'a str, spaces: &[usize]) -> Vec<&'a str> {
     let starts = [0].into_iter().chain(spaces.iter().map(|space| space + 1));
-    starts.zip(spaces.iter().copied().chain([code.len()])).map(|(start, end)| &code[start..end]).collect()
+    starts
+        .zip(spaces.iter().copied().chain([code.len()]))
+        .map(|(start, end)| &code[start..end])
+        .collect()
 }
 
 /// Puts as many pieces on each line as fit. `indents` are those of the first line and of the others.
 fn filled(pieces: &[&str], indents: [usize; 2], levels: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for piece in pieces {
-        match lines.last_mut().filter(|line| line.len() + piece.len() < LINE_LENGTH) {
+        match lines
+            .last_mut()
+            .filter(|line| line.len() + piece.len() < LINE_LENGTH)
+        {
             Some(line) => line.extend([" ", piece]),
-            None => lines.extend(broken(piece, indents[usize::from(!lines.is_empty())], levels)),
+            None => lines.extend(broken(
+                piece,
+                indents[usize::from(!lines.is_empty())],
+                levels,
+            )),
         }
     }
     lines

@@ -35,14 +35,23 @@ impl Translator<'_, '_> {
             }
             Opcode::Cmp => {
                 let [test, accept, reject] = self.sources(instruction, lanes)?;
-                code.select(code.binary(BinaryOp::GreaterEqual, test, code.float(0.0)), accept, reject)
+                code.select(
+                    code.binary(BinaryOp::GreaterEqual, test, code.float(0.0)),
+                    accept,
+                    reject,
+                )
             }
             Opcode::Cnd => {
                 let [test, accept, reject] = self.sources(instruction, lanes)?;
                 // Before ps_1_4, a co-issued `cnd` that writes colour always takes its first choice.
-                let always_accepts = instruction.coissued && self.program.profile.minor < 4 && lanes != [3];
+                let always_accepts =
+                    instruction.coissued && self.program.profile.minor < 4 && lanes != [3];
                 let holds = code.binary(BinaryOp::Greater, test, code.float(0.5));
-                if always_accepts { accept } else { code.select(holds, accept, reject) }
+                if always_accepts {
+                    accept
+                } else {
+                    code.select(holds, accept, reject)
+                }
             }
             Opcode::Min => code.math(Math::Min, &self.sources::<2>(instruction, lanes)?),
             Opcode::Max => code.math(Math::Max, &self.sources::<2>(instruction, lanes)?),
@@ -55,26 +64,42 @@ impl Translator<'_, '_> {
             Opcode::Rsq => code.math(Math::Rsqrt, &self.scalars::<1>(instruction)?),
             Opcode::Log => code.math(Math::Log2, &self.scalars::<1>(instruction)?),
             Opcode::Pow => code.math(Math::Pow, &self.scalars::<2>(instruction)?),
-            Opcode::Expp if self.program.profile.major == 1 => self.exponent_parts(instruction, lanes)?,
+            Opcode::Expp if self.program.profile.major == 1 => {
+                self.exponent_parts(instruction, lanes)?
+            }
             Opcode::Exp | Opcode::Expp => code.math(Math::Exp2, &self.scalars::<1>(instruction)?),
             Opcode::SinCos => {
                 let angle = self.scalars::<1>(instruction)?;
-                self.choose(lanes, &[code.math(Math::Cos, &angle), code.math(Math::Sin, &angle)])
+                self.choose(
+                    lanes,
+                    &[code.math(Math::Cos, &angle), code.math(Math::Sin, &angle)],
+                )
             }
             Opcode::Dp3 => code.math(Math::Dot, &self.vectors::<2>(instruction, 3)?),
             Opcode::Dp4 => code.math(Math::Dot, &self.vectors::<2>(instruction, 4)?),
             Opcode::Dp2Add => {
                 let product = code.math(Math::Dot, &self.vectors::<2>(instruction, 2)?);
-                code.add(product, self.read(&instruction.sources[2], &[3], instruction.place)?)
+                code.add(
+                    product,
+                    self.read(&instruction.sources[2], &[3], instruction.place)?,
+                )
             }
-            Opcode::Crs => pick(code, code.math(Math::Cross, &self.vectors::<2>(instruction, 3)?), lanes),
+            Opcode::Crs => pick(
+                code,
+                code.math(Math::Cross, &self.vectors::<2>(instruction, 3)?),
+                lanes,
+            ),
             Opcode::Nrm => self.normalized(instruction, lanes)?,
             Opcode::M4x4 | Opcode::M4x3 => self.transformed(instruction, lanes, 4)?,
-            Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => self.transformed(instruction, lanes, 3)?,
+            Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => {
+                self.transformed(instruction, lanes, 3)?
+            }
             Opcode::Lit => self.lighting(instruction, lanes)?,
             Opcode::Dst => {
-                let ([y, other_y], [z]) =
-                    (self.sources(instruction, &[1])?, self.sources(instruction, &[2])?);
+                let ([y, other_y], [z]) = (
+                    self.sources(instruction, &[1])?,
+                    self.sources(instruction, &[2])?,
+                );
                 let [_, w] = self.sources(instruction, &[3])?;
                 self.choose(lanes, &[code.float(1.0), code.multiply(y, other_y), z, w])
             }
@@ -105,7 +130,9 @@ impl Translator<'_, '_> {
         instruction: &Instruction,
         size: usize,
     ) -> Result<[Node; N]> {
-        Ok(self.sources(instruction, &XYZW[..size])?.map(|value| widen(self.code, value, size)))
+        Ok(self
+            .sources(instruction, &XYZW[..size])?
+            .map(|value| widen(self.code, value, size)))
     }
 
     /// The lanes of a result whose components are worked out one by one.
@@ -128,10 +155,20 @@ impl Translator<'_, '_> {
     /// The address register takes the floor in vs_1_1, and the nearest whole number afterwards.
     fn moved(&mut self, instruction: &Instruction, lanes: &[u8]) -> Result<Node> {
         let value = self.sources::<1>(instruction, lanes)?;
-        if instruction.destination.is_none_or(|it| it.register.kind != RegisterKind::Address) {
+        if instruction
+            .destination
+            .is_none_or(|it| it.register.kind != RegisterKind::Address)
+        {
             return Ok(value[0]);
         }
-        Ok(self.code.math(if self.program.profile.major == 1 { Math::Floor } else { Math::Nearest }, &value))
+        Ok(self.code.math(
+            if self.program.profile.major == 1 {
+                Math::Floor
+            } else {
+                Math::Nearest
+            },
+            &value,
+        ))
     }
 
     fn exponent_parts(&mut self, instruction: &Instruction, lanes: &[u8]) -> Result<Node> {
@@ -139,7 +176,12 @@ impl Translator<'_, '_> {
         let whole = code.math(Math::Exp2, &[code.math(Math::Floor, &power)]);
         Ok(self.choose(
             lanes,
-            &[whole, code.math(Math::Frac, &power), code.math(Math::Exp2, &power), code.float(1.0)],
+            &[
+                whole,
+                code.math(Math::Frac, &power),
+                code.math(Math::Exp2, &power),
+                code.float(1.0),
+            ],
         ))
     }
 
@@ -154,7 +196,12 @@ impl Translator<'_, '_> {
     }
 
     /// The second source is the first of the matrix's registers.
-    fn transformed(&mut self, instruction: &Instruction, lanes: &[u8], size: usize) -> Result<Node> {
+    fn transformed(
+        &mut self,
+        instruction: &Instruction,
+        lanes: &[u8],
+        size: usize,
+    ) -> Result<Node> {
         let [vector] = self.vectors(instruction, size)?;
         let mut products = SmallVec::<[_; 4]>::new();
         for &lane in lanes {
@@ -168,13 +215,29 @@ impl Translator<'_, '_> {
 
     fn lighting(&mut self, instruction: &Instruction, lanes: &[u8]) -> Result<Node> {
         let code = self.code;
-        let ([diffuse], [specular]) = (self.sources(instruction, &[0])?, self.sources(instruction, &[1])?);
+        let ([diffuse], [specular]) = (
+            self.sources(instruction, &[0])?,
+            self.sources(instruction, &[1])?,
+        );
         let [power] = self.scalars(instruction)?;
-        let power =
-            code.math(Math::Clamp, &[power, code.float(-MAX_SPECULAR_POWER), code.float(MAX_SPECULAR_POWER)]);
+        let power = code.math(
+            Math::Clamp,
+            &[
+                power,
+                code.float(-MAX_SPECULAR_POWER),
+                code.float(MAX_SPECULAR_POWER),
+            ],
+        );
         let (zero, one) = (code.float(0.0), code.float(1.0));
-        let is_lit = code.binary(BinaryOp::Greater, code.math(Math::Min, &[diffuse, specular]), zero);
+        let is_lit = code.binary(
+            BinaryOp::Greater,
+            code.math(Math::Min, &[diffuse, specular]),
+            zero,
+        );
         let highlight = code.select(is_lit, code.math(Math::Pow, &[specular, power]), zero);
-        Ok(self.choose(lanes, &[one, code.math(Math::Max, &[diffuse, zero]), highlight, one]))
+        Ok(self.choose(
+            lanes,
+            &[one, code.math(Math::Max, &[diffuse, zero]), highlight, one],
+        ))
     }
 }

@@ -12,7 +12,8 @@ use fxport_ir::effect::{Profile, Stage};
 use fxport_ir::source::Span;
 use fxport_ir::state::State;
 use fxport_ir::{
-    BinaryOp, Builder, Direction, ExprKind, Function, Id, Math, Scalar, Statement, Storage, Type, Value,
+    BinaryOp, Builder, Direction, ExprKind, Function, Id, Math, Scalar, Statement, Storage, Type,
+    Value,
 };
 
 use super::operands::pick;
@@ -59,10 +60,22 @@ impl<'a> Constants<'a> {
         }
         let has_table = !program.constants.is_empty() || program.preshader.is_some();
         let (runs, device) = (Vec::new(), BTreeMap::new());
-        let mut constants =
-            Self { profile: program.profile, own, runs, uniforms, has_table, device, reader: None };
-        let operands = program.instructions.iter().flat_map(|instruction| instruction.registers());
-        let indexed: Vec<_> = operands.filter_map(|(register, index)| index.and(Some(register))).collect();
+        let mut constants = Self {
+            profile: program.profile,
+            own,
+            runs,
+            uniforms,
+            has_table,
+            device,
+            reader: None,
+        };
+        let operands = program
+            .instructions
+            .iter()
+            .flat_map(|instruction| instruction.registers());
+        let indexed: Vec<_> = operands
+            .filter_map(|(register, index)| index.and(Some(register)))
+            .collect();
         if !indexed.is_empty() {
             constants.gather_runs(code, &indexed);
         }
@@ -71,11 +84,18 @@ impl<'a> Constants<'a> {
 
     /// A compiler indexes only the run that it names; assembly may reach any run from anywhere.
     fn gather_runs(&mut self, code: &Builder, indexed: &[Register]) {
-        let floats: Vec<_> =
-            self.own.iter().filter(|(register, _)| register.kind == RegisterKind::Float).collect();
+        let floats: Vec<_> = self
+            .own
+            .iter()
+            .filter(|(register, _)| register.kind == RegisterKind::Float)
+            .collect();
         for run in floats.chunk_by(|(left, _), (right, _)| left.index + 1 == right.index) {
             let (first, last) = (*run[0].0, *run[run.len() - 1].0);
-            if self.has_table && !indexed.iter().any(|register| (first..=last).contains(register)) {
+            if self.has_table
+                && !indexed
+                    .iter()
+                    .any(|register| (first..=last).contains(register))
+            {
                 continue;
             }
             let ty = code.module().array_of(Type::FLOAT4, run.len() as u32);
@@ -85,15 +105,21 @@ impl<'a> Constants<'a> {
             };
             let name = format!("{first}_to_{last}");
             let array = match run.iter().map(numbers).collect::<Option<Vec<Value>>>() {
-                Some(values) => {
-                    code.add_global(&name, ty, Storage::Constant(values.into_iter().flatten().collect()))
-                }
+                Some(values) => code.add_global(
+                    &name,
+                    ty,
+                    Storage::Constant(values.into_iter().flatten().collect()),
+                ),
                 None => {
                     let parts = run.iter().map(|&(_, &node)| node).collect();
                     code.define(&name, code.add_expression(ExprKind::Construct(parts), ty))
                 }
             };
-            self.runs.push(Run { start: first.index, end: last.index + 1, array });
+            self.runs.push(Run {
+                start: first.index,
+                end: last.index + 1,
+                array,
+            });
         }
     }
 
@@ -108,7 +134,12 @@ impl<'a> Constants<'a> {
         let value = match index {
             Some(index) => self.read_indexed(code, register, index, place)?,
             None => {
-                match self.own.get(&register).copied().or_else(|| self.uniforms.read(code, register, None)) {
+                match self
+                    .own
+                    .get(&register)
+                    .copied()
+                    .or_else(|| self.uniforms.read(code, register, None))
+                {
                     Some(value) => value,
                     None => self.read_device(code, register, place)?,
                 }
@@ -118,7 +149,14 @@ impl<'a> Constants<'a> {
             return Ok(value);
         }
         // These registers were fixed-point numbers from -1 to 1.
-        Ok(code.math(Math::Clamp, &[code.convert(value, Scalar::Float), code.float(-1.0), code.float(1.0)]))
+        Ok(code.math(
+            Math::Clamp,
+            &[
+                code.convert(value, Scalar::Float),
+                code.float(-1.0),
+                code.float(1.0),
+            ],
+        ))
     }
 
     fn read_indexed(
@@ -133,10 +171,16 @@ impl<'a> Constants<'a> {
             self.reader = Some(reader);
             return Ok(code.call(reader, &[shifted(code, index, register.index, 0)]));
         }
-        match self.runs.iter().find(|run| (run.start..run.end).contains(&register.index)) {
+        match self
+            .runs
+            .iter()
+            .find(|run| (run.start..run.end).contains(&register.index))
+        {
             Some(run) => Ok(code.index(run.array, shifted(code, index, register.index, run.start))),
             None => (self.uniforms.read(code, register, Some(index))).ok_or_else(|| {
-                place.fault(format!("`{register}` is indexed, but is not in the constant table"))
+                place.fault(format!(
+                    "`{register}` is indexed, but is not in the constant table"
+                ))
             }),
         }
     }
@@ -147,13 +191,24 @@ impl<'a> Constants<'a> {
         let code = Builder::new(&mut module, "constant_register", Type::FLOAT4, Span::NONE);
         let index = code.argument("index", Type::INT, Direction::In, None);
         for &Run { start, end, array } in &self.runs {
-            let from_start = code.binary(BinaryOp::GreaterEqual, index, code.int(start.cast_signed()));
+            let from_start =
+                code.binary(BinaryOp::GreaterEqual, index, code.int(start.cast_signed()));
             let before_end = code.binary(BinaryOp::Less, index, code.int(end.cast_signed()));
             let condition = code.binary(BinaryOp::And, from_start, before_end);
-            let accept = vec![Statement::Return(Some(code.index(array, shifted(&code, index, 0, start))))];
-            code.push(Statement::If { condition, accept, reject: Vec::new() });
+            let accept = vec![Statement::Return(Some(
+                code.index(array, shifted(&code, index, 0, start)),
+            ))];
+            code.push(Statement::If {
+                condition,
+                accept,
+                reject: Vec::new(),
+            });
         }
-        let registers = code.add_global(&format!("{}_c", self.prefix()), ty, Storage::State(state, 0));
+        let registers = code.add_global(
+            &format!("{}_c", self.prefix()),
+            ty,
+            Storage::State(state, 0),
+        );
         code.push(Statement::Return(Some(code.index(registers, index))));
         code.finish()
     }
@@ -169,7 +224,11 @@ impl<'a> Constants<'a> {
     }
 
     fn prefix(&self) -> &'static str {
-        if self.profile.stage == Stage::Vertex { "vs" } else { "ps" }
+        if self.profile.stage == Stage::Vertex {
+            "vs"
+        } else {
+            "ps"
+        }
     }
 
     fn state(&self, kind: RegisterKind) -> State {

@@ -38,14 +38,25 @@ impl Interface {
     pub fn declare(code: &Builder, program: &Program) -> Result<Self> {
         let mut interface = Self::default();
         interface.find_ports(program)?;
-        interface.ports.sort_by_key(|port| (port.register.kind.is_output(), port.register));
-        let arguments: Vec<_> = interface.ports.iter().map(|port| port.argument(code)).collect();
-        let operands = program.instructions.iter().flat_map(|instruction| instruction.registers());
+        interface
+            .ports
+            .sort_by_key(|port| (port.register.kind.is_output(), port.register));
+        let arguments: Vec<_> = interface
+            .ports
+            .iter()
+            .map(|port| port.argument(code))
+            .collect();
+        let operands = program
+            .instructions
+            .iter()
+            .flat_map(|instruction| instruction.registers());
         for (Register { kind, .. }, _) in
             operands.filter(|(it, index)| index.is_some() && it.kind != RegisterKind::Float)
         {
             interface.arrays.entry(kind).or_insert_with(|| {
-                let ty = code.module().array_of(Type::FLOAT4, kind.count(program.profile));
+                let ty = code
+                    .module()
+                    .array_of(Type::FLOAT4, kind.count(program.profile));
                 code.variable(if kind.is_output() { "o" } else { "v" }, ty)
             });
         }
@@ -60,7 +71,10 @@ impl Interface {
         for instruction in &program.instructions {
             if let (Detail::Semantic(semantic), Some(declared)) =
                 (&instruction.detail, instruction.destination)
-                && matches!(declared.register.kind, RegisterKind::Input | RegisterKind::Output)
+                && matches!(
+                    declared.register.kind,
+                    RegisterKind::Input | RegisterKind::Output
+                )
             {
                 let register = declared.register;
                 if self
@@ -68,10 +82,17 @@ impl Interface {
                     .iter()
                     .any(|port| port.register.kind == register.kind && port.semantic == *semantic)
                 {
-                    return Err(instruction.place.fault(format!("{semantic} is declared twice")));
+                    return Err(instruction
+                        .place
+                        .fault(format!("{semantic} is declared twice")));
                 }
                 let (semantic, centroid) = (semantic.clone(), declared.centroid);
-                self.ports.push(Port { register, semantic, mask: declared.mask, centroid });
+                self.ports.push(Port {
+                    register,
+                    semantic,
+                    mask: declared.mask,
+                    centroid,
+                });
             }
         }
         for instruction in &program.instructions {
@@ -83,12 +104,17 @@ impl Interface {
                 self.imply(program, RegisterKind::Depth.at(0), 1);
             }
             if let Some(destination) = instruction.destination
-                && let Some(port) = self.imply_operand(program, destination.register, destination.mask)
+                && let Some(port) =
+                    self.imply_operand(program, destination.register, destination.mask)
             {
                 port.centroid |= opcode == Opcode::Dcl && destination.centroid;
             }
             for (index, source) in instruction.sources.iter().enumerate() {
-                let rows = if index == 1 { instruction.info.matrix_rows() } else { 1 };
+                let rows = if index == 1 {
+                    instruction.info.matrix_rows()
+                } else {
+                    1
+                };
                 for row in source.register.index..source.register.index + rows {
                     self.imply_operand(program, source.register.kind.at(row), 0xF);
                 }
@@ -100,9 +126,18 @@ impl Interface {
         Ok(())
     }
 
-    fn imply_operand(&mut self, program: &Program, register: Register, mask: u8) -> Option<&mut Port> {
+    fn imply_operand(
+        &mut self,
+        program: &Program,
+        register: Register,
+        mask: u8,
+    ) -> Option<&mut Port> {
         let is_color = register.kind == RegisterKind::Texture && is_pixel_11(program.profile);
-        if is_color { None } else { self.imply(program, register, mask) }
+        if is_color {
+            None
+        } else {
+            self.imply(program, register, mask)
+        }
     }
 
     /// Notes a use of a register, if its name alone says what it carries.
@@ -110,7 +145,12 @@ impl Interface {
         let semantic = implied_semantic(program, register)?;
         let known = self.ports.iter().position(|port| port.register == register);
         let position = known.unwrap_or_else(|| {
-            self.ports.push(Port { register, semantic, mask: 0, centroid: false });
+            self.ports.push(Port {
+                register,
+                semantic,
+                mask: 0,
+                centroid: false,
+            });
             self.ports.len() - 1
         });
         self.ports[position].mask |= mask;
@@ -118,24 +158,48 @@ impl Interface {
     }
 
     fn connect(&mut self, code: &Builder, index: usize, argument: Node) {
-        let Port { register, mask, ref semantic, .. } = self.ports[index];
+        let Port {
+            register,
+            mask,
+            ref semantic,
+            ..
+        } = self.ports[index];
         let array = self.arrays.get(&register.kind);
-        let is_packed = self.ports.iter().filter(|port| port.register == register).count() > 1;
-        let is_moved = register.kind == RegisterKind::Output && is_scalar(semantic) && mask & 1 == 0;
+        let is_packed = self
+            .ports
+            .iter()
+            .filter(|port| port.register == register)
+            .count()
+            > 1;
+        let is_moved =
+            register.kind == RegisterKind::Output && is_scalar(semantic) && mask & 1 == 0;
         if array.is_none() && !is_packed && !is_moved {
             let is_face = semantic.usage == Usage::VFace;
-            self.registers.insert(register, if is_face { code.swizzle(argument, "xxxx") } else { argument });
+            self.registers.insert(
+                register,
+                if is_face {
+                    code.swizzle(argument, "xxxx")
+                } else {
+                    argument
+                },
+            );
             return;
         }
-        let variable = *self.registers.entry(register).or_insert_with(|| match array {
-            Some(&array) => code.index(array, code.int(register.index.cast_signed())),
-            None => code.variable(&register.to_string(), Type::FLOAT4),
-        });
+        let variable = *self
+            .registers
+            .entry(register)
+            .or_insert_with(|| match array {
+                Some(&array) => code.index(array, code.int(register.index.cast_signed())),
+                None => code.variable(&register.to_string(), Type::FLOAT4),
+            });
         if register.kind.is_output() {
             self.copies.push((argument, variable, mask));
         } else {
             let lanes = lanes_of(mask);
-            code.assign(code.pick(variable, lanes[..].into()), floats(code, argument, &lanes));
+            code.assign(
+                code.pick(variable, lanes[..].into()),
+                floats(code, argument, &lanes),
+            );
         }
     }
 
@@ -163,13 +227,20 @@ impl Interface {
             if code.type_of(argument) == Type::FLOAT {
                 code.assign(argument, floats(code, variable, &lanes[..1]));
             } else {
-                code.assign(code.pick(argument, lanes[..].into()), floats(code, variable, &lanes));
+                code.assign(
+                    code.pick(argument, lanes[..].into()),
+                    floats(code, variable, &lanes),
+                );
             }
         }
     }
 
     pub fn set_interpolation(&self, function: &mut Function) {
-        for (argument, _) in function.arguments.iter_mut().zip(&self.ports).filter(|(_, port)| port.centroid)
+        for (argument, _) in function
+            .arguments
+            .iter_mut()
+            .zip(&self.ports)
+            .filter(|(_, port)| port.centroid)
         {
             argument.binding.interpolation = Interpolation::Centroid;
         }
@@ -186,9 +257,18 @@ impl Port {
             _ if is_scalar(&self.semantic) => 1,
             _ => self.mask.ilog2() as u8 + 1,
         };
-        let (prefix, direction) = if is_output { ("out", Direction::Out) } else { ("in", Direction::In) };
+        let (prefix, direction) = if is_output {
+            ("out", Direction::Out)
+        } else {
+            ("in", Direction::In)
+        };
         let name = format!("{prefix}_{}", self.semantic).to_lowercase();
-        code.argument(&name, Type::vector(Scalar::Float, size), direction, Some(self.semantic.clone()))
+        code.argument(
+            &name,
+            Type::vector(Scalar::Float, size),
+            direction,
+            Some(self.semantic.clone()),
+        )
     }
 }
 
@@ -203,8 +283,13 @@ fn implied_semantic(program: &Program, Register { kind, index }: Register) -> Op
         (RegisterKind::Input, _) if profile.stage == Stage::Pixel => (Usage::Color, index),
         // Direct3D 8 had no declarations, and each input register had a customary use.
         (RegisterKind::Input, 0..5) => (
-            ([Usage::Position, Usage::BlendWeight, Usage::BlendIndices, Usage::Normal, Usage::PointSize])
-                [index as usize]
+            ([
+                Usage::Position,
+                Usage::BlendWeight,
+                Usage::BlendIndices,
+                Usage::Normal,
+                Usage::PointSize,
+            ])[index as usize]
                 .clone(),
             0,
         ),

@@ -39,10 +39,17 @@ pub(super) fn shader(
 ) -> Result<Shader> {
     let samplers = Samplers::bind(effect, names, program)?;
     let uniforms = Uniforms::bind(effect, names, &program.constants)?;
-    let preshader_inputs = program.preshader.as_ref().map(|it| Uniforms::bind(effect, names, &it.constants));
+    let preshader_inputs = program
+        .preshader
+        .as_ref()
+        .map(|it| Uniforms::bind(effect, names, &it.constants));
 
     let span = program.place.span();
-    let name = if program.profile.stage == Stage::Vertex { "vertex_shader" } else { "pixel_shader" };
+    let name = if program.profile.stage == Stage::Vertex {
+        "vertex_shader"
+    } else {
+        "pixel_shader"
+    };
     let code = Builder::new(&mut effect.module, name, Type::Void, span);
     let mut interface = Interface::declare(&code, program)?;
     let computed = match program.preshader.as_ref().zip(preshader_inputs) {
@@ -91,5 +98,9 @@ struct Translator<'a, 'm> {
 
 /// WGSL has no way to write an infinity or a NaN.
 fn finite(number: f64) -> f64 {
-    if number.is_nan() { 0.0 } else { number.clamp(f32::MIN.into(), f32::MAX.into()) }
+    if number.is_nan() {
+        0.0
+    } else {
+        number.clamp(f32::MIN.into(), f32::MAX.into())
+    }
 }

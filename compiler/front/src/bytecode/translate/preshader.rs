@@ -26,29 +26,50 @@ pub(crate) fn formula(
 ) -> Result<Node> {
     let inputs = Uniforms::bind(effect, names, &preshader.constants)?;
     let (module, count) = (&mut effect.module, outputs.len() as u32);
-    let ty = if count == 1 { Type::FLOAT } else { module.array_of(Type::FLOAT, count) };
+    let ty = if count == 1 {
+        Type::FLOAT
+    } else {
+        module.array_of(Type::FLOAT, count)
+    };
     let code = Builder::new(module, "formula", ty, Span::NONE);
     let registers = run(&code, preshader, inputs)?;
-    let component = |&output: &u32| match registers.iter().find(|(register, _)| register.index == output / 4)
+    let component = |&output: &u32| match registers
+        .iter()
+        .find(|(register, _)| register.index == output / 4)
     {
         Some(&(_, register)) => floats(&code, register, &[(output % 4) as u8]),
         None => code.float(0.0),
     };
-    let value = code.add_expression(ExprKind::Construct(outputs.iter().map(component).collect()), ty);
+    let value = code.add_expression(
+        ExprKind::Construct(outputs.iter().map(component).collect()),
+        ty,
+    );
     code.push(Statement::Return(Some(value)));
     let function = code.finish();
     Ok(Builder::new(module, "", Type::Void, Span::NONE).call(function, &[]))
 }
 
 /// Writes the steps, and gives the variable of each output register.
-pub(super) fn run(code: &Builder, preshader: &Preshader, inputs: Uniforms) -> Result<Vec<(Register, Node)>> {
-    let mut machine =
-        Machine { code, preshader, inputs, variables: BTreeMap::new(), arrays: BTreeMap::new() };
+pub(super) fn run(
+    code: &Builder,
+    preshader: &Preshader,
+    inputs: Uniforms,
+) -> Result<Vec<(Register, Node)>> {
+    let mut machine = Machine {
+        code,
+        preshader,
+        inputs,
+        variables: BTreeMap::new(),
+        arrays: BTreeMap::new(),
+    };
     machine.declare_arrays();
     for step in &preshader.steps {
         let value = machine.compute(step)?;
         let register = machine.register(step.output.cell, None, step.place)?;
-        code.assign(code.pick(register, step.output.lanes()[..].into()), code.convert(value, Scalar::Float));
+        code.assign(
+            code.pick(register, step.output.lanes()[..].into()),
+            code.convert(value, Scalar::Float),
+        );
     }
     let output = |((bank, index), variable)| match bank {
         Bank::Output(kind) => Some((kind.at(index), variable)),
@@ -68,15 +89,26 @@ struct Machine<'a, 'm> {
 
 impl Machine<'_, '_> {
     fn declare_arrays(&mut self) {
-        let (code, Preshader { steps, literals, .. }) = (self.code, self.preshader);
+        let (
+            code,
+            Preshader {
+                steps, literals, ..
+            },
+        ) = (self.code, self.preshader);
         let cells = || {
-            steps.iter().flat_map(|step| step.inputs.iter().chain([&step.output])).flat_map(Operand::cells)
+            steps
+                .iter()
+                .flat_map(|step| step.inputs.iter().chain([&step.output]))
+                .flat_map(Operand::cells)
         };
         for (Cell { bank, .. }, _) in
             cells().filter(|&(cell, is_indexed)| is_indexed && cell.bank != Bank::Input)
         {
             self.arrays.entry(bank).or_insert_with(|| {
-                let last = cells().filter(|(cell, _)| cell.bank == bank).map(|(cell, _)| cell.register).max();
+                let last = cells()
+                    .filter(|(cell, _)| cell.bank == bank)
+                    .map(|(cell, _)| cell.register)
+                    .max();
                 let length = if bank == Bank::Literal {
                     literals.len().div_ceil(4).max(1) as u32
                 } else {
@@ -86,8 +118,17 @@ impl Machine<'_, '_> {
                 if bank != Bank::Literal {
                     return code.variable("preshader_registers", ty);
                 }
-                let numbers = literals.iter().copied().map(finite).chain([0.0; 4]).take(length as usize * 4);
-                code.add_global("preshader_literals", ty, Storage::Constant(numbers.collect()))
+                let numbers = literals
+                    .iter()
+                    .copied()
+                    .map(finite)
+                    .chain([0.0; 4])
+                    .take(length as usize * 4);
+                code.add_global(
+                    "preshader_literals",
+                    ty,
+                    Storage::Constant(numbers.collect()),
+                )
             });
         }
     }
@@ -102,9 +143,11 @@ impl Machine<'_, '_> {
             Operation::Reciprocal => code.divide(code.float(1.0), inputs[0]),
             Operation::Math(function) => code.math(function, &inputs),
             Operation::Binary(op) => code.binary(op, inputs[0], inputs[1]),
-            Operation::Choose(op) => {
-                code.select(code.binary(op, inputs[0], code.float(0.0)), inputs[1], inputs[2])
-            }
+            Operation::Choose(op) => code.select(
+                code.binary(op, inputs[0], code.float(0.0)),
+                inputs[1],
+                inputs[2],
+            ),
             Operation::ScatteredDot => {
                 let (left, right) = inputs.split_at(inputs.len() / 2);
                 code.math(Math::Dot, &[code.vector(left), code.vector(right)])
@@ -118,7 +161,11 @@ impl Machine<'_, '_> {
             let number = floats(code, self.register(cell, index, place)?, &[cell.lane]);
             index = Some(code.convert(code.math(Math::Round, &[number]), Scalar::Int));
         }
-        let value = floats(code, self.register(operand.cell, index, place)?, &operand.lanes());
+        let value = floats(
+            code,
+            self.register(operand.cell, index, place)?,
+            &operand.lanes(),
+        );
         Ok(widen(code, value, operand.width.into()))
     }
 
@@ -128,18 +175,30 @@ impl Machine<'_, '_> {
             return Ok(code.index(array, shifted(code, index, cell.register, 0)));
         }
         let Some(name) = cell.name() else {
-            let literal = |lane| self.preshader.literals.get(cell.register as usize * 4 + lane).copied();
+            let literal = |lane| {
+                self.preshader
+                    .literals
+                    .get(cell.register as usize * 4 + lane)
+                    .copied()
+            };
             return Ok(code.floats(&[0, 1, 2, 3].map(|lane| literal(lane).map_or(0.0, finite))));
         };
         if cell.bank == Bank::Input {
-            let value = self.inputs.read(code, RegisterKind::Float.at(cell.register), index);
+            let value = self
+                .inputs
+                .read(code, RegisterKind::Float.at(cell.register), index);
             return value.ok_or_else(|| {
-                place.fault(format!("a preshader reads `{name}`, which is not in its table"))
+                place.fault(format!(
+                    "a preshader reads `{name}`, which is not in its table"
+                ))
             });
         }
-        Ok(*self.variables.entry((cell.bank, cell.register)).or_insert_with(|| match array {
-            Some(array) => code.index(array, code.int(cell.register.cast_signed())),
-            None => code.variable(&format!("preshader_{name}"), Type::FLOAT4),
-        }))
+        Ok(*self
+            .variables
+            .entry((cell.bank, cell.register))
+            .or_insert_with(|| match array {
+                Some(array) => code.index(array, code.int(cell.register.cast_signed())),
+                None => code.variable(&format!("preshader_{name}"), Type::FLOAT4),
+            }))
     }
 }

@@ -30,21 +30,40 @@ impl Samplers {
     pub fn bind(effect: &mut EffectData, names: &Names, program: &Program) -> Result<Self> {
         let mut samplers = BTreeMap::new();
         for instruction in &program.instructions {
-            let Some(index) = sampler_register(instruction)? else { continue };
+            let Some(index) = sampler_register(instruction)? else {
+                continue;
+            };
             if samplers.contains_key(&index) {
                 continue;
             }
             let register = RegisterKind::Sampler.at(index);
             if index >= register.kind.count(program.profile) {
-                return Err(instruction.place.fault(format!("there is no texture stage {index}")));
+                return Err(instruction
+                    .place
+                    .fault(format!("there is no texture stage {index}")));
             }
-            let entry = program.constants.iter().find_map(|it| Some((it, it.offset_of(register)?)));
+            let entry = program
+                .constants
+                .iter()
+                .find_map(|it| Some((it, it.offset_of(register)?)));
             let (sampler, texture) = match entry {
                 Some((constant, offset)) => named_sampler(effect, names, constant, offset)?,
                 None => (register_sampler(effect, program, index), None),
             };
-            let dimension = dimension(program, instruction, index, entry.map(|(constant, _)| &constant.ty))?;
-            samplers.insert(index, BoundSampler { sampler, texture, dimension });
+            let dimension = dimension(
+                program,
+                instruction,
+                index,
+                entry.map(|(constant, _)| &constant.ty),
+            )?;
+            samplers.insert(
+                index,
+                BoundSampler {
+                    sampler,
+                    texture,
+                    dimension,
+                },
+            );
         }
         Ok(Self(samplers))
     }
@@ -54,14 +73,20 @@ impl Samplers {
     }
 
     pub fn registers(&self) -> Vec<(Handle, u32)> {
-        self.0.iter().map(|(&register, bound)| (bound.sampler, register)).collect()
+        self.0
+            .iter()
+            .map(|(&register, bound)| (bound.sampler, register))
+            .collect()
     }
 }
 
 impl BoundSampler {
     pub fn operands(&self, code: &Builder) -> (Node, Option<Node>) {
         let constant = |handle: Handle, object| {
-            code.add_expression(ExprKind::Constant([handle.component()][..].into()), Type::Object(object))
+            code.add_expression(
+                ExprKind::Constant([handle.component()][..].into()),
+                Type::Object(object),
+            )
         };
         (
             constant(self.sampler, Object::Sampler(None)),
@@ -75,7 +100,9 @@ fn sampler_register(instruction: &Instruction) -> Result<Option<u32>> {
         Opcode::TexLd | Opcode::TexLdP | Opcode::TexLdB | Opcode::TexLdL | Opcode::TexLdD => {
             let register = instruction.sources[1].register;
             if register.kind != RegisterKind::Sampler {
-                return Err(instruction.place.fault(format!("`{register}` is not a sampler")));
+                return Err(instruction
+                    .place
+                    .fault(format!("`{register}` is not a sampler")));
             }
             Some(register.index)
         }
@@ -108,18 +135,30 @@ fn dimension(
             _ => usual,
         });
     }
-    let declared = program.instructions.iter().find_map(|it| match (&it.detail, it.destination) {
-        (&Detail::Dimension(dimension), Some(declared)) if declared.register.index == index => {
-            Some(dimension)
-        }
-        _ => None,
-    });
+    let declared = program
+        .instructions
+        .iter()
+        .find_map(|it| match (&it.detail, it.destination) {
+            (&Detail::Dimension(dimension), Some(declared)) if declared.register.index == index => {
+                Some(dimension)
+            }
+            _ => None,
+        });
     let help = "say what kind of texture it reads with `dcl_2d`, `dcl_cube` or `dcl_volume`";
-    declared.ok_or_else(|| reader.place.fault(format!("`s{index}` is not declared")).help(help))
+    declared.ok_or_else(|| {
+        reader
+            .place
+            .fault(format!("`s{index}` is not declared"))
+            .help(help)
+    })
 }
 
 fn texture_dimension(dimension: Dimension) -> Dimension {
-    if dimension.coordinates() < 3 { Dimension::D2 } else { dimension }
+    if dimension.coordinates() < 3 {
+        Dimension::D2
+    } else {
+        dimension
+    }
 }
 
 /// fxc names the pair in `texture.Sample(sampler, …)` "sampler+texture".
@@ -135,15 +174,24 @@ fn named_sampler(
         else {
             unreachable!("a parameter is a uniform");
         };
-        Ok(objects.get(offset as usize).copied().and_then(Handle::from_component))
+        Ok(objects
+            .get(offset as usize)
+            .copied()
+            .and_then(Handle::from_component))
     };
     let (sampler, texture) = match constant.name.split_once('+') {
         Some((sampler, texture)) => (object(sampler)?, object(texture)?),
         None => (object(&constant.name)?, None),
     };
     match sampler.filter(|&handle| effect.sampler(handle).is_some()) {
-        Some(sampler) => Ok((sampler, texture.filter(|&handle| effect.texture(handle).is_some()))),
-        None => Err(constant.place.fault(format!("`{}` is not a sampler", constant.name.escape_debug()))),
+        Some(sampler) => Ok((
+            sampler,
+            texture.filter(|&handle| effect.texture(handle).is_some()),
+        )),
+        None => Err(constant.place.fault(format!(
+            "`{}` is not a sampler",
+            constant.name.escape_debug()
+        ))),
     }
 }
 
@@ -166,13 +214,25 @@ fn register_sampler(effect: &mut EffectData, program: &Program, index: u32) -> H
 /// A runtime knows the bound texture, and has the last word through `SamplerVariant::dimension`.
 pub(crate) fn settle_samplers(effect: &mut EffectData) {
     let mut settled = FxHashMap::default();
-    for pass in effect.techniques.iter().flat_map(|technique| &technique.passes) {
-        let shader = handle(&pass.states, State::PixelShader, 0).and_then(|handle| effect.shader(handle));
-        for &(sampler, stage) in
-            shader.iter().filter(|it| is_pixel_1(it.profile)).flat_map(|it| &it.sampler_registers)
+    for pass in effect
+        .techniques
+        .iter()
+        .flat_map(|technique| &technique.passes)
+    {
+        let shader =
+            handle(&pass.states, State::PixelShader, 0).and_then(|handle| effect.shader(handle));
+        for &(sampler, stage) in shader
+            .iter()
+            .filter(|it| is_pixel_1(it.profile))
+            .flat_map(|it| &it.sampler_registers)
         {
-            if effect.sampler(sampler).is_some_and(|sampler| sampler.parameter.is_none()) {
-                settled.entry(sampler).or_insert_with(|| stage_dimension(effect, pass, stage));
+            if effect
+                .sampler(sampler)
+                .is_some_and(|sampler| sampler.parameter.is_none())
+            {
+                settled
+                    .entry(sampler)
+                    .or_insert_with(|| stage_dimension(effect, pass, stage));
             }
         }
     }
@@ -181,8 +241,12 @@ pub(crate) fn settle_samplers(effect: &mut EffectData) {
     }
     let expressions = &mut effect.module.expressions;
     for id in (0..expressions.len()).map(Id::new) {
-        let ExprKind::Sample(sample) = &expressions[id].kind else { continue };
-        let ExprKind::Constant(sampler) = &expressions[sample.sampler].kind else { continue };
+        let ExprKind::Sample(sample) = &expressions[id].kind else {
+            continue;
+        };
+        let ExprKind::Constant(sampler) = &expressions[sample.sampler].kind else {
+            continue;
+        };
         let settled = Handle::from_component(sampler[0]).and_then(|it| *settled.get(&it)?);
         if let (Some(dimension), ExprKind::Sample(sample)) = (settled, &mut expressions[id].kind) {
             sample.dimension = dimension;
@@ -191,7 +255,11 @@ pub(crate) fn settle_samplers(effect: &mut EffectData) {
 }
 
 fn handle(states: &[Assignment], state: State, index: u32) -> Option<Handle> {
-    match &states.iter().rfind(|it| (it.state, it.index) == (state, index))?.value {
+    match &states
+        .iter()
+        .rfind(|it| (it.state, it.index) == (state, index))?
+        .value
+    {
         StateValue::Constant(value) => Handle::from_component(*value.first()?),
         StateValue::Formula { .. } => None,
     }
@@ -199,7 +267,8 @@ fn handle(states: &[Assignment], state: State, index: u32) -> Option<Handle> {
 
 /// What the types of a stage's sampler and texture say, or else the texture's annotations.
 fn stage_dimension(effect: &EffectData, pass: &Pass, stage: u32) -> Option<Dimension> {
-    let sampler = handle(&pass.states, State::Sampler, stage).and_then(|handle| effect.sampler(handle));
+    let sampler =
+        handle(&pass.states, State::Sampler, stage).and_then(|handle| effect.sampler(handle));
     let texture = handle(&pass.states, State::Texture, stage)
         .or_else(|| handle(&sampler?.states, State::Texture, 0))
         .and_then(|handle| effect.texture(handle));
@@ -209,13 +278,17 @@ fn stage_dimension(effect: &EffectData, pass: &Pass, stage: u32) -> Option<Dimen
     };
     let annotated = || {
         let is_kind = |name: &str| {
-            ["ResourceType", "TextureType", "Type"].iter().any(|it| it.eq_ignore_ascii_case(name))
+            ["ResourceType", "TextureType", "Type"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(name))
         };
-        let annotation =
-            effect.parameters[texture?.parameter].annotations.iter().find(|it| is_kind(&it.name))?;
+        let annotation = effect.parameters[texture?.parameter]
+            .annotations
+            .iter()
+            .find(|it| is_kind(&it.name))?;
         let is_string = annotation.ty == Type::Object(Object::String);
-        let text =
-            effect.string(Handle::from_component(*annotation.value.first()?).filter(|_| is_string)?)?;
+        let text = effect
+            .string(Handle::from_component(*annotation.value.first()?).filter(|_| is_string)?)?;
         let kinds = [
             ("2D", Dimension::D2),
             ("cube", Dimension::Cube),

@@ -30,12 +30,19 @@ impl Translator<'_, '_> {
             }
             Opcode::Bem => {
                 let [base, offset] = self.vectors(instruction, 2)?;
-                return Ok(pick(code, self.perturbed(instruction, base, offset)?, lanes));
+                return Ok(pick(
+                    code,
+                    self.perturbed(instruction, base, offset)?,
+                    lanes,
+                ));
             }
             Opcode::Tex => self.coordinates(instruction, "xyz")?,
             Opcode::TexLd14 => self.vectors::<1>(instruction, 3)?[0],
             Opcode::TexBem | Opcode::TexBemL => {
-                let (base, [offset]) = (self.coordinates(instruction, "xy")?, self.vectors(instruction, 2)?);
+                let (base, [offset]) = (
+                    self.coordinates(instruction, "xy")?,
+                    self.vectors(instruction, 2)?,
+                );
                 self.perturbed(instruction, base, offset)?
             }
             Opcode::TexReg2Ar => code.swizzle(self.vectors::<1>(instruction, 4)?[0], "wx"),
@@ -49,19 +56,40 @@ impl Translator<'_, '_> {
         };
         // Any stage may turn out to hold a cube or a volume.
         let is_flat = code.type_of(coordinates) == Type::FLOAT2;
-        let coordinates = if is_flat { code.vector(&[coordinates, code.float(0.0)]) } else { coordinates };
-        let color = pick(code, self.sample(stage(instruction), coordinates, false, Level::Auto), lanes);
+        let coordinates = if is_flat {
+            code.vector(&[coordinates, code.float(0.0)])
+        } else {
+            coordinates
+        };
+        let color = pick(
+            code,
+            self.sample(stage(instruction), coordinates, false, Level::Auto),
+            lanes,
+        );
         if instruction.info.opcode != Opcode::TexBemL {
             return Ok(color);
         }
         let [luminance] = self.sources(instruction, &[2])?;
-        let scaled = code.multiply(luminance, self.stage_state(instruction, State::BumpEnvLScale)?);
-        Ok(code.multiply(color, code.add(scaled, self.stage_state(instruction, State::BumpEnvLOffset)?)))
+        let scaled = code.multiply(
+            luminance,
+            self.stage_state(instruction, State::BumpEnvLScale)?,
+        );
+        Ok(code.multiply(
+            color,
+            code.add(
+                scaled,
+                self.stage_state(instruction, State::BumpEnvLOffset)?,
+            ),
+        ))
     }
 
     /// The `texld` family of models 2 and 3.
     fn load(&mut self, instruction: &Instruction, lanes: &[u8]) -> Result<Node> {
-        let (opcode, place, sources) = (instruction.info.opcode, instruction.place, &instruction.sources);
+        let (opcode, place, sources) = (
+            instruction.info.opcode,
+            instruction.place,
+            &instruction.sources,
+        );
         let sampler = sources[1].register.index;
         let size = usize::from(self.samplers.get(sampler).dimension.coordinates());
         let level = match opcode {
@@ -74,9 +102,17 @@ impl Translator<'_, '_> {
             _ => Level::Auto,
         };
         let projective = opcode == Opcode::TexLdP;
-        let coordinates = self.read_vector(&sources[0], if projective { 4 } else { size }, place)?;
-        let lanes: Lanes = lanes.iter().map(|&lane| sources[1].swizzle[usize::from(lane)]).collect();
-        Ok(pick(self.code, self.sample(sampler, coordinates, projective, level), &lanes))
+        let coordinates =
+            self.read_vector(&sources[0], if projective { 4 } else { size }, place)?;
+        let lanes: Lanes = lanes
+            .iter()
+            .map(|&lane| sources[1].swizzle[usize::from(lane)])
+            .collect();
+        Ok(pick(
+            self.code,
+            self.sample(sampler, coordinates, projective, level),
+            &lanes,
+        ))
     }
 
     fn sample(&self, register: u32, coordinates: Node, projective: bool, level: Level) -> Node {
@@ -91,22 +127,33 @@ impl Translator<'_, '_> {
             level,
             offset: [0; 3],
         };
-        self.code.add_expression(ExprKind::Sample(Box::new(sample)), Type::FLOAT4)
+        self.code
+            .add_expression(ExprKind::Sample(Box::new(sample)), Type::FLOAT4)
     }
 
     /// The interpolated coordinates of the stage that an instruction of ps_1_1 writes.
     fn coordinates(&mut self, instruction: &Instruction, letters: &str) -> Result<Node> {
-        Ok(self.code.swizzle(self.coordinates_of(stage(instruction), instruction)?, letters))
+        Ok(self.code.swizzle(
+            self.coordinates_of(stage(instruction), instruction)?,
+            letters,
+        ))
     }
 
     fn coordinates_of(&mut self, stage: u32, instruction: &Instruction) -> Result<Node> {
-        self.interface.register(self.code, RegisterKind::Texture.at(stage), None, instruction.place)
+        self.interface.register(
+            self.code,
+            RegisterKind::Texture.at(stage),
+            None,
+            instruction.place,
+        )
     }
 
     fn stage_state(&self, instruction: &Instruction, state: State) -> Result<Node> {
         let stage = stage(instruction);
         if stage >= state.info().slots.count() {
-            return Err(instruction.place.fault(format!("there is no texture stage {stage}")));
+            return Err(instruction
+                .place
+                .fault(format!("there is no texture stage {stage}")));
         }
         Ok(self.code.add_global(
             &format!("{}_{stage}", state.info().name),
@@ -119,16 +166,25 @@ impl Translator<'_, '_> {
     fn perturbed(&self, instruction: &Instruction, base: Node, offset: Node) -> Result<Node> {
         let code = self.code;
         let term = |letter, [first, second]: [State; 2]| -> Result<Node> {
-            let row = [self.stage_state(instruction, first)?, self.stage_state(instruction, second)?];
+            let row = [
+                self.stage_state(instruction, first)?,
+                self.stage_state(instruction, second)?,
+            ];
             Ok(code.multiply(code.vector(&row), code.swizzle(offset, letter)))
         };
         let across = term("x", [State::BumpEnvMat00, State::BumpEnvMat01])?;
-        Ok(code.add(code.add(base, across), term("y", [State::BumpEnvMat10, State::BumpEnvMat11])?))
+        Ok(code.add(
+            code.add(base, across),
+            term("y", [State::BumpEnvMat10, State::BumpEnvMat11])?,
+        ))
     }
 
     /// One row of a matrix product: the stage's coordinates times the source's colour.
     fn product(&mut self, instruction: &Instruction) -> Result<Node> {
-        let (row, [vector]) = (self.coordinates(instruction, "xyz")?, self.vectors(instruction, 3)?);
+        let (row, [vector]) = (
+            self.coordinates(instruction, "xyz")?,
+            self.vectors(instruction, 3)?,
+        );
         Ok(self.code.math(Math::Dot, &[row, vector]))
     }
 
@@ -140,12 +196,21 @@ impl Translator<'_, '_> {
 
     /// Ends a matrix of `size` rows, of which the instructions before this one gave the others.
     fn matrix_product(&mut self, instruction: &Instruction, size: usize) -> Result<Node> {
-        let mut products: SmallVec<[_; 3]> = self.products.drain(..).map(|(_, product)| product).collect();
+        let mut products: SmallVec<[_; 3]> = self
+            .products
+            .drain(..)
+            .map(|(_, product)| product)
+            .collect();
         if products.len() + 1 != size {
-            let wanted = if size == 2 { "one `texm3x2pad`" } else { "two `texm3x3pad`" };
-            return Err(instruction
-                .place
-                .fault(format!("`{}` needs {wanted} before it", instruction.info.name)));
+            let wanted = if size == 2 {
+                "one `texm3x2pad`"
+            } else {
+                "two `texm3x3pad`"
+            };
+            return Err(instruction.place.fault(format!(
+                "`{}` needs {wanted} before it",
+                instruction.info.name
+            )));
         }
         products.push(self.product(instruction)?);
         Ok(self.code.vector(&products))
@@ -154,19 +219,31 @@ impl Translator<'_, '_> {
     /// The eye vector mirrored about a normal that need not be of unit length.
     fn reflection(&mut self, instruction: &Instruction) -> Result<Node> {
         let code = self.code;
-        let stages: SmallVec<[_; 3]> =
-            self.products.iter().map(|&(row, _)| row).chain([stage(instruction)]).collect();
+        let stages: SmallVec<[_; 3]> = self
+            .products
+            .iter()
+            .map(|&(row, _)| row)
+            .chain([stage(instruction)])
+            .collect();
         let normal = code.define("normal", self.matrix_product(instruction, 3)?);
         let eye = match instruction.sources.get(1) {
             Some(eye) => self.read_vector(eye, 3, instruction.place)?,
             None => {
                 let w = |&row| Ok(code.swizzle(self.coordinates_of(row, instruction)?, "w"));
-                code.define("eye", code.vector(&stages.iter().map(w).collect::<Result<Vec<_>>>()?))
+                code.define(
+                    "eye",
+                    code.vector(&stages.iter().map(w).collect::<Result<Vec<_>>>()?),
+                )
             }
         };
-        let along =
-            code.divide(code.math(Math::Dot, &[normal, eye]), code.math(Math::Dot, &[normal, normal]));
-        Ok(code.subtract(code.multiply(normal, code.multiply(code.float(2.0), along)), eye))
+        let along = code.divide(
+            code.math(Math::Dot, &[normal, eye]),
+            code.math(Math::Dot, &[normal, normal]),
+        );
+        Ok(code.subtract(
+            code.multiply(normal, code.multiply(code.float(2.0), along)),
+            eye,
+        ))
     }
 
     /// `texm3x2depth` and `texdepth`: the pixel's depth is x over y, or 1 if y is 0.
@@ -179,9 +256,14 @@ impl Translator<'_, '_> {
             _ => self.matrix_product(instruction, 2)?,
         };
         let [x, y] = [0, 1].map(|lane| floats(code, fraction, &[lane]));
-        let depth =
-            code.select(code.binary(BinaryOp::Equal, y, code.float(0.0)), code.float(1.0), code.divide(x, y));
-        let output = self.interface.register(code, RegisterKind::Depth.at(0), None, place)?;
+        let depth = code.select(
+            code.binary(BinaryOp::Equal, y, code.float(0.0)),
+            code.float(1.0),
+            code.divide(x, y),
+        );
+        let output = self
+            .interface
+            .register(code, RegisterKind::Depth.at(0), None, place)?;
         code.assign(output, code.math(Math::Saturate, &[depth]));
         Ok(())
     }
@@ -189,15 +271,25 @@ impl Translator<'_, '_> {
     /// The operand is written like a destination. In ps_1_1, `t#` here means the coordinates.
     pub(super) fn kill(&mut self, instruction: &Instruction) -> Result<()> {
         let (code, place) = (self.code, instruction.place);
-        let operand = instruction.destination.expect("the opcode table gives it a destination");
+        let operand = instruction
+            .destination
+            .expect("the opcode table gives it a destination");
         let register = match operand.register.kind {
             RegisterKind::Texture => self.coordinates_of(operand.register.index, instruction)?,
             _ => self.register(operand.register, operand.relative, place)?,
         };
-        let lanes = if is_pixel_1(self.program.profile) { XYZW[..3].into() } else { operand.lanes() };
+        let lanes = if is_pixel_1(self.program.profile) {
+            XYZW[..3].into()
+        } else {
+            operand.lanes()
+        };
         let mut value = floats(code, register, &lanes);
         if let Some(predicate) = &instruction.predicate {
-            value = code.select(self.read_condition(predicate, &lanes, place)?, value, code.float(0.0));
+            value = code.select(
+                self.read_condition(predicate, &lanes, place)?,
+                value,
+                code.float(0.0),
+            );
         }
         code.push(Statement::Evaluate(code.math(Math::Clip, &[value])));
         Ok(())
@@ -206,13 +298,19 @@ impl Translator<'_, '_> {
 
 /// A bit for each stage whose coordinates go straight to a lookup. Only those can be projected.
 pub(super) fn projectable(program: &Program) -> u8 {
-    let is_direct =
-        |it: &&Instruction| matches!(it.info.opcode, Opcode::Tex | Opcode::TexBem | Opcode::TexBemL);
+    let is_direct = |it: &&Instruction| {
+        matches!(
+            it.info.opcode,
+            Opcode::Tex | Opcode::TexBem | Opcode::TexBemL
+        )
+    };
     let stages = program.instructions.iter().filter(is_direct).map(stage);
     stages.fold(0, |bits, stage| bits | 1_u8.checked_shl(stage).unwrap_or(0))
 }
 
 /// In ps_1_x, the destination's number is the texture stage.
 pub(super) fn stage(instruction: &Instruction) -> u32 {
-    instruction.destination.map_or(0, |destination| destination.register.index)
+    instruction
+        .destination
+        .map_or(0, |destination| destination.register.index)
 }

@@ -6,7 +6,9 @@ use fxport_bytecode::program::{Program, Register, RegisterKind, XYZW};
 use fxport_bytecode::table::Constant;
 use fxport_ir::effect::{EffectData, Parameter, Placement};
 use fxport_ir::source::Span;
-use fxport_ir::{self as ir, BinaryOp, Builder, Direction, Function, Global, Id, Shape, Statement, Type};
+use fxport_ir::{
+    self as ir, BinaryOp, Builder, Direction, Function, Global, Id, Shape, Statement, Type,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -36,11 +38,16 @@ pub(super) fn global_of(
 ) -> Result<Id<Global>> {
     let parameter = names.get(name).map(|&id| &effect.parameters[id]);
     let problem = match parameter {
-        Some(parameter) if constant.ty.fits(&effect.module, parameter.ty) => return Ok(parameter.global),
+        Some(parameter) if constant.ty.fits(&effect.module, parameter.ty) => {
+            return Ok(parameter.global);
+        }
         Some(_) => "as another type than the parameter has",
         None => "which is not a parameter",
     };
-    Err(constant.place.fault(format!("a shader reads `{}`, {problem}", name.escape_debug())))
+    Err(constant.place.fault(format!(
+        "a shader reads `{}`, {problem}",
+        name.escape_debug()
+    )))
 }
 
 /// The float registers of each parameter in a program's constant table.
@@ -51,31 +58,63 @@ pub(super) fn placements(names: &Names, program: &Program) -> Vec<Placement> {
             parameter: *names.get(&constant.name)?,
             state,
             registers: constant.first.index..constant.first.index + constant.count,
-            row_major: matches!(constant.ty.form, Form::Numeric { class: Class::RowMajor, .. }),
+            row_major: matches!(
+                constant.ty.form,
+                Form::Numeric {
+                    class: Class::RowMajor,
+                    ..
+                }
+            ),
         })
     };
-    program.constants.iter().filter(|it| it.first.kind == RegisterKind::Float).filter_map(place).collect()
+    program
+        .constants
+        .iter()
+        .filter(|it| it.first.kind == RegisterKind::Float)
+        .filter_map(place)
+        .collect()
 }
 
 impl<'a> Uniforms<'a> {
     pub fn bind(effect: &EffectData, names: &Names, constants: &'a [Constant]) -> Result<Self> {
-        let numeric = constants.iter().filter(|constant| constant.first.kind != RegisterKind::Sampler);
+        let numeric = constants
+            .iter()
+            .filter(|constant| constant.first.kind != RegisterKind::Sampler);
         let bind = |constant: &'a Constant| {
-            Ok(Bound { constant, global: global_of(effect, names, &constant.name, constant)?, reader: None })
+            Ok(Bound {
+                constant,
+                global: global_of(effect, names, &constant.name, constant)?,
+                reader: None,
+            })
         };
-        Ok(Self { bound: numeric.map(bind).collect::<Result<_>>()? })
+        Ok(Self {
+            bound: numeric.map(bind).collect::<Result<_>>()?,
+        })
     }
 
     /// The register, or the one `index` after it; `None` if the table does not cover it. The value
     /// has the parameter's scalar type, and may have fewer than four components.
-    pub fn read(&mut self, code: &Builder, register: Register, index: Option<Node>) -> Option<Node> {
-        let (offset, bound) =
-            self.bound.iter_mut().find_map(|it| Some((it.constant.offset_of(register)?, it)))?;
+    pub fn read(
+        &mut self,
+        code: &Builder,
+        register: Register,
+        index: Option<Node>,
+    ) -> Option<Node> {
+        let (offset, bound) = self
+            .bound
+            .iter_mut()
+            .find_map(|it| Some((it.constant.offset_of(register)?, it)))?;
         let (ty, value) = (&bound.constant.ty, code.global(bound.global));
-        let Some(index) = index else { return Some(fixed_register(code, value, ty, register.kind, offset)) };
+        let Some(index) = index else {
+            return Some(fixed_register(code, value, ty, register.kind, offset));
+        };
         let offset = shifted(code, index, offset, 0);
         if matches!(ty.form, Form::Numeric { .. }) && ty.stride(RegisterKind::Float) == 1 {
-            let element = if is_array(code, value) { code.index(value, offset) } else { value };
+            let element = if is_array(code, value) {
+                code.index(value, offset)
+            } else {
+                value
+            };
             return Some(fixed_register(code, element, ty, RegisterKind::Float, 0));
         }
         let reader = *bound.reader.get_or_insert_with(|| {
@@ -131,7 +170,9 @@ fn fixed_register(
             value = code.index(value, code.int((offset / ty.stride(kind)).cast_signed()));
             offset %= ty.stride(kind);
         }
-        let Form::Struct(members) = &ty.form else { break };
+        let Form::Struct(members) = &ty.form else {
+            break;
+        };
         for (index, (_, member)) in members.iter().enumerate() {
             if offset < member.registers(kind) {
                 (value, ty) = (code.member(value, index), member);
@@ -140,21 +181,41 @@ fn fixed_register(
             offset -= member.registers(kind);
         }
     }
-    let Form::Numeric { class, rows, columns, .. } = ty.form else {
+    let Form::Numeric {
+        class,
+        rows,
+        columns,
+        ..
+    } = ty.form
+    else {
         unreachable!("objects take no such register")
     };
     let is_matrix = matches!(code.type_of(value), Type::Numeric(_, Shape::Matrix(..)));
-    let row = |row: u32| if is_matrix { code.index(value, code.int(row.cast_signed())) } else { value };
+    let row = |row: u32| {
+        if is_matrix {
+            code.index(value, code.int(row.cast_signed()))
+        } else {
+            value
+        }
+    };
     let component = |at: u32, column: u32| code.pick(row(at), [column as u8][..].into());
     let single = match (kind, class) {
         (RegisterKind::Float, Class::ColumnMajor) => {
-            return code.vector(&(0..rows).map(|row| component(row, offset)).collect::<SmallVec<[_; 4]>>());
+            return code.vector(
+                &(0..rows)
+                    .map(|row| component(row, offset))
+                    .collect::<SmallVec<[_; 4]>>(),
+            );
         }
         (RegisterKind::Float, _) => return row(offset),
         (_, Class::ColumnMajor) => component(offset % rows, offset / rows),
         _ => component(offset / columns, offset % columns),
     };
-    if kind == RegisterKind::Integer { loop_register(code, single) } else { single }
+    if kind == RegisterKind::Integer {
+        loop_register(code, single)
+    } else {
+        single
+    }
 }
 
 /// A loop that is counted by a parameter starts at 0 and steps by 1.
@@ -168,12 +229,23 @@ fn return_register(code: &Builder, mut value: Node, ty: &Declared, mut offset: N
         let stride = code.int(ty.stride(RegisterKind::Float).cast_signed());
         let element = code.define("element", code.divide(offset, stride));
         value = code.index(value, element);
-        offset = code.define("within", code.subtract(offset, code.multiply(element, stride)));
+        offset = code.define(
+            "within",
+            code.subtract(offset, code.multiply(element, stride)),
+        );
     }
     let register = match (&ty.form, code.type_of(value)) {
         (Form::Struct(members), _) => return return_member(code, value, members, offset),
-        (&Form::Numeric { class: Class::ColumnMajor, rows, .. }, Type::Numeric(_, Shape::Matrix(..))) => {
-            let component = |row: u32| code.index(code.index(value, code.int(row.cast_signed())), offset);
+        (
+            &Form::Numeric {
+                class: Class::ColumnMajor,
+                rows,
+                ..
+            },
+            Type::Numeric(_, Shape::Matrix(..)),
+        ) => {
+            let component =
+                |row: u32| code.index(code.index(value, code.int(row.cast_signed())), offset);
             code.vector(&(0..rows).map(component).collect::<SmallVec<[_; 4]>>())
         }
         (_, Type::Numeric(_, Shape::Matrix(..))) => code.index(value, offset),
@@ -192,7 +264,11 @@ fn return_member(code: &Builder, value: Node, members: &[(String, Declared)], of
                 code.block(|| return_register(code, code.member(value, index), member, within))
             });
             let condition = code.binary(BinaryOp::Less, offset, code.int(end.cast_signed()));
-            code.push(Statement::If { condition, accept, reject: Vec::new() });
+            code.push(Statement::If {
+                condition,
+                accept,
+                reject: Vec::new(),
+            });
         }
         start = end;
     }

@@ -35,9 +35,17 @@ pub(in crate::check) fn shader(
     uniforms: Vec<Id<Expr>>,
     span: Span,
 ) -> Result<Shader, Report> {
-    let mut shader = Shader::with_fallback(module, profile, function, uniforms, Some(unbound()), span)?;
+    let mut shader =
+        Shader::with_fallback(module, profile, function, uniforms, Some(unbound()), span)?;
     rename(&mut shader.inputs, Usage::TexCoord);
-    rename(&mut shader.outputs, if profile.stage == Stage::Pixel { Usage::Color } else { Usage::TexCoord });
+    rename(
+        &mut shader.outputs,
+        if profile.stage == Stage::Pixel {
+            Usage::Color
+        } else {
+            Usage::TexCoord
+        },
+    );
     Ok(shader)
 }
 
@@ -67,7 +75,10 @@ fn rename(varyings: &mut Vec<Varying>, spare: Usage) {
         };
         semantic.usage = usage;
     }
-    while let Some(next) = varyings.iter().position(|varying| varying.semantic.usage == unbound) {
+    while let Some(next) = varyings
+        .iter()
+        .position(|varying| varying.semantic.usage == unbound)
+    {
         let mut free = Semantic::new(spare.clone(), 0);
         while varyings.iter().any(|varying| varying.semantic == free) {
             free.index += 1;
@@ -79,19 +90,27 @@ fn rename(varyings: &mut Vec<Varying>, spare: Usage) {
 impl Checker<'_> {
     /// A varying struct may have `uniform` members and samplers. They come from a parameter of the
     /// argument's name, copied in at the start of a copy of the function.
-    pub(in crate::check) fn with_uniform_members(&mut self, id: Id<Function>) -> Checked<Id<Function>> {
+    pub(in crate::check) fn with_uniform_members(
+        &mut self,
+        id: Id<Function>,
+    ) -> Checked<Id<Function>> {
         let mut copies = Vec::new();
         for (index, argument) in self.module().functions[id].arguments.iter().enumerate() {
             let ty = self.module().functions[id].locals[Id::new(index)].ty;
-            let (Type::Struct(owner), false, Direction::In) = (ty, argument.uniform, argument.direction)
+            let (Type::Struct(owner), false, Direction::In) =
+                (ty, argument.uniform, argument.direction)
             else {
                 continue;
             };
             let is_uniform = |member: &fxport_ir::Member| {
-                member.binding.semantic == Some(uniform_member()) || self.module().rows(member.ty) == 0
+                member.binding.semantic == Some(uniform_member())
+                    || self.module().rows(member.ty) == 0
             };
-            let members =
-                self.module().structs[owner].members.iter().zip(0..).filter(|(member, _)| is_uniform(member));
+            let members = self.module().structs[owner]
+                .members
+                .iter()
+                .zip(0..)
+                .filter(|(member, _)| is_uniform(member));
             copies.extend(members.map(|(_, member)| (index, member)));
         }
         if copies.is_empty() {

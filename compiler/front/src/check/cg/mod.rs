@@ -25,7 +25,13 @@ pub(super) fn state_semantic(mut expr: &tree::Expr) -> String {
                 parts.push(format!(".{}", name.text));
                 expr = base;
             }
-            tree::ExprKind::Index(base, &tree::Expr { kind: tree::ExprKind::Literal(index), .. }) => {
+            tree::ExprKind::Index(
+                base,
+                &tree::Expr {
+                    kind: tree::ExprKind::Literal(index),
+                    ..
+                },
+            ) => {
                 parts.push(format!("[{}]", index.text));
                 expr = base;
             }
@@ -37,14 +43,27 @@ pub(super) fn state_semantic(mut expr: &tree::Expr) -> String {
 
 /// The semantic `TEXUNIT2` is `register(s2)`.
 pub(super) fn texture_unit(semantic: &str) -> Option<Register> {
-    let index = semantic.to_ascii_uppercase().strip_prefix("TEXUNIT")?.parse::<u8>().ok()?;
-    Some(Register { stage: None, set: 's', index: index.into() })
+    let index = semantic
+        .to_ascii_uppercase()
+        .strip_prefix("TEXUNIT")?
+        .parse::<u8>()
+        .ok()?;
+    Some(Register {
+        stage: None,
+        set: 's',
+        index: index.into(),
+    })
 }
 
 /// Splits `f3tex2D` or `h4texRECT` into the type that it gives and the rest of its name.
 pub(super) fn sized_lookup(name: &str) -> Option<(Type, &str)> {
-    let [b'f' | b'h' | b'x', size @ b'1'..=b'4', ..] = *name.as_bytes() else { return None };
-    Some((Type::vector(Scalar::Float, size - b'0'), name[2..].strip_prefix("tex")?))
+    let [b'f' | b'h' | b'x', size @ b'1'..=b'4', ..] = *name.as_bytes() else {
+        return None;
+    };
+    Some((
+        Type::vector(Scalar::Float, size - b'0'),
+        name[2..].strip_prefix("tex")?,
+    ))
 }
 
 /// OpenGL's matrices, which a program may use without declaring them. The host sets them as a parameter.
@@ -59,9 +78,13 @@ impl Checker<'_> {
         if tokens.iter().any(|token| token.text == "glstate") {
             let tokens = crate::preprocess::built_in_tokens(self.arena, GLSTATE);
             self.items(
-                crate::syntax::parse(self.arena, tokens, super::type_names::is_built_in(Dialect::Cg))
-                    .unwrap_or_default()
-                    .0,
+                crate::syntax::parse(
+                    self.arena,
+                    tokens,
+                    super::type_names::is_built_in(Dialect::Cg),
+                )
+                .unwrap_or_default()
+                .0,
             );
         }
     }
@@ -81,7 +104,12 @@ impl Checker<'_> {
             Shape::Vector(3) => &[0, 1, 1, 2],
             _ => return self.convert(coordinates, Type::FLOAT4),
         };
-        let spread = self.swizzle(coordinates, picks.into(), Shape::Vector(4), self.expr(coordinates).span);
+        let spread = self.swizzle(
+            coordinates,
+            picks.into(),
+            Shape::Vector(4),
+            self.expr(coordinates).span,
+        );
         Ok(self.with_scalar(spread, Scalar::Float))
     }
 
@@ -94,19 +122,38 @@ impl Checker<'_> {
     ) -> Checked<Id<Expr>> {
         let size = ty.numeric().map_or(1, |(_, shape)| shape.rows());
         let cofactor = |row: usize, column: usize| {
-            let kept = (0..size * size).filter(|index| index / size != row && index % size != column);
-            let minor: Vec<_> = kept.map(|index| format!("m._m{}{}", index / size, index % size)).collect();
-            let sign = if (row + column).is_multiple_of(2) { "" } else { "-" };
-            format!("{sign}determinant(float{0}x{0}({1}))", size - 1, minor.join(", "))
+            let kept =
+                (0..size * size).filter(|index| index / size != row && index % size != column);
+            let minor: Vec<_> = kept
+                .map(|index| format!("m._m{}{}", index / size, index % size))
+                .collect();
+            let sign = if (row + column).is_multiple_of(2) {
+                ""
+            } else {
+                "-"
+            };
+            format!(
+                "{sign}determinant(float{0}x{0}({1}))",
+                size - 1,
+                minor.join(", ")
+            )
         };
         if size == 1 {
-            let determinant =
-                self.add(ExprKind::Math(Math::Determinant, [matrix][..].into()), Type::FLOAT, span);
+            let determinant = self.add(
+                ExprKind::Math(Math::Determinant, [matrix][..].into()),
+                Type::FLOAT,
+                span,
+            );
             let one = self.number(1.0, ty, span);
             return self.binary(fxport_ir::BinaryOp::Divide, one, determinant, span);
         }
-        let adjugate: Vec<_> = (0..size * size).map(|index| cofactor(index % size, index / size)).collect();
-        let source = format!("T inverse(T m) {{ return T({}) / determinant(m); }}", adjugate.join(", "));
+        let adjugate: Vec<_> = (0..size * size)
+            .map(|index| cofactor(index % size, index / size))
+            .collect();
+        let source = format!(
+            "T inverse(T m) {{ return T({}) / determinant(m); }}",
+            adjugate.join(", ")
+        );
         self.source_call("inverse", &source, ty, [matrix][..].into(), span)
     }
 }

@@ -19,13 +19,30 @@ const PASS_STATES: &[Mapping] = &[
     ("AlphaTestEnable", &[State::AlphaTestEnable]),
     ("BlendEnable", &[State::AlphaBlendEnable]),
     ("BlendFunc", &[State::SrcBlend, State::DestBlend]),
-    ("BlendFuncSeparate", &[State::SrcBlend, State::DestBlend, State::SrcBlendAlpha, State::DestBlendAlpha]),
+    (
+        "BlendFuncSeparate",
+        &[
+            State::SrcBlend,
+            State::DestBlend,
+            State::SrcBlendAlpha,
+            State::DestBlendAlpha,
+        ],
+    ),
     ("BlendEquation", &[State::BlendOp]),
-    ("BlendEquationSeparate", &[State::BlendOp, State::BlendOpAlpha]),
+    (
+        "BlendEquationSeparate",
+        &[State::BlendOp, State::BlendOpAlpha],
+    ),
     ("BlendColor", &[State::BlendFactor]),
     ("StencilTestEnable", &[State::StencilEnable]),
-    ("StencilFunc", &[State::StencilFunc, State::StencilRef, State::StencilMask]),
-    ("StencilOp", &[State::StencilFail, State::StencilZFail, State::StencilPass]),
+    (
+        "StencilFunc",
+        &[State::StencilFunc, State::StencilRef, State::StencilMask],
+    ),
+    (
+        "StencilOp",
+        &[State::StencilFail, State::StencilZFail, State::StencilPass],
+    ),
     ("StencilMask", &[State::StencilWriteMask]),
     ("ShadeModel", &[State::ShadeMode]),
     ("LightingEnable", &[State::Lighting]),
@@ -47,10 +64,18 @@ const BY_FACE: &[(&str, &[State], &[State])] = &[
     ),
     (
         "StencilOpSeparate",
-        &[State::CcwStencilFail, State::CcwStencilZFail, State::CcwStencilPass],
+        &[
+            State::CcwStencilFail,
+            State::CcwStencilZFail,
+            State::CcwStencilPass,
+        ],
         &[State::StencilFail, State::StencilZFail, State::StencilPass],
     ),
-    ("StencilMaskSeparate", &[State::StencilWriteMask], &[State::StencilWriteMask]),
+    (
+        "StencilMaskSeparate",
+        &[State::StencilWriteMask],
+        &[State::StencilWriteMask],
+    ),
     ("PolygonMode", &[State::FillMode], &[State::FillMode]),
 ];
 
@@ -113,15 +138,27 @@ impl<'a> Checker<'a> {
     ) -> Checked<bool> {
         let is = |known: &str| known.eq_ignore_ascii_case(name.text);
         let parts = self.components_of(value);
-        if let Some((_, targets)) = PASS_STATES
-            .iter()
-            .find(|(known, _)| is(known))
-            .filter(|(known, targets)| State::named(known).is_none() || parts.len() == targets.len())
+        if let Some((_, targets)) =
+            PASS_STATES
+                .iter()
+                .find(|(known, _)| is(known))
+                .filter(|(known, targets)| {
+                    State::named(known).is_none() || parts.len() == targets.len()
+                })
         {
             let whole = &*self.arena.alloc([value]);
-            self.set_each(name, targets, if targets.len() == 1 { whole } else { parts }, states)?;
+            self.set_each(
+                name,
+                targets,
+                if targets.len() == 1 { whole } else { parts },
+                states,
+            )?;
             if name.text.to_ascii_lowercase().ends_with("separate") {
-                states.push(constant_state(State::SeparateAlphaBlendEnable, 1, name.span));
+                states.push(constant_state(
+                    State::SeparateAlphaBlendEnable,
+                    1,
+                    name.span,
+                ));
             }
         } else if let (Some((_, front, back)), [face, parts @ ..]) =
             (BY_FACE.iter().find(|(known, ..)| is(known)), parts)
@@ -140,21 +177,38 @@ impl<'a> Checker<'a> {
             } else {
                 (State::PixelShader, "fp40")
             };
-            states.push(self.state_assignment(state, 0, self.with_profile(value, latest), name.span)?);
+            states.push(self.state_assignment(
+                state,
+                0,
+                self.with_profile(value, latest),
+                name.span,
+            )?);
         } else if is("CullFaceEnable") || is("CullFace") || is("FrontFace") {
-            states.extend(culling(lines).map(|cull| constant_state(State::CullMode, cull as u32, name.span)));
+            states.extend(
+                culling(lines).map(|cull| constant_state(State::CullMode, cull as u32, name.span)),
+            );
         } else if is("ColorMask") {
-            let channels =
-                parts.iter().map(|part| self.constant_integer(part)).collect::<Checked<Vec<_>>>()?;
+            let channels = parts
+                .iter()
+                .map(|part| self.constant_integer(part))
+                .collect::<Checked<Vec<_>>>()?;
             let mask = (0..4)
-                .filter(|&bit| channels.get(bit).or(channels.last()).is_some_and(|&on| on != 0))
+                .filter(|&bit| {
+                    channels
+                        .get(bit)
+                        .or(channels.last())
+                        .is_some_and(|&on| on != 0)
+                })
                 .map(|bit| 1 << bit)
                 .sum();
             states.push(constant_state(State::ColorWriteEnable, mask, name.span));
         } else if let (true, [function, reference]) = (is("AlphaFunc"), parts) {
             self.set_each(name, &[State::AlphaFunc], &[function], states)?;
             let reference = self.expression(reference)?;
-            let level = self.default_value(reference)?.first().map_or(0.0, |alpha| (alpha * 255.0).round());
+            let level = self
+                .default_value(reference)?
+                .first()
+                .map_or(0.0, |alpha| (alpha * 255.0).round());
             states.push(constant_state(State::AlphaRef, level as u32, name.span));
         } else if State::named(name.text).is_none() {
             return Ok(self.ignore_state(name, value));
@@ -175,9 +229,15 @@ impl<'a> Checker<'a> {
         match (
             State::named(name.text),
             filter,
-            SAMPLER_STATES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.text)),
+            SAMPLER_STATES
+                .iter()
+                .find(|(known, _)| known.eq_ignore_ascii_case(name.text)),
         ) {
-            (Some((state @ (State::MinFilter | State::MagFilter), _)), Some(&(_, texels, levels)), _) => {
+            (
+                Some((state @ (State::MinFilter | State::MagFilter), _)),
+                Some(&(_, texels, levels)),
+                _,
+            ) => {
                 states.push(constant_state(state, texels as u32, name.span));
                 states.extend(
                     (state == State::MinFilter)
@@ -196,7 +256,10 @@ impl<'a> Checker<'a> {
         if !names(value, "NULL") {
             self.warn(
                 name.span,
-                format!("the state `{}` has no counterpart here, and is ignored", name.text),
+                format!(
+                    "the state `{}` has no counterpart here, and is ignored",
+                    name.text
+                ),
             );
         }
         true
@@ -212,13 +275,21 @@ impl<'a> Checker<'a> {
         if targets.len() != values.len() {
             return self.error(
                 name.span,
-                format!("`{}` needs {} values here, and has {}", name.text, targets.len(), values.len()),
+                format!(
+                    "`{}` needs {} values here, and has {}",
+                    name.text,
+                    targets.len(),
+                    values.len()
+                ),
             );
         }
         for (&state, &value) in targets.iter().zip(values) {
             let renamed = VALUES.iter().find(|(opengl, _)| names(value, opengl));
             let value = renamed.map_or(value, |(_, direct3d)| {
-                self.arena.alloc(Expr { kind: ExprKind::Name(direct3d), span: value.span })
+                self.arena.alloc(Expr {
+                    kind: ExprKind::Name(direct3d),
+                    span: value.span,
+                })
             });
             states.push(self.state_assignment(state, 0, value, name.span)?);
         }
@@ -230,7 +301,9 @@ impl<'a> Checker<'a> {
         match value.kind {
             ExprKind::List(parts) => parts,
             ExprKind::Call(callee, parts)
-                if callee.name().is_some_and(|name| self.find_type(name.text).is_some()) =>
+                if callee
+                    .name()
+                    .is_some_and(|name| self.find_type(name.text).is_some()) =>
             {
                 parts
             }
@@ -241,9 +314,24 @@ impl<'a> Checker<'a> {
     /// `compile latest` takes its stage from the state that it is given to.
     fn with_profile(&self, value: &'a Expr<'a>, latest: &'static str) -> &'a Expr<'a> {
         match value.kind {
-            ExprKind::Compile { profile: &Name { text: "latest", span }, function, arguments } => {
+            ExprKind::Compile {
+                profile:
+                    &Name {
+                        text: "latest",
+                        span,
+                    },
+                function,
+                arguments,
+            } => {
                 let profile = self.arena.alloc(Name { text: latest, span });
-                self.arena.alloc(Expr { kind: ExprKind::Compile { profile, function, arguments }, ..*value })
+                self.arena.alloc(Expr {
+                    kind: ExprKind::Compile {
+                        profile,
+                        function,
+                        arguments,
+                    },
+                    ..*value
+                })
             }
             _ => value,
         }
@@ -262,7 +350,9 @@ fn names(value: &Expr, known: &str) -> bool {
 fn culling(lines: &[&StateLine]) -> Option<Cull> {
     let value = |state: &str| {
         lines.iter().rev().find_map(|line| match line {
-            StateLine::Assign { name, value, .. } if name.text.eq_ignore_ascii_case(state) => Some(*value),
+            StateLine::Assign { name, value, .. } if name.text.eq_ignore_ascii_case(state) => {
+                Some(*value)
+            }
             _ => None,
         })
     };

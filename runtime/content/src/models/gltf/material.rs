@@ -13,10 +13,16 @@ use crate::{Map, Material, Result};
 const DIELECTRIC: Vec3 = Vec3::splat(0.04);
 
 pub(super) fn all(document: &Document, buffers: &Buffers) -> Result<Vec<Arc<Material>>> {
-    let images = document.images.iter().map(|source| image(source, buffers)).collect::<Result<Vec<_>>>()?;
+    let images = document
+        .images
+        .iter()
+        .map(|source| image(source, buffers))
+        .collect::<Result<Vec<_>>>()?;
     let map = |used: &Option<TextureUse>| {
-        let texture =
-            used.as_ref().map(|used| entry(&document.textures, used.index, "texture")).transpose()?;
+        let texture = used
+            .as_ref()
+            .map(|used| entry(&document.textures, used.index, "texture"))
+            .transpose()?;
         texture
             .and_then(|texture| texture.source)
             .map_or(Ok(None), |source| entry(&images, source, "image").cloned())
@@ -43,14 +49,19 @@ pub(super) fn all(document: &Document, buffers: &Buffers) -> Result<Vec<Arc<Mate
 }
 
 fn image(source: &Source, buffers: &Buffers) -> Result<Option<Map>> {
-    Ok(match (source.uri.as_deref().map(Uri::parse).transpose()?, source.buffer_view) {
-        (Some(Uri::File(name)), _) => Map::named(&name),
-        (Some(Uri::Data(file)), _) => Some(Map::Embedded(file.into())),
-        (None, Some(view)) => {
-            let file = buffers.view(view)?;
-            buffers.allowance.spend(file.len() / size_of::<f32>())?;
-            Some(Map::Embedded(file.into()))
-        }
-        (None, None) => None,
-    })
+    Ok(
+        match (
+            source.uri.as_deref().map(Uri::parse).transpose()?,
+            source.buffer_view,
+        ) {
+            (Some(Uri::File(name)), _) => Map::named(&name),
+            (Some(Uri::Data(file)), _) => Some(Map::Embedded(file.into())),
+            (None, Some(view)) => {
+                let file = buffers.view(view)?;
+                buffers.allowance.spend(file.len() / size_of::<f32>())?;
+                Some(Map::Embedded(file.into()))
+            }
+            (None, None) => None,
+        },
+    )
 }

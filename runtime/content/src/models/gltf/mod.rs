@@ -22,15 +22,32 @@ use crate::{Bone, Error, Model, Result};
 const FORMAT: &str = "glTF";
 
 /// Extensions that a file may require, since they leave the geometry readable.
-const HARMLESS_EXTENSIONS: &[&str] =
-    &["KHR_mesh_quantization", "KHR_lights_", "KHR_materials_", "KHR_texture_", "EXT_texture_"];
+const HARMLESS_EXTENSIONS: &[&str] = &[
+    "KHR_mesh_quantization",
+    "KHR_lights_",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+];
 
 pub(super) fn decode(file: &[u8], neighbours: &mut Neighbours) -> Result<Model> {
-    let (json, binary) = if file.starts_with(b"glTF") { chunks(file)? } else { (file, None) };
+    let (json, binary) = if file.starts_with(b"glTF") {
+        chunks(file)?
+    } else {
+        (file, None)
+    };
     let json = json.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(json);
     let document: Document = serde_json::from_slice(json).map_err(invalid)?;
-    let is_harmless = |name: &String| HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
-    if let Some(name) = document.extensions_required.iter().find(|name| !is_harmless(name)) {
+    let is_harmless = |name: &String| {
+        HARMLESS_EXTENSIONS
+            .iter()
+            .any(|start| name.starts_with(start))
+    };
+    if let Some(name) = document
+        .extensions_required
+        .iter()
+        .find(|name| !is_harmless(name))
+    {
         return Err(Error::Invalid(format!(
             "the glTF file needs `{name:.60}`, which is not supported; export it without that"
         )));
@@ -42,20 +59,29 @@ pub(super) fn decode(file: &[u8], neighbours: &mut Neighbours) -> Result<Model> 
     let mut add = |mesh: usize, node: &Node, world| -> Result<()> {
         if let Some(skin) = node.skin.filter(|skin| !skins.contains_key(skin)) {
             let own = entry(&document.skins, skin, "skin")?;
-            skins.insert(skin, add_bones(&mut model, own, &document.nodes, &worlds, &buffers)?);
+            skins.insert(
+                skin,
+                add_bones(&mut model, own, &document.nodes, &worlds, &buffers)?,
+            );
         }
         let mesh = entry(&document.meshes, mesh, "mesh")?;
         let morph_weights = node.weights.as_ref().unwrap_or(&mesh.weights);
-        let pose = Pose { world, joints: node.skin.map(|skin| &skins[&skin]), morph_weights };
+        let pose = Pose {
+            world,
+            joints: node.skin.map(|skin| &skins[&skin]),
+            morph_weights,
+        };
         (mesh.primitives.iter())
             .try_for_each(|own| model.append(primitive::read(own, &pose, &buffers, &materials)?))
     };
     for &index in &shown {
         let node = &document.nodes[index];
-        node.mesh.map_or(Ok(()), |mesh| add(mesh, node, worlds[index]))?;
+        node.mesh
+            .map_or(Ok(()), |mesh| add(mesh, node, worlds[index]))?;
     }
     if document.nodes.is_empty() {
-        (0..document.meshes.len()).try_for_each(|mesh| add(mesh, &Node::default(), Mat4::IDENTITY))?;
+        (0..document.meshes.len())
+            .try_for_each(|mesh| add(mesh, &Node::default(), Mat4::IDENTITY))?;
     }
     model.transform(Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0)));
     model.finish()
@@ -63,7 +89,10 @@ pub(super) fn decode(file: &[u8], neighbours: &mut Neighbours) -> Result<Model> 
 
 /// The JSON of a `.glb` file, and its buffer.
 fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let mut reader = Reader { format: FORMAT, rest: file };
+    let mut reader = Reader {
+        format: FORMAT,
+        rest: file,
+    };
     let (_magic, version, _length) = (reader.dword()?, reader.dword()?, reader.dword()?);
     if version != 2 {
         return Err(Error::Invalid(format!(
@@ -84,9 +113,13 @@ fn place_nodes(document: &Document) -> Result<(Vec<usize>, Vec<Mat4>)> {
     let nodes = &document.nodes;
     let roots = if document.scenes.is_empty() {
         let children: HashSet<_> = nodes.iter().flat_map(|node| &node.children).collect();
-        (0..nodes.len()).filter(|index| !children.contains(index)).collect()
+        (0..nodes.len())
+            .filter(|index| !children.contains(index))
+            .collect()
     } else {
-        entry(&document.scenes, document.scene, "scene")?.nodes.clone()
+        entry(&document.scenes, document.scene, "scene")?
+            .nodes
+            .clone()
     };
     let mut pending = Vec::from_iter(roots.into_iter().rev().map(|index| (index, Mat4::IDENTITY)));
     let (mut shown, mut worlds) = (Vec::new(), vec![None; nodes.len()]);
@@ -94,18 +127,25 @@ fn place_nodes(document: &Document) -> Result<(Vec<usize>, Vec<Mat4>)> {
         let node = entry(nodes, index, "node")?;
         let world = parent * node.matrix();
         if worlds[index].replace(world).is_some() {
-            return Err(invalid(format_args!("node {index} has two parents, or holds itself")));
+            return Err(invalid(format_args!(
+                "node {index} has two parents, or holds itself"
+            )));
         }
         shown.push(index);
         pending.extend(node.children.iter().rev().map(|&child| (child, world)));
     }
-    Ok((shown, worlds.into_iter().map(Option::unwrap_or_default).collect()))
+    Ok((
+        shown,
+        worlds.into_iter().map(Option::unwrap_or_default).collect(),
+    ))
 }
 
 impl Node {
     fn matrix(&self) -> Mat4 {
-        let (scale, rotation) =
-            (self.scale.map_or(Vec3::ONE, Vec3::from), self.rotation.map(Quat::from_array));
+        let (scale, rotation) = (
+            self.scale.map_or(Vec3::ONE, Vec3::from),
+            self.rotation.map(Quat::from_array),
+        );
         let composed = Mat4::from_scale_rotation_translation(
             scale,
             rotation.unwrap_or_default(),
@@ -122,24 +162,41 @@ fn add_bones(
     worlds: &[Mat4],
     buffers: &Buffers,
 ) -> Result<Joints> {
-    let inverses =
-        skin.inverse_bind_matrices.map_or(Ok(Vec::new()), |accessor| buffers.matrices(accessor))?;
-    let mut joints = Joints { first_bone: model.bones.len(), matrices: Vec::new() };
+    let inverses = skin
+        .inverse_bind_matrices
+        .map_or(Ok(Vec::new()), |accessor| buffers.matrices(accessor))?;
+    let mut joints = Joints {
+        first_bone: model.bones.len(),
+        matrices: Vec::new(),
+    };
     for (number, &node) in skin.joints.iter().enumerate() {
         let name = &entry(nodes, node, "node")?.name;
         buffers.allowance.spend(16 + name.len())?;
-        model.bones.push(Bone { name: name.clone(), position: worlds[node].w_axis.truncate() });
+        model.bones.push(Bone {
+            name: name.clone(),
+            position: worlds[node].w_axis.truncate(),
+        });
         model.check_size()?;
-        joints.matrices.push(worlds[node] * inverses.get(number).copied().unwrap_or_default());
+        joints
+            .matrices
+            .push(worlds[node] * inverses.get(number).copied().unwrap_or_default());
     }
     Ok(joints)
 }
 
 fn entry<'a, T>(list: &'a [T], index: usize, thing: &str) -> Result<&'a T> {
-    list.get(index)
-        .ok_or_else(|| invalid(format_args!("it names {thing} {index}, but has only {}", list.len())))
+    list.get(index).ok_or_else(|| {
+        invalid(format_args!(
+            "it names {thing} {index}, but has only {}",
+            list.len()
+        ))
+    })
 }
 
 fn invalid(reason: impl Display) -> Error {
-    Reader { format: FORMAT, rest: &[] }.invalid(reason)
+    Reader {
+        format: FORMAT,
+        rest: &[],
+    }
+    .invalid(reason)
 }

@@ -47,31 +47,43 @@ pub(super) fn read(
 ) -> Result<Model> {
     buffers.allowance.spend(16 + primitive.targets.len())?;
     let (mut mesh, mode) = (Model::default(), primitive.mode.unwrap_or(TRIANGLES));
-    let (Some(&positions), TRIANGLES..=TRIANGLE_FAN) = (primitive.attributes.get("POSITION"), mode) else {
+    let (Some(&positions), TRIANGLES..=TRIANGLE_FAN) = (primitive.attributes.get("POSITION"), mode)
+    else {
         return Ok(mesh);
     };
-    mesh.vertices = buffers.vectors(positions)?.into_iter().map(|own| Vertex::at(own.truncate())).collect();
+    mesh.vertices = buffers
+        .vectors(positions)?
+        .into_iter()
+        .map(|own| Vertex::at(own.truncate()))
+        .collect();
     mesh.check_size()?;
     add_attributes(&mut mesh, primitive, pose.morph_weights, buffers)?;
     let count = mesh.vertices.len();
-    let indices =
-        primitive.indices.map_or_else(|| Ok((0..count as u32).collect()), |own| buffers.indices(own))?;
+    let indices = primitive.indices.map_or_else(
+        || Ok((0..count as u32).collect()),
+        |own| buffers.indices(own),
+    )?;
     check_indices(FORMAT, &indices, "vertex", count)?;
     mesh.indices = triangles(&indices, mode).into_flattened();
     match pose.joints {
         Some(joints) => skin(&mut mesh, joints)?,
         None => {
-            mesh.extras.retain(|semantic, _| !semantic.starts_with("BLEND"));
+            mesh.extras
+                .retain(|semantic, _| !semantic.starts_with("BLEND"));
             mesh.transform(pose.world);
         }
     }
     if !primitive.attributes.contains_key("NORMAL") {
         part_triangles(&mut mesh)?;
     }
-    let material = primitive
-        .material
-        .map_or_else(|| Ok(Arc::default()), |own| entry(materials, own, "material").cloned())?;
-    mesh.subsets.push(Subset { indices: 0..mesh.indices.len() as u32, material });
+    let material = primitive.material.map_or_else(
+        || Ok(Arc::default()),
+        |own| entry(materials, own, "material").cloned(),
+    )?;
+    mesh.subsets.push(Subset {
+        indices: 0..mesh.indices.len() as u32,
+        material,
+    });
     Ok(mesh)
 }
 
@@ -83,34 +95,57 @@ fn add_attributes(
 ) -> Result<()> {
     let count = mesh.vertices.len();
     let values = |attributes: &Attributes, name: &str| {
-        let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
+        let Some(&accessor) = attributes.get(name) else {
+            return Ok(Vec::new());
+        };
         match buffers.vectors(accessor)? {
             values if values.len() == count => Ok(values),
-            values => {
-                Err(invalid(format_args!("a mesh has {} of `{name}` for {count} positions", values.len())))
-            }
+            values => Err(invalid(format_args!(
+                "a mesh has {} of `{name}` for {count} positions",
+                values.len()
+            ))),
         }
     };
     let mut set = |attributes, name, set: &dyn Fn(&mut Vertex, Vec4)| {
-        values(attributes, name)
-            .map(|values| mesh.vertices.iter_mut().zip(values).for_each(|(own, value)| set(own, value)))
+        values(attributes, name).map(|values| {
+            mesh.vertices
+                .iter_mut()
+                .zip(values)
+                .for_each(|(own, value)| set(own, value))
+        })
     };
     let attributes = &primitive.attributes;
-    set(attributes, "NORMAL", &|vertex, value| vertex.normal = value.truncate())?;
-    set(attributes, "TEXCOORD_0", &|vertex, value| vertex.uv = value.truncate().truncate())?;
+    set(attributes, "NORMAL", &|vertex, value| {
+        vertex.normal = value.truncate()
+    })?;
+    set(attributes, "TEXCOORD_0", &|vertex, value| {
+        vertex.uv = value.truncate().truncate()
+    })?;
     set(attributes, "COLOR_0", &|vertex, value| vertex.color = value)?;
     set(attributes, "TANGENT", &|vertex, value| {
         vertex.tangent = value.truncate();
         // glTF's bitangent points up the picture, and Direct3D's binormal down it.
         vertex.binormal = vertex.tangent.cross(vertex.normal) * value.w;
     })?;
-    for (target, &weight) in primitive.targets.iter().zip(morph_weights).filter(|&(_, &weight)| weight != 0.0)
+    for (target, &weight) in primitive
+        .targets
+        .iter()
+        .zip(morph_weights)
+        .filter(|&(_, &weight)| weight != 0.0)
     {
-        set(target, "POSITION", &|vertex, value| vertex.position += value.truncate() * weight)?;
-        set(target, "NORMAL", &|vertex, value| vertex.normal += value.truncate() * weight)?;
+        set(target, "POSITION", &|vertex, value| {
+            vertex.position += value.truncate() * weight
+        })?;
+        set(target, "NORMAL", &|vertex, value| {
+            vertex.normal += value.truncate() * weight
+        })?;
     }
-    for (name, semantic) in EXTRAS.into_iter().filter(|(name, _)| attributes.contains_key(*name)) {
-        mesh.extras.insert(semantic.into(), values(attributes, name)?);
+    for (name, semantic) in EXTRAS
+        .into_iter()
+        .filter(|(name, _)| attributes.contains_key(*name))
+    {
+        mesh.extras
+            .insert(semantic.into(), values(attributes, name)?);
     }
     Ok(())
 }
@@ -119,10 +154,12 @@ fn triangles(indices: &[u32], mode: u32) -> Vec<[u32; 3]> {
     let last_corners = 2..indices.len();
     let triangle = |places: [usize; 3]| places.map(|place| indices[place]);
     match mode {
-        TRIANGLE_STRIP => {
-            last_corners.map(|last| triangle([last - 2, last - 1 + last % 2, last - last % 2])).collect()
-        }
-        TRIANGLE_FAN => last_corners.map(|last| triangle([0, last - 1, last])).collect(),
+        TRIANGLE_STRIP => last_corners
+            .map(|last| triangle([last - 2, last - 1 + last % 2, last - last % 2]))
+            .collect(),
+        TRIANGLE_FAN => last_corners
+            .map(|last| triangle([0, last - 1, last]))
+            .collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

@@ -11,7 +11,11 @@ const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 pub(super) fn unpack(mut reader: Reader) -> Result<Vec<u8>> {
     // The size counts the file's header.
     let size = reader.dword()?.saturating_sub(16);
-    check_limit("the unpacked size in bytes of the .x file", size.into(), MAX_UNPACKED_BYTES)?;
+    check_limit(
+        "the unpacked size in bytes of the .x file",
+        size.into(),
+        MAX_UNPACKED_BYTES,
+    )?;
     let mut output = Vec::new();
     while output.len() < size as usize {
         let (unpacked, packed) = (usize::from(reader.word()?), usize::from(reader.word()?));
@@ -21,7 +25,13 @@ pub(super) fn unpack(mut reader: Reader) -> Result<Vec<u8>> {
         let start = output.len();
         output.resize(start + unpacked, 0);
         let flags = TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
-        let (.., written) = decompress(&mut DecompressorOxide::new(), block, &mut output, start, flags);
+        let (.., written) = decompress(
+            &mut DecompressorOxide::new(),
+            block,
+            &mut output,
+            start,
+            flags,
+        );
         if written != unpacked {
             return Err(reader.invalid("a compressed block is damaged"));
         }

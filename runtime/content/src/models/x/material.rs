@@ -10,12 +10,18 @@ use crate::{EffectDefault, EffectInstance, Map, Material, Result};
 
 /// Reads a `MeshMaterialList`: at least one material, and the place among them of each face's.
 pub(super) fn list(tree: &Tree, list: Option<&Object>) -> Result<(Vec<Arc<Material>>, Vec<u32>)> {
-    let Some(list) = list else { return Ok((vec![Arc::default()], Vec::new())) };
+    let Some(list) = list else {
+        return Ok((vec![Arc::default()], Vec::new()));
+    };
     let mut data = list.data();
     let (_count, mut places) = (data.dword()?, data.list(Data::dword)?);
-    let objects = tree.children(list)?.into_iter().filter(|child| child.is("Material"));
-    let mut materials =
-        objects.map(|object| material(tree, object).map(Arc::new)).collect::<Result<Vec<_>>>()?;
+    let objects = tree
+        .children(list)?
+        .into_iter()
+        .filter(|child| child.is("Material"));
+    let mut materials = objects
+        .map(|object| material(tree, object).map(Arc::new))
+        .collect::<Result<Vec<_>>>()?;
     if materials.is_empty() {
         materials.push(Arc::default());
         places.clear();
@@ -26,9 +32,17 @@ pub(super) fn list(tree: &Tree, list: Option<&Object>) -> Result<(Vec<Arc<Materi
 
 fn material(tree: &Tree, object: &Object) -> Result<Material> {
     let mut data = object.data();
-    let (diffuse, [power], specular, emissive) = (data.vec4()?, data.floats()?, data.vec3()?, data.vec3()?);
+    let (diffuse, [power], specular, emissive) =
+        (data.vec4()?, data.floats()?, data.vec3()?, data.vec3()?);
     let name = object.name.clone();
-    let mut material = Material { name, diffuse, power, specular, emissive, ..Material::default() };
+    let mut material = Material {
+        name,
+        diffuse,
+        power,
+        specular,
+        emissive,
+        ..Material::default()
+    };
     for child in tree.children(object)? {
         if child.is("TextureFilename") && material.texture.is_none() {
             mmd::set_textures(&mut material, child.string(0));
@@ -55,5 +69,8 @@ fn effect(tree: &Tree, object: &Object) -> Result<EffectInstance> {
         };
         defaults.push((child.string(0).into(), value));
     }
-    Ok(EffectInstance { file: object.string(0).into(), defaults })
+    Ok(EffectInstance {
+        file: object.string(0).into(),
+        defaults,
+    })
 }

@@ -24,21 +24,35 @@ pub(super) fn add(
     mesh.check_size()?;
     let mut faces = faces(&mut data, "vertex", mesh.vertices.len())?;
     let children = tree.children(object)?;
-    let all = |template| children.iter().copied().filter(move |child| child.is(template));
+    let all = |template| {
+        children
+            .iter()
+            .copied()
+            .filter(move |child| child.is(template))
+    };
 
     let coordinates = all("MeshTextureCoords").next();
     if let Some(coordinates) = coordinates {
-        let coordinates = coordinates.data().list(|data| data.floats().map(Vec2::from))?;
-        mesh.vertices.iter_mut().zip(coordinates).for_each(|(vertex, uv)| vertex.uv = uv);
+        let coordinates = coordinates
+            .data()
+            .list(|data| data.floats().map(Vec2::from))?;
+        mesh.vertices
+            .iter_mut()
+            .zip(coordinates)
+            .for_each(|(vertex, uv)| vertex.uv = uv);
     }
     for colors in all("MeshVertexColors") {
-        for (index, color) in colors.data().list(|data| Ok((data.dword()?, data.vec4()?)))? {
+        for (index, color) in colors
+            .data()
+            .list(|data| Ok((data.dword()?, data.vec4()?)))?
+        {
             check_indices(FORMAT, &[index], "vertex", mesh.vertices.len())?;
             mesh.vertices[index as usize].color = color;
         }
     }
-    all("FVFData")
-        .try_for_each(|own| vertex_data::add_flexible(&mut mesh, own.data(), coordinates.is_some()))?;
+    all("FVFData").try_for_each(|own| {
+        vertex_data::add_flexible(&mut mesh, own.data(), coordinates.is_some())
+    })?;
     all("DeclData").try_for_each(|own| vertex_data::add_declared(&mut mesh, own.data()))?;
     let offsets = all("SkinWeights").map(|own| add_bone(&mut mesh, own, model.bones.len()));
     let offsets = offsets.collect::<Result<Vec<_>>>()?;
@@ -51,29 +65,46 @@ pub(super) fn add(
     let (materials, places) = material::list(tree, all("MeshMaterialList").next())?;
     let triangles = faces.iter().enumerate().flat_map(|(number, face)| {
         // The last entry of a short list holds for the faces after it.
-        let material = places.get(number).or(places.last()).map_or(0, |&place| place as usize);
+        let material = places
+            .get(number)
+            .or(places.last())
+            .map_or(0, |&place| place as usize);
         (2..face.len()).map(move |last| (material, [face[0], face[last - 1], face[last]]))
     });
     mesh.set_triangles(triangles.collect(), materials);
     // Direct3D leaves the order of corners alone under a frame that mirrors, and exporters count on that.
     mesh.vertices.iter_mut().for_each(Vertex::mover(world));
     let bones = mesh.bones.drain(..);
-    model.bones.extend(bones.map(|bone| Bone { position: world.transform_point3(bone.position), ..bone }));
+    model.bones.extend(bones.map(|bone| Bone {
+        position: world.transform_point3(bone.position),
+        ..bone
+    }));
     model.append(mesh)
 }
 
 /// Bones place a skinned mesh, whatever its own frame says. They agree on one matrix if they were saved at rest,
 /// and not in the middle of an animation.
-fn place_by_skeleton(bones: &[Bone], offsets: &[Mat4], frames: &HashMap<&str, Mat4>) -> Option<Mat4> {
-    let mut places =
-        bones.iter().zip(offsets).filter_map(|(bone, &offset)| Some(*frames.get(&*bone.name)? * offset));
+fn place_by_skeleton(
+    bones: &[Bone],
+    offsets: &[Mat4],
+    frames: &HashMap<&str, Mat4>,
+) -> Option<Mat4> {
+    let mut places = bones
+        .iter()
+        .zip(offsets)
+        .filter_map(|(bone, &offset)| Some(*frames.get(&*bone.name)? * offset));
     let first = places.next()?;
     // Rounding in the file grows with the skeleton's size.
-    let reach = bones.iter().map(|bone| first.transform_point3(bone.position).length()).fold(0.0, f32::max);
+    let reach = bones
+        .iter()
+        .map(|bone| first.transform_point3(bone.position).length())
+        .fold(0.0, f32::max);
     let scale = first.x_axis.length();
     let is_same = |other: Mat4| {
         Mat3::from_mat4(other).abs_diff_eq(Mat3::from_mat4(first), 0.01 * scale)
-            && other.w_axis.abs_diff_eq(first.w_axis, 0.01 * reach.max(scale))
+            && other
+                .w_axis
+                .abs_diff_eq(first.w_axis, 0.01 * reach.max(scale))
     };
     places.all(is_same).then_some(first)
 }
@@ -90,8 +121,10 @@ fn add_normals(mesh: &mut Model, own_faces: &mut [Face], mut data: Data) -> Resu
     let normals = data.list(Data::vec3)?;
     let normal_faces = faces(&mut data, "normal", normals.len())?;
     let (mut first_normals, mut copies) = (vec![None; mesh.vertices.len()], HashMap::new());
-    for (index, &normal) in
-        own_faces.iter_mut().zip(&normal_faces).flat_map(|(own, other)| own.iter_mut().zip(other))
+    for (index, &normal) in own_faces
+        .iter_mut()
+        .zip(&normal_faces)
+        .flat_map(|(own, other)| own.iter_mut().zip(other))
     {
         let normal = normals[normal as usize];
         let key = (*index, normal.to_array().map(f32::to_bits));
@@ -111,8 +144,11 @@ fn add_bone(mesh: &mut Model, object: &Object, earlier_bones: usize) -> Result<M
     let (mut data, count) = (object.data(), mesh.vertices.len());
     let indices = data.list(Data::dword)?;
     check_indices(FORMAT, &indices, "vertex", count)?;
-    let [mut bones, mut weights] = [BLEND_INDICES, BLEND_WEIGHT]
-        .map(|semantic| mesh.extras.remove(semantic).unwrap_or_else(|| vec![Vec4::ZERO; count]));
+    let [mut bones, mut weights] = [BLEND_INDICES, BLEND_WEIGHT].map(|semantic| {
+        mesh.extras
+            .remove(semantic)
+            .unwrap_or_else(|| vec![Vec4::ZERO; count])
+    });
     let bone = (earlier_bones + mesh.bones.len()) as f32;
     for (&index, &weight) in indices.iter().zip(data.take(indices.len())?) {
         let (bones, weights) = (&mut bones[index as usize], &mut weights[index as usize]);
@@ -123,8 +159,14 @@ fn add_bone(mesh: &mut Model, object: &Object, earlier_bones: usize) -> Result<M
             }
         }
     }
-    mesh.extras.extend([(BLEND_INDICES.into(), bones), (BLEND_WEIGHT.into(), weights)]);
+    mesh.extras.extend([
+        (BLEND_INDICES.into(), bones),
+        (BLEND_WEIGHT.into(), weights),
+    ]);
     let offset = data.matrix()?;
-    mesh.bones.push(Bone { name: object.string(0).into(), position: offset.inverse().w_axis.truncate() });
+    mesh.bones.push(Bone {
+        name: object.string(0).into(),
+        position: offset.inverse().w_axis.truncate(),
+    });
     Ok(offset)
 }

@@ -44,8 +44,12 @@ impl<'a> Text<'a> {
     /// What lies between the next byte and `end`.
     fn enclosed(&mut self, end: char) -> Result<&'a str> {
         let length = self.rest[1..].find(end);
-        let length =
-            length.ok_or_else(|| invalid(format_args!("{}, a closing `{end}` is missing", self.place())))?;
+        let length = length.ok_or_else(|| {
+            invalid(format_args!(
+                "{}, a closing `{end}` is missing",
+                self.place()
+            ))
+        })?;
         Ok(&self.take(length + 2)[1..=length])
     }
 }
@@ -56,15 +60,19 @@ impl<'a> Tokens<'a> for Text<'a> {
             let (length, token) = match self.rest.as_bytes() {
                 [] => return Ok(None),
                 [..=b' ', ..] => (1, None),
-                [b'#', ..] | [b'/', b'/', ..] => {
-                    (self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()), None)
-                }
+                [b'#', ..] | [b'/', b'/', ..] => (
+                    self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()),
+                    None,
+                ),
                 [b'{', ..] => (1, Some(Token::Open)),
                 [b'}', ..] => (1, Some(Token::Close)),
                 [b',' | b';', ..] => (1, Some(Token::Separator)),
                 [b'<', ..] => self.enclosed('>').map(|_guid| (0, None))?,
                 // Some exporters double the backslashes of a path, and some do not.
-                [b'"', ..] => (0, Some(Token::String(self.enclosed('"')?.replace(r"\\", r"\")))),
+                [b'"', ..] => (
+                    0,
+                    Some(Token::String(self.enclosed('"')?.replace(r"\\", r"\"))),
+                ),
                 bytes => {
                     let ends = |&at: &usize| {
                         matches!(
@@ -75,7 +83,8 @@ impl<'a> Tokens<'a> for Text<'a> {
                     (
                         0,
                         Some(Token::Word(
-                            self.take((1..bytes.len()).find(ends).unwrap_or(bytes.len())).into(),
+                            self.take((1..bytes.len()).find(ends).unwrap_or(bytes.len()))
+                                .into(),
                         )),
                     )
                 }
@@ -88,7 +97,12 @@ impl<'a> Tokens<'a> for Text<'a> {
     }
 
     fn place(&self) -> String {
-        format!("on line {}", self.whole[..self.whole.len() - self.rest.len()].split('\n').count())
+        format!(
+            "on line {}",
+            self.whole[..self.whole.len() - self.rest.len()]
+                .split('\n')
+                .count()
+        )
     }
 }
 
@@ -103,7 +117,13 @@ pub(super) struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     pub fn new(reader: Reader<'a>, has_doubles: bool) -> Self {
-        Self { reader, length: reader.rest.len(), has_doubles, integers: 0, floats: 0 }
+        Self {
+            reader,
+            length: reader.rest.len(),
+            has_doubles,
+            integers: 0,
+            floats: 0,
+        }
     }
 
     fn text(&mut self) -> Result<Cow<'a, str>> {
@@ -152,7 +172,12 @@ impl<'a> Tokens<'a> for Binary<'a> {
                 TEMPLATE => break Token::Word("template".into()),
                 // Padding, other punctuation, and the types of a template's members.
                 0 | 12..=20 | 40..=53 => {}
-                other => return Err(invalid(format_args!("{}, {other} is not a token", self.place()))),
+                other => {
+                    return Err(invalid(format_args!(
+                        "{}, {other} is not a token",
+                        self.place()
+                    )));
+                }
             }
         }))
     }

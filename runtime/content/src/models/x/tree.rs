@@ -49,17 +49,20 @@ impl Tree {
             match token {
                 Token::Separator => parent.values -= 1,
                 Token::Number(number) => parent.numbers.push(number),
-                Token::Word(word) if let Ok(number) = text::number(&word) => parent.numbers.push(number),
+                Token::Word(word) if let Ok(number) = text::number(&word) => {
+                    parent.numbers.push(number)
+                }
                 Token::Word(word) if word.eq_ignore_ascii_case("template") => {
                     while !matches!(tokens.next()?, None | Some(Token::Close)) {}
                 }
                 Token::Word(template) => {
-                    let name = name(&mut tokens, |token| matches!(token, Token::Open))?.ok_or_else(|| {
-                        invalid(format_args!(
-                            "{}, `{template:.40}` is no number, and starts no object",
-                            tokens.place()
-                        ))
-                    })?;
+                    let name = name(&mut tokens, |token| matches!(token, Token::Open))?
+                        .ok_or_else(|| {
+                            invalid(format_args!(
+                                "{}, `{template:.40}` is no number, and starts no object",
+                                tokens.place()
+                            ))
+                        })?;
                     parent.children.push(Child::Inside(next));
                     named.entry(name.clone()).or_default().push(next);
                     objects.push(Object {
@@ -72,13 +75,18 @@ impl Tree {
                     count += 1;
                 }
                 Token::Open => {
-                    let name =
-                        name(&mut tokens, |token| matches!(token, Token::Close))?.ok_or_else(|| {
-                            invalid(format_args!("{}, a `{{` follows no template's name", tokens.place()))
+                    let name = name(&mut tokens, |token| matches!(token, Token::Close))?
+                        .ok_or_else(|| {
+                            invalid(format_args!(
+                                "{}, a `{{` follows no template's name",
+                                tokens.place()
+                            ))
                         })?;
                     parent.values += name.len();
                     // One that has only a GUID names nothing that is known here.
-                    parent.children.extend((!name.is_empty()).then_some(Child::Reference(name, next)));
+                    parent
+                        .children
+                        .extend((!name.is_empty()).then_some(Child::Reference(name, next)));
                     count += 1;
                 }
                 Token::String(string) => {
@@ -88,13 +96,24 @@ impl Tree {
                 }
                 Token::Close => _ = open.pop(),
             }
-            check_limit("the .x file's number of objects, references and strings", count, MAX_OBJECTS)?;
+            check_limit(
+                "the .x file's number of objects, references and strings",
+                count,
+                MAX_OBJECTS,
+            )?;
         }
         match open.last() {
-            Some(&last) => Err(invalid(format_args!("it ends inside a `{:.40}`", objects[last].template))),
+            Some(&last) => Err(invalid(format_args!(
+                "it ends inside a `{:.40}`",
+                objects[last].template
+            ))),
             None => {
                 let values: usize = objects.iter().map(|object| object.values).sum();
-                Ok(Self { objects, named, allowance: Allowance::for_bytes(file_bytes.max(values / 16)) })
+                Ok(Self {
+                    objects,
+                    named,
+                    allowance: Allowance::for_bytes(file_bytes.max(values / 16)),
+                })
             }
         }
     }
@@ -104,7 +123,9 @@ impl Tree {
     }
 
     pub fn all(&self, template: &str) -> impl Iterator<Item = &Object> {
-        self.objects.iter().filter(move |object| object.is(template))
+        self.objects
+            .iter()
+            .filter(move |object| object.is(template))
     }
 
     /// Follows references, and pays for reading each child once. A name that nothing has is passed over.
@@ -112,11 +133,16 @@ impl Tree {
         let places = parent.children.iter().filter_map(|child| match child {
             Child::Inside(place) => Some(*place),
             // Names need not be unique. The latest object before the reference is meant, or else the first after it.
-            Child::Reference(name, before) => (self.named.get(name))
-                .map(|places| places[places.partition_point(|place| place < before).saturating_sub(1)]),
+            Child::Reference(name, before) => (self.named.get(name)).map(|places| {
+                places[places
+                    .partition_point(|place| place < before)
+                    .saturating_sub(1)]
+            }),
         });
         let children = Vec::from_iter(places.map(|place| &self.objects[place]));
-        children.iter().try_for_each(|child| self.allowance.spend(16 + child.values))?;
+        children
+            .iter()
+            .try_for_each(|child| self.allowance.spend(16 + child.values))?;
         Ok(children)
     }
 }
@@ -151,7 +177,10 @@ impl Object {
     }
 
     pub fn data(&self) -> Data<'_> {
-        Data { template: &self.template, rest: &self.numbers }
+        Data {
+            template: &self.template,
+            rest: &self.numbers,
+        }
     }
 }
 

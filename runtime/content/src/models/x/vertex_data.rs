@@ -60,13 +60,17 @@ type Element = (String, usize);
 
 pub(super) fn add_declared(mesh: &mut Model, mut data: Data) -> Result<()> {
     let elements = data.list(|data| {
-        let (ty, _method, usage, index) =
-            (data.dword()? as usize, data.dword()?, data.dword()?, data.dword()?);
+        let (ty, _method, usage, index) = (
+            data.dword()? as usize,
+            data.dword()?,
+            data.dword()?,
+            data.dword()?,
+        );
         match USAGES.get(usage as usize) {
             Some(usage) if ty < PACKINGS.len() && index < 16 => Ok((format!("{usage}{index}"), ty)),
-            _ => {
-                Err(invalid(format_args!("no vertex element has type {ty}, usage {usage} and index {index}")))
-            }
+            _ => Err(invalid(format_args!(
+                "no vertex element has type {ty}, usage {usage} and index {index}"
+            ))),
         }
     })?;
     add(mesh, &elements, data)
@@ -81,8 +85,10 @@ pub(super) fn add_flexible(mesh: &mut Model, mut data: Data, has_coordinates: bo
         (0x40, "COLOR0", D3DCOLOR),
         (0x80, "COLOR1", D3DCOLOR),
     ];
-    let flagged =
-        flagged.into_iter().filter(|(flag, ..)| code & flag != 0).map(|(_, name, ty)| (name.into(), ty));
+    let flagged = flagged
+        .into_iter()
+        .filter(|(flag, ..)| code & flag != 0)
+        .map(|(_, name, ty)| (name.into(), ty));
     let coordinates = (0..(code >> 8 & 15).min(8)).map(|set| {
         let ty = [FLOAT2, FLOAT3, FLOAT4, FLOAT1][(code >> (16 + 2 * set) & 3) as usize];
         (format!("TEXCOORD{}", set + u32::from(has_coordinates)), ty)
@@ -92,7 +98,10 @@ pub(super) fn add_flexible(mesh: &mut Model, mut data: Data, has_coordinates: bo
 
 fn add(mesh: &mut Model, elements: &[Element], mut data: Data) -> Result<()> {
     let size = |&(_, ty): &Element| (PACKINGS[ty].0 * PACKINGS[ty].1).div_ceil(32);
-    let (dwords, stride) = (data.list(Data::dword)?, elements.iter().map(size).sum::<usize>());
+    let (dwords, stride) = (
+        data.list(Data::dword)?,
+        elements.iter().map(size).sum::<usize>(),
+    );
     let needed = stride.saturating_mul(mesh.vertices.len());
     if dwords.len() < needed {
         return Err(invalid(format_args!(
@@ -102,7 +111,9 @@ fn add(mesh: &mut Model, elements: &[Element], mut data: Data) -> Result<()> {
     }
     let mut offset = 0;
     for element @ (semantic, ty) in elements {
-        let values = dwords[..needed].chunks_exact(stride).map(|row| unpack(&row[offset..], *ty));
+        let values = dwords[..needed]
+            .chunks_exact(stride)
+            .map(|row| unpack(&row[offset..], *ty));
         let vertices = mesh.vertices.iter_mut().zip(values.clone());
         match &**semantic {
             "POSITION0" => {}
@@ -127,5 +138,9 @@ fn unpack(dwords: &[u32], ty: usize) -> Vec4 {
         let start = place * bits;
         value[place] = number(dwords[start / 32] >> (start % 32) & u32::MAX >> (32 - bits));
     }
-    if ty == D3DCOLOR { Vec4::new(value.z, value.y, value.x, value.w) } else { value }
+    if ty == D3DCOLOR {
+        Vec4::new(value.z, value.y, value.x, value.w)
+    } else {
+        value
+    }
 }
