@@ -12,7 +12,7 @@ use self::desktop::{Desktop, FXPORT, Screen};
 const PICTURE_LEFT: u32 = 300;
 const CENTRE: [u32; 2] = [630, 300];
 const BESIDE_SPHERE: [u32; 2] = [630, 45];
-const CUBE_EDGE: [u32; 2] = [340, 300];
+const CUBE_CORNER: [u32; 2] = [400, 166];
 const BANNER: [u32; 2] = [304, 4];
 const TECHNIQUES: [u32; 2] = [180, 19];
 const SECOND_TECHNIQUE: [u32; 2] = [180, 73];
@@ -61,11 +61,11 @@ fn controls_and_edits_change_the_picture() {
     desktop.wait_for("the slider's default", centre_is([51, 255, 102]));
 
     desktop.wait_for("the sphere", |screen| {
-        screen.pixel(CUBE_EDGE) != [51, 255, 102]
+        screen.pixel(CUBE_CORNER) != [51, 255, 102]
     });
     desktop.choose(MESHES, CUBE);
-    desktop.wait_for("the wider cube", |screen| {
-        screen.pixel(CUBE_EDGE) == [51, 255, 102]
+    desktop.wait_for("the corner of the cube", |screen| {
+        screen.pixel(CUBE_CORNER) == [51, 255, 102]
     });
     desktop.choose(TECHNIQUES, SECOND_TECHNIQUE);
     desktop.wait_for("the other technique", |screen| {
