@@ -669,7 +669,7 @@ size_t fxport_effect_pass_count(const struct FxportEffect *effect);
 
 // Sets a parameter's leading numbers whatever its shape, matrices row by row, like `SetFloatArray`.
 //
-// `name` may be a path, such as "Lights[2].Colour". The numbers are converted to the parameter's type.
+// `name` may be a path, such as `Lights[2].Colour`. The numbers are converted to the parameter's type.
 //
 // # Safety
 // The string ends in NUL, and `values` points to `count` numbers.
