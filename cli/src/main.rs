@@ -51,7 +51,7 @@ struct Cli {
 enum Verb {
     /// Write an effect's passes as WGSL, SPIR-V, GLSL, MSL or HLSL with a manifest, or as Direct3D 9 bytecode
     #[command(after_help = "fxc's spellings work too: /T /E /D /I /Fo /Fc /Fh /P /Zpr /WX @FILE.")]
-    Convert(convert::ConvertArgs),
+    Convert(Box<convert::ConvertArgs>),
     /// Write an effect as one WGSL module to keep and edit, or check such a port against it
     Port(port::PortArgs),
     /// Report errors and warnings, and write nothing
@@ -106,7 +106,7 @@ fn run(verb: Verb) -> Result<()> {
         _ => {}
     }
     match verb {
-        Verb::Convert(args) => convert::run(args),
+        Verb::Convert(args) => convert::run(*args),
         Verb::Port(args) => port::run(args),
         Verb::Check(args) => check::run(args),
         Verb::Preprocess(args) => preprocess::run(args),
