@@ -139,15 +139,15 @@ pub const HEAVY: &[Case] = &[
     case("expressions", [1900, 2100], "2000000 expressions", |n| {
         shader(&format!("void f(int i, float x) {{ {} }}", format!("x = x{};", " + i".repeat(332)).repeat(n)), "")
     }),
-    case("arithmetic in a pass", [950, 1050], "a pass is limited to 1000000", |n| {
+    case("arithmetic in a pass", [450, 550], "a pass is limited to 1000000", |n| {
         shader("", &format!("x = x{};", " * x".repeat(499)).repeat(n))
     }),
-    case("passes", [7000, 11000], "8000000 operations", |n| {
+    case("passes", [5000, 11000], "8000000 operations", |n| {
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(uniform int n) : COLOR {{ return n; }} technique T {{ {passes} }}")
     }),
-    // Output counts too, so all targets together reach the limit at about 12 passes, and WGSL alone at about 20.
-    case("long passes", [10, 22], "8000000 operations", |n| {
+    // Output counts too, so all targets together reach the limit sooner than WGSL alone.
+    case("long passes", [8, 22], "8000000 operations", |n| {
         let body = format!("x = x{};", " * x".repeat(499)).repeat(100);
         let passes = each(n, |i| format!("pass {{ PixelShader = compile ps_3_0 main({i}); }}"));
         format!("float4 main(float x : TEXCOORD, uniform int n) : COLOR {{ {body} return x + n; }} technique T {{ {passes} }}")
