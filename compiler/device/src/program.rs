@@ -78,17 +78,20 @@ impl<T: Texture> States<T> {
                 .or(fixed[stage].as_ref().map(FixedShader::source))
                 .expect("a stage is a shader or is fixed")
         });
-        let mut linker = Linker::default();
-        let linked =
-            linker
-                .add(sources[0], sources[1], &variant)
-                .and_then(|interface| match variant.preshades {
-                    true => Ok((interface, linker.finish_with_preshader()?)),
-                    false => Ok((interface, (linker.finish()?, Preshader::default()))),
-                });
+        let link = || {
+            let mut linker = Linker::default();
+            for shader in shaders.into_iter().flatten() {
+                linker.recall(shader.source(), &shader.usage)?;
+            }
+            let interface = linker.add(sources[0], sources[1], &variant)?;
+            Ok(match variant.preshades {
+                true => (interface, linker.finish_with_preshader()?),
+                false => (interface, (linker.finish()?, Preshader::default())),
+            })
+        };
         let blamed = sources[usize::from(shaders[Stage::Pixel as usize].is_some())].effect;
         let (interface, (code, preshader)) =
-            linked.map_err(|report| blamed.sources.resolve(vec![report]))?;
+            link().map_err(|report| blamed.sources.resolve(vec![report]))?;
 
         let name = |source: ShaderSource| {
             source.effect.module.functions[source.shader.function]

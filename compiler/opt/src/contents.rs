@@ -25,6 +25,8 @@ bitflags::bitflags! {
         /// A store of samplers or textures.
         const OBJECT_STORE = 1 << 7;
         const GLOBAL = 1 << 8;
+        /// `&&` or `||`.
+        const LOGIC = 1 << 9;
     }
 }
 
@@ -105,7 +107,7 @@ fn own_kinds(module: &Module, expr: &Expr) -> Kinds {
         ExprKind::Index(..) => Kinds::INTEGER | Kinds::GUARDABLE,
         ExprKind::Select { condition, .. } => when(is_constant(condition), Kinds::FOLDABLE),
         ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => {
-            when(is_constant(left) || is_constant(right), Kinds::FOLDABLE)
+            Kinds::LOGIC | when(is_constant(left) || is_constant(right), Kinds::FOLDABLE)
         }
         ExprKind::Binary(BinaryOp::Multiply, left, right) => {
             Kinds::GUARDABLE | when(is_zero(left) || is_zero(right), Kinds::FOLDABLE)

@@ -79,10 +79,13 @@ impl Summaries {
         {
             summary.aggregates.push(expr.ty);
         }
-        module.for_each_written(expr, |root| {
-            summary.has_effects |= matches!(root, ExprKind::Global(_))
-        });
+        let mut note_stores = || {
+            module.for_each_written(expr, |root| {
+                summary.has_effects |= matches!(root, ExprKind::Global(_))
+            })
+        };
         match expr.kind {
+            ExprKind::Assign { .. } | ExprKind::PostStep(..) => note_stores(),
             ExprKind::Global(global) => summary.globals.push(global),
             ExprKind::Math(math, _) => {
                 if !summary.built_ins.contains(&math) {
@@ -96,6 +99,7 @@ impl Summaries {
                 summary.takes_gradients |= sample.level.takes_gradients();
             }
             ExprKind::Call(function, _) => {
+                note_stores();
                 let callee = self.of(module, function);
                 summary.has_effects |= callee.has_effects;
                 summary.samples |= callee.samples;

@@ -98,25 +98,27 @@ pub(super) fn write(
         check(&linked.module, &linked.listing(0..count))?;
     }
     let files_each = (files.len() / count.max(1)).max(1);
-    for (index, files) in files.chunks_mut(files_each).enumerate() {
-        let listing = linked.listing(index..index + 1).bound(bindings);
-        let module = needs_modules
-            .then(|| lower(&linked.module, &listing))
-            .transpose()?;
-        for file in files {
-            if bindings == Bindings::Sdl3 && file.target == Some(Target::Spirv) {
-                fit_sdl3(&listing, &file.name)?;
-            }
-            file.content = match (file.target, &module) {
-                (Some(target), Some(module)) if target != Target::Wgsl => {
-                    through_naga(module, target, file.stage, bindings, linked.readers(index))?
+    wgsl::with_printer(&linked.module, count, |print| {
+        for (index, files) in files.chunks_mut(files_each).enumerate() {
+            let listing = linked.listing(index..index + 1).bound(bindings);
+            let module = needs_modules
+                .then(|| lower(&linked.module, &listing))
+                .transpose()?;
+            for file in files {
+                if bindings == Bindings::Sdl3 && file.target == Some(Target::Spirv) {
+                    fit_sdl3(&listing, &file.name)?;
                 }
-                _ => wgsl::print(&linked.module, &listing).into(),
-            };
-            spend(file.content.len() / 32)?;
+                file.content = match (file.target, &module) {
+                    (Some(target), Some(module)) if target != Target::Wgsl => {
+                        through_naga(module, target, file.stage, bindings, linked.readers(index))?
+                    }
+                    _ => print(&listing).into(),
+                };
+                spend(file.content.len() / 32)?;
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// The uniforms past SDL3's limit would read as zero.

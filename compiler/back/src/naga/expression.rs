@@ -28,9 +28,9 @@ impl Body<'_, '_> {
                 return self.locals[local.index()].filter(|_| self.source.locals[local].written);
             }
             ExprKind::Global(global) => match self.lowering.globals[&global] {
-                Lowered::Variable(variable) => Expression::GlobalVariable(variable),
+                Lowered::Variable(variable) => return Some(self.variable(variable)),
                 Lowered::Member(buffer, index) => Expression::AccessIndex {
-                    base: self.emit(Expression::GlobalVariable(buffer)),
+                    base: self.variable(buffer),
                     index,
                 },
                 Lowered::Constant(_) | Lowered::Texture(_) => return None,
@@ -262,7 +262,7 @@ impl Body<'_, '_> {
         let Lowered::Texture(pair) = self.lowering.globals[&global] else {
             unreachable!("a lookup reads a texture")
         };
-        pair.map(|variable| self.emit(Expression::GlobalVariable(variable)))
+        pair.map(|variable| self.variable(variable))
     }
 
     fn sample(&mut self, sample: &Sample) -> Expression {

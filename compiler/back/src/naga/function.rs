@@ -3,9 +3,15 @@
 use fxport_ir::{
     self as ir, Case, Direction, ExprKind, Function, Id, Local, Loop, Statement, Type, with_stack,
 };
-use naga::{AddressSpace, Block, Expression, Handle, SwitchCase, SwitchValue, TypeInner};
+use naga::{
+    AddressSpace, Block, Expression, GlobalVariable, Handle, SwitchCase, SwitchValue, TypeInner,
+};
+use smallvec::SmallVec;
 
 use super::{Lowering, NO_SPAN, types};
+
+/// They are searched one by one.
+const SHARED_VARIABLES: usize = 16;
 
 pub(super) fn lower<'a>(lowering: &mut Lowering<'a>, source: &'a Function) -> naga::Function {
     let result = (source.result != Type::Void).then(|| naga::FunctionResult {
@@ -13,7 +19,7 @@ pub(super) fn lower<'a>(lowering: &mut Lowering<'a>, source: &'a Function) -> na
         binding: types::binding(&source.result_binding, source.result, true),
     });
     let function = naga::Function {
-        name: Some(source.name.to_string()),
+        name: lowering.name(&source.name),
         arguments: Vec::with_capacity(source.arguments.len()),
         result,
         // A statement becomes two or three.
@@ -27,6 +33,7 @@ pub(super) fn lower<'a>(lowering: &mut Lowering<'a>, source: &'a Function) -> na
         pending: 0,
         locals: vec![None; source.locals.len()],
         loops: 0,
+        variables: SmallVec::new(),
     };
     for ((argument, local), index) in source.signature().zip(0..) {
         let mut ty = body.lowering.ty(local.ty);
@@ -64,6 +71,8 @@ pub(super) struct Body<'l, 'a> {
     /// The pointer to each written local, and the value of each other one.
     pub locals: Vec<Option<Handle<Expression>>>,
     loops: u32,
+    /// The first few global variables that it has named.
+    variables: SmallVec<[(Handle<GlobalVariable>, Handle<Expression>); SHARED_VARIABLES]>,
 }
 
 /// Adds an expression. naga wants those that compute something covered by an `Emit`, and no others.
@@ -92,6 +101,18 @@ fn flush(function: &mut naga::Function, pending: &mut usize) {
 impl Body<'_, '_> {
     pub fn emit(&mut self, expression: Expression) -> Handle<Expression> {
         emit(&mut self.function, &mut self.pending, expression)
+    }
+
+    /// One expression serves all uses of a variable, which leaves naga less to validate and to write.
+    pub fn variable(&mut self, variable: Handle<GlobalVariable>) -> Handle<Expression> {
+        if let Some(&(_, known)) = self.variables.iter().find(|(own, _)| *own == variable) {
+            return known;
+        }
+        let expression = self.emit(Expression::GlobalVariable(variable));
+        if self.variables.len() < SHARED_VARIABLES {
+            self.variables.push((variable, expression));
+        }
+        expression
     }
 
     fn flush(&mut self) {
@@ -181,7 +202,7 @@ impl Body<'_, '_> {
                 self.function
                     .named_expressions
                     .entry(value)
-                    .or_insert_with(|| local.name.to_string());
+                    .or_insert_with(|| local.name.as_str().into());
             }
             return self.locals[id.index()] = Some(value);
         }

@@ -43,7 +43,7 @@ pub fn check(source: &ir::Module, listing: &Listing) -> Result<(), Report> {
     with_stack_for(listing.nests_deeply(source), || validate(module)).map(drop)
 }
 
-/// Only translates. Validation needs no names for the variables.
+/// Only translates. Validation needs no names for functions and variables.
 pub fn translate(source: &ir::Module, listing: &Listing, keeps_names: bool) -> naga::Module {
     let (module, globals, functions) = Default::default();
     let mut lowering = Lowering {
@@ -76,7 +76,7 @@ pub fn translate(source: &ir::Module, listing: &Listing, keeps_names: bool) -> n
             ..function::lower(&mut lowering, &source.functions[id])
         };
         match stage {
-            Some(stage) => lowering.add_entry_point(function, stage),
+            Some(stage) => lowering.add_entry_point(&source.functions[id].name, function, stage),
             None => {
                 _ = lowering
                     .functions
@@ -250,11 +250,11 @@ impl Lowering<'_> {
         })
     }
 
-    fn add_entry_point(&mut self, function: naga::Function, stage: Stage) {
-        let mut name = function.name.clone().unwrap_or_default();
+    fn add_entry_point(&mut self, name: &str, function: naga::Function, stage: Stage) {
+        let mut name = String::from(name);
         // A module of several programs is only validated, and naga wants their names to differ.
         if self.module.entry_points.len() >= 2 {
-            name += &self.module.entry_points.len().to_string();
+            name += itoa::Buffer::new().format(self.module.entry_points.len());
         }
         self.module.entry_points.push(naga::EntryPoint {
             name,

@@ -51,7 +51,7 @@ impl<'a> Types<'a> {
                         .iter()
                         .zip(offsets)
                         .map(|(member, offset)| naga::StructMember {
-                            name: Some(member.name.to_string()),
+                            name: Some(member.name.as_str().into()),
                             ty: self.of(arena, member.ty),
                             binding: binding(&member.binding, member.ty, true),
                             offset,
@@ -65,7 +65,7 @@ impl<'a> Types<'a> {
                         offset: 0,
                     });
                 }
-                name = Some(source.structs[id].name.to_string());
+                name = Some(source.structs[id].name.as_str().into());
                 TypeInner::Struct {
                     members,
                     span: layout.size,

@@ -3,6 +3,7 @@
 mod expression;
 mod names;
 mod port;
+mod programs;
 mod statement;
 mod types;
 
@@ -16,36 +17,8 @@ use fxport_opt::{Buffer, Listing, ResourceSlot};
 
 use self::names::Names;
 pub use self::port::{Port, PortBuffer, PortProgram, PortTexture, port};
+pub use self::programs::{print, with_printer};
 use super::layout::Layouts;
-
-/// Prints all that a listing names.
-pub fn print(module: &Module, listing: &Listing) -> String {
-    let (arena, no_function) = (
-        Bump::with_capacity(2048),
-        Function::new("", Type::Void, Default::default()),
-    );
-    let mut printer = Printer::new(&arena, module, listing, &no_function);
-    printer.directives(listing);
-    for &id in &listing.structs {
-        printer.structure(id);
-        printer.end_paragraph();
-    }
-    listing
-        .buffers
-        .iter()
-        .for_each(|buffer| printer.buffer(buffer));
-    for &(id, slot) in &listing.textures {
-        printer.texture(id, slot);
-        printer.sampler(id, slot);
-    }
-    printer.end_paragraph();
-    listing.globals.iter().for_each(|&id| printer.global(id));
-    for &(id, stage) in &listing.functions {
-        printer.end_paragraph();
-        printer.function(id, stage);
-    }
-    printer.text
-}
 
 struct Printer<'a> {
     module: &'a Module,
@@ -63,16 +36,12 @@ struct Printer<'a> {
 const LINE_LENGTH: usize = 100;
 
 impl<'a> Printer<'a> {
-    fn new(arena: &'a Bump, module: &'a Module, listing: &Listing, function: &'a Function) -> Self {
-        let (text, names) = (
-            String::with_capacity(8192),
-            Names::new(arena, module, listing),
-        );
+    fn new(arena: &'a Bump, module: &'a Module, function: &'a Function) -> Self {
         Self {
             module,
             function,
-            text,
-            names,
+            text: String::new(),
+            names: Names::new(arena),
             layouts: Layouts::new(module),
             indent: 0,
             author: None,

@@ -2,6 +2,8 @@
 //!
 //! Invariant: no name shadows another that the module uses, so a declaration can move without capturing one.
 
+use std::hash::Hash;
+
 use bumpalo::Bump;
 use fxport_ir::{Direction, Function, Global, Id, Local, Module, Storage, Struct, Type};
 use fxport_opt::{Buffer, Listing};
@@ -26,9 +28,10 @@ pub(super) struct Names<'a> {
     locals: Vec<(&'a str, bool)>,
     /// The name of the texture that comes with each of its sampler arguments.
     textures: FxHashMap<Id<Local>, &'a str>,
+    tried: Vec<&'a str>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct GlobalNames<'a> {
     pub name: &'a str,
     /// A uniform's buffer, or a sampler's texture. Otherwise it is empty.
@@ -36,98 +39,89 @@ pub(super) struct GlobalNames<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(arena: &'a Bump, module: &'a Module, listing: &Listing) -> Self {
+    pub fn new(arena: &'a Bump) -> Self {
         let (suffixes, structs, members, buffers, locals, textures) = Default::default();
-        let globals = FxHashMap::with_capacity_and_hasher(24, Default::default());
-        let functions =
-            FxHashMap::with_capacity_and_hasher(listing.functions.len(), Default::default());
-        let (in_scope, stack) = (
-            FxHashSet::with_capacity_and_hasher(64, Default::default()),
-            Vec::with_capacity(64),
-        );
-        let mut names = Self {
+        Self {
             arena,
-            in_scope,
-            stack,
+            in_scope: FxHashSet::with_capacity_and_hasher(64, Default::default()),
+            stack: Vec::with_capacity(64),
             suffixes,
             structs,
             members,
             buffers,
-            globals,
-            functions,
+            globals: FxHashMap::with_capacity_and_hasher(24, Default::default()),
+            functions: FxHashMap::with_capacity_and_hasher(12, Default::default()),
             locals,
             textures,
-        };
+            tried: Vec::with_capacity(64),
+        }
+    }
+
+    /// Names all that a listing declares. Says whether that has renamed anything of an earlier listing.
+    pub fn enter_listing(&mut self, module: &'a Module, listing: &Listing) -> bool {
+        self.in_scope.clear();
+        self.stack.clear();
+        self.suffixes.clear();
         for &id in &listing.structs {
-            let members = names.name_members(
-                module.structs[id]
-                    .members
-                    .iter()
-                    .map(|member| &*member.name),
-            );
-            names.members.insert(id, members);
+            if !self.members.contains_key(&id) {
+                let wanted = module.structs[id].members.iter();
+                let members = self.name_members(wanted.map(|member| &*member.name));
+                self.members.insert(id, members);
+            }
         }
         let of_buffer = |buffer: &Buffer| {
-            names.name_members(
-                buffer
-                    .members
-                    .iter()
-                    .map(|&(id, _)| &*module.globals[id].name),
-            )
+            let members = buffer.members.iter();
+            self.name_members(members.map(|&(id, _)| &*module.globals[id].name))
         };
         let uniforms: Vec<_> = listing.buffers.iter().map(of_buffer).collect();
         // `distance` and `step` are common names, and are free unless the module calls those functions.
-        names
-            .in_scope
+        self.in_scope
             .extend(listing.built_ins.iter().map(|&math| built_ins::of(math).0));
         // Entry points come last, and must keep their names.
         let first_entry = listing
             .functions
             .partition_point(|(_, stage)| stage.is_none());
         let (others, entries) = listing.functions.split_at(first_entry);
+        let mut has_renamed = false;
         for &(id, _) in entries.iter().chain(others) {
-            let name = names.declare(&module.functions[id].name);
-            names.functions.insert(id, name);
+            let name = self.declare(&module.functions[id].name);
+            has_renamed |= rename(&mut self.functions, id, name);
         }
         for (buffer, members) in listing.buffers.iter().zip(uniforms) {
-            let own = [buffer.name, buffer.type_name].map(|name| names.declare(name));
-            names.buffers.insert(buffer.name, own);
-            names
-                .globals
-                .extend(buffer.members.iter().zip(members).map(|(&(id, _), name)| {
-                    (
-                        id,
-                        GlobalNames {
-                            name,
-                            owner: own[0],
-                        },
-                    )
-                }));
+            let own @ [owner, _] = [buffer.name, buffer.type_name].map(|name| self.declare(name));
+            self.buffers.insert(buffer.name, own);
+            for (&(id, _), name) in buffer.members.iter().zip(members) {
+                has_renamed |= rename(&mut self.globals, id, GlobalNames { name, owner });
+            }
         }
-        for &id in listing
-            .textures
-            .iter()
-            .map(|(id, _)| id)
-            .chain(&listing.globals)
-        {
+        let textures = listing.textures.iter().map(|(id, _)| id);
+        for &id in textures.chain(&listing.globals) {
             let global = &module.globals[id];
-            let owner = if let Storage::Texture(texture) = &global.storage {
-                names.declare(texture)
-            } else {
-                ""
+            let owner = match &global.storage {
+                Storage::Texture(texture) => self.declare(texture),
+                _ => "",
             };
-            let name = names.declare(&global.name);
-            names.globals.insert(id, GlobalNames { name, owner });
+            let name = self.declare(&global.name);
+            has_renamed |= rename(&mut self.globals, id, GlobalNames { name, owner });
         }
         for &id in &listing.structs {
-            let name = names.declare(
-                Some(&*module.structs[id].name)
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or("Anonymous"),
-            );
-            names.structs.insert(id, name);
+            let name = self.declare(match &*module.structs[id].name {
+                "" => "Anonymous",
+                name => name,
+            });
+            has_renamed |= rename(&mut self.structs, id, name);
         }
-        names
+        has_renamed
+    }
+
+    /// The names that were tried for the last function's locals. Which of them are [taken](Self::is_taken) outside it
+    /// is all that its locals' names depend on.
+    pub fn tried(&self) -> &[&'a str] {
+        &self.tried
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.in_scope.contains(name)
     }
 
     /// Each struct is a scope of its own, in which only keywords are taken.
@@ -176,6 +170,7 @@ impl<'a> Names<'a> {
     pub fn enter_function(&mut self, function: &'a Function) -> usize {
         let mark = self.mark();
         self.suffixes.clear();
+        self.tried.clear();
         self.locals.clear();
         self.locals.resize(function.locals.len(), ("", false));
         for (argument, local) in function.signature() {
@@ -220,10 +215,12 @@ impl<'a> Names<'a> {
             name = bumpalo::format!(in self.arena, "{}_", base).into_bump_str();
         }
         while !self.in_scope.insert(name) {
+            self.tried.push(name);
             let suffix = self.suffixes.entry(base).or_insert(0);
             *suffix += 1;
             name = bumpalo::format!(in self.arena, "{}_{}", base, *suffix).into_bump_str();
         }
+        self.tried.push(name);
         self.stack.push(name);
         name
     }
@@ -251,6 +248,11 @@ impl<'a> Names<'a> {
             format!("n{joined}")
         })
     }
+}
+
+/// Gives something a name, and says whether it had another.
+fn rename<K: Hash + Eq, N: Copy + PartialEq>(names: &mut FxHashMap<K, N>, id: K, name: N) -> bool {
+    names.insert(id, name).is_some_and(|old| old != name)
 }
 
 /// The types, address spaces and functions, other than mathematical ones, that the printer may write.

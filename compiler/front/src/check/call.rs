@@ -34,7 +34,10 @@ impl<'a> Checker<'a> {
         // A variable does not hide an intrinsic, as in the compilers of Direct3D 9's time: `float dot = dot(a, b);`
         let symbol = self
             .scope
-            .find_global(Space::Values, name.text.trim_start_matches("::"))
+            .find_global(
+                Space::Values,
+                name.text.strip_prefix("::").unwrap_or(name.text),
+            )
             .map(|declared| declared.symbol.clone());
         if let Some(call) = self.sibling_method_call(name, arguments, span) {
             return call;

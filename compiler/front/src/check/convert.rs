@@ -9,13 +9,19 @@ use super::{Checked, Checker, Dialect};
 
 impl Checker<'_> {
     /// Converts as an assignment does.
+    #[inline]
     pub(super) fn convert(&mut self, value: Id<Expr>, wanted: Type) -> Checked<Id<Expr>> {
+        match self.type_of(value) == wanted {
+            true => Ok(value),
+            false => self.change_type(value, wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn change_type(&mut self, value: Id<Expr>, wanted: Type) -> Checked<Id<Expr>> {
         let Expr {
             ty: found, span, ..
         } = *self.expr(value);
-        if found == wanted {
-            return Ok(value);
-        }
         let Some(cost) = self.cost(found, wanted) else {
             return self.fail(self.mismatch(found, wanted, span));
         };

@@ -99,6 +99,8 @@ pub(super) fn common<'a>() -> impl Iterator<Item = &'a str> {
         .split(' ')
 }
 
+/// It is inlined so that each caller's table becomes a few comparisons.
+#[inline(always)]
 fn numeric(name: &str, scalars: &[(&str, Scalar)]) -> Option<Type> {
     let (stem, shape) = match *name.as_bytes() {
         [.., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
@@ -109,7 +111,7 @@ fn numeric(name: &str, scalars: &[(&str, Scalar)]) -> Option<Type> {
     };
     scalars
         .iter()
-        .find(|(known, _)| *known == &name[..stem])
+        .find(|(known, _)| known.as_bytes() == &name.as_bytes()[..stem])
         .map(|&(_, scalar)| Type::Numeric(scalar, shape))
 }
 

@@ -123,7 +123,12 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn token<const ACROSS_LINES: bool>(&mut self) -> Token<'a> {
         let before = self.position;
-        self.skip_space::<ACROSS_LINES>();
+        // Most tokens follow one space or none.
+        match self.text.as_bytes()[before..] {
+            [b' ', next, ..] if starts_token(next) => self.position += 1,
+            [next, ..] if starts_token(next) => {}
+            _ => self.skip_space::<ACROSS_LINES>(),
+        }
         let rest = &self.text[self.position..];
         let (kind, length) = match rest.as_bytes().first() {
             None | Some(b'\n') => (Kind::End, 0),
@@ -228,6 +233,12 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+/// Whether a byte is sure to start neither space nor a comment.
+#[inline]
+fn starts_token(byte: u8) -> bool {
+    byte.is_ascii_graphic() && byte != b'/' && byte != b'\\'
 }
 
 fn is_continued(line: &[u8]) -> bool {

@@ -3,8 +3,8 @@
 //! Each `out` operand becomes a whole local that no other operand of its call names, so it can be a pointer.
 
 use fxport_ir::{
-    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Operands, Rewrite, Scalar,
-    Statement, Storage, Type, UnaryOp, with_stack,
+    BinaryOp, Builder, Direction, Expr, ExprKind, Function, Id, Math, Module, Operands, Rewrite,
+    Scalar, Statement, Storage, Type, UnaryOp, with_stack,
 };
 use smallvec::SmallVec;
 
@@ -37,11 +37,7 @@ impl Rewrite for Hoister<'_> {
     /// Gives an expression without side effects.
     fn expression(&mut self, code: &Builder, id: Id<Expr>) -> Id<Expr> {
         let module = code.read();
-        if !self.summaries.contents.has(
-            &module,
-            id,
-            Kinds::ACTION | Kinds::CALL | Kinds::STAGE_BOUND,
-        ) {
+        if self.is_left_alone(&module, id) {
             return id;
         }
         let expr = &module.expressions[id];
@@ -78,6 +74,9 @@ impl Rewrite for Hoister<'_> {
 
     fn statement(&mut self, code: &Builder, statement: Statement) {
         match statement {
+            Statement::Evaluate(expr) if self.is_plain_store(&code.read(), expr) => {
+                code.push(statement)
+            }
             Statement::Evaluate(expr) => self.perform(code, expr),
             Statement::Declare(local, Some(value)) => {
                 let value = self.last_value(code, value);
@@ -93,6 +92,20 @@ impl Rewrite for Hoister<'_> {
 }
 
 impl Hoister<'_> {
+    /// Whether an expression only stores what has no side effects, as most statements do.
+    fn is_plain_store(&self, module: &Module, root: Id<Expr>) -> bool {
+        let ExprKind::Assign { place, value } = module.expressions[root].kind else {
+            return false;
+        };
+        self.is_left_alone(module, place) && self.is_left_alone(module, value)
+    }
+
+    fn is_left_alone(&self, module: &Module, id: Id<Expr>) -> bool {
+        let kinds = self.summaries.contents.of(module, id).kinds;
+        !kinds.intersects(Kinds::ACTION | Kinds::CALL)
+            && !kinds.contains(Kinds::STAGE_BOUND | Kinds::LOGIC)
+    }
+
     /// Writes the side effects of an expression whose value nothing needs.
     fn perform(&mut self, code: &Builder, id: Id<Expr>) {
         with_stack(|| match code.kind(id) {

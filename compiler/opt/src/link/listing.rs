@@ -7,6 +7,7 @@ use fxport_ir::effect::Stage;
 use fxport_ir::limits::MAX_PARTS;
 use fxport_ir::{ExprKind, Function, Global, Id, Math, Module, Storage, Struct, Type};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::summary::Summaries;
 
@@ -122,15 +123,18 @@ impl Linked {
             })
             .collect();
 
-        let entries: Vec<_> = programs
-            .iter()
-            .flat_map(|program| program.entries)
+        let mut seen = FxHashSet::default();
+        let entries: SmallVec<[_; 2]> = (programs.iter())
+            .flat_map(|program| {
+                program
+                    .entries
+                    .into_iter()
+                    .zip([Stage::Vertex, Stage::Pixel])
+            })
+            .filter(|&(entry, _)| programs.len() == 1 || seen.insert(entry))
             .collect();
-        let reached = self.summaries.reach(module, &entries);
-        let entries: Vec<_> = entries
-            .into_iter()
-            .zip([Stage::Vertex, Stage::Pixel].into_iter().cycle())
-            .collect();
+        let roots: SmallVec<[_; 2]> = entries.iter().map(|&(entry, _)| entry).collect();
+        let reached = self.summaries.reach(module, &roots);
         let buffers = if buffer.members.is_empty() {
             Vec::new()
         } else {

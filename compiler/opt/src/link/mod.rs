@@ -57,6 +57,10 @@ pub struct ShaderUsage {
     pub samplers: Vec<SamplerUse>,
     /// Those that its code names once constants have settled their branches, in source order.
     pub parameters: Vec<Id<Parameter>>,
+    /// The positions of the inputs that it reads.
+    inputs: Vec<usize>,
+    /// Whether it can do without a static that its code names.
+    drops_statics: bool,
 }
 
 /// What a host must know to draw with two linked shaders.
@@ -105,6 +109,8 @@ pub struct Linker<'a> {
     pub(crate) requests: Vec<Request<'a>>,
     pub(crate) programs: Vec<listing::Resources>,
     pub(crate) operations: usize,
+    /// A third of an effect's programs repeat an earlier one's vertex stage.
+    pub(crate) vertex_entries: FxHashMap<vertex::Task, (Id<Function>, Vec<Semantic>)>,
 }
 
 /// A program's entry points, its attributes, and a bit for each colour target that it writes.
@@ -145,6 +151,21 @@ impl<'a> Linker<'a> {
     /// Finds out what a shader uses.
     pub fn usage(&mut self, source: ShaderSource<'a>) -> Result<ShaderUsage, Report> {
         Ok(self.examined(source)?.usage.clone())
+    }
+
+    /// Takes what another linker has found out about a shader, and so spares examining it again.
+    pub fn recall(&mut self, source: ShaderSource<'a>, usage: &ShaderUsage) -> Result<(), Report> {
+        // Only this linker could tell which of its statics those are.
+        if usage.drops_statics {
+            return Ok(());
+        }
+        let work = Work::default();
+        let mut shader = self.import(source, &work);
+        shader.statics = self.statics_reached(&shader, &work);
+        self.operations += work.finish()?;
+        shader.set_usage(usage.clone());
+        self.shaders.insert(source.shader, Rc::new(shader));
+        Ok(())
     }
 
     /// Adds a program. Its position among those added names it in [`Linked`].
@@ -209,10 +230,17 @@ impl<'a> Linker<'a> {
             self.entry_point(FRAGMENT_ENTRY, pixel, samplers[1], &work, |entry| {
                 pixel::write(entry, vertex.source.shader, variant)
             });
-        let (vertex, attributes) =
-            self.entry_point(VERTEX_ENTRY, vertex, samplers[0], &work, |entry| {
-                vertex::write(entry, variant, &varyings)
+        let task = vertex::Task::new(vertex, variant, varyings);
+        // A port changes each program's entry points in a way of its own.
+        let is_shared = !self.style.is_port && samplers[0].0.is_empty();
+        let known = self.vertex_entries.get(&task).filter(|_| is_shared);
+        let (vertex, attributes) = known.cloned().unwrap_or_else(|| {
+            let written = self.entry_point(VERTEX_ENTRY, vertex, samplers[0], &work, |entry| {
+                vertex::write(entry, &task)
             });
+            self.vertex_entries.insert(task, written.clone());
+            written
+        });
         self.operations += work.finish()?;
         Ok(([vertex, fragment], attributes, targets))
     }
@@ -351,6 +379,7 @@ impl<'a> Linker<'a> {
         }
         let (module, summaries) = (&self.module, &self.specialiser.summaries);
         let live = liveness::live(module, summaries, work, probe);
+        let named_statics = shader.statics.len();
         shader
             .statics
             .retain(|global| match module.globals[*global].storage {
@@ -359,7 +388,8 @@ impl<'a> Linker<'a> {
                 }
                 _ => false,
             });
-        let is_read = |input: &&Varying| {
+        let is_read = |&position: &usize| {
+            let input = &source.shader.inputs[position];
             let needed = input
                 .argument
                 .and_then(|argument| positions[argument])
@@ -371,7 +401,7 @@ impl<'a> Linker<'a> {
                     .any(|&component| needed.has(component as usize))
             })
         };
-        shader.inputs = source.shader.inputs.iter().filter(is_read).collect();
+        let inputs = (0..source.shader.inputs.len()).filter(is_read).collect();
 
         let uses: Vec<_> = live
             .globals
@@ -401,10 +431,12 @@ impl<'a> Linker<'a> {
         let mut parameters: Vec<_> = numbers.chain(objects).collect();
         parameters.sort();
         parameters.dedup();
-        shader.usage = ShaderUsage {
+        shader.set_usage(ShaderUsage {
             samplers,
             parameters,
-        };
+            inputs,
+            drops_statics: shader.statics.len() < named_statics,
+        });
         Ok(shader)
     }
 
@@ -513,6 +545,12 @@ impl<'a> Linker<'a> {
 }
 
 impl Examined<'_> {
+    fn set_usage(&mut self, usage: ShaderUsage) {
+        let declared = &self.source.shader.inputs;
+        self.inputs = usage.inputs.iter().map(|&at| &declared[at]).collect();
+        self.usage = usage;
+    }
+
     fn setting<'s>(
         &'s self,
         samplers: Option<LiveSamplers<'s>>,

@@ -10,7 +10,7 @@ use super::interface::{location, name_of};
 /// WebGPU's sixteen, less one that `front_facing` may count against.
 pub(crate) const MAX_LOCATIONS: usize = 15;
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Carried {
     /// An output of the vertex shader.
     Output(Semantic),
@@ -22,6 +22,7 @@ pub(super) enum Carried {
     ClipDistance(u32),
 }
 
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Item {
     pub carried: Carried,
     pub width: usize,
@@ -29,6 +30,7 @@ pub(super) struct Item {
 }
 
 /// The items that share one location, in order.
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Location(pub SmallVec<[Item; 1]>);
 
 /// Gives each item a location of its own if there are enough. Clip distances always share theirs.

@@ -1,28 +1,55 @@
 //! Writes the vertex entry point: attributes in, the shader's call, then position and varyings out.
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::effect::Varying;
+use fxport_ir::effect::{Shader, Varying};
 use fxport_ir::state::State;
 use fxport_ir::{
     BinaryOp, Builder, Expr, Id, Interpolation, Io, Math, Operands, Scalar, Semantic, Type, Usage,
 };
 
+use super::Examined;
 use super::interface::{Entry, Outputs, UNIT_W, io, location, name_of, resize};
 use super::varyings::{Carried, Item, Location};
-use crate::variant::{AttributeKind, CLIP_POSITION, Variant};
+use crate::variant::{Attribute, AttributeKind, CLIP_POSITION, Variant};
 
 /// WebGPU's default limit.
 pub(crate) const MAX_ATTRIBUTES: usize = 16;
 
+/// All that decides a vertex entry point whose shader has no samplers.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Task {
+    shader: *const Shader,
+    attributes: Option<Vec<Attribute>>,
+    has_points: bool,
+    depth_bias: bool,
+    half_pixel: bool,
+    reversed_depth: bool,
+    varyings: Vec<Location>,
+}
+
+impl Task {
+    pub(super) fn new(shader: &Examined, variant: &Variant, varyings: Vec<Location>) -> Self {
+        Self {
+            shader: shader.source.shader,
+            attributes: variant.attributes.clone(),
+            has_points: variant.points.is_some(),
+            depth_bias: variant.depth_bias,
+            half_pixel: variant.half_pixel,
+            reversed_depth: variant.reversed_depth,
+            varyings,
+        }
+    }
+}
+
 /// Gives the semantic of each attribute location.
-pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location]) -> Vec<Semantic> {
+pub(super) fn write(entry: &mut Entry, task: &Task) -> Vec<Semantic> {
     let (code, shader) = (entry.code, entry.shader.source.shader);
     let mut attributes = Vec::new();
     let inputs: Vec<_> = entry
         .shader
         .inputs
         .iter()
-        .map(|&input| (input, attribute(entry, variant, input, &mut attributes)))
+        .map(|&input| (input, attribute(entry, task, input, &mut attributes)))
         .collect();
     if attributes.len() > MAX_ATTRIBUTES {
         let report = Report::error(format!(
@@ -40,8 +67,8 @@ pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location])
             .fail(Report::error("a vertex shader must put out a `POSITION`").at(shader.span));
     }
     let position = resize(code, position, 4, UNIT_W);
-    let corner = variant.points.map(|_| corner(entry));
-    let mut placed = if variant.depth_bias {
+    let corner = task.has_points.then(|| corner(entry));
+    let mut placed = if task.depth_bias {
         bias_depth(entry, position)
     } else {
         position
@@ -49,15 +76,15 @@ pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location])
     if let Some(corner) = corner {
         placed = at_corner(entry, code.reuse("centre", placed), corner, &outputs);
     }
-    if variant.half_pixel {
+    if task.half_pixel {
         placed = shift_half_pixel(entry, placed);
     }
-    if variant.reversed_depth {
+    if task.reversed_depth {
         placed = reverse_depth(entry, placed);
     }
-    let mut results = Vec::with_capacity(1 + varyings.len());
+    let mut results = Vec::with_capacity(1 + task.varyings.len());
     results.push(("position".into(), io(Io::Position), placed));
-    for (index, location) in varyings.iter().enumerate() {
+    for (index, location) in task.varyings.iter().enumerate() {
         let value = |item: &Item| match &item.carried {
             Carried::Output(semantic) => {
                 let value = resize(code, outputs.get(code, semantic), item.width, UNIT_W);
@@ -99,7 +126,7 @@ pub(super) fn write(entry: &mut Entry, variant: &Variant, varyings: &[Location])
 /// The value of one input. Inputs with one semantic share a location.
 fn attribute(
     entry: &Entry,
-    variant: &Variant,
+    task: &Task,
     input: &Varying,
     declared: &mut Vec<(Semantic, Id<Expr>)>,
 ) -> Id<Expr> {
@@ -107,7 +134,7 @@ fn attribute(
     if let Some(&(_, value)) = declared.iter().find(|(other, _)| other == semantic) {
         return value;
     }
-    let kind = match &variant.attributes {
+    let kind = match &task.attributes {
         Some(supplied) => supplied
             .iter()
             .find(|attribute| attribute.semantic == *semantic)

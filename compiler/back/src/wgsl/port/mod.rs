@@ -110,8 +110,9 @@ pub fn port(effect: &EffectData, mut ported: Ported) -> Result<Port, Report> {
     };
     let mut printer = Printer {
         author: Some(author),
-        ..Printer::new(&arena, module, listing, &no_function)
+        ..Printer::new(&arena, module, &no_function)
     };
+    printer.names.enter_listing(module, listing);
     printer.header(effect.sources.main_file());
     printer.directives(listing);
     entries
