@@ -3,9 +3,9 @@
 struct Uniforms { transform: mat4x4f, color: vec4f }
 struct Varyings { @builtin(position) position: vec4f, @location(0) uv: vec2f }
 
-@group(0) @binding(0) var<uniform> uniforms: Uniforms;
-@group(1) @binding(0) var picture: texture_2d<f32>;
-@group(1) @binding(1) var linear: sampler;
+@group(UNIFORMS) @binding(0) var<uniform> uniforms: Uniforms;
+@group(TEXTURES) @binding(0) var picture: texture_2d<f32>;
+@group(TEXTURES) @binding(1) var linear: sampler;
 
 @vertex
 fn place(@location(0) position: vec4f, @location(2) uv: vec2f) -> Varyings {

@@ -18,7 +18,26 @@ pub enum Upload {
     InPlace,
 }
 
+/// When a group changes, wgpu binds the later ones again too, so their order matters.
+#[derive(Clone, Copy)]
+pub struct Groups {
+    uniforms: u32,
+    textures: u32,
+}
+
+impl Groups {
+    pub const UNIFORMS_FIRST: Self = Self {
+        uniforms: 0,
+        textures: 1,
+    };
+    pub const UNIFORMS_LAST: Self = Self {
+        uniforms: 1,
+        textures: 0,
+    };
+}
+
 pub struct Baseline {
+    groups: Groups,
     pipelines: Vec<wgpu::RenderPipeline>,
     textures: Vec<wgpu::BindGroup>,
     uniforms: wgpu::BindGroup,
@@ -28,7 +47,7 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &Scene, groups: Groups) -> Result<Self> {
         let stride = UNIFORM_BYTES
             .next_multiple_of(gpu.limits().min_uniform_buffer_offset_alignment as usize);
         let bytes = vec![0; stride * scene.sprites.len()];
@@ -39,11 +58,15 @@ impl Baseline {
             mapped_at_creation: false,
         });
         let [uniform_layout, texture_layout] = layouts(gpu);
+        let mut ordered = [Some(&texture_layout); 2];
+        ordered[groups.uniforms as usize] = Some(&uniform_layout);
         let layout = gpu.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&uniform_layout), Some(&texture_layout)],
+            bind_group_layouts: &ordered,
             ..Default::default()
         });
+        let Groups { uniforms, textures } = groups;
         let source = direct::source("sprite.wgsl")?;
+        let source = format!("const UNIFORMS = {uniforms}; const TEXTURES = {textures};\n{source}");
         let size = scene.target.size()[0];
         let pipeline = |index| {
             let module = &direct::module(
@@ -74,6 +97,7 @@ impl Baseline {
             size: BufferSize::new(UNIFORM_BYTES as u64),
         };
         Ok(Self {
+            groups,
             pipelines: (0..EFFECTS).map(pipeline).collect(),
             textures: scene.textures.iter().map(texture_group).collect(),
             uniforms: direct::bind_group(gpu, &uniform_layout, [BindingResource::Buffer(window)]),
@@ -89,13 +113,13 @@ impl Baseline {
         scene.target.submit(gpu, |pass, _| {
             scene.quad.bind_directly(pass);
             pass.set_pipeline(&self.pipelines[0]);
-            pass.set_bind_group(1, &self.textures[0], &[]);
+            pass.set_bind_group(self.groups.textures, &self.textures[0], &[]);
             for (sprite, offset) in scene.sprites.iter().zip((0..).step_by(self.stride)) {
                 if scene.switches {
                     pass.set_pipeline(&self.pipelines[sprite.effect]);
-                    pass.set_bind_group(1, &self.textures[sprite.texture], &[]);
+                    pass.set_bind_group(self.groups.textures, &self.textures[sprite.texture], &[]);
                 }
-                pass.set_bind_group(0, &self.uniforms, &[offset]);
+                pass.set_bind_group(self.groups.uniforms, &self.uniforms, &[offset]);
                 pass.draw_indexed(0..6, 0, 0..1);
             }
             Ok(())

@@ -8,7 +8,7 @@ use fxport_runtime::{Context, Effect, Image, Parameter, Texture};
 use glam::{Mat4, Vec3, vec3};
 use stats_alloc::Region;
 
-use self::baseline::{Baseline, Upload};
+use self::baseline::{Baseline, Groups, Upload};
 use crate::geometry::{Geometry, Surfaces};
 use crate::target::Target;
 use crate::timing::{cpu_time, heading, race, report};
@@ -42,26 +42,29 @@ pub fn run(gpu: &Gpu) -> Result<()> {
         ("also 8 textures and 4 effects", true),
     ] {
         let scene = Scene::new(gpu, switches)?;
-        let (mut host, mut baseline) = (Host::new(gpu, &scene)?, Baseline::new(gpu, &scene)?);
+        let mut host = Host::new(gpu, &scene)?;
+        let mut last = Baseline::new(gpu, &scene, Groups::UNIFORMS_LAST)?;
+        let mut first = Baseline::new(gpu, &scene, Groups::UNIFORMS_FIRST)?;
         let mut frame = |side| match side {
             0 => host.frame(gpu, &scene),
-            1 => baseline.frame(gpu, &scene, Upload::Copied),
-            2 => baseline.frame(gpu, &scene, Upload::InPlace),
+            1 => last.frame(gpu, &scene, Upload::Copied),
+            2 => last.frame(gpu, &scene, Upload::InPlace),
+            3 => first.frame(gpu, &scene, Upload::Copied),
+            4 => first.frame(gpu, &scene, Upload::InPlace),
             _ => host.apply_only(&scene),
         };
         scene.target.check_same_picture(gpu, &mut frame)?;
-        let [ours, copied, in_place, applying] = race(|side| cpu_time(gpu, || frame(side)))?;
-        report(label, [ours, copied.min(in_place)]);
-        report(
-            "  `set` and `apply` alone, without wgpu",
-            [applying, copied.min(in_place)],
-        );
+        let [ours, direct @ .., applying] = race::<6>(|side| cpu_time(gpu, || frame(side)))?;
+        let [last, first] = [0, 2].map(|at| direct[at].min(direct[at + 1]));
+        report(label, [ours, first]);
+        report("  against uniforms in the last group", [ours, last]);
+        report("  `set` and `apply` alone, without wgpu", [applying, first]);
         let (ours, theirs) = (allocations(|| frame(0))?, allocations(|| frame(1))?);
         println!(
             "    {:<54} {ours:>10} {theirs:>10}",
             "allocations, wgpu's included"
         );
-        let alone = allocations(|| frame(3))?;
+        let alone = allocations(|| frame(5))?;
         println!("    {:<54} {alone:>10}", "allocations in `set` and `apply`");
     }
     Ok(())

@@ -54,10 +54,17 @@ pub struct ProgramSampler {
 /// Where a run of uniform rows is copied from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Origin {
-    Constants(Stage),
-    States,
+    Rows(Source),
     /// One state of a light that has no place among the rows of the other states.
     FurtherLight(State, u32),
+}
+
+/// In the order in which `write_uniforms` lists them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Source {
+    VertexConstants,
+    PixelConstants,
+    States,
     Viewport,
 }
 
@@ -144,15 +151,19 @@ impl Program {
     #[inline]
     pub fn write_uniforms<T>(&self, states: &States<T>, viewport: &[f32; 4], buffer: &mut [u8]) {
         let mut rest = buffer.as_chunks_mut::<{ size_of::<Row>() }>().0;
+        let [vertex, pixel] = states.stages.each_ref().map(|stage| &stage.constants[..]);
+        let sources = [
+            vertex,
+            pixel,
+            states.block.rows(),
+            std::slice::from_ref(viewport),
+        ];
         for (origin, run) in &self.runs {
-            let rows = match *origin {
-                Origin::Constants(stage) => &states.stages[stage as usize].constants[run.clone()],
-                Origin::States => &states.block.rows()[run.clone()],
-                Origin::FurtherLight(state, index) => {
-                    &states.block.rows_from(state, index)[run.clone()]
-                }
-                Origin::Viewport => std::slice::from_ref(viewport),
+            let source = match *origin {
+                Origin::Rows(source) => sources[source as usize],
+                Origin::FurtherLight(state, index) => states.block.rows_from(state, index),
             };
+            let rows = &source[run.clone()];
             rest = copy_rows(rest, bytemuck::cast_slice(rows));
         }
     }
@@ -168,13 +179,14 @@ fn runs(
     let mut runs = Vec::<(Origin, Range<usize>)>::new();
     for uniform in uniforms {
         let (origin, start) = match uniform.source {
-            UniformSource::State(State::Viewport, _) => (Origin::Viewport, 0),
+            UniformSource::State(State::Viewport, _) => (Origin::Rows(Source::Viewport), 0),
             UniformSource::State(state, index) if !StateBlock::has_row(state, index) => {
                 (Origin::FurtherLight(state, index), 0)
             }
-            UniformSource::State(state, index) => {
-                (Origin::States, StateBlock::row_of(state, index))
-            }
+            UniformSource::State(state, index) => (
+                Origin::Rows(Source::States),
+                StateBlock::row_of(state, index),
+            ),
             UniformSource::Parameter(stage, parameter) => {
                 // Stages of one effect share a parameter. The pixel shader is the one usually set last.
                 let stages = if effects[0] == effects[1] {
@@ -184,7 +196,9 @@ fn runs(
                 };
                 let start = |stage: Stage| {
                     Some((
-                        Origin::Constants(stage),
+                        Origin::Rows(
+                            [Source::VertexConstants, Source::PixelConstants][stage as usize],
+                        ),
                         shaders[stage as usize]?.start_of(parameter)?,
                     ))
                 };

@@ -38,7 +38,7 @@ pub struct States<T = TextureHandle> {
     /// By [`Stage`].
     pub(super) stages: [StageState; 2],
     fingerprint: u64,
-    /// Names a list of writes that the block is known to hold, or 0.
+    /// The fingerprint of a list of writes that the block is known to hold, or 0.
     holds: u64,
     revision: u64,
     recent_textures: RecentReferences<T>,
@@ -305,7 +305,7 @@ impl<T: Texture> States<T> {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn replace_shader(&mut self, stage: Stage, shader: Option<&Arc<LoadedShader>>) {
         self.revision += 1;
         let current = &mut self.stages[stage as usize];
@@ -331,12 +331,12 @@ impl<T: Texture> States<T> {
             });
     }
 
-    /// `number` names `writes`.
+    /// `fingerprint` stands for `writes`.
     #[inline]
-    pub(super) fn write_all(&mut self, number: u64, writes: &[Write]) {
-        if self.holds != number && !writes.is_empty() {
+    pub(super) fn write_all(&mut self, fingerprint: u64, writes: &[Write]) {
+        if self.holds != fingerprint && !writes.is_empty() {
             writes.iter().for_each(|write| self.write(write));
-            self.holds = number;
+            self.holds = fingerprint;
         }
     }
 
@@ -433,6 +433,12 @@ impl Write {
             index: index as u16,
             shapes_pipeline: shapes_pipeline(state),
         }
+    }
+
+    /// All that tells it from another.
+    pub fn terms(&self) -> [u64; 3] {
+        let [first, second]: [u64; 2] = bytemuck::cast(self.value);
+        [self.row.into(), first, second]
     }
 }
 

@@ -44,8 +44,8 @@ pub fn to_naga(code: &Linked) -> Result<naga::Module, Diagnostics> {
 pub struct Unvalidated<'a>(&'a Linked, Listing);
 
 impl<'a> Unvalidated<'a> {
-    pub fn new(code: &'a Linked) -> Self {
-        Self(code, code.listing(0..1))
+    pub fn new(code: &'a Linked, bindings: Bindings) -> Self {
+        Self(code, code.listing(0..1).bound(bindings))
     }
 
     pub fn wgsl(&self) -> String {

@@ -34,7 +34,8 @@ fn the_work_leaves_the_shader() {
     for preshader in [false, true] {
         let mut options = DrawOptions::default();
         options.preshader = preshader;
-        let code = device::Unvalidated::new(&succeed(states.link(&options)).1).wgsl();
+        let code =
+            device::Unvalidated::new(&succeed(states.link(&options)).1, Default::default()).wgsl();
         assert_eq!(code.contains("sin("), !preshader, "{code}");
         assert!(code.contains("cos("), "{code}");
     }

@@ -145,6 +145,12 @@ impl Definition {
             .is_some_and(|passes| pass < passes.len())
     }
 
+    /// Absent unless the pass has been applied before.
+    #[inline]
+    pub fn prepared_pass(&self, technique: usize, pass: usize) -> Option<&Steps> {
+        self.passes.get(technique)?.get(pass)?.get()?.as_ref().ok()
+    }
+
     /// The pass must exist.
     #[inline(always)]
     pub fn pass(

@@ -54,6 +54,15 @@ enum Bound<T> {
     Texture(T),
 }
 
+impl<T: Texture> Bound<T> {
+    #[inline]
+    fn set(&mut self, texture: Option<&T>) {
+        if !matches!(self, Self::Texture(own) if Some(&*own) == texture) {
+            *self = texture.cloned().map_or(Self::Nothing, Self::Texture);
+        }
+    }
+}
+
 impl<T: Texture> Effect<T> {
     /// Wraps a compiled effect, with its default values and its first technique.
     pub fn new(compiled: impl Into<Arc<EffectData>>) -> Self {
@@ -207,13 +216,26 @@ impl<T: Texture> Effect<T> {
         key: &(impl ParameterKey + ?Sized),
         texture: Option<&T>,
     ) -> Result<()> {
+        match key.handle().and_then(|handle| self.plain_texture(handle)) {
+            Some((parameter, handle)) => {
+                self.textures[handle.index()].set(texture);
+                self.assigned[parameter.index()] = true;
+                Ok(())
+            }
+            None => self.set_texture_in_full(key, texture),
+        }
+    }
+
+    #[inline(never)]
+    fn set_texture_in_full(
+        &mut self,
+        key: &(impl ParameterKey + ?Sized),
+        texture: Option<&T>,
+    ) -> Result<()> {
         let place = self.place(key)?;
         let handle = self.texture_handle(key, place)?;
         self.change(place, |effect| {
-            let bound = &mut effect.textures[handle.index()];
-            if !matches!(bound, Bound::Texture(own) if Some(&*own) == texture) {
-                *bound = texture.cloned().map_or(Bound::Nothing, Bound::Texture);
-            }
+            effect.textures[handle.index()].set(texture);
             true
         });
         Ok(())
@@ -312,14 +334,8 @@ impl<T: Texture> Effect<T> {
 
     #[inline]
     fn texture_handle(&self, key: &(impl ParameterKey + ?Sized), place: Place) -> Result<Handle> {
-        let objects = &self.compiled().objects;
         (place.object)
-            .filter(|handle| {
-                matches!(
-                    objects[handle.index()],
-                    Resource::Texture(_) | Resource::Sampler(_)
-                )
-            })
+            .filter(|_| place.takes_texture)
             .ok_or_else(|| self.wrong_type(key.path(), place, "a texture".into()))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fxport_ir::effect::{Handle, Row};
+use fxport_ir::effect::{Handle, Resource, Row};
 use fxport_ir::{Id, Module, Scalar, Storage, Type, effect, write_number};
 
 use super::Effect;
@@ -83,6 +83,8 @@ pub(super) struct Place {
     rows: u32,
     /// The first of its object components, if it has any.
     pub object: Option<Handle>,
+    /// Whether that is a texture or a sampler.
+    pub takes_texture: bool,
     /// The rows of each element, if it is nothing but floats four to a row; otherwise 0.
     dense_rows: u8,
     /// Whether a state expression reads it, or it is `shared`.
@@ -96,6 +98,17 @@ impl<T> Effect<T> {
             Some(handle) if handle.place.definition == self.definition.number => Ok(handle.place),
             _ => Place::find(&self.definition, key.path()),
         }
+    }
+
+    /// A texture or a sampler with its parameter, if binding to it takes no more than a copy.
+    #[inline(always)]
+    pub(super) fn plain_texture(
+        &self,
+        Parameter { place, .. }: &Parameter,
+    ) -> Option<(Id<effect::Parameter>, Handle)> {
+        let is_plain =
+            place.definition == self.definition.number && !place.is_watched && place.takes_texture;
+        Some((place.parameter, place.object.filter(|_| is_plain)?))
     }
 
     /// Sets a parameter if that takes no more than a copy, as nearly all calls in a frame do.
@@ -165,13 +178,16 @@ impl Place {
             _ => 0,
         };
         let object = objects.get(object).filter(|_| module.objects(ty) > 0);
+        let object = object.and_then(|&component| Handle::from_component(component));
+        let resource = object.map(|handle| &definition.compiled.objects[handle.index()]);
         Some(Self {
             definition: definition.number,
             parameter: id,
             ty,
             first_row: row as u32,
             rows: module.rows(ty) as u32,
-            object: object.and_then(|&component| Handle::from_component(component)),
+            object,
+            takes_texture: matches!(resource, Some(Resource::Texture(_) | Resource::Sampler(_))),
             dense_rows,
             is_watched: parameter.shared || !definition.readers[id.index()].is_empty(),
         })

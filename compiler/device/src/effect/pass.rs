@@ -15,7 +15,7 @@ use fxport_opt::SamplerUse;
 use super::definition::Definition;
 use super::{Bound, Effect};
 use crate::error::{Error, Result};
-use crate::identity;
+use crate::identity::scatter;
 use crate::observer::Observer;
 use crate::shader::LoadedShader;
 use crate::states::{States, Write};
@@ -27,6 +27,37 @@ impl<T: Texture> States<T> {
     /// This is `BeginPass` and `CommitChanges` in one: apply again after setting a parameter.
     #[inline]
     pub fn apply(&mut self, effect: &mut Effect<T>, pass: usize) -> Result<()> {
+        effect.pull_shared();
+        let Effect {
+            definition,
+            rows,
+            textures,
+            technique,
+            ..
+        } = &*effect;
+        let Some(
+            steps @ Steps {
+                plain: Some(Plain { shaders, bindings }),
+                ..
+            },
+        ) = definition.prepared_pass(*technique, pass)
+        else {
+            return self.apply_in_full(effect, pass);
+        };
+        self.write_all(steps.fingerprint, &steps.writes);
+        for stage in [Stage::Vertex, Stage::Pixel] {
+            if let Some(shader) = &shaders[stage as usize] {
+                self.set_shader(stage, shader.as_ref(), rows);
+            }
+        }
+        bindings
+            .iter()
+            .for_each(|binding| binding.apply(self, textures));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn apply_in_full(&mut self, effect: &mut Effect<T>, pass: usize) -> Result<()> {
         if !effect.definition.has_pass(effect.technique, pass) {
             return Err(unknown_pass(effect, pass));
         }
@@ -77,11 +108,37 @@ fn unknown_pass<T: Texture>(effect: &Effect<T>, index: usize) -> Error {
 }
 
 pub(super) struct Steps {
-    /// Names `writes`, so that a device which holds them already can skip them.
-    number: u64,
+    /// Stands for `writes`, so that a device which holds them already, from whichever pass, can skip them.
+    fingerprint: u64,
     /// Constant states that no step could be overridden by; they go first.
     writes: Vec<Write>,
     steps: Vec<Step>,
+    plain: Option<Plain>,
+}
+
+/// The steps of a pass that only sets shaders and textures, as most do. They are quicker to apply in this form.
+#[derive(Default)]
+struct Plain {
+    /// By [`Stage`]; absent for one that is left as it is.
+    shaders: [Option<Option<Arc<LoadedShader>>>; 2],
+    bindings: Vec<Binding>,
+}
+
+impl Plain {
+    fn new(steps: &[Step]) -> Option<Self> {
+        let mut plain = Self::default();
+        for step in steps {
+            match step {
+                // A shader that is replaced leaves its parameters' registers behind, so it cannot be left out.
+                Step::Shader(stage, shader) if plain.shaders[*stage as usize].is_none() => {
+                    plain.shaders[*stage as usize] = Some(shader.clone())
+                }
+                Step::Texture(binding) => plain.bindings.push(*binding),
+                _ => return None,
+            }
+        }
+        Some(plain)
+    }
 }
 
 enum Step {
@@ -101,12 +158,31 @@ struct Formula {
     inputs: Box<[Id<Parameter>]>,
 }
 
+#[derive(Clone, Copy)]
 struct Binding {
     slot: u32,
     /// A texture bound to this sampler by name wins.
     sampler: Option<Handle>,
     /// What `Texture = …` names. Without that state, the slot keeps its texture.
     texture: Option<Option<Handle>>,
+}
+
+impl Binding {
+    #[inline(always)]
+    fn apply<T: Texture>(&self, states: &mut States<T>, textures: &[Bound<T>]) {
+        let bound = |handle: Handle| &textures[handle.index()];
+        match (
+            self.sampler.map(bound),
+            self.texture.map(|handle| handle.map(bound)),
+        ) {
+            (Some(Bound::Texture(texture)), _) | (_, Some(Some(Bound::Texture(texture)))) => {
+                states.bind(self.slot, Some(texture))
+            }
+            (_, Some(None | Some(Bound::Nothing))) => states.bind(self.slot, None),
+            (_, Some(Some(Bound::NeverSet))) => states.bind_unset(self.slot),
+            (_, None) => {}
+        }
+    }
 }
 
 impl Steps {
@@ -129,7 +205,7 @@ impl Steps {
             }
             observer.spend(builder.steps.len() - before)?;
         }
-        Ok(builder.steps)
+        Ok(builder.finish())
     }
 
     pub fn for_samplers(definition: &Definition, samplers: &[SamplerUse]) -> Self {
@@ -137,7 +213,7 @@ impl Steps {
         samplers
             .iter()
             .for_each(|used| builder.sampler(used.slot, used.sampler, used.texture));
-        builder.steps
+        builder.finish()
     }
 
     fn len(&self) -> usize {
@@ -154,14 +230,24 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(definition: &'a Definition) -> Self {
         let steps = Steps {
-            number: identity::unique(),
+            fingerprint: 0,
             writes: Vec::new(),
             steps: Vec::new(),
+            plain: None,
         };
         Self {
             definition,
             steps,
             after_formula: false,
+        }
+    }
+
+    fn finish(self) -> Steps {
+        let terms = self.steps.writes.iter().flat_map(Write::terms);
+        Steps {
+            fingerprint: terms.fold(1, |all, term| scatter(all ^ term)),
+            plain: Plain::new(&self.steps.steps),
+            ..self.steps
         }
     }
 
@@ -249,7 +335,7 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
     #[inline(always)]
     fn run(&mut self, steps: &Steps) -> Result<(), Report> {
         self.observer.spend(steps.len())?;
-        self.states.write_all(steps.number, &steps.writes);
+        self.states.write_all(steps.fingerprint, &steps.writes);
         steps.writes.iter().for_each(|write| {
             self.observer
                 .assigned(write.state, write.index.into(), 1, &[])
@@ -272,7 +358,7 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
                     self.observer.assigned(stage.shader_state(), 0, 1, &[]);
                 }
                 Step::Texture(binding) => {
-                    self.bind(binding);
+                    binding.apply(self.states, self.textures);
                     if binding.texture.is_some() {
                         self.observer.assigned(State::Texture, binding.slot, 1, &[]);
                     }
@@ -281,22 +367,6 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn bind(&mut self, binding: &Binding) {
-        let bound = |handle: Handle| &self.textures[handle.index()];
-        match (
-            binding.sampler.map(bound),
-            binding.texture.map(|handle| handle.map(bound)),
-        ) {
-            (Some(Bound::Texture(texture)), _) | (_, Some(Some(Bound::Texture(texture)))) => {
-                self.states.bind(binding.slot, Some(texture))
-            }
-            (_, Some(None | Some(Bound::Nothing))) => self.states.bind(binding.slot, None),
-            (_, Some(Some(Bound::NeverSet))) => self.states.bind_unset(binding.slot),
-            (_, None) => {}
-        }
     }
 
     #[inline(never)]
@@ -331,18 +401,19 @@ impl<T: Texture, O: Observer> Application<'_, T, O> {
         let object = handle(value);
         match (state, stage) {
             (_, Some(stage)) => return self.set_shader(stage, object),
-            (State::Texture, _) => self.bind(&Binding {
+            (State::Texture, _) => Binding {
                 slot: index,
                 sampler: None,
                 texture: Some(object),
-            }),
+            }
+            .apply(self.states, self.textures),
             (State::Sampler, _) => {
                 self.states.store(state, index, value);
                 let mut builder = Builder::new(self.definition);
                 object
                     .into_iter()
                     .for_each(|sampler| builder.sampler(index, sampler, None));
-                return self.run(&builder.steps);
+                return self.run(&builder.finish());
             }
             _ => self.states.store(state, index, value),
         }

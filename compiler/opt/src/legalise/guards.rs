@@ -184,6 +184,22 @@ fn is_within_domain(module: &Module, id: Id<Expr>) -> bool {
     }
 }
 
+/// Whether a constant keeps a vector's length from zero, as in `float3(x, 1, z)`.
+fn has_length(module: &Module, vector: Operand) -> bool {
+    let exceeds = |id, least: f64| {
+        module
+            .constant(id)
+            .is_some_and(|it| it.iter().any(|number| number.abs() > least))
+    };
+    match &module.expressions[vector.id].kind {
+        // The guard also keeps the other lanes finite.
+        ExprKind::Construct(parts) if vector.range.growth < Growth::Compounded => {
+            parts.iter().any(|&part| exceeds(part, HUGE.sqrt().recip()))
+        }
+        _ => exceeds(vector.id, 0.0),
+    }
+}
+
 /// What the guard of an operation is for.
 fn oddity(kind: &ExprKind) -> Oddity {
     match kind {
@@ -375,14 +391,8 @@ impl Guards<'_, '_> {
             }
             Math::Log | Math::Log2 | Math::Rsqrt => on(&[self.magnitude(x)]),
             Math::Pow => self.power(x, operands[1], on),
-            Math::Normalize
-                if x.range.may_be_zero()
-                    && code
-                        .read()
-                        .constant(x.id)
-                        .is_none_or(|it| it.iter().all(|&n| n == 0.0)) =>
-            {
-                self.helper("safe_normalize", [("v", self.finite(x))], |[v]| {
+            Math::Normalize if x.range.may_be_zero() && !has_length(&code.read(), x) => self
+                .helper("safe_normalize", [("v", self.finite(x))], |[v]| {
                     let square = code.math(Math::Dot, &[v, v]);
                     code.multiply(
                         v,
@@ -391,8 +401,7 @@ impl Guards<'_, '_> {
                             &[code.math(Math::Max, &[square, self.tiny(square)])],
                         ),
                     )
-                })
-            }
+                }),
             _ => return None,
         })
     }

@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 use fxport_ir::effect::Row;
 
+use super::UNIFORM_GROUP;
+
 const ROW_BYTES: usize = size_of::<Row>();
 /// The rows in a cache line. Staging memory is often uncached, and is then fastest to write in whole lines.
 const LINE_ROWS: usize = 64 / ROW_BYTES;
@@ -77,7 +79,7 @@ impl Arena {
         }
     }
 
-    /// The layout of group 0, the same for every pipeline so that changing pipelines keeps it bound.
+    /// The layout of the uniforms' group, the same for every pipeline so that changing pipelines keeps it bound.
     pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("fxport uniforms"),
@@ -128,7 +130,7 @@ impl Arena {
             }
         }
         pass.set_bind_group(
-            0,
+            UNIFORM_GROUP.into(),
             &self.current.bind_group,
             &[(self.free * ROW_BYTES) as u32],
         );

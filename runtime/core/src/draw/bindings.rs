@@ -1,4 +1,4 @@
-//! Group 1: which view and sampler each of a program's samplers gets, and the bind groups that hold them.
+//! Which view and sampler each of a program's samplers gets, and the bind groups that hold them.
 
 use fxport_compiler::device::identity::{fingerprint, scatter};
 use fxport_compiler::device::pipeline::SamplerState;
@@ -7,6 +7,7 @@ use fxport_compiler::{Stage, State};
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayoutEntry, SamplerBindingType, ShaderStages, TextureSampleType};
 
+use super::TEXTURE_GROUP;
 use super::cache::Cache;
 use super::pipelines::Pipelines;
 use super::prepared::PreparedDraw;
@@ -207,7 +208,7 @@ impl BindGroups {
                 sampler: draw.program.samplers[index].name.clone(),
             });
         }
-        pass.set_bind_group(1, &found.group, &[]);
+        pass.set_bind_group(TEXTURE_GROUP.into(), &found.group, &[]);
         Ok(())
     }
 

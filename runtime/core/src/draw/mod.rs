@@ -35,6 +35,10 @@ use crate::error::Result;
 use crate::states::States;
 use crate::vertex::VertexLayout;
 
+/// When a group changes, wgpu binds the later ones again too. Uniforms change most often, so they come last.
+const TEXTURE_GROUP: u8 = 0;
+const UNIFORM_GROUP: u8 = 1;
+
 const MAX_PREPARED_DRAWS: usize = 8192;
 /// For so many render passes, a dropped effect's modules wait for the effect that replaces it.
 const GRACE_PASSES: u32 = 256;

@@ -9,10 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::arena::Arena;
 use super::cache::Cache;
-use super::descriptors;
 use super::prepared::Primitives;
 use super::program::{Module, Modules, Program};
 use super::targets::Formats;
+use super::{TEXTURE_GROUP, UNIFORM_GROUP, descriptors};
 use crate::error::{Error, Result, guarded};
 use crate::states::DeviceStates;
 use crate::vertex::VertexLayout;
@@ -168,11 +168,12 @@ impl Layout {
             let label = Some("fxport");
             let textures = device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-            let groups = [Some(uniforms), Some(&textures)];
-            let bind_group_layouts = &groups[..if entries.is_empty() { 1 } else { 2 }];
+            let mut groups = [None; 2];
+            groups[usize::from(UNIFORM_GROUP)] = Some(uniforms);
+            groups[usize::from(TEXTURE_GROUP)] = (!entries.is_empty()).then_some(&textures);
             let descriptor = wgpu::PipelineLayoutDescriptor {
                 label,
-                bind_group_layouts,
+                bind_group_layouts: &groups,
                 immediate_size: 0,
             };
             Self {

@@ -4,14 +4,19 @@ use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use fxport_compiler::device;
 use fxport_compiler::device::{DrawOptions, Unvalidated, identity};
+use fxport_compiler::{Bindings, device};
 use fxport_ir::{Semantic, with_stack_for};
 
-use super::arena;
 use super::cache::Cache;
+use super::{TEXTURE_GROUP, UNIFORM_GROUP, arena};
 use crate::error::{Error, Result, guarded};
 use crate::states::DeviceStates;
+
+const BINDINGS: Bindings = Bindings::Groups {
+    uniforms: UNIFORM_GROUP,
+    textures: TEXTURE_GROUP,
+};
 
 /// Modules by their WGSL and their vertex inputs. After an edit, the passes that it left alone find theirs here.
 pub(super) type Modules = Cache<(String, Vec<Semantic>), Arc<Module>>;
@@ -42,7 +47,7 @@ impl Program {
             bytes,
             arena::window(device),
         )?;
-        let code = Unvalidated::new(&code);
+        let code = Unvalidated::new(&code, BINDINGS);
         let key = (code.wgsl(), interface.attributes.clone());
         let module =
             modules.get_or_try_insert(key, |_| Module::new(device, label, &code).map(Arc::new))?;
