@@ -3,6 +3,7 @@
 use fxport_back::naga::{check, lower, translate};
 use fxport_back::wgsl;
 use fxport_ir::diagnostic::{Diagnostics, Report};
+use fxport_ir::effect::Stage;
 use fxport_ir::source::SourceMap;
 use fxport_opt::{Bindings, Linked, Listing};
 
@@ -52,8 +53,9 @@ impl<'a> Unvalidated<'a> {
         wgsl::print(&self.0.module, &self.1)
     }
 
-    pub fn naga(&self) -> naga::Module {
-        translate(&self.0.module, &self.1, true)
+    /// A module of one stage. Given both in one, wgpu would copy, trim and validate it again for each.
+    pub fn naga(&self, stage: Stage) -> naga::Module {
+        translate(&self.0.module, &self.0.stage_listing(&self.1, stage), true)
     }
 
     pub fn nests_deeply(&self) -> bool {

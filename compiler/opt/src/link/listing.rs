@@ -47,6 +47,7 @@ pub struct Listing {
 }
 
 /// A uniform buffer, whose members are the globals that it holds.
+#[derive(Clone)]
 pub struct Buffer {
     pub name: &'static str,
     pub type_name: &'static str,
@@ -146,6 +147,25 @@ impl Linked {
             ..Listing::default()
         };
         listing.complete((module, &self.summaries), &entries, reached, &[]);
+        listing
+    }
+
+    /// Lists one stage of the first program, with the bindings that the listing of the whole has.
+    pub fn stage_listing(&self, whole: &Listing, stage: Stage) -> Listing {
+        let entry = self.programs[0].entries[stage as usize];
+        let (functions, globals) = self.summaries.reach(&self.module, &[entry]);
+        let is_read = |(global, _): &&(Id<Global>, _)| globals.binary_search(global).is_ok();
+        let mut listing = Listing {
+            buffers: whole.buffers.clone(),
+            textures: whole.textures.iter().filter(is_read).copied().collect(),
+            ..Listing::default()
+        };
+        listing.complete(
+            (&self.module, &self.summaries),
+            &[(entry, stage)],
+            (functions, globals),
+            &[],
+        );
         listing
     }
 }

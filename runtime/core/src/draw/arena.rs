@@ -193,7 +193,7 @@ impl Arena {
 #[inline]
 fn are_same(first: &[Row], second: &[Row]) -> bool {
     let bits = |row: &Row| bytemuck::cast::<Row, u128>(*row);
-    first.len() == second.len() && first.iter().map(bits).eq(second.iter().map(bits))
+    first.len() == second.len() && first.iter().zip(second).all(|(a, b)| bits(a) == bits(b))
 }
 
 /// The most bytes of uniforms that one draw may have.

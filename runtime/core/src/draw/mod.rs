@@ -70,7 +70,7 @@ pub struct Context {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheSizes {
-    /// Shader modules.
+    /// Shader modules. The two stages of a program count as one.
     pub modules: usize,
     /// Render pipelines.
     pub pipelines: usize,

@@ -196,19 +196,19 @@ impl Pipeline {
         let targets = descriptors::color_targets(key, program.targets, device.features())?;
         let attributes = descriptors::attributes(&key.layout, &program.attributes);
         let buffers = descriptors::buffers(key, &attributes);
-        let (label, module) = (Some(program.label.as_str()), &program.module.raw);
+        let (label, [vertex, fragment]) = (Some(program.label.as_str()), &program.module.stages);
         let created = guarded(device, || {
             let raw = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label,
                 layout: Some(&layout.whole),
                 vertex: wgpu::VertexState {
-                    module,
+                    module: vertex,
                     entry_point: Some(VERTEX_ENTRY),
                     compilation_options: Default::default(),
                     buffers: &buffers,
                 },
                 fragment: Some(wgpu::FragmentState {
-                    module,
+                    module: fragment,
                     entry_point: Some(FRAGMENT_ENTRY),
                     compilation_options: Default::default(),
                     targets: &targets,

@@ -1,11 +1,11 @@
-//! One of the device model's programs, and the wgpu shader module that programs of the same code share.
+//! One of the device model's programs, and the wgpu shader modules that programs of the same code share.
 
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use fxport_compiler::device::{DrawOptions, Unvalidated, identity};
-use fxport_compiler::{Bindings, device};
+use fxport_compiler::{Bindings, Stage, device};
 use fxport_ir::{Semantic, with_stack_for};
 
 use super::cache::Cache;
@@ -28,7 +28,8 @@ pub(super) struct Program {
 
 pub(super) struct Module {
     pub number: u64,
-    pub raw: wgpu::ShaderModule,
+    /// By [`Stage`].
+    pub stages: [wgpu::ShaderModule; 2],
     /// Whether the driver needs a deep stack for it.
     pub is_deep: bool,
 }
@@ -61,19 +62,21 @@ impl Program {
 impl Module {
     fn new(device: &wgpu::Device, label: &str, code: &Unvalidated) -> Result<Self> {
         let is_deep = code.nests_deeply();
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(label),
-            source: wgpu::ShaderSource::Naga(Cow::Owned(code.naga())),
+        let create = |stage| {
+            device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(label),
+                source: wgpu::ShaderSource::Naga(Cow::Owned(code.naga(stage))),
+            })
         };
-        let raw = guarded(device, || {
-            with_stack_for(is_deep, || device.create_shader_module(descriptor))
+        let stages = guarded(device, || {
+            with_stack_for(is_deep, || [Stage::Vertex, Stage::Pixel].map(create))
         })
         .map_err(|reason| {
             Error::device(format!("the device refused the shaders {label}: {reason}"))
         })?;
         Ok(Self {
             number: identity::unique(),
-            raw,
+            stages,
             is_deep,
         })
     }

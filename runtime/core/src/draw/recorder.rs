@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fxport_compiler::device::identity::{fingerprint, scatter};
+use fxport_compiler::device::identity::fingerprint;
 use fxport_ir::effect::Row;
 use wgpu::{BufferSlice, BufferUsages, IndexFormat, PrimitiveTopology};
 
@@ -381,7 +381,7 @@ impl<'a, 'encoder> Recorder<'a, 'encoder> {
         }
         let key = states.fingerprint()
             ^ layout.fingerprint
-            ^ scatter(self.fingerprint ^ primitives.bits());
+            ^ self.fingerprint.wrapping_mul(2 * primitives.bits() + 1);
         let draw = match draws.recent(&key) {
             Some(draw) => draw,
             None => {
