@@ -191,3 +191,21 @@ fn a_kept_shader_and_an_edited_one_link_as_one_effect() {
         assert_eq!(link(&mut effect), fresh);
     }
 }
+
+#[test]
+fn a_pass_applied_again_undoes_what_came_between() {
+    let with_cull = |mode: &str| -> Effect {
+        let source = format!("technique {{ pass {{ CullMode = {mode}; }} }}");
+        Effect::new(&compile("test.fx", source, &Options::new()).unwrap())
+    };
+    let (mut effects, mut states) = (["Cw", "Cw", "None"].map(with_cull), States::direct3d9());
+    for (index, expected) in [(0, Cull::Cw), (1, Cull::Cw), (2, Cull::None)].repeat(2) {
+        for _ in 0..2 {
+            states.apply(&mut effects[index], 0).unwrap();
+            assert_eq!(states.get_as::<Cull>(State::CullMode, 0).unwrap(), expected);
+            if index == 0 {
+                states.set(State::CullMode, Cull::Ccw).unwrap();
+            }
+        }
+    }
+}

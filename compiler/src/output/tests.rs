@@ -322,3 +322,70 @@ fn validators_accept_the_other_languages() {
     }
     assert_eq!(translation.files().len(), 2 * 8 + 1);
 }
+
+/// Programs share entry points and printed text, so each here differs from the one before in what those depend on.
+#[test]
+fn a_program_is_the_same_whatever_came_before_it() {
+    let functions = "
+        float Helper(float x) { float step = x * 2, Other = x * 3; return step + Other; }
+        float Other(float x) { return x + 1; }
+        float Pick(float x, uniform bool doubles) { if (doubles) return 2 * x; return x; }
+        float Plain(float x) { return Pick(x, false); }
+        float4 Alone(float2 uv : TEXCOORD0) : COLOR { return Helper(uv.x) + Plain(uv.y); }
+        float4 Stepped(float2 uv : TEXCOORD0) : COLOR { return Helper(step(uv.x, uv.y)); }
+        float4 Both(float2 uv : TEXCOORD0) : COLOR { return Helper(Other(uv.x)); }
+        float4 Twice(float2 uv : TEXCOORD0) : COLOR { return Pick(uv.x, true) + Plain(uv.y); }
+        float4 Flat() : COLOR { return 1; }";
+    let techniques = [
+        ("Alone", ""),
+        ("Stepped", ""),
+        ("Both", ""),
+        ("Twice", ""),
+        ("Flat", ""),
+        ("Alone", "DepthBias = 0.5;"),
+        ("Alone", "PointSpriteEnable = true;"),
+    ]
+    .map(|(shader, states)| {
+        format!("technique {{ pass {{ VertexShader = compile vs_2_0 Place(); PixelShader = compile ps_2_0 {shader}(); {states} }} }}")
+    });
+    let translated = |techniques: &str| {
+        translate_with(
+            &format!("{functions}{techniques}"),
+            &TranslateOptions::new(),
+        )
+    };
+    let together = translated(&techniques.concat());
+    // States stand among the uniforms in the order in which the effect first reads them.
+    let lines = |translation: &Translation, technique| {
+        let text = translation.pass(technique, 0).unwrap()[0].text().unwrap();
+        let mut lines: Vec<_> = text.lines().map(String::from).collect();
+        lines.sort();
+        lines
+    };
+    for (index, technique) in techniques.iter().enumerate() {
+        assert_eq!(
+            lines(&together, index),
+            lines(&translated(technique), 0),
+            "{technique}"
+        );
+    }
+}
+
+#[test]
+fn a_constant_lane_spares_a_normal_its_guard() {
+    let is_guarded = |vector: &str| {
+        let source = format!(
+            "float4 Lit(float2 uv : TEXCOORD0) : COLOR {{ return normalize({vector}).xyzz; }}
+            technique {{ pass {{ PixelShader = compile ps_2_0 Lit(); }} }}"
+        );
+        let translation = translate_with(&source, &TranslateOptions::new());
+        translation.files()[0]
+            .text()
+            .unwrap()
+            .contains("safe_normalize")
+    };
+    assert_eq!(
+        ["float3(uv, 1)", "float3(uv, 0)", "float3(uv, 1e-25)"].map(is_guarded),
+        [false, true, true]
+    );
+}

@@ -55,7 +55,9 @@ impl<'a> Unvalidated<'a> {
 
     /// A module of one stage. Given both in one, wgpu would copy, trim and validate it again for each.
     pub fn naga(&self, stage: Stage) -> naga::Module {
-        translate(&self.0.module, &self.0.stage_listing(&self.1, stage), true)
+        // Like wgpu by default, only a debug build passes names on to the driver.
+        let listing = self.0.stage_listing(&self.1, stage);
+        translate(&self.0.module, &listing, cfg!(debug_assertions))
     }
 
     pub fn nests_deeply(&self) -> bool {

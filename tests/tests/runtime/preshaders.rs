@@ -117,3 +117,21 @@ fn a_large_angle_is_exact_as_in_d3dx() {
         [0.8379, 0.5458, 0.0, 0.0],
     );
 }
+
+#[test]
+fn a_function_that_saved_nothing_with_constants_is_right_with_others_and_with_parameters() {
+    check(
+        "float scaled(float x, float by) { return x * A + by * by; }",
+        "return float4(scaled(varying, 1), scaled(varying, 2), scaled(varying, B), scaled(B, varying));",
+        [3.0, 6.0, 11.0, 7.0],
+    );
+}
+
+#[test]
+fn a_static_that_no_output_needs_leaves_the_others_computed() {
+    check(
+        "static float Unused = A + B, Used = A * B;",
+        "float2 pair = float2(Unused, Used) * varying; return pair.y;",
+        [6.0; 4],
+    );
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{EffectData, Handle, Resource, StateValue, Versions};
-use fxport_ir::{Expr, ExprKind, Global, Id, effect};
+use fxport_ir::{Expr, ExprKind, Global, Id, Identifier, effect};
 use fxport_opt::ShaderUsage;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ use crate::shader::LoadedShader;
 pub(super) struct Definition {
     pub number: u64,
     pub compiled: Arc<EffectData>,
-    pub names: FxHashMap<String, Id<effect::Parameter>>,
+    pub names: FxHashMap<Identifier, Id<effect::Parameter>>,
     pub row_formats: Vec<RowFormat>,
     /// Numbers each state expression that reads parameters.
     pub formulas: FxHashMap<Id<Expr>, usize>,
@@ -68,7 +68,7 @@ impl Definition {
             names: compiled
                 .parameters
                 .iter()
-                .map(|(id, parameter)| (parameter.name.clone(), id))
+                .map(|(id, parameter)| (parameter.name.as_str().into(), id))
                 .collect(),
             row_formats,
             formulas: FxHashMap::default(),

@@ -360,7 +360,7 @@ fn advice(definition: &Definition, name: &str) -> Option<String> {
         )),
         None => {
             fxport_ir::diagnostic::Report::error("")
-                .suggest(name, definition.names.keys().map(String::as_str))
+                .suggest(name, definition.names.keys().map(|name| name.as_str()))
                 .help
         }
     }

@@ -61,7 +61,7 @@ impl<T: Texture> Effect<T> {
             .filter(|(id, _)| older.assigned[id.index()])
         {
             let contents = older.contents(id);
-            if let Some(&own) = self.definition.names.get(&parameter.name)
+            if let Some(&own) = self.definition.names.get(parameter.name.as_str())
                 && self.leaves(own) == contents.leaves
             {
                 self.assign_contents(own, &contents);

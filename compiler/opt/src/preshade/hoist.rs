@@ -18,19 +18,22 @@ use crate::summary::Summaries;
 const BUDGET: usize = 50_000;
 
 /// A copy of the second of a program's entry points, unless nothing could be taken out of it.
+///
+/// `summaries` are the linker's, and only `current` knows the functions that later passes have added.
 pub(super) fn from_entry(
     module: &mut Module,
-    summaries: &Summaries,
+    [summaries, current]: [&Summaries; 2],
     formulas: &mut Formulas,
     [vertex, entry]: [Id<Function>; 2],
 ) -> Option<Id<Function>> {
     let mut hoister = Hoister {
         summaries,
         formulas,
-        changing: changing_statics(module, summaries, entry),
-        of_vertex_stage: FxHashSet::from_iter(Summaries::default().reach(module, &[vertex]).0),
+        changing: changing_statics(module, current, entry),
+        of_vertex_stage: FxHashSet::from_iter(current.reach(module, &[vertex]).0),
         statics: FxHashMap::default(),
         copies: FxHashMap::default(),
+        in_vain: FxHashSet::default(),
         budget: BUDGET,
     };
     // Copies are written within another function, which is never added.
@@ -45,7 +48,7 @@ fn changing_statics(
     entry: Id<Function>,
 ) -> FxHashSet<Id<Global>> {
     let (mut changing, mut initialised) = (FxHashSet::default(), FxHashSet::default());
-    for function in Summaries::default().reach(module, &[entry]).0 {
+    for function in summaries.reach(module, &[entry]).0 {
         if summaries.of(module, function).has_effects {
             module.walk_block(&module.functions[function].body, &mut |_, expr| {
                 module.for_each_written(expr, |root| {
@@ -69,8 +72,13 @@ struct Hoister<'a> {
     statics: FxHashMap<Id<Global>, Known>,
     /// By a function and what is known of its arguments.
     copies: FxHashMap<(Id<Function>, Vec<Option<Known>>), Copied>,
+    /// Copies that saved nothing. An unrolled loop would try each again with other constants.
+    in_vain: FxHashSet<Attempt>,
     budget: usize,
 }
+
+/// A function, and what is known of its arguments. Of a constant, that is only that it is one.
+type Attempt = (Id<Function>, Vec<Option<Option<Known>>>);
 
 #[derive(Clone, Copy)]
 struct Copied {
@@ -95,14 +103,21 @@ impl Hoister<'_> {
         if !arguments.iter().flatten().any(helps) {
             return shared;
         }
+        let pattern = |known: &Option<Known>| {
+            known.map(|known| Some(known).filter(|_| !self.is_constant(known)))
+        };
+        let attempt = (function, arguments.iter().map(pattern).collect());
+        if self.in_vain.contains(&attempt) {
+            return shared;
+        }
         let own = self.copy(code, function, arguments);
         if own.saved > shared.saved {
-            own
-        } else {
-            Copied {
-                result: own.result,
-                ..shared
-            }
+            return own;
+        }
+        self.in_vain.extend(own.result.is_none().then_some(attempt));
+        Copied {
+            result: own.result,
+            ..shared
         }
     }
 

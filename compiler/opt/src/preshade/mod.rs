@@ -43,13 +43,18 @@ pub(crate) fn run(all: &mut Code) {
         return;
     };
     let mut formulas = Formulas::new(all.module, &preshading.uniforms);
-    let Some(hoisted) =
-        hoist::from_entry(all.module, all.summaries, &mut formulas, [vertex, entry])
-    else {
+    // The linker's own summaries date from before the passes above.
+    let summaries = Summaries::default();
+    let Some(hoisted) = hoist::from_entry(
+        all.module,
+        [all.summaries, &summaries],
+        &mut formulas,
+        [vertex, entry],
+    ) else {
         return;
     };
     // Each operation got a uniform, but the shader reads only those of the last operations.
-    let named = Summaries::default().reach(all.module, &[hoisted]).1;
+    let named = summaries.reach(all.module, &[hoisted]).1;
     let results: Vec<_> = (named.into_iter())
         .filter_map(|global| Some((global, formulas.computed_for(global)?)))
         .collect();
@@ -82,9 +87,12 @@ pub(crate) fn run(all: &mut Code) {
         results.into_iter().map(|(_, formula)| formula).collect(),
     );
     preshading.uniforms.extend(added);
+    all.functions = summaries.reach(all.module, &[vertex, hoisted]).0;
+    *all.functions
+        .last_mut()
+        .expect("a root comes after its callees") = entry;
     all.module.functions[entry] = std::mem::replace(
         &mut all.module.functions[hoisted],
         Function::new("", Type::Void, Span::NONE),
     );
-    all.functions = Summaries::default().reach(all.module, all.entries).0;
 }
