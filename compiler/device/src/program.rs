@@ -24,11 +24,11 @@ pub struct Program {
     pub label: String,
     /// The vertex inputs. Each one's position here is its location.
     pub attributes: Vec<Semantic>,
-    /// Entry `n` is a texture at group 1, binding `2n`, and its sampler at binding `2n + 1`.
+    /// By default, entry `n` is a texture at group 1, binding `2n`, and its sampler at binding `2n + 1`.
     pub samplers: Vec<ProgramSampler>,
     /// A bit for each colour target that it writes.
     pub targets: u8,
-    /// The size in bytes of the uniform buffer at group 0, binding 0. If it is 0, there is none.
+    /// The size in bytes of the uniform buffer, by default at group 0, binding 0. If it is 0, there is none.
     pub uniform_size: usize,
     /// Keep a clone, and run it after each [`write_uniforms`](Self::write_uniforms). It does nothing unless
     /// [`DrawOptions::preshader`] was set.

@@ -10,12 +10,15 @@ use rustc_hash::FxHashMap;
 
 use super::Printer;
 
+/// Past this much kept text and names, each further program is printed by itself.
+const MAX_KEPT_BYTES: usize = 4 << 20;
+
 /// Prints all that a listing names.
 pub fn print(module: &Module, listing: &Listing) -> String {
     with_printer(module, 1, |print| print(listing))
 }
 
-/// Gives `work` a function that does what [`print`] does, for `count` listings.
+/// Gives `work` a function that does what [`print()`] does, for `count` listings.
 pub fn with_printer<T>(
     module: &Module,
     count: usize,
@@ -30,7 +33,12 @@ pub fn with_printer<T>(
         printer: Printer::new(&arena, module, &no_function),
         printed: (count > 1).then(FxHashMap::default),
     };
-    work(&mut |listing| programs.print(listing))
+    work(
+        &mut |listing| match arena.allocated_bytes() < MAX_KEPT_BYTES {
+            true => programs.print(listing),
+            false => print(module, listing),
+        },
+    )
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -245,7 +245,8 @@ impl<'a> Builder<'a> {
     fn finish(self) -> Steps {
         let terms = self.steps.writes.iter().flat_map(Write::terms);
         Steps {
-            fingerprint: terms.fold(1, |all, term| scatter(all ^ term)),
+            // Zero stands for no list.
+            fingerprint: terms.fold(u64::MAX, |all, term| scatter(all ^ term)).max(1),
             plain: Plain::new(&self.steps.steps),
             ..self.steps
         }

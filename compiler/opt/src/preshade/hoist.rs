@@ -72,7 +72,7 @@ struct Hoister<'a> {
     statics: FxHashMap<Id<Global>, Known>,
     /// By a function and what is known of its arguments.
     copies: FxHashMap<(Id<Function>, Vec<Option<Known>>), Copied>,
-    /// Copies that saved nothing. An unrolled loop would try each again with other constants.
+    /// Copies that saved nothing. None is tried again with other constants, which in an unrolled loop is mostly waste.
     in_vain: FxHashSet<Attempt>,
     budget: usize,
 }
