@@ -63,6 +63,7 @@ pub fn compile(
         return Err(sources.resolve(other.map_or(reports, |report| vec![report])));
     }
     bytecode::settle_samplers(&mut effect);
+    effect.reserve_sampler_registers();
     effect.imply_states();
     fxport_ir::script::check(&effect, &mut reports);
     Ok(EffectData {

@@ -13,6 +13,9 @@ use super::{OutputFile, Target};
 /// On Vulkan, SDL3 binds only this much of what is pushed to a uniform slot.
 const SDL3_UNIFORM_BYTES: u32 = 4096;
 
+/// naga's validator takes time and memory for each pair of a function and a global, so its modules stay small.
+const PROGRAMS_CHECKED_TOGETHER: usize = 64;
+
 /// Writes the code of a program that [`States::link`](fxport_device::States::link) gave.
 ///
 /// That is one file, or for GLSL one for each stage.
@@ -95,11 +98,14 @@ pub(super) fn write(
     spend: impl Fn(usize) -> Result<(), Report>,
 ) -> Result<(), Report> {
     let count = linked.program_count();
-    // naga's writers need a module for each program, since each has its own uniform buffer. Otherwise one module
-    // of all the programs is validated, in which each function stands once.
+    // naga's writers need a module for each program, since each has its own uniform buffer. Otherwise
+    // programs are validated together, in a module in which each function stands once.
     let needs_modules = files.iter().any(|file| file.target != Some(Target::Wgsl));
-    if !needs_modules && count > 0 {
-        check(&linked.module, &linked.listing(0..count))?;
+    if !needs_modules {
+        for first in (0..count).step_by(PROGRAMS_CHECKED_TOGETHER) {
+            let programs = first..count.min(first + PROGRAMS_CHECKED_TOGETHER);
+            check(&linked.module, &linked.listing(programs))?;
+        }
     }
     let files_each = (files.len() / count.max(1)).max(1);
     wgsl::with_printer(&linked.module, count, |print| {

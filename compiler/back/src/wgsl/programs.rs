@@ -86,7 +86,10 @@ impl Programs<'_> {
             self.printer.end_paragraph();
             self.item(Item::Function(id, stage));
         }
-        std::mem::take(&mut self.printer.text)
+        // A copy has no spare room, which thousands of programs would add up.
+        let text = self.printer.text.clone();
+        self.printer.text.clear();
+        text
     }
 
     fn item(&mut self, item: Item) {

@@ -31,6 +31,8 @@ pub struct EffectData {
     /// The numbers of all parameters as they start, laid out as [`Module::rows`] says.
     pub rows: Vec<Row>,
     pub objects: Vec<Resource>,
+    /// For each [`Stage`], a bit for each sampler register that a declaration names.
+    pub reserved_samplers: [u32; 2],
     /// The bytes that fxc would store for each string that is not ASCII.
     pub encoded_strings: rustc_hash::FxHashMap<Handle, Vec<u8>>,
     pub techniques: Vec<Technique>,
@@ -140,7 +142,6 @@ impl EffectData {
         }
     }
 
-    /// The texture that a handle names, if it names one.
     /// A string as a compiled effect holds it.
     pub fn string_bytes(&self, handle: Handle) -> &[u8] {
         self.encoded_strings.get(&handle).map_or(
@@ -149,6 +150,7 @@ impl EffectData {
         )
     }
 
+    /// The texture that a handle names, if it names one.
     pub fn texture(&self, handle: Handle) -> Option<&Texture> {
         if let Resource::Texture(texture) = self.objects.get(handle.index())? {
             Some(texture)

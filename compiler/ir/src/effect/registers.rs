@@ -1,6 +1,7 @@
-//! Which constant registers a shader's parameters lie in, and so share with the constant states.
+//! Which constant registers a shader's parameters lie in, and so share with the constant states, and which sampler
+//! registers the source has given away.
 
-use super::{EffectData, Parameter, Shader, Stage, State};
+use super::{EffectData, Parameter, Resource, Shader, Stage, State};
 use crate::ir::{Id, Shape};
 
 /// The registers of one parameter in one shader.
@@ -24,6 +25,20 @@ pub struct PinnedNumber {
 }
 
 impl EffectData {
+    /// Fills [`reserved_samplers`](Self::reserved_samplers), once all samplers are known.
+    pub fn reserve_sampler_registers(&mut self) {
+        for resource in &self.objects {
+            // Assembly's samplers belong to their own shader alone.
+            if let Resource::Sampler(sampler) = resource
+                && sampler.parameter.is_some()
+            {
+                for (bits, register) in self.reserved_samplers.iter_mut().zip(sampler.registers) {
+                    *bits |= register.and_then(|it| 1_u32.checked_shl(it)).unwrap_or(0);
+                }
+            }
+        }
+    }
+
     /// Empty unless the shader's constant table or a `register(c4)` fixes the parameter's registers.
     pub fn pinned_numbers(&self, shader: &Shader, parameter: Id<Parameter>) -> Vec<PinnedNumber> {
         let compiled = shader

@@ -4,7 +4,7 @@
 //! the lowest free ones in order of declaration; an array takes a run that ends at its last live element.
 
 use fxport_ir::diagnostic::Report;
-use fxport_ir::effect::{Handle, Resource, Stage};
+use fxport_ir::effect::{Handle, Stage};
 use fxport_ir::state::Slots;
 use fxport_ir::{Dimension, Storage, Type};
 
@@ -50,7 +50,7 @@ pub(super) fn assign(
     let mut registers = Registers {
         source,
         count,
-        reserved: reserved(source),
+        reserved: source.effect.reserved_samplers[stage as usize],
         taken: 0,
         given: Vec::new(),
     };
@@ -149,21 +149,6 @@ fn fixed(source: ShaderSource, sampler: Handle) -> Option<u32> {
     let declared =
         || source.effect.sampler(sampler)?.registers[source.shader.profile.stage as usize];
     compiled.map(|&(_, register)| register).or_else(declared)
-}
-
-fn reserved(source: ShaderSource) -> u32 {
-    let registers = source
-        .effect
-        .objects
-        .iter()
-        .filter_map(|resource| match resource {
-            // Assembly's samplers belong to their own shader alone.
-            Resource::Sampler(sampler) if sampler.parameter.is_some() => {
-                sampler.registers[source.shader.profile.stage as usize]
-            }
-            _ => None,
-        });
-    registers.fold(0, |bits, register| bits | bit(register))
 }
 
 /// The elements of the sampler array that a sampler is part of, if any.
