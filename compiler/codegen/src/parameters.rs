@@ -6,13 +6,16 @@ use fxport_bytecode::declared::{Declared, Matrices};
 use fxport_bytecode::fault::{Place, Result};
 use fxport_bytecode::program::{PREFIXES, Register, RegisterKind, spelling};
 use fxport_bytecode::table::Constant;
-use fxport_ir::Id;
 use fxport_ir::effect::{EffectData, Parameter};
+use fxport_ir::{Global, Id};
 
+use crate::evaluate::acting_statics;
 use crate::model::Model;
 
 pub(crate) struct Parameters<'a> {
     pub effect: &'a EffectData,
+    /// See [`acting_statics`].
+    pub acting_statics: Vec<Id<Global>>,
     layouts: Vec<Declared>,
     /// Those that name a register.
     with_registers: Vec<Id<Parameter>>,
@@ -48,6 +51,7 @@ impl<'a> Parameters<'a> {
             .collect::<Result<_>>()?;
         Ok(Self {
             effect,
+            acting_statics: acting_statics(&effect.module),
             layouts,
             with_registers: with_registers.collect(),
         })

@@ -240,3 +240,24 @@ fn a_translation_holds_the_bytecode_before_its_manifest() {
         ["T"]
     );
 }
+
+#[test]
+fn a_static_s_initialiser_may_change_another_without_being_read() {
+    let code = "static float Count = 1, Twice = Count * 2;
+        float Raise() { Count += 2; return 0; }
+        static float ByCall = Raise(), InPlace = Count *= 5;
+        float4 Main() : COLOR { return float4(Count, Twice, 0, 1); }";
+    let listing = listing(&effect("ps_2_0", code));
+    assert!(listing.contains("15, 2, 0, 1"), "{listing}");
+}
+
+#[test]
+fn a_shader_does_not_pay_for_the_statics_of_others() {
+    let source = String::from_iter((0..3000).map(|index| {
+        format!(
+            "float U{index}; static float K{index} = U{index} * 2; float4 P{index}() : COLOR {{ return K{index}; }}
+            technique T{index} {{ pass {{ PixelShader = compile ps_2_0 P{index}(); }} }}\n"
+        )
+    }));
+    assert!(listing(&source).contains("technique T2999"));
+}

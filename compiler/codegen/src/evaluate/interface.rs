@@ -35,7 +35,12 @@ impl Evaluator<'_> {
     }
 
     fn entry_point(&mut self, shader: &Shader) -> Outcome<Evaluated> {
-        self.initialize_statics()?;
+        let (body, mut roots) = (
+            &self.module.functions[shader.function].body,
+            shader.arguments.clone(),
+        );
+        fxport_ir::for_each_statement(body, &mut |statement| roots.extend(statement.expression()));
+        self.initialize_statics(roots)?;
         let (mut arguments, mut inputs, mut uniforms) =
             (Vec::new(), Vec::new(), shader.arguments.iter());
         for (position, (argument, local)) in self.module.functions[shader.function]

@@ -12,15 +12,17 @@ mod math;
 mod memory;
 mod place;
 mod statement;
+mod statics;
 
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::EffectData;
 use fxport_ir::limits::MAX_GENERATOR_STEPS;
 use fxport_ir::source::Span;
-use fxport_ir::{Expr, Global, Id, Module, Storage};
+use fxport_ir::{Expr, Global, Id, Module};
 pub(crate) use interface::{Evaluated, Port};
 pub(crate) use loops::MAX_REPEATS;
 use rustc_hash::FxHashMap;
+pub(crate) use statics::acting_statics;
 
 use self::branches::Facts;
 use self::memory::{Address, Memory};
@@ -87,32 +89,9 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates the expression of a state.
     pub fn formula(mut self, expr: Id<Expr>) -> Result<Values, Report> {
-        self.initialize_statics()
+        self.initialize_statics(vec![expr])
             .and_then(|()| self.value(expr))
             .map_err(|report| *report)
-    }
-
-    /// Statics get their cells before anything branches, so that stores to them are merged like any others.
-    fn initialize_statics(&mut self) -> Outcome<()> {
-        let module = self.module;
-        let statics = || {
-            module
-                .globals
-                .iter()
-                .filter(|(_, global)| matches!(global.storage, Storage::Static(_)))
-        };
-        self.spend(module.globals.len() / 16)?;
-        for (id, global) in statics() {
-            let address = self.variable(global.ty)?;
-            self.globals.insert(id, address);
-        }
-        for (id, global) in statics() {
-            if let Storage::Static(Some(initializer)) = global.storage {
-                let value = self.value(initializer)?;
-                self.memory.store_all(self.globals[&id], &value);
-            }
-        }
-        Ok(())
     }
 
     fn spend(&mut self, steps: usize) -> Outcome<()> {
