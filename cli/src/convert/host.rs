@@ -8,7 +8,7 @@ use fxport_compiler::{Bindings, State, TranslateOptions};
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct HostFlags {
-    /// Where resources are bound: wgpu, bevy, bevy2d, sdl3, one group, or UNIFORMS,TEXTURES groups
+    /// Where resources are bound: wgpu, bevy, bevy2d, sdl3 (convert only), one group, or UNIFORMS,TEXTURES groups
     #[arg(long, value_name = "HOST", default_value = "wgpu")]
     pub bindings: Bindings,
     /// A device state that the host sets, such as `AlphaTestEnable=True` or `AddressU[0]=Border`
@@ -17,7 +17,7 @@ pub(crate) struct HostFlags {
     /// Leave out the shift to Direct3D 9's pixel centres, for a host without a half-texel correction
     #[arg(long)]
     no_half_pixel: bool,
-    /// Write short loops out, which draws faster on wgpu and in browsers
+    /// Write short loops out, which draws faster on wgpu and in browsers (convert only: a port keeps its loops)
     #[arg(long)]
     unroll: bool,
 }
@@ -31,6 +31,14 @@ impl HostFlags {
         self.states.iter().fold(options, |options, set| {
             options.state(set.state, set.index, &set.value)
         })
+    }
+
+    /// Whether none of them is given.
+    pub fn is_default(&self) -> bool {
+        self.bindings == Bindings::WGPU
+            && self.states.is_empty()
+            && !self.no_half_pixel
+            && !self.unroll
     }
 
     /// Has a player draw as this host would.

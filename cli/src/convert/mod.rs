@@ -314,6 +314,12 @@ impl ConvertArgs {
             )
         );
         ensure!(
+            !is_bytecode || self.host.is_default(),
+            Usage(
+                "bytecode runs on Direct3D 9's own device, so --bindings, --state, --no-half-pixel and --unroll do not apply"
+            )
+        );
+        ensure!(
             is_bytecode || self.bytecode.header.is_none(),
             Usage("--header holds bytecode, and no other language")
         );

@@ -61,3 +61,21 @@ fn a_shader_that_does_not_fit_leaves_no_file() {
         .says("it fits `ps_2_b`");
     assert!(!project.path("long.cso").exists());
 }
+
+#[test]
+fn flags_that_shape_translated_shaders_are_refused() {
+    let project = Project::new();
+    for flag in [
+        "--state AlphaTestEnable=True",
+        "--no-half-pixel",
+        "--unroll",
+        "--bindings bevy",
+    ] {
+        let command = format!("convert effects/tint.fx -o out {flag} --target");
+        project
+            .fxport(&format!("{command} fxb"))
+            .expect(2)
+            .says("do not apply");
+        project.succeed(&format!("{command} fxb,wgsl"));
+    }
+}

@@ -104,12 +104,8 @@ impl Assets {
                 let file = match is_automatic {
                     true if scene.file.textures.contains_key(parameter) => return None,
                     true => nearby(name, read).map_err(|error| {
-                        let reason = match error.kind() {
-                            ErrorKind::NotFound => "there is no such file".into(),
-                            _ => error.to_string(),
-                        };
                         io::Error::other(format!(
-                            "{reason} (give -I FOLDER or --texture {parameter}=FILE)"
+                            "{error} (give -I FOLDER or --texture {parameter}=FILE)"
                         ))
                     }),
                     false => read(name),

@@ -82,7 +82,10 @@ impl Finder {
                 Err(_) => {}
             }
         }
-        Err(failure)
+        Err(match failure.kind() {
+            ErrorKind::NotFound => io::Error::new(ErrorKind::NotFound, "there is no such file"),
+            _ => failure,
+        })
     }
 
     /// The first and the last part of a name.
