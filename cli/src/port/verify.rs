@@ -85,6 +85,8 @@ impl<'a> Verifier<'a> {
         let mut players = [first.renewed(scene, original)?, first];
         for player in &mut players {
             player.keep_alpha();
+            // A port has no preshader, and some effects magnify the CPU's other rounding.
+            player.set_preshaders(false);
             self.args.host.apply(player)?;
             // The port has the states that these parameters' defaults give, so a guess must leave them alone.
             let inputs = technique

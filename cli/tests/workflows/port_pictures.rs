@@ -131,6 +131,36 @@ fn states_follow_their_parameters_and_constants_replace_them() {
 }
 
 #[test]
+fn a_sampler_keeps_the_hosts_states_that_the_effect_does_not_set() {
+    let project = ported(
+        "texture Map; sampler Near = sampler_state { Texture = <Map>; AddressU = Mirror; MinFilter = Point; };
+         float4 Shade(float2 uv : TEXCOORD0) : COLOR { return tex2D(Near, uv * 2); }
+         technique { pass { PixelShader = compile ps_2_0 Shade(); } }",
+    );
+    assert!(
+        project
+            .read("a.json")
+            .contains(r#""leftToHost": ["addressModeV", "magFilter", "mipmapFilter"]"#)
+    );
+    project.write(
+        "scene.json",
+        r#"{"size": [64, 64], "textures": {"Map": {"generate": "picture", "size": [8, 8]}},
+            "states": {"MagFilter[0]": "Linear", "AddressU[0]": "Clamp", "AddressV[0]": "Clamp"}}"#,
+    );
+    assert_draws_as_its_effect(&project, "-s scene.json");
+
+    // An edit counts, though its key is still listed.
+    let before = picture(&project, "a.json -s scene.json");
+    edit(
+        &project,
+        "a.json",
+        r#""addressModeV": "repeat""#,
+        r#""addressModeV": "mirror-repeat""#,
+    );
+    assert_ne!(picture(&project, "a.json -s scene.json"), before);
+}
+
+#[test]
 fn a_ports_scripts_draw_to_its_targets() {
     let project = ported(
         r#"texture Half : RENDERCOLORTARGET < float2 ViewportRatio = { 0.5, 0.5 }; >;

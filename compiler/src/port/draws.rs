@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 
 use fxport_back::wgsl::PortProgram;
 use fxport_device::States;
-use fxport_device::pipeline::{AddressMode, BlendFactor, FilterMode, SamplerState};
+use fxport_device::pipeline::BlendFactor;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Assignment, EffectData, Handle, Parameter, Stage, StateValue};
 use fxport_ir::state::values::Fill;
 use fxport_ir::state::{Slots, State, ValueKind};
-use fxport_ir::{Dimension, ExprKind, Id, Semantic, Storage, Usage};
+use fxport_ir::{ExprKind, Id, Semantic, Storage, Usage};
 use fxport_opt::{SamplerUse, UniformSource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,8 +61,9 @@ impl Draft {
             depends_on: Some(depends_on).filter(|names| !names.is_empty()),
             ..pipeline([states, defaults], assigned)
         };
-        let texture =
-            |&(stage, used): &(Stage, SamplerUse)| texture(effect, [states, defaults], stage, used);
+        let texture = |&(stage, used): &(Stage, SamplerUse)| {
+            texture(effect, [states, defaults], assigned, stage, used)
+        };
         let has_vertex_shader = states.shader(Stage::Vertex).is_some();
         Ok(Self {
             pass,
@@ -248,6 +249,7 @@ fn overrides(
 fn texture(
     effect: &EffectData,
     [states, defaults]: [&States; 2],
+    assigned: &Assigned,
     stage: Stage,
     used: SamplerUse,
 ) -> (Texture, Option<Sampler>) {
@@ -280,31 +282,16 @@ fn texture(
     let has_states =
         sampler.is_some_and(|it| it.states.iter().any(|it| it.state != State::Texture));
     let is_own = has_states || state != defaults.sampler_state(used.slot);
+    let is_set = |state| {
+        let [own, usual] = [states, defaults].map(|it| it.block().number(state, used.slot));
+        own != usual
+            || assigned.contains_key(&(state, used.slot))
+            || sampler.is_some_and(|it| it.states.iter().any(|it| it.state == state))
+    };
     (
         texture,
-        is_own.then(|| Sampler::new(state, used.dimension == Dimension::D3)),
+        is_own.then(|| Sampler::partial(state, used.dimension, is_set)),
     )
-}
-
-impl Sampler {
-    /// The keys in which a sampler state differs from WebGPU's defaults. Only a volume is addressed in w.
-    pub fn new(state: SamplerState, reads_volume: bool) -> Self {
-        let [u, v, w] = state
-            .address
-            .map(|mode| (mode != AddressMode::ClampToEdge).then_some(mode));
-        let filter = |mode| (mode != FilterMode::Nearest).then_some(mode);
-        Self {
-            address_mode_u: u,
-            address_mode_v: v,
-            address_mode_w: w.filter(|_| reads_volume),
-            mag_filter: filter(state.mag_filter),
-            min_filter: filter(state.min_filter),
-            mipmap_filter: filter(state.mipmap_filter),
-            lod_min_clamp: Some(state.lod_min_clamp()).filter(|&level| level != 0.0),
-            lod_max_clamp: Some(state.lod_max_clamp()).filter(|&level| level != 32.0),
-            max_anisotropy: Some(state.max_anisotropy.into()).filter(|&most| most != 1),
-        }
-    }
 }
 
 /// Gives drafts the module's names, and lists once what they share.
@@ -415,12 +402,11 @@ impl<'a> Draws<'a> {
                     .extend(sampler.clone().map(|it| (variables.sampler.clone(), it)));
                 sampler.clone()
             });
-            let hosts = || Sampler::new(<States>::direct3d9().sampler_state(0), true);
             let differs = usual != sampler;
             samplers.extend(differs.then(|| {
                 (
                     variables.sampler.clone(),
-                    sampler.clone().unwrap_or_else(hosts),
+                    sampler.clone().unwrap_or_else(Sampler::of_host),
                 )
             }));
         }

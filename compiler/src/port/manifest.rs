@@ -113,6 +113,21 @@ pub struct Sampler {
     pub lod_min_clamp: Option<f32>,
     pub lod_max_clamp: Option<f32>,
     pub max_anisotropy: Option<u16>,
+    /// The keys that the effect did not set. They hold Direct3D 9's defaults, where a host may put its own.
+    pub left_to_host: Option<Vec<SamplerKey>>,
+}
+
+/// A key of a [`Sampler`] that one state decides.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SamplerKey {
+    AddressModeU,
+    AddressModeV,
+    AddressModeW,
+    MagFilter,
+    MinFilter,
+    /// With the clamps of the level.
+    MipmapFilter,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ mod json;
 pub mod manifest;
 mod parameters;
 mod read;
+mod samplers;
 
 use fxport_back::wgsl;
 use fxport_ir::diagnostic::{Diagnostics, Report};

@@ -360,6 +360,14 @@ impl Player {
             .for_each(|own| own.set_half_pixel(half_pixel));
     }
 
+    /// Whether arithmetic of parameters alone is done on the CPU; see [`Context::set_preshaders`].
+    pub fn set_preshaders(&mut self, preshaders: bool) {
+        self.context.set_preshaders(preshaders);
+        self.followers
+            .iter_mut()
+            .for_each(|own| own.set_preshaders(preshaders));
+    }
+
     /// Leaves alpha as it was drawn. The automatic scene otherwise makes its picture opaque.
     pub fn keep_alpha(&mut self) {
         self.stage.is_opaque = false;
@@ -381,7 +389,9 @@ impl Player {
     /// `scene` is the one that this player was made for, and `effect` is the file to name as its main effect.
     pub fn guessed_scene(&self, scene: &Scene, effect: Option<&Path>) -> Result<String> {
         if !scene.file.automatic || !scene.path.as_os_str().is_empty() {
-            return Err(scene.error("only a scene without a file can be written out"));
+            return Err(scene.error(
+                "this is a scene file already; only a scene that was guessed can be printed",
+            ));
         }
         let scene = &mut scene.clone();
         scene.set_size(Attachment::of(self.picture()).size());

@@ -60,7 +60,7 @@ pub enum Resource {
         dimension: Dimension,
         is_shadow_map: bool,
     },
-    /// Without a descriptor, it has the device's states for the register of its texture.
+    /// What no descriptor decides comes from the device's states for the register of its texture.
     Sampler {
         descriptor: Option<Sampler>,
         slot: u32,

@@ -355,9 +355,10 @@ impl Bound {
                 slot,
                 compares,
             } => {
+                let host = states.sampler_state(slot);
                 let own = descriptor
-                    .clone()
-                    .unwrap_or_else(|| Sampler::new(states.sampler_state(slot), true));
+                    .as_ref()
+                    .map_or_else(|| Sampler::new(host, true), |own| own.over(host));
                 Self::Sampler(device.create_sampler(&descriptors::listed_sampler(&own, compares)))
             }
         })
