@@ -161,6 +161,68 @@ fn a_sampler_keeps_the_hosts_states_that_the_effect_does_not_set() {
 }
 
 #[test]
+fn fixed_lighting_takes_the_material_for_colours_that_the_mesh_lacks() {
+    let project = ported(
+        "float4 Paint = { 1, 0.25, 0, 1 };
+         technique { pass {
+             Lighting = true; SpecularEnable = true;
+             MaterialDiffuse = <Paint>; MaterialSpecular = { 0, 0, 1, 1 }; MaterialPower = 2;
+             LightEnable[0] = true; LightType[0] = Directional; LightDirection[0] = { 0, 0, 1 };
+             LightDiffuse[0] = { 1, 1, 1, 1 }; LightSpecular[0] = { 1, 1, 1, 1 };
+         } }",
+    );
+    project.write(
+        "scene.json",
+        r#"{"size": [16, 16], "parameters": {"Paint": [0, 1, 0, 1]}, "mesh": {"attributes": {
+            "POSITION": [[-1, -1, 0.9], [0, 1, 0.9], [1, -1, 0.9]], "NORMAL": [[0, 0, -1], [0, 0, -1], [0, 0, -1]]}}}"#,
+    );
+    assert_draws_as_its_effect(&project, "-s scene.json");
+    let [red, green, blue, _] = picture(&project, "a.json -s scene.json")[(8, 8)].0;
+    assert!(
+        red == 0 && green == 255 && blue > 200,
+        "{red} {green} {blue}"
+    );
+}
+
+#[test]
+fn a_pass_that_sets_part_of_the_blend_takes_the_rest_from_the_host() {
+    for (own, hosts, listed, red) in [
+        (
+            "DestBlend = One;",
+            r#""AlphaBlendEnable": 1"#,
+            r#"{"DestBlend": "One"}"#,
+            153,
+        ),
+        (
+            "AlphaBlendEnable = true;",
+            r#""SrcBlend": "Zero", "DestBlend": "One""#,
+            r#"{"AlphaBlendEnable": "True"}"#,
+            51,
+        ),
+    ] {
+        let project = ported(&format!(
+            "float4 Shade() : COLOR {{ return 0.4; }} technique {{ pass {{ {own} PixelShader = compile ps_2_0 Shade(); }} }}"
+        ));
+        assert!(
+            project
+                .read("a.json")
+                .contains(&format!(r#""partialBlend": {listed}"#))
+        );
+        project.write(
+            "scene.json",
+            format!(r#"{{"size": [4, 4], "clear": [0.2, 0, 0, 1], "states": {{{hosts}}}}}"#),
+        );
+        for file in ["a.fx", "a.json"] {
+            assert_eq!(
+                picture(&project, &format!("{file} -s scene.json"))[(2, 2)][0],
+                red,
+                "{file}: {own}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_ports_scripts_draw_to_its_targets() {
     let project = ported(
         r#"texture Half : RENDERCOLORTARGET < float2 ViewportRatio = { 0.5, 0.5 }; >;

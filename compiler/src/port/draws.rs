@@ -24,6 +24,17 @@ use crate::output::{Choice, Program, TrackedStates, finite, state_name};
 /// The last assignment to each slot by the passes of a technique so far.
 pub(super) type Assigned<'a> = FxHashMap<(State, u32), &'a Assignment>;
 
+const BLEND_STATES: [State; 8] = [
+    State::AlphaBlendEnable,
+    State::SrcBlend,
+    State::DestBlend,
+    State::BlendOp,
+    State::SeparateAlphaBlendEnable,
+    State::SrcBlendAlpha,
+    State::DestBlendAlpha,
+    State::BlendOpAlpha,
+];
+
 type Alternatives = Vec<(Choice, Draft)>;
 
 /// A draw, less the names that the module is yet to give.
@@ -83,12 +94,16 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
         .into_iter()
         .flat_map(|blend| [blend.color, blend.alpha]);
     let mut factors = components.flat_map(|component| [component.src_factor, component.dst_factor]);
+    let reads_constant =
+        factors.any(|it| matches!(it, BlendFactor::Constant | BlendFactor::OneMinusConstant));
     let srgb = states.block().is_set(State::SrgbWriteEnable, 0);
     let fill_mode = match own.fill {
         Fill::Point => FillMode::Point,
         Fill::Wireframe => FillMode::Wireframe,
         Fill::Solid => FillMode::Solid,
     };
+    let partial_blend = partial_blend([states, defaults], assigned);
+    let is_whole = partial_blend.is_none();
     Pass {
         cull_mode: (own.cull != usual.cull || sets(State::CullMode)).then_some(own.cull),
         fill_mode: (own.fill != usual.fill).then_some(fill_mode),
@@ -113,21 +128,39 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
             .map(|stencil| stencil.write_mask)
             .filter(|&mask| mask != u8::MAX),
         stencil_reference: own.stencil.map(|_| states.stencil_reference()),
-        blend_enabled: (own.blend.is_none() && sets(State::AlphaBlendEnable)).then_some(false),
-        blend: own.blend,
-        blend_constant: factors
-            .any(|factor| {
-                matches!(
-                    factor,
-                    BlendFactor::Constant | BlendFactor::OneMinusConstant
-                )
-            })
+        blend_enabled: (is_whole && own.blend.is_none() && sets(State::AlphaBlendEnable))
+            .then_some(false),
+        blend: own.blend.filter(|_| is_whole),
+        partial_blend,
+        blend_constant: (reads_constant || !is_whole && sets(State::BlendFactor))
             .then(|| states.blend_constant()),
         write_masks: (own.write_masks != usual.write_masks).then_some(own.write_masks),
         sample_mask: (own.sample_mask != usual.sample_mask).then_some(own.sample_mask),
         srgb: (srgb || sets(State::SrgbWriteEnable)).then_some(srgb),
         ..Pass::default()
     }
+}
+
+/// The blend states that the technique has set, unless they settle by themselves whether and how to blend.
+fn partial_blend([states, defaults]: [&States; 2], assigned: &Assigned) -> Option<Named<String>> {
+    let number = |state| states.block().number(state, 0);
+    let is_set = |state| {
+        assigned.contains_key(&(state, 0)) || number(state) != defaults.block().number(state, 0)
+    };
+    let has_factors = is_set(State::SrcBlend) && is_set(State::DestBlend);
+    if is_set(State::AlphaBlendEnable) && (number(State::AlphaBlendEnable) == 0 || has_factors) {
+        return None;
+    }
+    let named = BLEND_STATES
+        .into_iter()
+        .filter(|&it| is_set(it))
+        .filter_map(|state| {
+            Some((
+                state_name(state, 0),
+                state.value_name(number(state))?.to_owned(),
+            ))
+        });
+    Named(named.collect()).if_any()
 }
 
 /// The values of the states that the program reads, and the slots whose value is a parameter's name.
@@ -294,6 +327,22 @@ fn texture(
     )
 }
 
+/// What fixed function reads for a colour that the mesh lacks, if not zero. A negative alpha stands for the material's.
+fn lacking_color(program: &PortProgram, semantic: &Semantic) -> Option<[f32; 4]> {
+    let materials = [
+        State::MaterialDiffuse,
+        State::MaterialAmbient,
+        State::MaterialEmissive,
+        State::MaterialSpecular,
+    ];
+    let is_lit = (program.states.iter()).any(|(_, state, _)| materials.contains(state));
+    match (&semantic.usage, semantic.index) {
+        (Usage::Color, _) if is_lit => Some([0.0, 0.0, 0.0, -1.0]),
+        (Usage::Color, 0) => Some([1.0; 4]),
+        _ => None,
+    }
+}
+
 /// Gives drafts the module's names, and lists once what they share.
 pub(super) struct Draws<'a> {
     effect: &'a EffectData,
@@ -429,19 +478,12 @@ impl<'a> Draws<'a> {
                 .attributes
                 .0
                 .push((vertex.clone(), locations.collect()));
-            // Fixed function takes a vertex without a colour for white.
-            let color = Semantic::new(Usage::Color, 0);
-            if !draft.has_vertex_shader
-                && program
-                    .attributes
-                    .iter()
-                    .any(|(semantic, _)| *semantic == color)
-            {
-                let white = Named(vec![(color.to_string(), [1.0; 4])]);
-                self.manifest
-                    .attribute_defaults
-                    .0
-                    .push((vertex.clone(), white));
+            let defaults = (program.attributes.iter())
+                .filter(|_| !draft.has_vertex_shader)
+                .filter_map(|(it, _)| Some((it.to_string(), lacking_color(program, it)?)));
+            if let Some(defaults) = Named(defaults.collect()).if_any() {
+                let all = &mut self.manifest.attribute_defaults;
+                all.0.push((vertex.clone(), defaults));
             }
         }
         Pass {

@@ -171,6 +171,8 @@ pub struct Pass {
     pub stencil_reference: Option<u8>,
     pub blend_enabled: Option<bool>,
     pub blend: Option<BlendState>,
+    /// In place of `blend` if the effect leaves part of it to the host: its own states, by Direct3D 9's names.
+    pub partial_blend: Option<Named<String>>,
     pub blend_constant: Option<[f32; 4]>,
     pub write_masks: Option<[u8; 4]>,
     pub sample_mask: Option<u32>,
@@ -221,6 +223,7 @@ impl Pass {
         other.retain(|key, value| own.get(key) != Some(value));
         for key in [
             "states",
+            "partialBlend",
             "stateMembers",
             "overrides",
             "textures",
@@ -229,6 +232,9 @@ impl Pass {
             if own.contains_key(key) && !alternative.keys().contains_key(key) {
                 other.insert(key.into(), serde_json::Map::new().into());
             }
+        }
+        if self.blend_enabled == Some(false) && alternative.blend_enabled.is_none() {
+            other.insert("blendEnabled".into(), true.into());
         }
         Self::from_keys(other)
     }

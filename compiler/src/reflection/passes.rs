@@ -167,9 +167,10 @@ pub(super) fn assignment(
     let whole = || Value::Numbers(vec![first]);
     let value = match info.kind {
         ValueKind::Object => Value::object(effect, first),
-        ValueKind::Enum(names) => {
-            name_of(names, first as u32).map_or_else(whole, |name| Value::Text(name.into()))
-        }
+        ValueKind::Enum(_) => state
+            .state
+            .value_name(first as u32)
+            .map_or_else(whole, |name| Value::Text(name.into())),
         ValueKind::Flags(names) => flag_names(names, first as u32).map_or_else(whole, Value::Text),
         ValueKind::Color | ValueKind::PackedColor if numbers.len() == 1 => Value::Numbers(
             [16, 8, 0, 24]
@@ -186,13 +187,6 @@ pub(super) fn assignment(
     })
 }
 
-fn name_of(names: Names, number: u32) -> Option<&'static str> {
-    names
-        .iter()
-        .find(|(_, value)| *value == number)
-        .map(|(name, _)| *name)
-}
-
 /// `Texture|Complement`, if names account for every bit.
 fn flag_names(names: Names, number: u32) -> Option<String> {
     let (mut parts, mut rest) = (Vec::new(), number);
@@ -207,7 +201,7 @@ fn flag_names(names: Names, number: u32) -> Option<String> {
     }
     // A texture argument's source is 0 for the diffuse colour, and its modifiers lie above the low four bits.
     if parts.is_empty() || (names == TEXTURE_ARGUMENT && number & 0xF == 0) {
-        parts.push(name_of(names, 0)?);
+        parts.push(names.iter().find(|(_, bits)| *bits == 0)?.0);
     }
     parts.reverse();
     Some(parts.join("|"))

@@ -64,6 +64,15 @@ impl State {
         Ok((state, spelt_index.unwrap_or(index)))
     }
 
+    /// The name of an enumeration's value.
+    pub fn value_name(self, number: u32) -> Option<&'static str> {
+        let ValueKind::Enum(names) = self.info().kind else {
+            return None;
+        };
+        let found = names.iter().find(|(_, own)| *own == number);
+        found.map(|&(name, _)| name)
+    }
+
     /// The number that a value's name stands for. Flags may be joined with `|`.
     pub fn value_named(self, text: &str) -> Result<u32, String> {
         let info = self.info();

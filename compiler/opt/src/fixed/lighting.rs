@@ -17,6 +17,8 @@ pub(super) struct Lighting {
     lights: [Option<(u32, Light)>; ACTIVE_LIGHTS],
     /// For each of [`MATERIAL`], the mesh colour that stands in for it.
     sources: [Option<u8>; 4],
+    /// Whether only the vertices can tell if the mesh has those colours.
+    may_lack_colors: bool,
     specular: bool,
 }
 
@@ -51,6 +53,7 @@ impl Lighting {
                     .map(|index| (index, states.get(State::LightType, index)))
             }),
             sources: MATERIAL.map(source),
+            may_lack_colors: mesh.is_unknown,
             specular,
         }
     }
@@ -71,10 +74,23 @@ impl Lighting {
         colors: [Option<Term>; 2],
         local_viewer: bool,
     ) -> [Option<Term>; 2] {
-        let material = |part: usize| {
-            let from_mesh = self.sources[part].and_then(|index| colors[usize::from(index)]);
-            from_mesh.unwrap_or_else(|| code.state(MATERIAL[part].0))
-        };
+        let materials = [0, 1, 2, 3].map(|part| {
+            let own = || code.state(MATERIAL[part].0);
+            match self.sources[part].and_then(|index| colors[usize::from(index)]) {
+                Some(given) if self.may_lack_colors => {
+                    let alpha = code.swizzle(given, "w");
+                    let is_lacking = code.binary(BinaryOp::Less, alpha, code.float(0.0));
+                    let name = ["diffuse", "ambient", "emissive", "specular"][part];
+                    Some(code.define(
+                        &format!("material_{name}"),
+                        code.select(is_lacking, own(), given),
+                    ))
+                }
+                given => given,
+            }
+        });
+        let material =
+            |part: usize| materials[part].unwrap_or_else(|| code.state(MATERIAL[part].0));
         let ambient = code.variable("ambient_light", Type::FLOAT3);
         let diffuse = code.variable("diffuse_light", Type::FLOAT3);
         code.assign(ambient, code.xyz(code.state(State::Ambient)));

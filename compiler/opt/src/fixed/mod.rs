@@ -46,6 +46,8 @@ pub struct Mesh {
     point_size: bool,
     /// A bit for each colour.
     colors: u8,
+    /// Whether it may lack those colours after all. The host then gives them a negative alpha.
+    is_unknown: bool,
     /// How many components each texture coordinate has.
     coordinates: [u8; STAGES],
 }
@@ -57,6 +59,7 @@ impl Mesh {
         normal: true,
         point_size: false,
         colors: 0b11,
+        is_unknown: true,
         coordinates: [2; STAGES],
     };
 

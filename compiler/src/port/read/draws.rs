@@ -160,6 +160,7 @@ impl Resolver<'_> {
             .iter()
             .map(state_member)
             .collect::<Result<_, _>>()?;
+        let blend_states = pass.partial_blend.iter().flat_map(Named::iter);
         Ok(PortDraw {
             state_members,
             entries: [vertex.name.clone(), fragment.name.clone()],
@@ -176,6 +177,7 @@ impl Resolver<'_> {
                 .iter()
                 .flat_map(Named::iter)
                 .map(|it| self.state(it))
+                .chain(blend_states.map(|it| self.named_state(it)))
                 .collect::<Result<_, _>>()?,
             targets: outputs.fold(0, |bits, location| bits | 1u8.unbounded_shl(location)),
             transforms: self.reads_transform(&vertex.function)
@@ -264,6 +266,12 @@ impl Resolver<'_> {
             State::from_key(key).map_err(Report::error)?.1,
             value.clone(),
         ))
+    }
+
+    fn named_state(&self, (key, name): (&str, &String)) -> Result<(State, u32, Value), Report> {
+        let number = (slot_named(self.port, key)?.0.value_named(name))
+            .map_err(|reason| self.port.fault(key, reason))?;
+        self.state((key, &Value::Numbers(vec![number.into()])))
     }
 
     fn locations(&self, ty: naga::Handle<naga::Type>, own: &Option<naga::Binding>) -> Vec<u32> {
