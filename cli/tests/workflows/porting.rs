@@ -22,6 +22,28 @@ fn manifest(project: &Project, name: &str) -> Value {
 }
 
 #[test]
+fn a_state_that_is_set_to_its_default_is_not_left_to_the_host() {
+    let project = Project::new();
+    project.write(
+        "a.fx",
+        "sampler First = sampler_state { MagFilter = Point; }; sampler Second = sampler_state { AddressU = Clamp; };
+         float4 Read(float2 uv : TEXCOORD0, uniform sampler from) : COLOR { return tex2D(from, uv); }
+         technique {
+             pass { AlphaBlendEnable = true; DestBlend = InvSrcAlpha; PixelShader = compile ps_2_0 Read(First); }
+             pass { MinFilter[0] = Point; PixelShader = compile ps_2_0 Read(Second); }
+         }",
+    );
+    project.succeed("port a.fx -o . --state SrcBlend=One --state AddressV[0]=Wrap");
+    let manifest: serde_json::Value = serde_json::from_str(&project.read("a.json")).unwrap();
+    assert_eq!(
+        manifest["samplers"]["Second"]["leftToHost"],
+        serde_json::json!(["mipmapFilter"])
+    );
+    let blend = &manifest["techniques"][0]["passes"][0]["blend"];
+    assert_eq!(blend["color"]["srcFactor"], "one");
+}
+
+#[test]
 fn each_effect_of_a_folder_becomes_one_module_and_one_manifest() {
     let project = Project::new();
     project.write("effects/post/fill.fx", crate::effect_with(1));

@@ -26,6 +26,17 @@ pub(crate) struct TrackedStates {
     formulas: FxHashMap<Slot, Vec<Id<Parameter>>>,
     /// The constant registers that a state has set since their stage's shader was set.
     registers: BTreeSet<Slot>,
+    given: Given,
+}
+
+/// For each state, a bit for each of its first 32 slots that the host or a pass has set.
+#[derive(Clone)]
+struct Given(Box<[u32]>);
+
+impl Given {
+    fn add(&mut self, state: State, position: u32) {
+        self.0[state as usize] |= 1_u32.unbounded_shl(position);
+    }
 }
 
 /// A number of a parameter that a constant state has replaced.
@@ -39,6 +50,7 @@ pub(crate) struct Overwritten {
 impl TrackedStates {
     pub fn new(options: &TranslateOptions) -> Result<Self, Report> {
         let mut states = States::direct3d9();
+        let mut given = Given(State::all().map(|_| 0).collect());
         // With no lights, Direct3D 9's default draws black, so every host turned it off.
         for (state, index, value) in [(State::Lighting, 0, vec![0.0])]
             .iter()
@@ -47,12 +59,21 @@ impl TrackedStates {
             let refusal =
                 |_| Report::error(format!("`{state:?}[{index}]` cannot start as {value:?}"));
             states.set_at(*state, *index, value).map_err(refusal)?;
+            if let Some(position) = state.info().slots.position(*index) {
+                given.add(*state, position);
+            }
         }
         Ok(Self {
             states,
             formulas: FxHashMap::default(),
             registers: BTreeSet::new(),
+            given,
         })
+    }
+
+    /// Whether the host or a pass has set a slot, if only to its default. This holds for positions below 32.
+    pub fn is_given(&self, state: State, position: u32) -> bool {
+        self.given.0[state as usize].unbounded_shr(position) & 1 != 0
     }
 
     /// A shader in `chosen` replaces the one that the pass would pick.
@@ -67,6 +88,7 @@ impl TrackedStates {
             states,
             formulas,
             registers,
+            given,
         } = self;
         states.apply_observed(
             values,
@@ -77,6 +99,7 @@ impl TrackedStates {
                 chosen,
                 formulas,
                 registers,
+                given,
             },
         )?;
         effect.spend(formulas.values().map(Vec::len).sum::<usize>() / 16)
@@ -133,6 +156,7 @@ struct Tracker<'a, 'b> {
     chosen: [Option<Handle>; 2],
     formulas: &'b mut FxHashMap<Slot, Vec<Id<Parameter>>>,
     registers: &'b mut BTreeSet<Slot>,
+    given: &'b mut Given,
 }
 
 impl Observer for Tracker<'_, '_> {
@@ -152,6 +176,7 @@ impl Observer for Tracker<'_, '_> {
     }
 
     fn assigned(&mut self, state: State, first: u32, slots: usize, inputs: &[Id<Parameter>]) {
+        self.given.add(state, first);
         match inputs {
             [] => self.formulas.remove(&(state, first)),
             _ => self.formulas.insert((state, first), inputs.into()),

@@ -10,7 +10,7 @@ use fxport_device::States;
 use fxport_device::pipeline::BlendFactor;
 use fxport_ir::diagnostic::Report;
 use fxport_ir::effect::{Assignment, EffectData, Handle, Parameter, Stage, StateValue};
-use fxport_ir::state::values::Fill;
+use fxport_ir::state::values::{Blend, Fill};
 use fxport_ir::state::{Slots, State, ValueKind};
 use fxport_ir::{ExprKind, Id, Semantic, Storage, Usage};
 use fxport_opt::{SamplerUse, UniformSource};
@@ -18,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{FillMode, Manifest, Named, Pass, Sampler, Technique, Texture, Value};
 use super::parameters::annotations;
+use super::samplers::sets_any_key;
 use crate::budget::BudgetedEffect;
 use crate::output::{Choice, Program, TrackedStates, finite, state_name};
 
@@ -70,11 +71,10 @@ impl Draft {
             states: values.if_any(),
             overrides: overrides(effect, device)?.if_any(),
             depends_on: Some(depends_on).filter(|names| !names.is_empty()),
-            ..pipeline([states, defaults], assigned)
+            ..pipeline(device, defaults, assigned)
         };
-        let texture = |&(stage, used): &(Stage, SamplerUse)| {
-            texture(effect, [states, defaults], assigned, stage, used)
-        };
+        let texture =
+            |&(stage, used): &(Stage, SamplerUse)| texture(effect, device, defaults, stage, used);
         let has_vertex_shader = states.shader(Stage::Vertex).is_some();
         Ok(Self {
             pass,
@@ -85,7 +85,8 @@ impl Draft {
     }
 }
 
-fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
+fn pipeline(device: &TrackedStates, defaults: &States, assigned: &Assigned) -> Pass {
+    let states = &device.states;
     let (own, usual) = (states.pipeline_state(), defaults.pipeline_state());
     let sets = |state| assigned.contains_key(&(state, 0));
     let is_unbuffered = !states.block().is_set(State::ZEnable, 0);
@@ -102,7 +103,7 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
         Fill::Wireframe => FillMode::Wireframe,
         Fill::Solid => FillMode::Solid,
     };
-    let partial_blend = partial_blend([states, defaults], assigned);
+    let partial_blend = partial_blend(device);
     let is_whole = partial_blend.is_none();
     Pass {
         cull_mode: (own.cull != usual.cull || sets(State::CullMode)).then_some(own.cull),
@@ -142,12 +143,17 @@ fn pipeline([states, defaults]: [&States; 2], assigned: &Assigned) -> Pass {
 }
 
 /// The blend states that the technique has set, unless they settle by themselves whether and how to blend.
-fn partial_blend([states, defaults]: [&States; 2], assigned: &Assigned) -> Option<Named<String>> {
-    let number = |state| states.block().number(state, 0);
-    let is_set = |state| {
-        assigned.contains_key(&(state, 0)) || number(state) != defaults.block().number(state, 0)
-    };
-    let has_factors = is_set(State::SrcBlend) && is_set(State::DestBlend);
+fn partial_blend(device: &TrackedStates) -> Option<Named<String>> {
+    let block = device.states.block();
+    let (number, is_set) = (
+        |state| block.number(state, 0),
+        |state| device.is_given(state, 0),
+    );
+    let source_decides = matches!(
+        block.get(State::SrcBlend, 0),
+        Blend::BothSrcAlpha | Blend::BothInvSrcAlpha
+    );
+    let has_factors = is_set(State::SrcBlend) && (is_set(State::DestBlend) || source_decides);
     if is_set(State::AlphaBlendEnable) && (number(State::AlphaBlendEnable) == 0 || has_factors) {
         return None;
     }
@@ -281,11 +287,12 @@ fn overrides(
 
 fn texture(
     effect: &EffectData,
-    [states, defaults]: [&States; 2],
-    assigned: &Assigned,
+    device: &TrackedStates,
+    defaults: &States,
     stage: Stage,
     used: SamplerUse,
 ) -> (Texture, Option<Sampler>) {
+    let states = &device.states;
     // A fixed-function stage has samplers of its own; there, the effect's is the one in `Sampler[n]`.
     let sampler = states
         .shader(stage)
@@ -312,15 +319,8 @@ fn texture(
             .then_some(true),
     };
     let state = states.sampler_state(used.slot);
-    let has_states =
-        sampler.is_some_and(|it| it.states.iter().any(|it| it.state != State::Texture));
-    let is_own = has_states || state != defaults.sampler_state(used.slot);
-    let is_set = |state| {
-        let [own, usual] = [states, defaults].map(|it| it.block().number(state, used.slot));
-        own != usual
-            || assigned.contains_key(&(state, used.slot))
-            || sampler.is_some_and(|it| it.states.iter().any(|it| it.state == state))
-    };
+    let is_set = |state| device.is_given(state, used.slot);
+    let is_own = state != defaults.sampler_state(used.slot) || sets_any_key(is_set);
     (
         texture,
         is_own.then(|| Sampler::partial(state, used.dimension, is_set)),

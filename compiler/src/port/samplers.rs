@@ -20,6 +20,10 @@ const KEYS: [(SamplerKey, State); 6] = [
 
 static DIRECT3D9: LazyLock<SamplerState> = LazyLock::new(|| <States>::direct3d9().sampler_state(0));
 
+pub(super) fn sets_any_key(is_set: impl Fn(State) -> bool) -> bool {
+    KEYS.into_iter().any(|(_, state)| is_set(state))
+}
+
 impl Sampler {
     /// The keys in which a sampler state differs from WebGPU's defaults. Only a volume is addressed in w.
     pub fn new(state: SamplerState, reads_volume: bool) -> Self {
@@ -90,6 +94,13 @@ impl Sampler {
                 SamplerKey::MinFilter => inherit!(min_filter),
                 SamplerKey::MipmapFilter => inherit!(mipmap_filter, lod_min_clamp, lod_max_clamp),
             }
+        }
+        // The minifying filter decides whether a sampler is anisotropic, and WebGPU then wants all filters linear.
+        let filters = [own.mag_filter, own.min_filter, own.mipmap_filter];
+        let leaves_min =
+            (self.left_to_host.iter().flatten()).any(|&key| key == SamplerKey::MinFilter);
+        if leaves_min && filters == [Some(FilterMode::Linear); 3] {
+            own.max_anisotropy = own.max_anisotropy.or(host.max_anisotropy);
         }
         own
     }
