@@ -34,7 +34,7 @@ fn a_state_that_is_set_to_its_default_is_not_left_to_the_host() {
          }",
     );
     project.succeed("port a.fx -o . --state SrcBlend=One --state AddressV[0]=Wrap");
-    let manifest: serde_json::Value = serde_json::from_str(&project.read("a.json")).unwrap();
+    let manifest = manifest(&project, "a.json");
     assert_eq!(
         manifest["samplers"]["Second"]["leftToHost"],
         serde_json::json!(["mipmapFilter"])

@@ -9,6 +9,7 @@ mod host;
 mod json;
 pub mod manifest;
 mod parameters;
+mod pipeline;
 mod read;
 mod samplers;
 

@@ -35,11 +35,8 @@ impl Evaluator<'_> {
     }
 
     fn entry_point(&mut self, shader: &Shader) -> Outcome<Evaluated> {
-        let (body, mut roots) = (
-            &self.module.functions[shader.function].body,
-            shader.arguments.clone(),
-        );
-        fxport_ir::for_each_statement(body, &mut |statement| roots.extend(statement.expression()));
+        let mut roots = shader.arguments.clone();
+        self.module.add_roots(shader.function, &mut roots);
         self.initialize_statics(roots)?;
         let (mut arguments, mut inputs, mut uniforms) =
             (Vec::new(), Vec::new(), shader.arguments.iter());

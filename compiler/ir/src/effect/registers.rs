@@ -33,7 +33,7 @@ impl EffectData {
                 && sampler.parameter.is_some()
             {
                 for (bits, register) in self.reserved_samplers.iter_mut().zip(sampler.registers) {
-                    *bits |= register.and_then(|it| 1_u32.checked_shl(it)).unwrap_or(0);
+                    *bits |= register.map_or(0, |it| 1_u32.unbounded_shl(it));
                 }
             }
         }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{
-    Block, Direction, Expr, ExprKind, Id, Level, Local, Module, Operands, Sample, Statement,
-    Storage, with_stack,
+    Block, Direction, Expr, ExprKind, Function, Id, Level, Local, Module, Operands, Sample,
+    Statement, Storage, with_stack,
 };
 
 impl ExprKind {
@@ -371,6 +371,13 @@ impl Module {
         written
     }
 
+    /// Adds the expressions of a function's statements, from which all its others are reached.
+    pub fn add_roots(&self, function: Id<Function>, roots: &mut Vec<Id<Expr>>) {
+        for_each_statement(&self.functions[function].body, &mut |statement| {
+            roots.extend(statement.expression())
+        });
+    }
+
     /// Visits `roots` and every expression that they can run, through calls and the initialisers of statics.
     pub fn for_each_reachable(&self, mut roots: Vec<Id<Expr>>, mut visit: impl FnMut(&Expr)) {
         let (mut functions, mut globals) = (FxHashSet::default(), FxHashSet::default());
@@ -380,9 +387,7 @@ impl Module {
             expr.kind.for_each_operand(|operand| roots.push(operand));
             match expr.kind {
                 ExprKind::Call(function, _) if functions.insert(function) => {
-                    for_each_statement(&self.functions[function].body, &mut |statement| {
-                        roots.extend(statement.expression())
-                    });
+                    self.add_roots(function, &mut roots)
                 }
                 ExprKind::Global(global) => {
                     if let Storage::Static(Some(initializer)) = self.globals[global].storage

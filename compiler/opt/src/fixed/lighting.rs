@@ -30,6 +30,11 @@ const MATERIAL: [(State, State); 4] = [
     (State::MaterialSpecular, State::SpecularMaterialSource),
 ];
 
+/// Whether a state is one of a material's colours, which only a lit pass reads.
+pub fn is_material_color(state: State) -> bool {
+    MATERIAL.iter().any(|&(color, _)| color == state)
+}
+
 impl Lighting {
     pub fn new(states: &StateBlock, mesh: &Mesh, wanted: PixelInputs) -> Self {
         let specular = has_bit(wanted.colors, 1u8) && states.is_set(State::SpecularEnable, 0);

@@ -12,6 +12,7 @@ mod vertex;
 
 use fxport_ir::effect::{EffectData, Shader};
 use fxport_ir::{Semantic, Usage};
+pub use lighting::is_material_color;
 pub use pixel::FixedPixel;
 pub use vertex::FixedVertex;
 

@@ -445,10 +445,7 @@ impl<'a> Linker<'a> {
         let computed = &self.units[shader.unit].1.computed_statics;
         let (mut statics, mut roots) = (Vec::new(), shader.arguments.clone());
         if !computed.is_empty() {
-            let body = &self.module.functions[shader.function].body;
-            fxport_ir::for_each_statement(body, &mut |statement| {
-                roots.extend(statement.expression())
-            });
+            self.module.add_roots(shader.function, &mut roots);
             self.module.for_each_reachable(roots, |expr| {
                 if let fxport_ir::ExprKind::Global(global) = expr.kind {
                     statics.extend(computed.get(&global).map(|&position| (position, global)));
